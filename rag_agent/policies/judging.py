@@ -37,6 +37,9 @@ class ReadingJudge:
     def believe(self, query: Query, lines: tuple[Line, ...]) -> Belief | None:
         return self._believe(query, lines)
 
+    def kinds(self, category: str, listed: tuple[str, ...]) -> tuple[str, ...]:
+        return listed
+
     def _judge(self, query: Query, lines: tuple[Line, ...]) -> Belief | None:
         if query.question in (Question.EAT, Question.TOUCH):
             return self._hazard(query, lines)

@@ -1,7 +1,7 @@
 """Reads the tables of species and objects out of NLE's copy of NetHack 3.6.7."""
 
 import ctypes as c
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from nle import nethack
@@ -66,6 +66,7 @@ class Species:
     generation: int  # G_ flags
     body: int  # M1_ flags
     nature: int  # M2_ flags
+    human_form: "Species | None" = None  # of a werecreature
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +76,7 @@ class Kind:
     number: int
     name: str  # as the game prints it once identified: "potion of healing"
     appearance: str  # only if it is the same in every game and no other kind shares it
+    looks: tuple[str, ...]  # all that it may be shown as, unless its whole class is shuffled
     group: str  # "weapon", "armor", "potion", ...
     subtype: int  # a weapon's skill, negative for missiles; a piece of armor's slot
     material: int
@@ -82,6 +84,7 @@ class Kind:
     two_handed: bool
     weight: int
     cost: int
+    abundance: float  # in per cent of its class
     nutrition: int
     protection: int
     damage_dice: tuple[int, int]  # sides, against small and large monsters
@@ -106,7 +109,8 @@ _GROUPS = {
 }
 _NAMED_BY_GROUP = ("ring", "potion", "scroll", "spellbook", "wand")
 # The object numbers of the helmets, cloaks, gloves and boots whose looks each game shuffles.
-_SHUFFLED_ARMOR = {*range(78, 82), *range(125, 129), *range(136, 140), *range(143, 150)}
+_SHUFFLED_ARMOR = (range(78, 82), range(125, 129), range(136, 140), range(143, 150))
+_MINERAL = 21  # a material
 
 
 @cache
@@ -133,7 +137,8 @@ def all_species() -> tuple[Species, ...]:
             body=raw.body,
             nature=raw.nature,
         )
-        found.setdefault(species.name, species)
+        animal = found.get(species.name)
+        found[species.name] = replace(animal, human_form=species) if animal else species
     return tuple(found.values())
 
 
@@ -141,20 +146,22 @@ def all_species() -> tuple[Species, ...]:
 def all_kinds() -> tuple[Kind, ...]:
     table = (_Object * nethack.NUM_OBJECTS).in_dll(c.CDLL(DLPATH), "objects")
     words = [nethack.objdescr.from_idx(number) for number in range(nethack.NUM_OBJECTS)]
-    looks = [entry.oc_descr for entry in words]
+    looks = [entry.oc_descr or "" for entry in words]
+    rings = sum(raw.group == nethack.RING_CLASS for raw in table)
     kinds = []
     for number, (raw, entry) in enumerate(zip(table, words, strict=True)):
         group, name = _GROUPS.get(raw.group), entry.oc_name
         if group is None or not name:
             continue
-        fixed = group in ("weapon", "armor", "tool") and number not in _SHUFFLED_ARMOR
+        peers = next((each for each in _SHUFFLED_ARMOR if number in each), (number,))
+        fixed = group in ("weapon", "armor", "tool") and len(peers) == 1
+        titled = group in _NAMED_BY_GROUP and name.islower() and name != "novel"
         kinds.append(
             Kind(
                 number=number,
-                name=f"{group} of {name}" if group in _NAMED_BY_GROUP and name.islower() else name,
-                appearance=(entry.oc_descr or "")
-                if fixed and looks.count(entry.oc_descr) == 1
-                else "",
+                name=f"{group} of {name}" if titled else name,
+                appearance=looks[number] if fixed and looks.count(looks[number]) == 1 else "",
+                looks=tuple(filter(None, (_shown(looks[peer], group, raw) for peer in peers))),
                 group=group,
                 subtype=c.c_byte(raw.rest >> 7).value,
                 material=raw.material,
@@ -162,9 +169,22 @@ def all_kinds() -> tuple[Kind, ...]:
                 two_handed=group == "weapon" and bool(raw.big),
                 weight=raw.weight,
                 cost=raw.cost,
+                # The game makes rings equally likely when it starts.
+                abundance=100 / rings if group == "ring" else raw.chance / 10,
                 nutrition=raw.nutrition,
                 protection=raw.first if group == "armor" else 0,
                 damage_dice=(raw.small, raw.large),
             )
         )
     return tuple(kinds)
+
+
+def _shown(look: str, group: str, raw: _Object) -> str:
+    """The name that a look gives an unidentified item, or none where a whole class is shuffled."""
+    if not look or group in ("weapon", "armor", "tool"):
+        return look
+    if group == "gem":
+        return f"{look} {'stone' if raw.material == _MINERAL else 'gem'}"
+    if look in ("clear", "unlabeled", "plain", "papyrus"):
+        return f"{look} {group}"
+    return {"paperback": "paperback book", "Amulet of Yendor": look}.get(look, "")

@@ -92,11 +92,15 @@ def test_weapon_damage_agrees_with_the_wikis_table(shared):
     } <= compared
 
 
-def test_the_oracle_is_told_nothing_of_a_shuffled_appearance():
+def test_a_shared_look_has_the_mean_of_its_kinds_and_a_shuffled_class_has_nothing():
     answers = facts.true_answers()
     assert answers[Query("crude chain mail", Question.PROTECTION)] == 4
-    assert Query("riding boots", Question.PROTECTION) not in answers
-    assert Query("runed broadsword", Question.DAMAGE) not in answers
+    for look in ("riding boots", "combat boots"):
+        assert answers[Query(look, Question.HARMS)] == pytest.approx(2 / 7)
+        assert answers[Query(look, Question.PROTECTION)] == 1
+    assert answers[Query("gray stone", Question.WEIGHT)] == pytest.approx((500 * 10 + 280) / 38)
+    names = {query.name for query in answers}
+    assert not names & {"ruby potion", "oak wand", "wooden ring", "oval amulet", "red spellbook"}
 
 
 def test_a_fifth_is_held_out_and_a_tenth_kept_for_validation():
