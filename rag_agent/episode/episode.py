@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rag_agent.agent import Agent, Decision
+from rag_agent.episode.ledger import Ledger
 from rag_agent.episode.referees import Ending, Referee, Verdict
 from rag_agent.game.session import Game
 from rag_agent.observation.hero import Hero
@@ -43,6 +44,7 @@ class Episode:
         self._referees, self._spectator = referees, spectator
         self.tally = Tally()
         self.tally.note(game.observation.hero)
+        self.ledger = Ledger(game.observation)
         self.verdict: Verdict | None = None
         self.traceback = ""
 
@@ -56,6 +58,8 @@ class Episode:
             if self._spectator:
                 self._spectator(self._game.observation, pending[0])
             self._step(key)
+            self.ledger.note(pending[0], self._game.observation)
+        self.ledger.settle()
         if not self.traceback:
             self._agent.finish(None if self._game.over else self._game.observation)
         yield from pending

@@ -23,7 +23,15 @@ BY_XP_LEVEL = (
 
 def progression(depth: int, xp_level: int) -> float:
     """The better of the two, for the greatest depth and experience level that were reached."""
-    return max(_at(BY_DEPTH, depth), _at(BY_XP_LEVEL, xp_level))
+    return max(by_depth(depth), by_xp_level(xp_level))
+
+
+def by_depth(depth: int) -> float:
+    return _at(BY_DEPTH, depth)
+
+
+def by_xp_level(xp_level: int) -> float:
+    return _at(BY_XP_LEVEL, xp_level)
 
 
 def _at(table: tuple[float, ...], level: int) -> float:

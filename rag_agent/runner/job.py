@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, computed_field
 
 from rag_agent import defaults
+from rag_agent.episode.progression import by_depth, by_xp_level
 from rag_agent.episode.referees import Ending
+from rag_agent.runner.footprint import Footprint
 from wiki_crawler.errors import UserError
 
 
@@ -52,6 +54,20 @@ class GameResult(BaseModel):
     scenario: str | None
     subject: str | None  # the species or item that a scenario turned on
     traceback: str | None = None
+    # These three are missing from older runs, and from a game whose process died.
+    turns_by_verb: dict[str, int] = {}
+    wasted_by_verb: dict[str, int] = {}
+    footprint: Footprint | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def depth_progression(self) -> float:
+        return by_depth(self.depth)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def xp_progression(self) -> float:
+        return by_xp_level(self.xp_level)
 
 
 def known(kind: str, name: str, names: Iterable[str]) -> str:

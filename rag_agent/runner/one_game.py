@@ -10,6 +10,7 @@ from rag_agent.episode.record import write_record
 from rag_agent.episode.referees import Ending, Referee, StallWatch, StepLimit, Verdict
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
+from rag_agent.runner.footprint import footprint_after_game
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.resources import Resources
 from rag_agent.scenarios.catalogue import SCENARIOS
@@ -36,6 +37,9 @@ def play_job(
             "record": str(record),
             "role": agent.memory.identity.role if agent.memory else "",
             "traceback": episode.traceback or None,
+            "turns_by_verb": dict(episode.ledger.turns.most_common()),
+            "wasted_by_verb": dict(episode.ledger.wasted.most_common()),
+            "footprint": footprint_after_game(),
         }
     )
 

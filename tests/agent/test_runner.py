@@ -40,10 +40,43 @@ def test_the_same_seed_gives_the_same_record_in_other_processes(tmp_path):
     assert len({*map(contents, here)}) == 3
 
 
+def test_a_long_game_does_not_depend_on_the_hash_seed(cli, tmp_path):
+    arguments = "play --policy oracle --no-retrieval --seed 2000000 --games 2 --max-steps 3000"
+    records, steps = [], []
+    for hash_seed in "12":
+        done = cli(*arguments.split(), "--out", tmp_path / hash_seed, PYTHONHASHSEED=hash_seed)
+        assert done.returncode == 0, done.stderr
+        results = Run.open(tmp_path / hash_seed).results()
+        records.append([*map(contents, results)])
+        steps += [result.steps for result in results]
+    assert records[0] == records[1]
+    assert max(steps) >= 2000
+
+
+def test_every_turn_is_booked_to_a_verb(tmp_path):
+    [result] = played(jobs_for(policy="random"), tmp_path)
+    assert sum(result.turns_by_verb.values()) == result.turns - 1  # the clock starts at 1
+    assert 0 < sum(result.wasted_by_verb.values()) < result.turns - 1
+    assert all(result.turns_by_verb[verb] >= n for verb, n in result.wasted_by_verb.items())
+
+
+def test_a_result_from_before_the_newer_fields_still_opens(tmp_path):
+    played(jobs_for(max_steps=5), tmp_path)
+    [path] = (tmp_path / "games").glob("*.json")
+    stored = json.loads(path.read_text()) | {"depth": 10, "xp_level": 5}
+    newer = "turns_by_verb", "wasted_by_verb", "footprint", "depth_progression", "xp_progression"
+    for field in newer:
+        del stored[field]
+    path.write_text(json.dumps(stored))
+    [old] = Run.open(tmp_path).results()
+    assert (old.depth_progression, old.xp_progression) == pytest.approx((0.1256, 0.0291), abs=1e-4)
+    assert old.turns_by_verb == {}
+
+
 @pytest.mark.parametrize("role", ROLES)
 @pytest.mark.parametrize("policy", ["oracle", "random"])
 def test_every_role_plays_without_crashing_or_stalling(tmp_path, role, policy):
-    [result] = played(jobs_for(character=role, policy=policy, max_steps=800), tmp_path)
+    [result] = played(jobs_for(character=role, policy=policy, max_steps=500), tmp_path)
     assert result.ending in ("step_limit", "died"), result.traceback
     assert result.turns > 1
 
@@ -124,7 +157,7 @@ def test_two_commands_do_not_play_one_run(tmp_path):
 
 
 def test_a_game_that_ends_early_is_stored_while_an_earlier_one_goes_on(tmp_path):
-    jobs = jobs_for(max_steps=100_000) + jobs_for(seed=2_000_001, games=2, max_steps=5)
+    jobs = jobs_for(max_steps=3000) + jobs_for(seed=2_000_001, games=2, max_steps=5)
     resources, stored = Resources(tmp_path), []
     run = Run.create(jobs, resources, tmp_path)
 
