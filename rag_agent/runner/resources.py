@@ -13,11 +13,11 @@ from rag_agent.policies.uniform import RandomPolicy
 from rag_agent.retrieval.knowledge import ARMS, Knowledge
 from rag_agent.runner.job import Job
 from rag_agent.spoilers.facts import true_answers
-from wiki_index.index import WikiIndex
 from wiki_index.models import check_device, resolve_device
 
 if TYPE_CHECKING:
     from rag_agent.policies.language_model import LanguageModel
+    from wiki_index.index import WikiIndex
 
 
 class Resources:
@@ -27,7 +27,9 @@ class Resources:
         self.open_index = cache(self._open_index)
         self.reading_judge = cache(self._load_reading_judge)
 
-    def _open_index(self) -> WikiIndex:
+    def _open_index(self) -> "WikiIndex":
+        from wiki_index.index import WikiIndex  # FAISS is most of the size of an idle worker
+
         index = WikiIndex.open(*self.arguments)
         index.check_embedder()
         return index
