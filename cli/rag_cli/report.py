@@ -13,7 +13,7 @@ def report(
     run: Annotated[Path, Argument(help="The folder of a run of `ablate` or `play`.")],
     as_json: options.Json = False,
 ) -> None:
-    """Print a run's figures and write its HTML report again."""
+    """Print a run's figures, its causes of death and wasted turns, and write its HTML report."""
     from rag_agent.runner.run import Run
 
-    show_comparison(Run.open(run), as_json)
+    show_comparison(Run.open(run), as_json, with_losses=True)

@@ -8,12 +8,14 @@ from rich.box import SIMPLE_HEAD
 from rich.table import Table
 
 from rag_cli import folders
-from rag_cli.terminal import json_line, notices, notify, results, say
+from rag_cli.terminal import json_line, notices, notify, printable, results, say
 
 if TYPE_CHECKING:
-    from rag_agent.runner.job import Job
+    from rag_agent.runner.job import GameResult, Job
     from rag_agent.runner.resources import Resources
     from rag_agent.runner.run import Run
+
+TOP_ROWS = 6  # of a ranking; the report has them all
 
 
 def start_run(
@@ -34,7 +36,7 @@ def tell_of_earlier_games(run: "Run", jobs: Sequence["Job"]) -> None:
         notify(f"{done} of {len(jobs)} games were already played in {run.folder}.")
 
 
-def show_comparison(run: "Run", as_json: bool) -> None:
+def show_comparison(run: "Run", as_json: bool, with_losses: bool = False) -> None:
     from rag_eval import wording
     from rag_eval.comparison import compare
     from rag_eval.report.page import write_report
@@ -47,10 +49,24 @@ def show_comparison(run: "Run", as_json: bool) -> None:
     else:
         say(f"Policy: {wording.player(run.manifest)}")
         results.print(_table(wording.HEADINGS, [wording.cells(row) for row in rows]))
+        if with_losses:
+            _show_losses(played)
     tell = notify if as_json else say
     for sentence in (*wording.answer(played), *wording.caveats(run.manifest, played)):
         tell(sentence)
     tell(f"Report: {write_report(run)}")
+
+
+def _show_losses(played: Sequence["GameResult"]) -> None:
+    from rag_eval.loss_tables import rankings
+    from rag_eval.losses import losses
+
+    for arm in losses(played):
+        for ranking in rankings(arm):
+            rest = len(ranking.rows) - TOP_ROWS
+            more = f"; {rest} more in the report" if rest > 0 else ""
+            say(f"{ranking.title}, arm {arm.arm} (n = {arm.games}{more})", style="bold")
+            results.print(_table(ranking.headings, ranking.rows[:TOP_ROWS]))
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
@@ -58,7 +74,7 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
     for column in table.columns:
         column.overflow = "fold"
     previous = None
-    for metric, *cells in rows:
-        table.add_row("" if metric == previous else metric, *cells)
-        previous = metric
+    for first, *cells in rows:
+        table.add_row(*map(printable, ("" if first == previous else first, *cells)))
+        previous = first
     return table

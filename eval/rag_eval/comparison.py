@@ -4,13 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 
+from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import GameResult
 from rag_eval.statistics import Estimate, estimate
 
 BASELINE = "off"
 SUCCESS = "success"
+FAULTS = Ending.CRASHED, Ending.STALLED
 # The least and the greatest value of each metric.
-_BOUNDS = {SUCCESS: (0.0, 1.0), "progression": (0.0, 1.0), "score": (0.0, inf), "depth": (1.0, inf)}
+_BOUNDS = {
+    SUCCESS: (0.0, 1.0),
+    "progression": (0.0, 1.0),
+    "depth_progression": (0.0, 1.0),
+    "xp_progression": (0.0, 1.0),
+    "score": (0.0, inf),
+    "depth": (1.0, inf),
+}
 
 
 @dataclass(frozen=True, slots=True)

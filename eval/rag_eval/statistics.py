@@ -42,3 +42,28 @@ def estimate(
     variance += 2 / effective**2 if counted else 0
     margin = float(stats.t.ppf((1 + CONFIDENCE) / 2, max(effective - 1, 1))) * sqrt(variance)
     return Estimate(mean, max(mean - margin, bounds[0]), min(mean + margin, bounds[1]))
+
+
+def proportion(hits: int, total: int) -> Estimate:
+    """With Wilson's interval, which holds near 0 and 1."""
+    low, high = stats.binomtest(hits, total).proportion_ci(CONFIDENCE, method="wilson")
+    return Estimate(hits / total, float(low), float(high))
+
+
+def ratio(
+    parts: Sequence[float], wholes: Sequence[float], bounds: tuple[float, float] = (-inf, inf)
+) -> Estimate:
+    """One sum over another, so that a long game weighs more. By the delta method."""
+    value = sum(parts) / sum(wholes)
+    linear = value + (np.asarray(parts) - value * np.asarray(wholes)) / np.mean(wholes)
+    spread = estimate(linear.tolist(), range(len(parts)), bounds)
+    return Estimate(value, spread.low, spread.high)
+
+
+def slope(xs: Sequence[float], ys: Sequence[float]) -> Estimate:
+    """By least squares. It takes at least three points."""
+    fit = stats.linregress(xs, ys)
+    # SciPy has no standard error for a flat line.
+    error = float(np.nan_to_num(fit.stderr))
+    margin = float(stats.t.ppf((1 + CONFIDENCE) / 2, len(xs) - 2)) * error
+    return Estimate(float(fit.slope), float(fit.slope) - margin, float(fit.slope) + margin)

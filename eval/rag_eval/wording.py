@@ -3,20 +3,25 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.manifest import Manifest
 from rag_agent.spoilers import guide
-from rag_eval.comparison import BASELINE, SUCCESS, Row, compare
+from rag_eval.comparison import BASELINE, FAULTS, SUCCESS, Row, compare
 from rag_eval.statistics import Estimate
 
 HEADINGS = ("metric", "arm", "n (kinds)", "mean [95% interval]", f"minus {BASELINE}")
+SHARE = "share"
 # The factor, the decimals and the unit with which each measure is shown.
 SCALES = {
     SUCCESS: (100, 0, "%"),
     "progression": (100, 1, "%"),
+    "depth_progression": (100, 1, "%"),
+    "xp_progression": (100, 1, "%"),
     "score": (1, 0, ""),
     "depth": (1, 1, ""),
+    SHARE: (100, 1, "%"),
+    "steps": (1, 0, ""),
+    "megabytes": (1, 2, ""),
 }
 _FLOOR = "scripted"
 FEW_GAMES = 20  # below this, scores are too skewed for their intervals to hold
@@ -86,7 +91,7 @@ def caveats(manifest: Manifest, results: Sequence[GameResult]) -> list[str]:
     endings = Counter(result.ending for result in results)
     notes += [
         f"Games that {ending}, and count as they stood: {endings[ending]}."
-        for ending in (Ending.CRASHED, Ending.STALLED)
+        for ending in FAULTS
         if endings[ending]
     ]
     return notes

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from rag_agent.scenarios.catalogue import SCENARIOS
-from rag_eval.statistics import Estimate, estimate
+from rag_eval.statistics import Estimate, estimate, proportion, ratio, slope
 
 
 def test_independent_values_get_students_interval():
@@ -50,3 +50,23 @@ def test_the_interval_covers_the_truth_on_the_scenarios_own_uneven_subjects(name
     outcomes = np.random.default_rng(0).random((500, len(kinds))) < rate
     found = [estimate(row[members].astype(float), subjects, (0, 1), True) for row in outcomes]
     assert np.mean([each.low <= rate <= each.high for each in found]) >= 0.93
+
+
+def test_a_proportion_of_none_still_has_a_width():
+    found = proportion(0, 500)
+    assert (found.mean, found.low, found.high) == pytest.approx((0, 0, 0.00762), abs=1e-5)
+
+
+def test_a_ratios_interval_covers_the_truth_when_games_differ_in_length():
+    random, covered = np.random.default_rng(0), []
+    for _ in range(500):
+        turns = random.uniform(100, 5000, 60)
+        found = ratio(turns * random.uniform(0, 0.6, 60), turns)
+        covered.append(found.low <= 0.3 <= found.high)
+    assert 0.92 <= np.mean(covered) <= 0.98
+
+
+def test_a_slope_and_its_interval():
+    found = slope([0, 1, 2, 3], [0, 2, 1, 3])  # a standard error of 0.424, and t of 4.303
+    assert (found.mean, found.low, found.high) == pytest.approx((0.8, -1.025, 2.625), abs=1e-3)
+    assert slope([1, 2, 3], [90, 90, 90]) == Estimate(0, 0, 0)

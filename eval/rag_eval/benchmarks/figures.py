@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
+from rag_eval.statistics import proportion
+
 _RESAMPLES = 10_000
 
 
@@ -20,10 +22,9 @@ class Figure:
 
 
 def share(measure: str, system: str, outcomes: Sequence[bool]) -> Figure:
-    """With Wilson's interval, which holds near 0 and 1."""
-    test = stats.binomtest(sum(outcomes), len(outcomes))
-    low, high = test.proportion_ci(method="wilson")
-    return Figure(measure, system, len(outcomes), float(test.statistic), float(low), float(high))
+    found = proportion(sum(outcomes), len(outcomes))
+    assert found.low is not None and found.high is not None
+    return Figure(measure, system, len(outcomes), found.mean, found.low, found.high)
 
 
 def paired_difference(

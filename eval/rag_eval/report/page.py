@@ -12,12 +12,15 @@ from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
 from rag_eval import wording
 from rag_eval.comparison import BASELINE, SUCCESS, compare
+from rag_eval.loss_tables import Ranking, rankings
+from rag_eval.losses import Losses, losses
 from rag_eval.report import plots
 from wiki_crawler.atomic import replacing
 from wiki_crawler.errors import UserError
 
 EXAMPLES = 2  # for each scenario, of reading that helped and of reading that hurt
 LISTED_GAMES = 200
+OPEN_ROWS = 12  # of a ranking; the rest are folded away
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +30,13 @@ class Example:
     on: GameResult
     off: GameResult
     passages: list[Passage] | None  # None if the record is missing or damaged
+
+
+@dataclass(frozen=True, slots=True)
+class LossSection:
+    losses: Losses
+    plot: str | None  # the file's name
+    rankings: list[Ranking]
 
 
 def write_report(run: Run) -> Path:
@@ -51,12 +61,22 @@ def write_report(run: Run) -> Path:
         trials=[wording.cells(row) for row in trials],
         games=[wording.cells(row) for row in games],
         examples=_examples(results),
+        sections=[
+            _section(arm, folder / f"losses-{at}.svg") for at, arm in enumerate(losses(results), 1)
+        ],
+        open_rows=OPEN_ROWS,
         played=[result for result in results if not result.scenario][:LISTED_GAMES],
         endings=Counter(result.ending for result in results).most_common(),
         seeds=sorted(result.seed for result in results),
     )
     _write(folder / "index.html", page)
     return folder / "index.html"
+
+
+def _section(arm: Losses, path: Path) -> LossSection:
+    if plot := plots.loss_plot(arm):
+        _write(path, plot)
+    return LossSection(arm, plot and path.name, rankings(arm))
 
 
 def _examples(results: Sequence[GameResult]) -> list[Example]:

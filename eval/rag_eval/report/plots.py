@@ -1,4 +1,4 @@
-"""Each arm's mean with its interval."""
+"""Each arm's means and losses, with their intervals."""
 
 import io
 from collections.abc import Sequence
@@ -8,12 +8,22 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rag_eval.comparison import SUCCESS, Row
+from rag_eval.losses import Losses
+from rag_eval.statistics import Estimate
 from rag_eval.wording import SCALES
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLORS = {"on": "#0072B2", "off": "#D55E00", "scripted": "#888888", "oracle": "#009E73"}
 _OTHER = "#CC79A7"
-_LABELS = {"progression": "BALROG progression (%)", "score": "score", "depth": "greatest depth"}
+_LABELS = {
+    "progression": "BALROG progression (%)",
+    "depth_progression": "by depth alone (%)",
+    "xp_progression": "by experience alone (%)",
+    "score": "score",
+    "depth": "greatest depth",
+}
+_BARS = 10
+_LABEL_LENGTH = 32
 
 
 def scenario_plot(rows: Sequence[Row]) -> str:
@@ -38,10 +48,9 @@ def scenario_plot(rows: Sequence[Row]) -> str:
 
 
 def game_plot(rows: Sequence[Row]) -> str:
-    figure = Figure(figsize=(8.5, 3), layout="constrained")
-    for axes, (metric, label) in zip(
-        figure.subplots(1, len(_LABELS)), _LABELS.items(), strict=True
-    ):
+    figure = Figure(figsize=(8.5, 5), layout="constrained")
+    for number, (metric, label) in enumerate(_LABELS.items(), 1):
+        axes = figure.add_subplot(2, 3, number)
         shown = [row for row in rows if row.metric == metric]
         for at, row in enumerate(shown):
             _point(axes, at, row, labelled=False)
@@ -49,6 +58,38 @@ def game_plot(rows: Sequence[Row]) -> str:
         axes.set(xlabel="arm", ylabel=label, xlim=(-0.5, len(shown) - 0.5))
         axes.set_ylim(bottom=0)
     return _svg(figure)
+
+
+def loss_plot(losses: Losses) -> str | None:
+    """The largest killers and wasters, or None if there is neither."""
+    killers = [(cause.name, cause.share) for cause in losses.killers]
+    wasters = [(waste.verb, waste.share) for waste in losses.waste if waste.wasted]
+    panels = {("killer", "games ended (%)"): killers, ("verb", "wasted (% of all turns)"): wasters}
+    panels = {labels: bars[:_BARS] for labels, bars in panels.items() if bars}
+    if not panels:
+        return None
+    figure = Figure(figsize=(8.5, 1 + 0.24 * max(map(len, panels.values()))), layout="constrained")
+    for number, ((subject, measure), bars) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(1, len(panels), number)
+        _bars(axes, bars, _COLORS.get(losses.arm, _OTHER))
+        axes.set(xlabel=measure, ylabel=subject)
+    return _svg(figure)
+
+
+def _bars(axes: Axes, bars: Sequence[tuple[str, Estimate]], color: str) -> None:
+    for at, (_, share) in enumerate(bars):
+        axes.barh(at, 100 * share.mean, color=color, alpha=0.6)
+        if share.low is not None and share.high is not None:
+            axes.hlines(at, 100 * share.low, 100 * share.high, color="#333333", linewidth=1)
+    axes.set_yticks(range(len(bars)), [_label(name) for name, _ in bars], parse_math=False)
+    axes.invert_yaxis()
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _label(name: str) -> str:
+    """The SVG repeats each label in a comment, where XML forbids control characters."""
+    text = "".join(letter if letter.isprintable() else "?" for letter in name)
+    return text if len(text) <= _LABEL_LENGTH else text[: _LABEL_LENGTH - 1] + "…"
 
 
 def _point(axes: Axes, at: float, row: Row, labelled: bool) -> None:

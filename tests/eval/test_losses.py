@@ -1,0 +1,98 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rag_agent.episode.referees import Ending
+from rag_agent.runner.job import Job
+from rag_agent.runner.one_game import lost_game
+from rag_eval.causes import Death, read_death
+from rag_eval.losses import losses
+
+
+@pytest.mark.parametrize(
+    ("cause", "killer", "circumstance"),
+    [
+        ("killed by a gnome lord, while praying", "gnome lord", "praying"),
+        ("killed by an ape, while fainted from lack of food", "ape", "fainted"),
+        ("killed by a newt, while frozen by a monster's gaze", "newt", "frozen"),
+        ("killed by a newt, while sleeping off a magical draught", "newt", "sleeping"),
+        ("killed by a newt, while dressing up", "newt", "dressing up"),
+        ("killed by Ms. Tirebolu; the shopkeeper", "shopkeeper", None),
+        ("killed by invisible Mr. Inniscrone; the shopkeeper", "shopkeeper", None),
+        ("killed by the ghost of Agent", "ghost", None),
+        ("killed by a priestess of Tyr", "priest", None),
+        ("killed by a chameleon imitating a troll", "chameleon", None),
+        ("killed by a vampire in fog cloud form", "vampire", None),
+        ("killed by a bolt of fire", "bolt of fire", None),
+        ("killed by the Wizard of Yendor", "Wizard of Yendor", None),
+        ("died of starvation, while fainted from lack of food", "starvation", "fainted"),
+        ("poisoned by a rotted gnome lord corpse", "poisoned by rotted corpse", None),
+        ("petrified by an invisible cockatrice", "petrified by cockatrice", None),
+        ("zapped herself with a wand", "zapped self with a wand", None),
+    ],
+)
+def test_a_death_is_reduced_to_its_killer_and_circumstance(cause, killer, circumstance):
+    assert read_death(cause) == Death(killer, circumstance)
+
+
+@given(
+    species=st.sampled_from(["kitten", "Uruk-hai", "little dog", "Green-elf"]),
+    article=st.sampled_from(["a ", "an ", "the ", ""]),
+    looks=st.lists(st.sampled_from(["invisible ", "hallucinogen-distorted "]), unique=True),
+    name=st.none()
+    | st.text(st.characters(codec="ascii", min_codepoint=32, exclude_characters=",")),
+    circumstance=st.sampled_from([None, "praying"]),
+)
+def test_no_name_or_look_parts_the_deaths_by_one_species(
+    species, article, looks, name, circumstance
+):
+    cause = f"killed by {article}{''.join(looks)}{species}"
+    cause += "" if name is None else f" called {name}"
+    cause += f", while {circumstance}" if circumstance else ""
+    assert read_death(cause) == Death(species, circumstance)
+
+
+@given(st.text())
+def test_any_text_gives_a_killer(cause):
+    assert read_death(cause).killer
+
+
+def game(seed, cause="killed by a newt", **fields):
+    usual = {"ending": Ending.DIED, "cause": cause}
+    return lost_game(Job(seed=seed)).model_copy(update=usual | fields)
+
+
+def test_causes_are_ranked_as_shares_of_the_arms_full_games():
+    on, off = losses(
+        [
+            game(0, "killed by an ape"),
+            game(1, "killed by a newt, while praying", depth=9, xp_level=2),
+            game(2, depth=2),
+            game(3, "killed by an invisible newt", depth=3),
+            *(game(seed, "limit", ending=Ending.STEP_LIMIT) for seed in (4, 5)),
+            game(6, "stuck", ending=Ending.STALLED),
+            game(7, "KeyError: 1", ending=Ending.CRASHED),
+            game(8, scenario="eat"),
+            game(0, arm="off"),
+        ]
+    )
+    newt, ape = on.killers
+    assert (newt.name, newt.depth, newt.xp_level, newt.seeds) == ("newt", 3, 1, [1, 2, 3])
+    assert (newt.share.mean, ape.share.mean, off.killers[0].share.mean) == (3 / 8, 1 / 8, 1)
+    assert [(cause.name, cause.games) for cause in on.circumstances] == [("praying", 1)]
+    assert [cause.seeds for cause in on.other_endings] == [[7], [6], [4, 5]]
+
+
+def test_waste_is_a_share_of_all_the_turns_that_were_counted():
+    [arm] = losses(
+        [
+            game(0, turns_by_verb={"rest": 80, "search": 20}, wasted_by_verb={"rest": 10}),
+            game(1, turns_by_verb={"rest": 100, "search": 200}, wasted_by_verb={"search": 190}),
+            game(2, turns=9000),
+        ]
+    )
+    assert [(row.verb, row.turns, row.share.mean, row.seeds) for row in arm.waste] == [
+        ("search", 220, 190 / 400, [1]),
+        ("rest", 180, 10 / 400, [0]),
+    ]
+    assert (arm.all_waste.share.mean, arm.all_waste.seeds) == (0.5, [1, 0])
