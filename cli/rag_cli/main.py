@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from rag_cli import ablate, benchmark, check_gpu, crawl, index, play, report, search
+from rag_cli import ablate, benchmark, benchmark_play, check_gpu, crawl, index, play, report, search
 from rag_cli.terminal import notify
 from wiki_crawler.errors import UserError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 for command in (crawl.crawl, index.index, search.search, play.play, ablate.ablate, report.report):
     app.command()(command)
 app.command()(benchmark.benchmark)
+app.command()(benchmark_play.benchmark_play)
 app.command()(check_gpu.check_gpu)
 
 

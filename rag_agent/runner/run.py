@@ -76,15 +76,17 @@ class Run:
         workers: int = 1,
         spectator: Spectator | None = None,
         progress: Callable[[int, int], None] = lambda done, total: None,
+        apart: bool = False,
     ) -> Iterator[GameResult]:
         """Give the jobs' results in order, playing those that are missing.
 
         Each is stored the moment that it ends. A spectator is shown every job, in this process.
+        `apart` plays in a process of its own even with one worker.
         """
         with self._lock():
             todo = list(jobs) if spectator else self.unplayed(jobs)
             waiting, queue = {job.name for job in todo}, deque(jobs)
-            finished = self._finished(todo, resources, workers, spectator)
+            finished = self._finished(todo, resources, workers, spectator, apart)
             with closing(finished):
                 while queue:
                     progress(len(jobs) - len(waiting), len(jobs))
@@ -100,10 +102,15 @@ class Run:
                         yield stored
 
     def _finished(
-        self, jobs: Sequence[Job], resources: Resources, workers: int, spectator: Spectator | None
+        self,
+        jobs: Sequence[Job],
+        resources: Resources,
+        workers: int,
+        spectator: Spectator | None,
+        apart: bool,
     ) -> Generator[tuple[Job, GameResult], None, None]:
         tasks = [(job, self._record_path(job.name)) for job in jobs]
-        if workers > 1 and len(tasks) > 1 and not spectator:
+        if (apart or min(workers, len(tasks)) > 1) and not spectator:
             yield from play_in_workers(tasks, resources, workers)
         else:
             yield from ((job, play_job(job, resources, record, spectator)) for job, record in tasks)

@@ -128,7 +128,7 @@ def test_a_fault_in_a_policy_is_one_crashed_game(tmp_path, monkeypatch):
 
 
 def test_no_game_is_lost_when_a_worker_is_killed(tmp_path):
-    jobs, resources = jobs_for(games=6), Resources(tmp_path)
+    jobs, resources = jobs_for(games=6, max_steps=200), Resources(tmp_path)
     results = Run.create(jobs, resources, tmp_path).play(jobs, resources, workers=2)
     first = next(results)
     os.kill(active_children()[0].pid, signal.SIGKILL)
@@ -206,7 +206,7 @@ def test_workers_that_cannot_start_are_an_error_and_no_result(tmp_path):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_command_leaves_no_worker_and_goes_on_later(cli, tmp_path, stop):
-    arguments = "play --policy oracle --no-retrieval --seed 2000000 --games 12 --max-steps 300"
+    arguments = "play --policy oracle --no-retrieval --seed 2000000 --games 12 --max-steps 150"
     arguments = [*arguments.split(), "--workers", "2", "--json", "--out", tmp_path]
     command = Path(sys.executable).with_name("nethack-rag")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

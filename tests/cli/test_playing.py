@@ -55,6 +55,8 @@ def test_lm_does_better_with_retrieval_than_without(ablation):
     assert 0 < on["difference_low"] < on["difference"] < on["difference_high"]
     assert off["low"] < off["mean"] < off["high"]
     assert rows["progression", "on"]["n"] == rows["progression", "off"]["n"] == 1
+    parts = (rows[metric, "on"]["mean"] for metric in ("depth_progression", "xp_progression"))
+    assert max(parts) == rows["progression", "on"]["mean"]
 
 
 def test_the_report_has_the_answer_its_plots_and_the_guides_label(cli, ablation):
@@ -65,7 +67,9 @@ def test_the_report_has_the_answer_its_plots_and_the_guides_label(cli, ablation)
     assert "reading helped" in page.select_one(".answer").text
     assert "says nothing about the wiki" in page.select_one(".caveat").text
     plots = [(out / "report" / image["src"]).read_text() for image in page.select("img")]
-    assert ["<svg" in plot for plot in plots] == [True, True]
+    assert all("<svg" in plot for plot in plots)
+    assert [image["src"] for image in page.select("img")][:2] == ["scenarios.svg", "games.svg"]
+    assert len(page.select(".losses")) == 4
 
 
 def test_a_damaged_record_costs_the_report_only_its_example(cli, ablation, tmp_path):
@@ -146,6 +150,7 @@ def test_wiki_text_stays_text_in_the_report(cli, hostile_index, tmp_path):
         (("play", "--seed", "-1"), "The seed is -1"),
         (("play", *QUICK, "--out", __file__), "in use for something else"),
         (("ablate", "nowhere.toml"), "No study file"),
+        (("benchmark-play", "nowhere", "--part", "sped"), "Did you mean speed"),
         (("report", "nowhere"), "No run at nowhere"),
     ],
 )

@@ -1,0 +1,68 @@
+import subprocess
+import sys
+
+from rag_agent.episode.referees import Ending
+from rag_agent.runner.footprint import Footprint
+from rag_agent.runner.job import Job
+from rag_agent.runner.one_game import lost_game
+from rag_agent.runner.run import Run
+from rag_eval.benchmarks import play_tables
+
+
+def game(seed, arm="oracle", **fields):
+    return lost_game(Job(seed=seed, arm=arm)).model_copy(update=fields)
+
+
+def test_the_parts_run_alone_and_share_their_games(cli, tmp_path):
+    sizes = "--seed 1000000 --games 1 --robustness-games 2 --speed-games 2 --max-steps 30"
+    command = "benchmark-play", tmp_path, *sizes.split(), "--workers", 1
+    first = cli(*command, "--part", "Robustness").stdout
+    assert "| 2 | 0 | 0 | 0.0% [0.0, 65.8] |" in first
+    assert "Strength" not in first
+    before = Run.open(tmp_path / "random").results()
+
+    whole = cli(*command).stdout
+    assert first in whole
+    assert whole.count("Median score") == 2
+    assert "Steps a second" in whole
+    after = Run.open(tmp_path / "random").results()
+    assert [result for result in after if result.arm == "oracle"] == before
+    sizes = [result.footprint for result in Run.open(tmp_path / "speed").results()]
+    assert [size.games for size in sizes] == [1, 2]
+    assert 20 < sizes[-1].resident_mb <= sizes[-1].peak_mb < 500
+
+
+def test_a_worker_with_no_index_loads_neither_torch_nor_faiss():
+    probe = "import sys, rag_agent.runner.workers; print({'torch', 'faiss'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "set()"
+
+
+def test_strength_is_oracle_minus_scripted_on_each_seed():
+    games = [game(seed, depth=10, score=1000 * seed + 5 + seed) for seed in range(3)]
+    games += [game(seed, "scripted", xp_level=5, score=1000 * seed) for seed in range(3)]
+    table = play_tables.strength({"@": games}, 100)
+    assert "depth alone | 12.6% [all alike] | 0.0% [all alike] | +12.6 [" in table
+    assert "experience alone | 0.0% [all alike] | 2.9% [all alike] | -2.9 [" in table
+    assert "Median score | 1006 [5, 2007] | 1000 [0, 2000] | +6 [+5, +7] |" in table
+
+
+def test_faults_are_counted_by_role():
+    table = play_tables.robustness(
+        [
+            game(0, role="Priestess", ending=Ending.STALLED),
+            game(1, role="Priest", ending=Ending.DIED),
+            game(2, role="Cavewoman", ending=Ending.DIED),
+            game(3),
+        ]
+    )
+    for row in ("4 | 1 | 1 | 50.0%", "priest | 2 | 1", "caveman | 1 | 0", "unknown | 1 | 1"):
+        assert f"| {row} " in table
+
+
+def test_a_leak_shows_even_in_a_run_that_was_taken_up_again():
+    sizes = [Footprint(games=n, resident_mb=90 + 2 * n, peak_mb=95 + 2 * n) for n in range(1, 8)]
+    table = play_tables.speed(
+        [game(at, steps=900, seconds=0.5, footprint=size) for at, size in enumerate(sizes * 2)]
+    )
+    for cells in ("| 14 | 1800 [", "| 14 | 109 |", "| 8 | +2.00 ["):
+        assert cells in table
