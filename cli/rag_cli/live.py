@@ -1,4 +1,4 @@
-"""The game in the terminal, beside the choice and the passages behind it."""
+"""The game in the terminal, beside the goal, the choice and the passages behind it."""
 
 import time
 from collections.abc import Iterator
@@ -79,10 +79,14 @@ def _choice(decision: Decision) -> Text:
         overflow="ellipsis",
     )
     text.stylize("bold")
+    if choice.goal:
+        text.append(f"goal: {choice.goal}\n", "green")
     if choice.instead_of is not None:
         text.append(printable(f"instead of: {options[choice.instead_of]}\n"), "yellow")
     for at in sorted(range(len(options)), key=lambda at: -choice.scores[at])[:OPTIONS_SHOWN]:
         text.append(printable(f"{choice.scores[at]:5.1f} {options[at]}\n"), "dim")
+    if len(options) > OPTIONS_SHOWN:
+        text.append(f"      and {len(options) - OPTIONS_SHOWN} more\n", "dim")
     return text
 
 
