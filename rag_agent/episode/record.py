@@ -43,11 +43,12 @@ class Passage(Stored):
 class RecordedDecision(Stored):
     turn: int
     depth: int
+    goal: str | None = None
     options: list[str]
     scores: list[float]
     choice: str
     choice_index: int
-    instead_of: str | None  # what the policy would have chosen with no beliefs, if it differs
+    instead_of: str | None  # what the policy would have chosen without the passages, if it differs
     passages: list[Passage]  # all that the policy was given
     messages: list[str]
     keys: list[str]  # an entry for each command
@@ -84,6 +85,7 @@ def _recorded(decision: Decision, start: Start | None) -> RecordedDecision:
     return RecordedDecision(
         turn=decision.hero.turn,
         depth=decision.hero.depth,
+        goal=choice.goal,
         options=options,
         scores=list(choice.scores),
         choice=options[choice.index],

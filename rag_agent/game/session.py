@@ -16,11 +16,11 @@ from rag_agent.game.clock import fix_birthday
 from rag_agent.game.levels import install_level
 from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command, Reply, Transcript, converse
-from rag_agent.observation.geometry import COLUMNS, ROWS
+from rag_agent.observation.geometry import on_map
 from rag_agent.observation.view import OBSERVATION_KEYS, Observation, observe
 from wiki_crawler.errors import UserError
 
-_ACTIONS = {chr(key): number for number, key in enumerate(nethack.ACTIONS)}
+_ACTIONS = {chr(key): key for key in nethack.ACTIONS}
 # Picking up is the policy's choice, and a pile is listed however large it is.
 _OPTIONS = (
     *(option for option in nethack.NETHACKOPTIONS if option != "autopickup"),
@@ -73,9 +73,10 @@ class Game:
             install_level(setup.des, self._folder)
         self._env.seed(setup.seed, setup.seed, False, setup.seed)
         with _stderr_muted() if self._wizard else nullcontext():
-            self.observation = observe(self._env.reset()[0])
-        row, column = self.observation.hero.position
-        if not (0 <= row < ROWS and 0 <= column < COLUMNS):
+            self._arrays = self._env.reset()[0]  # filled anew by each step
+        self._program_state = self._env.last_observation[self._env._program_state_index]
+        self.observation = observe(self._arrays)
+        if not on_map(self.observation.hero.position):
             self._env.close()
             raise UserError("The level has no square for the hero. Give the des file some floor.")
         fix_birthday(self._env.nethack.dlpath, setup.seed)
@@ -86,11 +87,14 @@ class Game:
             self.perform(command)
 
     def step(self, key: str) -> Observation:
-        arrays, _, done, _, _ = self._env.step(_ACTIONS[key])
+        # NLE's own `step` copies every array for a reward, and takes half as long again.
+        arrays, done = self._env.nethack.step(_ACTIONS[key])
+        if self._program_state[0]:  # the game is over, and has its last questions to ask
+            _, done = self._env._perform_known_steps(arrays, done)
         if done:
             self.over = self._verdict()
             return self.observation
-        seen = observe(arrays)
+        seen = observe(self._arrays)
         if self._wizard and seen.prompt and seen.prompt.text.startswith("Die?"):
             return self.step("y")
         self.observation = seen

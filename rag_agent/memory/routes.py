@@ -1,61 +1,62 @@
 """The cheapest way from the hero to every known square."""
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import dijkstra
 
-from rag_agent.memory.level import Level, Mask
-from rag_agent.observation.geometry import COLUMNS, ROWS, STEPS, Position, neighbours
+from rag_agent.memory.grids import SQUARES, Mask, Weights, cheapest, cheapest_ways
+from rag_agent.memory.level import Level
+from rag_agent.observation.geometry import COLUMNS, Position, neighbours
 from rag_agent.observation.glyphs import Terrain
-from rag_agent.observation.hero import Hero
+from rag_agent.observation.hero import Branch, Condition, Hero
 
 # What entering a square costs, in turns of walking that one would rather do instead.
-TRAP_COST = 80
+MILD_TRAP_COST, TRAP_COST = 25, 150
 BOULDER_COST = 15
-LOCKED_COST = 40
+LOCKED_COST = 20
+SQUEEZE_COST = 300  # once the pack has proved too full for it
 # Breaking a door is punished in the Mines' town, and where a notice marks a closed shop.
 FORBIDDEN_COST = 2000
-_MINES = 2  # the branch's number
 
-_SQUARES = ROWS * COLUMNS
-_OFFSETS = np.array(list(STEPS.values()))
-_DIAGONAL = _OFFSETS.all(axis=1)
-_TO_ROW = np.arange(_SQUARES)[:, None] // COLUMNS + _OFFSETS[:, 0]
-_TO_COLUMN = np.arange(_SQUARES)[:, None] % COLUMNS + _OFFSETS[:, 1]
-_ON_MAP = (_TO_ROW >= 0) & (_TO_ROW < ROWS) & (_TO_COLUMN >= 0) & (_TO_COLUMN < COLUMNS)
-_NEXT = np.where(_ON_MAP, _TO_ROW * COLUMNS + _TO_COLUMN, 0)  # [square, direction]
+_ON_FOOT = np.array([float(ground >= Terrain.CLOSED_DOOR) for ground in Terrain])
+_ON_FOOT[Terrain.MILD_TRAP], _ON_FOOT[Terrain.TRAP :] = MILD_TRAP_COST, TRAP_COST
+_AFLOAT = _ON_FOOT.copy()
+_AFLOAT[Terrain.LIQUID] = 2
 
 
 class Routes:
     """Monsters are walls here: whether to fight through one is the policy's choice."""
 
-    def __init__(self, level: Level, hero: Hero) -> None:
-        self._origin = hero.position
-        costs, self._before = dijkstra(
-            _graph(level, hero), indices=_number(hero.position), return_predecessors=True
+    def __init__(self, level: Level, hero: Hero, bulky: bool, afloat: bool = False) -> None:
+        self._origin = _number(hero.position)
+        barred = [_number(a) * SQUARES + _number(b) for a, b in level.failed_steps(hero.turn)]
+        self.costs, self._before = cheapest_ways(
+            _entry_costs(level, hero, afloat or hero.has(Condition.LEVITATING)),
+            level.terrain,
+            self._origin,
+            np.array(barred, np.int64),
+            float(SQUEEZE_COST * bulky),
         )
-        self.costs: NDArray[np.float64] = costs.reshape(ROWS, COLUMNS)
+
+    def cost(self, at: Position) -> float:
+        return self.costs.item(at)
 
     def reaches(self, at: Position) -> bool:
-        return bool(self.costs[at] < np.inf)
+        return self.costs.item(at) < np.inf
 
     def nearest(self, wanted: Mask) -> Position | None:
-        costs = np.where(wanted, self.costs, np.inf)
-        at = divmod(int(costs.argmin()), COLUMNS)
-        return at if costs[at] < np.inf else None
+        square = cheapest(self.costs, wanted)
+        return None if square < 0 else divmod(square, COLUMNS)
 
     def beside(self, target: Position) -> Position | None:
         """The cheapest square from which to strike at `target`."""
-        at = min(neighbours(target), key=lambda square: float(self.costs[square]))
+        at = min(neighbours(target), key=self.costs.item)
         return at if self.reaches(at) else None
 
     def path(self, goal: Position) -> list[Position]:
         """The squares to step on, in order. Empty if the hero is there or cannot get there."""
-        squares = []
-        while goal != self._origin and self.reaches(goal):
-            squares.append(goal)
-            goal = divmod(int(self._before[_number(goal)]), COLUMNS)
+        squares, square = [], _number(goal) if self.reaches(goal) else self._origin
+        while square != self._origin:
+            squares.append(divmod(square, COLUMNS))
+            square = self._before.item(square)
         return squares[::-1]
 
 
@@ -63,33 +64,13 @@ def _number(at: Position) -> int:
     return at[0] * COLUMNS + at[1]
 
 
-def _entry_costs(level: Level, hero: Hero) -> NDArray[np.float64]:
+def _entry_costs(level: Level, hero: Hero, afloat: bool) -> Weights:
     """Zero where the hero cannot go."""
-    costs = (level.terrain >= Terrain.CLOSED_DOOR.value).astype(np.float64)
-    costs[level.terrain == Terrain.TRAP.value] = TRAP_COST
+    costs = (_AFLOAT if afloat else _ON_FOOT).take(level.terrain)
     costs[level.boulders] *= BOULDER_COST
-    for door in level.locked:
-        if level.terrain[door] == Terrain.CLOSED_DOOR:
-            guarded = hero.place[0] == _MINES or not level.notices.isdisjoint(neighbours(door))
-            costs[door] = FORBIDDEN_COST if guarded else LOCKED_COST
+    for door in level.locked_doors():
+        guarded = hero.place[0] == Branch.MINES or not level.notices.isdisjoint(neighbours(door))
+        costs[door] = FORBIDDEN_COST if guarded else LOCKED_COST
     for at in level.monsters.blocked(hero.turn):
         costs[at] = 0
-    costs[hero.position] = 1
-    return costs.ravel()
-
-
-def _graph(level: Level, hero: Hero) -> csr_matrix:
-    costs = _entry_costs(level, hero)
-    terrain = level.terrain.ravel()
-    door = (terrain == Terrain.CLOSED_DOOR.value) | (terrain == Terrain.OPEN_DOOR.value)
-    squares = np.flatnonzero(costs)
-    targets = _NEXT[squares]
-    # The small surcharge on diagonals makes routes straight where it is all the same.
-    weights = costs[targets] * _ON_MAP[squares] * (1 + _DIAGONAL / 1000)
-    weights[_DIAGONAL & (door[squares, None] | door[targets])] = 0
-    for start, end in level.failed_steps(hero.turn):
-        weights[(squares[:, None] == _number(start)) & (targets == _number(end))] = 0
-    possible = weights > 0
-    ends = np.zeros(_SQUARES + 1, np.int32)
-    ends[squares + 1] = possible.sum(axis=1)
-    return csr_matrix((weights[possible], targets[possible], ends.cumsum()), (_SQUARES, _SQUARES))
+    return costs

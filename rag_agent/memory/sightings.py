@@ -9,7 +9,7 @@ from rag_agent.observation.view import Observation
 # A monster that stood still is assumed to stay as long again, within these bounds. Otherwise one
 # that blocks a dark corridor would be forgotten, and walked up to, every other step.
 STAYS_AT_LEAST, STAYS_AT_MOST = 25, 200
-FORGOTTEN_AFTER = 1000  # turns
+FORGOTTEN_AFTER = 300  # turns
 # A peaceful monster is expected to make way, until it has been waited for this many times.
 WAITS = 3
 
@@ -36,19 +36,22 @@ class Sightings:
     def see(self, seen: Observation) -> None:
         turn, here = seen.hero.turn, seen.hero.position
         present = {m.position: m for m in seen.monsters if m.attitude is not Attitude.TAME}
-        self._at = {
-            at: sighting
-            for at, sighting in self._at.items()
-            if present.get(at) == sighting.monster
-            or (distance(at, here) > 1 and sighting.first < sighting.last > turn - FORGOTTEN_AFTER)
-        }
+        for at, sighting in list(self._at.items()):
+            if present.get(at) != sighting.monster and (
+                sighting.first == sighting.last
+                or sighting.last <= turn - FORGOTTEN_AFTER
+                or at in present
+                or distance(at, here) <= 1
+            ):
+                del self._at[at]
         for at, monster in present.items():
-            if at not in self._at or self._at[at].monster != monster:
-                self._at[at] = _Sighting(monster, turn, turn)
-            sighting = self._at[at]
+            sighting = self._at.get(at) or self._at.setdefault(at, _Sighting(monster, turn, turn))
             sighting.last = turn
             if distance(at, here) == 1:
                 sighting.waits, sighting.last_wait = sighting.waits + 1, turn
 
-    def blocked(self, turn: int) -> set[Position]:
-        return {at for at, sighting in self._at.items() if sighting.blocks(turn)}
+    def blocks(self, at: Position, turn: int) -> bool:
+        return at in self._at and self._at[at].blocks(turn)
+
+    def blocked(self, turn: int) -> list[Position]:
+        return [at for at, sighting in self._at.items() if sighting.blocks(turn)]

@@ -1,46 +1,63 @@
 """The game at one decision: all that skills, retrieval and policies may know of it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from rag_agent.memory.body import Body, Identity
+from rag_agent.memory.clues import Clues
+from rag_agent.memory.dungeon import Dungeon
+from rag_agent.memory.fight import Fight
 from rag_agent.memory.level import Level
 from rag_agent.memory.routes import Routes
 from rag_agent.observation.geometry import Position
+from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Hero
 from rag_agent.observation.things import Item, Monster
 
 
-@dataclass(frozen=True, slots=True)
-class Identity:
-    role: str = ""  # "Valkyrie"; empty until the hero has looked
-    race: str = ""  # "dwarven"
-
-
-@dataclass(frozen=True, slots=True)
-class FloorItem:
+class FloorItem(NamedTuple):
     item: Item
     position: Position
+    cost: float  # of getting there; infinite if there is no way
     age: int | None  # a corpse's, in turns, if the hero saw it die
 
 
 @dataclass(frozen=True, slots=True)
 class Situation:
-    """`level` is live memory: read it before the next key is sent."""
+    """`body`, `dungeon`, `level`, `fight` and `clues` are live: read them before the next key."""
 
     hero: Hero
-    identity: Identity
+    body: Body
     monsters: tuple[Monster, ...]  # nearest first
     engulfed: bool
     floor: tuple[FloorItem, ...]  # underfoot and on the map, nearest first; no shop's goods
+    goods: tuple[FloorItem, ...]  # for sale at a known price, nearest first
     pack: tuple[Item, ...]
+    dungeon: Dungeon
     level: Level
     routes: Routes
+    unexplored: Position | None  # the nearest square that is worth a visit
+    fight: Fight
+    clues: Clues
     attackers: frozenset[str]  # species that struck at the hero just now; "" for an unseen one
-    carried_before: frozenset[str]  # the names of all that was ever in the pack
-    unfit: frozenset[str]  # the names of armor that made the hero float, and weapons that only bash
-    feverish: bool
-    since_prayer: int | None  # turns; None before the first
+    warded: bool  # the hero stands on Elbereth
+    escorted: bool  # the hero has been told to follow someone out of a vault
     since_progress: int  # turns since the hero last stood on a new square
+
+    @property
+    def identity(self) -> Identity:
+        return self.body.identity
 
     @property
     def weapon(self) -> Item | None:
         return next((item for item in self.pack if item.wielded), None)
+
+    @property
+    def footing(self) -> bool:
+        """Whether there is solid ground under the hero."""
+        return bool(self.level.terrain.item(self.hero.position) != Terrain.LIQUID)
+
+    @property
+    def since_prayer(self) -> int | None:
+        last = self.body.last_prayer
+        return None if last is None else self.hero.turn - last

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Generator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rag_agent.observation.prompts import Prompt, Waiting
 from rag_agent.observation.view import Observation
@@ -21,17 +22,21 @@ class Command:
     follows: bool = False  # part of what was just done, so that no interruption comes between
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
+class Reply(NamedTuple):
     """All that the game said and showed until it was ready for the next command."""
 
     keys: str
     messages: tuple[str, ...]
     window: tuple[str, ...]
     observation: Observation
+    answers: tuple[tuple[str, str], ...] = ()  # each one-key question, and the key that it got
 
     def says(self, *phrases: str) -> bool:
-        return any(phrase in message for message in self.messages for phrase in phrases)
+        for message in self.messages:
+            for phrase in phrases:
+                if phrase in message:
+                    return True
+        return False
 
 
 class Transcript:
@@ -42,9 +47,14 @@ class Transcript:
         self._messages: list[str] = []
         self._window: list[str] = []
         self._question = ""
+        self._answers: list[tuple[str, str]] = []
+        self._waiting: Prompt | None = None
 
     def add(self, key: str, seen: Observation) -> None:
         self._keys += key
+        if self._waiting and self._waiting.kind is Waiting.QUESTION:
+            self._answers.append((self._waiting.text, key))
+        self._waiting = seen.prompt
         # With no prompt the top line is an echo of the typing, unless the command is over.
         if seen.prompt:
             self._window += seen.prompt.lines
@@ -54,7 +64,8 @@ class Transcript:
 
     def reply(self, seen: Observation) -> Reply:
         last = [] if seen.prompt else self._news(seen)
-        return Reply(self._keys, (*self._messages, *last), tuple(self._window), seen)
+        messages = (*self._messages, *last)
+        return Reply(self._keys, messages, tuple(self._window), seen, tuple(self._answers))
 
     def cut_short(self, key: str, seen: Observation | None) -> tuple[str, list[str]]:
         """The keys and messages of a command that the end of the game broke off."""

@@ -1,6 +1,6 @@
 """Squares and the eight ways between them."""
 
-from collections.abc import Iterator
+from functools import cache
 
 Position = tuple[int, int]  # row, column
 
@@ -22,7 +22,8 @@ _KEYS = {step: key for key, step in STEPS.items()}
 
 def distance(a: Position, b: Position) -> int:
     """The number of moves between two squares on open ground."""
-    return max(abs(a[0] - b[0]), abs(a[1] - b[1]))
+    rows, columns = abs(a[0] - b[0]), abs(a[1] - b[1])
+    return rows if rows > columns else columns
 
 
 def towards(origin: Position, target: Position) -> str:
@@ -35,11 +36,13 @@ def moved(origin: Position, key: str) -> Position:
     return origin[0] + STEPS[key][0], origin[1] + STEPS[key][1]
 
 
-def neighbours(origin: Position) -> Iterator[Position]:
-    for key in STEPS:
-        row, column = moved(origin, key)
-        if 0 <= row < ROWS and 0 <= column < COLUMNS:
-            yield row, column
+def on_map(at: Position) -> bool:
+    return 0 <= at[0] < ROWS and 0 <= at[1] < COLUMNS
+
+
+@cache
+def neighbours(origin: Position) -> tuple[Position, ...]:
+    return tuple(filter(on_map, (moved(origin, key) for key in STEPS)))
 
 
 def line_of_fire(origin: Position, target: Position) -> list[Position] | None:

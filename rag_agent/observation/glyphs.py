@@ -1,6 +1,8 @@
 """What each of NLE's glyphs shows: only what its picture would tell a player."""
 
+import re
 from enum import IntEnum, StrEnum
+from functools import cache
 
 import numpy as np
 from nle import nethack
@@ -10,15 +12,21 @@ class Terrain(IntEnum):
     UNKNOWN = 0
     ROCK = 1
     WALL = 2
-    OBSTACLE = 3  # water, lava, bars, a tree
-    CLOSED_DOOR = 4  # this and all that follow can be walked into
-    OPEN_DOOR = 5
-    DOORWAY = 6
-    CORRIDOR = 7
-    FLOOR = 8
-    TRAP = 9
-    STAIRS_UP = 10
-    STAIRS_DOWN = 11
+    OBSTACLE = 3  # bars, a tree
+    LIQUID = 4  # water or lava
+    CLOSED_DOOR = 5  # this and all that follow can be walked into
+    OPEN_DOOR = 6
+    DOORWAY = 7
+    CORRIDOR = 8
+    FLOOR = 9
+    ALTAR = 10
+    FOUNTAIN = 11
+    STAIRS_UP = 12
+    STAIRS_DOWN = 13
+    MILD_TRAP = 14
+    TRAP = 15
+    HOLE = 16  # or a trap door
+    PORTAL = 17
 
 
 class Category(StrEnum):
@@ -29,7 +37,21 @@ class Category(StrEnum):
     FOOD = "food"
     COINS = "coins"
     STONE = "stone"
+    TOOL = "tool"
+    POTION = "potion"
+    SCROLL = "scroll"
+    WAND = "wand"
+    RING = "ring"
+    AMULET = "amulet"
+    SPELLBOOK = "spellbook"
     OTHER = "other"
+
+
+# The classes whose looks each game shuffles. Their class is always a word of their name.
+SHUFFLED = (
+    *(Category.POTION, Category.SCROLL, Category.WAND),
+    *(Category.RING, Category.AMULET, Category.SPELLBOOK),
+)
 
 
 class Slot(StrEnum):
@@ -49,22 +71,30 @@ _MAP_SYMBOLS = {
     Terrain.DOORWAY: [12],
     Terrain.OPEN_DOOR: [13, 14],
     Terrain.CLOSED_DOOR: [15, 16],
-    Terrain.OBSTACLE: [17, 18, 32, 34, 37, 38, 41],
-    Terrain.FLOOR: [19, 20, *range(27, 32), 33, 35, 36, 39, 40, 64],
+    Terrain.OBSTACLE: [17, 18, 37, 38],
+    Terrain.LIQUID: [32, 34, 41],
+    Terrain.FLOOR: [19, 20, 28, 29, 30, 33, 35, 36, 39, 40, 64],
     Terrain.CORRIDOR: [21, 22],
+    Terrain.ALTAR: [27],
+    Terrain.FOUNTAIN: [31],
     Terrain.STAIRS_UP: [23, 25],
     Terrain.STAIRS_DOWN: [24, 26],
-    Terrain.TRAP: range(42, 64),
+    Terrain.MILD_TRAP: [42, 43, 44, 45, 52, 56, 59, 62],
+    Terrain.TRAP: [46, 47, 48, 49, 50, 51, 53, 57, 60, 61, 63],
+    Terrain.HOLE: [54, 55],
+    Terrain.PORTAL: [58],
 }
 # Indexed by glyph. UNKNOWN wherever the ground is blank or covered.
 TERRAIN = np.zeros(nethack.MAX_GLYPH + 1, np.uint8)
 for _terrain, _symbols in _MAP_SYMBOLS.items():
     TERRAIN[nethack.GLYPH_CMAP_OFF + np.array(_symbols)] = _terrain
 
-_ALL = np.arange(nethack.MAX_GLYPH + 1)
-IS_MONSTER = (_ALL < nethack.GLYPH_BODY_OFF) | nethack.glyph_is_ridden_monster(_ALL)
-IS_ITEM = nethack.glyph_is_object(_ALL)
 BOULDER = nethack.GLYPH_OBJ_OFF + 447
+# Indexed by glyph: 0 for a monster, 1 for an item, and 2 for all else.
+_ALL = np.arange(nethack.MAX_GLYPH + 1)
+SORTS = np.full(len(_ALL), 2, np.uint8)
+SORTS[(_ALL < nethack.GLYPH_BODY_OFF) | nethack.glyph_is_ridden_monster(_ALL)] = 0
+SORTS[nethack.glyph_is_object(_ALL) & (_ALL != BOULDER)] = 1
 
 CATEGORIES = {
     nethack.WEAPON_CLASS: Category.WEAPON,
@@ -72,6 +102,13 @@ CATEGORIES = {
     nethack.FOOD_CLASS: Category.FOOD,
     nethack.COIN_CLASS: Category.COINS,
     nethack.GEM_CLASS: Category.STONE,
+    nethack.TOOL_CLASS: Category.TOOL,
+    nethack.POTION_CLASS: Category.POTION,
+    nethack.SCROLL_CLASS: Category.SCROLL,
+    nethack.WAND_CLASS: Category.WAND,
+    nethack.RING_CLASS: Category.RING,
+    nethack.AMULET_CLASS: Category.AMULET,
+    nethack.SPBOOK_CLASS: Category.SPELLBOOK,
 }
 # The first picture of each slot. Appearances are shuffled only within a slot.
 _SLOT_STARTS = dict(zip((71, 82, 115, 117, 129, 136, 140), Slot, strict=True))
@@ -93,7 +130,7 @@ _SHAPE_OF_WORDS = {
         nethack.OBJ_NAME(nethack.objclass(number)),
         nethack.OBJ_DESCR(nethack.objclass(number)),
     )
-    if words and shape[0] is not Category.OTHER
+    if words and shape[0] not in (Category.OTHER, *SHUFFLED)
 }
 # A Samurai sees some things under their Japanese names.
 _SHAPE_OF_WORDS |= {
@@ -104,15 +141,22 @@ _SHAPE_OF_WORDS |= {
     "kabuto": (Category.ARMOR, Slot.HEAD),
     "yugake": (Category.ARMOR, Slot.HANDS),
     "gunyoki": (Category.FOOD, None),
+    "osaku": (Category.TOOL, None),
+    "koto": (Category.TOOL, None),
 }
+_CLASS_WORD = re.compile(rf"\b({'|'.join(SHUFFLED)})\b")
 
 
 def shape_of(words: str, glyph: int | None) -> tuple[Category, Slot | None]:
     if glyph is not None and nethack.glyph_is_normal_object(glyph):
         return _SHAPES[glyph - nethack.GLYPH_OBJ_OFF]  # type: ignore[no-any-return]
-    return _SHAPE_OF_WORDS.get(words, (Category.OTHER, None))
+    if words in _SHAPE_OF_WORDS:
+        return _SHAPE_OF_WORDS[words]
+    named = _CLASS_WORD.search(words)
+    return Category(named[1]) if named else Category.OTHER, None
 
 
+@cache
 def species_of(glyph: int) -> str:
     """The name that goes with a monster's picture; nothing for the mark of an unseen one."""
     if glyph == nethack.GLYPH_INVISIBLE:

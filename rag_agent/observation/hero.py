@@ -1,7 +1,8 @@
 """The hero, as the status lines show them."""
 
-from dataclasses import dataclass
 from enum import IntEnum, IntFlag
+from functools import cache
+from typing import NamedTuple
 
 from nle import nethack
 
@@ -30,10 +31,32 @@ class Condition(IntFlag):
 
     DYING = STONING | SLIMING | STRANGLED | FOOD_POISONED | ILL
     DIZZY = STUNNED | CONFUSED
+    UNSEEING = BLIND | HALLUCINATING
+    IMPAIRED = DIZZY | UNSEEING
 
 
-@dataclass(frozen=True, slots=True)
-class Hero:
+class Burden(IntEnum):
+    NONE = 0
+    BURDENED = 1
+    STRESSED = 2
+    STRAINED = 3  # or worse
+
+
+class Branch(IntEnum):
+    MAIN = 0
+    MINES = 2
+    SOKOBAN = 4
+
+
+Place = tuple[int, int]  # the dungeon branch, and the level within it
+_BRANCH_NAMES = ("Dungeons", "Gehennom", "Mines", "Quest", "Sokoban", "Ludios", "Tower", "Planes")
+
+
+def place_name(place: Place) -> str:
+    return f"{_BRANCH_NAMES[place[0]]} {place[1]}"
+
+
+class Hero(NamedTuple):
     position: Position
     hit_points: int
     max_hit_points: int
@@ -45,7 +68,15 @@ class Hero:
     score: int
     turn: int
     depth: int
-    place: tuple[int, int]  # the dungeon branch, and the level within it
+    place: Place
+    energy: int
+    gold: int
+    strength: int  # from 3 to 25
+    constitution: int
+    charisma: int
+    burden: Burden
+    polymorphed: bool
+    lawful: bool
 
     @property
     def health(self) -> float:
@@ -53,7 +84,13 @@ class Hero:
 
     def has(self, conditions: Condition) -> bool:
         """Whether any one of the conditions holds."""
-        return bool(int(self.conditions) & int(conditions))
+        return bool(int.__and__(self.conditions, conditions))  # the flags' own `&` is slow
+
+
+# The game tells more degrees of each apart than matter here.
+_HUNGERS = [Hunger(min(degree, Hunger.FAINTING)) for degree in range(7)]
+_BURDENS = [Burden(min(degree, Burden.STRAINED)) for degree in range(6)]
+_conditions = cache(Condition)
 
 
 def read_hero(stats: list[int]) -> Hero:
@@ -64,10 +101,18 @@ def read_hero(stats: list[int]) -> Hero:
         armor_class=stats[nethack.NLE_BL_AC],
         xp_level=stats[nethack.NLE_BL_XP],
         experience=stats[nethack.NLE_BL_EXP],
-        hunger=Hunger(min(stats[nethack.NLE_BL_HUNGER], Hunger.FAINTING)),
-        conditions=Condition(stats[nethack.NLE_BL_CONDITION]),
+        hunger=_HUNGERS[stats[nethack.NLE_BL_HUNGER]],
+        conditions=_conditions(stats[nethack.NLE_BL_CONDITION]),
         score=stats[nethack.NLE_BL_SCORE],
         turn=stats[nethack.NLE_BL_TIME],
         depth=stats[nethack.NLE_BL_DEPTH],
         place=(stats[nethack.NLE_BL_DNUM], stats[nethack.NLE_BL_DLEVEL]),
+        energy=stats[nethack.NLE_BL_ENE],
+        gold=stats[nethack.NLE_BL_GOLD],
+        strength=stats[nethack.NLE_BL_STR25],
+        constitution=stats[nethack.NLE_BL_CON],
+        charisma=stats[nethack.NLE_BL_CHA],
+        burden=_BURDENS[stats[nethack.NLE_BL_CAP]],
+        polymorphed=stats[nethack.NLE_BL_HD] > 0,
+        lawful=stats[nethack.NLE_BL_ALIGN] > 0,
     )

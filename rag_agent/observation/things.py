@@ -1,13 +1,17 @@
 """Monsters and items, by the names that the game shows."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
+from typing import NamedTuple
 
 from rag_agent.observation.geometry import Position
-from rag_agent.observation.glyphs import Category, Slot, shape_of
+from rag_agent.observation.glyphs import SHUFFLED, Category, Slot, shape_of
 from wiki_index.names import GameName, parse_name
+
+_PRICE = re.compile(r"\((?:for sale|unpaid), (\d+) ")
 
 
 class Attitude(StrEnum):
@@ -16,8 +20,7 @@ class Attitude(StrEnum):
     TAME = "tame"
 
 
-@dataclass(frozen=True, slots=True)
-class Monster:
+class Monster(NamedTuple):
     species: str  # empty if the hero cannot tell: it is unseen, or the hero hallucinates
     position: Position
     attitude: Attitude
@@ -34,38 +37,44 @@ class Item:
     category: Category
     slot: Slot | None
     letter: str  # empty unless it is in the pack
+    is_corpse: bool  # a glob rots like one. Globs merge, so they get no age and are never eaten
+    worn: bool
+    wielded: bool
+    quivered: bool
+    for_sale: bool  # or picked up and not yet paid for
+    price: int | None  # of the whole stack
+    unidentified: bool  # known only by a look that each game shuffles
 
     def __str__(self) -> str:
         return self.text
-
-    @property
-    def is_corpse(self) -> bool:
-        """A glob rots like a corpse. Globs merge, so they get no age and are never eaten."""
-        return self.name.form == "corpse" or self.name.base.startswith("glob of ")
-
-    @property
-    def worn(self) -> bool:
-        return self._noted("being worn", "embedded in")
-
-    @property
-    def wielded(self) -> bool:
-        return self._noted("weapon in", "tethered weapon in", "wielded")
-
-    @property
-    def for_sale(self) -> bool:
-        return self._noted("for sale", "unpaid", "no charge", "contents,")
-
-    def _noted(self, *beginnings: str) -> bool:
-        return any(note.startswith(beginnings) for note in self.name.notes)
 
 
 @lru_cache(maxsize=4096)
 def item(text: str, glyph: int | None = None, letter: str = "") -> Item:
     name = parse_name(text)
+    category, slot = shape_of(name.base, glyph)
     if name.form:
         category = Category.OTHER if name.form in ("statue", "figurine") else Category.FOOD
-        return Item(text, name, category, None, letter)
-    return Item(text, name, *shape_of(name.base, glyph), letter)
+        slot = None
+
+    def noted(*beginnings: str) -> bool:
+        return any(note.startswith(beginnings) for note in name.notes)
+
+    price = _PRICE.search(text)
+    return Item(
+        text,
+        name,
+        category,
+        slot,
+        letter,
+        is_corpse=name.form == "corpse" or name.base.startswith("glob of "),
+        worn=noted("being worn", "embedded in", "on left", "on right"),
+        wielded=noted("weapon in", "tethered weapon in", "wielded"),
+        quivered=noted("in quiver", "at the ready"),
+        for_sale=noted("for sale", "unpaid", "no charge", "contents,"),
+        price=int(price[1]) if price else None,
+        unidentified=category in SHUFFLED and " of " not in name.base,
+    )
 
 
 def worn_in(pack: Iterable[Item], slot: Slot | None) -> Item | None:

@@ -1,16 +1,17 @@
 """NLE's arrays, turned into one typed observation."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import struct
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from nle import nethack
+from numba import njit
 from numpy.typing import NDArray
 
 from rag_agent.observation import glyphs
-from rag_agent.observation.geometry import COLUMNS, Position, neighbours
+from rag_agent.observation.geometry import Position, neighbours
 from rag_agent.observation.hero import Condition, Hero, read_hero
 from rag_agent.observation.prompts import Prompt, read_prompt
 from rag_agent.observation.things import Attitude, Item, Monster, item
@@ -30,10 +31,12 @@ OBSERVATION_KEYS = (
     "misc",
 )
 Arrays = Mapping[str, NDArray[Any]]
+Bytes = NDArray[np.uint8]
+# Its row, column and glyph, and the words that the look command has for it.
+_SQUARE = struct.Struct(f"<BBH{nethack.NLE_SCREEN_DESCRIPTION_LENGTH}s")
 
 
-@dataclass(frozen=True, slots=True)
-class Observation:
+class Observation(NamedTuple):
     hero: Hero
     message: str
     prompt: Prompt | None
@@ -50,28 +53,28 @@ def observe(arrays: Arrays) -> Observation:
     """Copies what it keeps, because NLE reuses its arrays on every step."""
     hero = read_hero(arrays["blstats"].tolist())
     message = _text(arrays["message"].tobytes())
-    terminal = arrays["tty_chars"]
+    terminal, shown, words = arrays["tty_chars"], arrays["glyphs"], arrays["screen_descriptions"]
     hallucinating = hero.has(Condition.HALLUCINATING)
-    engulfer = _engulfer(arrays["glyphs"], hero, hallucinating)
+    engulfer = _engulfer(shown, hero, hallucinating)
+    flags = arrays["misc"].tolist()
+    monsters, items = _gather(shown, words, glyphs.SORTS, *hero.position)
     return Observation(
         hero=hero,
         message=message,
         prompt=read_prompt(
-            arrays["misc"].tolist(),
-            message,
-            terminal.tobytes(),
-            terminal.shape[1],
-            arrays["tty_cursor"].tolist(),
-        ),
-        monsters=(engulfer,) if engulfer else tuple(_monsters(arrays, hero, hallucinating)),
+            flags, message, terminal.tobytes(), terminal.shape[1], arrays["tty_cursor"].tolist()
+        )
+        if message or any(flags)
+        else None,
+        monsters=(engulfer,) if engulfer else _monsters(monsters.tobytes(), hallucinating),
         engulfed=engulfer is not None,
-        items={} if hallucinating else _items(arrays),
+        items=_items(b"" if hallucinating else items.tobytes()),
         pack=_pack(
             arrays["inv_letters"].tobytes(),
             arrays["inv_strs"].tobytes(),
-            None if hallucinating else tuple(arrays["inv_glyphs"].tolist()),
+            None if hallucinating else arrays["inv_glyphs"].tobytes(),
         ),
-        glyphs=arrays["glyphs"].copy(),
+        glyphs=shown.copy(),
         characters=terminal.copy(),
         colors=arrays["tty_colors"].copy(),
     )
@@ -81,45 +84,68 @@ def _text(raw: bytes) -> str:
     return raw.partition(b"\0")[0].decode("latin-1").strip()
 
 
-def _shown(arrays: Arrays, wanted: NDArray[np.bool_]) -> Iterator[tuple[Position, int, str]]:
-    """Each square with a wanted glyph, with the words that the look command has for it."""
-    for square in np.flatnonzero(wanted.take(arrays["glyphs"])).tolist():
-        at = divmod(square, COLUMNS)
-        yield at, int(arrays["glyphs"][at]), _text(arrays["screen_descriptions"][at].tobytes())
+@njit(cache=True)
+def _gather(
+    shown: NDArray[np.int16], words: Bytes, sorts: Bytes, hero_row: int, hero_column: int
+) -> tuple[Bytes, Bytes]:
+    """A `_SQUARE` for each monster and for each item, so that an unchanged view is read once."""
+    found = np.empty((2, shown.size, 4 + words.shape[2]), np.uint8)
+    counts = np.zeros(2, np.int64)
+    for row in range(shown.shape[0]):
+        for column in range(shown.shape[1]):
+            glyph = shown[row, column]
+            if sorts[glyph] < 2 and (row != hero_row or column != hero_column):
+                entry = found[sorts[glyph], counts[sorts[glyph]]]
+                entry[0], entry[1], entry[2], entry[3] = row, column, glyph & 255, glyph >> 8
+                entry[4:] = words[row, column]
+                counts[sorts[glyph]] += 1
+    return found[0, : counts[0]], found[1, : counts[1]]
 
 
-def _monsters(arrays: Arrays, hero: Hero, hallucinating: bool) -> Iterator[Monster]:
-    for at, glyph, words in _shown(arrays, glyphs.IS_MONSTER):
-        if at == hero.position:
-            continue
-        attitude = Attitude.HOSTILE
-        if nethack.glyph_is_pet(glyph):
-            attitude = Attitude.TAME
-        elif "peaceful " in words:
-            attitude = Attitude.PEACEFUL
-        yield Monster("" if hallucinating else glyphs.species_of(glyph), at, attitude)
+@lru_cache(maxsize=4)
+def _monsters(squares: bytes, hallucinating: bool) -> tuple[Monster, ...]:
+    return tuple(
+        Monster(
+            "" if hallucinating else glyphs.species_of(glyph),
+            (row, column),
+            _attitude(glyph, words),
+        )
+        for row, column, glyph, words in _SQUARE.iter_unpack(squares)
+    )
+
+
+def _attitude(glyph: int, words: bytes) -> Attitude:
+    if nethack.GLYPH_PET_OFF <= glyph < nethack.GLYPH_INVIS_OFF:
+        return Attitude.TAME
+    return Attitude.PEACEFUL if b"peaceful " in words else Attitude.HOSTILE
 
 
 def _engulfer(shown: NDArray[np.int16], hero: Hero, hallucinating: bool) -> Monster | None:
-    at = next(neighbours(hero.position))
-    glyph = int(shown[at])
-    if not nethack.glyph_is_swallow(glyph):
+    at = neighbours(hero.position)[0]
+    glyph = shown.item(at)
+    if not nethack.GLYPH_SWALLOW_OFF <= glyph < nethack.GLYPH_WARNING_OFF:
         return None
     return Monster("" if hallucinating else glyphs.species_of(glyph), at, Attitude.HOSTILE)
 
 
-def _items(arrays: Arrays) -> dict[Position, Item]:
+@lru_cache(maxsize=4)
+def _items(squares: bytes) -> Mapping[Position, Item]:
     return {
-        at: item(words, glyph)
-        for at, glyph, words in _shown(arrays, glyphs.IS_ITEM)
-        if glyph != glyphs.BOULDER
+        (row, column): _lying(words, glyph)
+        for row, column, glyph, words in _SQUARE.iter_unpack(squares)
     }
 
 
-@lru_cache(maxsize=8)
-def _pack(letters: bytes, texts: bytes, pictures: tuple[int, ...] | None) -> tuple[Item, ...]:
+@lru_cache(maxsize=1024)
+def _lying(words: bytes, glyph: int) -> Item:
+    return item(_text(words), glyph)
+
+
+@lru_cache(maxsize=4)
+def _pack(letters: bytes, texts: bytes, pictures: bytes | None) -> tuple[Item, ...]:
     width = len(texts) // len(letters)
+    shown = np.frombuffer(pictures, np.int16).tolist() if pictures else [None] * len(letters)
     return tuple(
-        item(_text(texts[row * width :][:width]), pictures[row] if pictures else None, letter)
+        item(_text(texts[row * width :][:width]), shown[row], letter)
         for row, letter in enumerate(_text(letters))
     )

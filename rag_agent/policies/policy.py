@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from rag_agent.memory.situation import Situation
+from rag_agent.policies.goals import Goal
 from rag_agent.retrieval.knowledge import Evidence
 from rag_agent.skills.option import Option
 from wiki_index.lines import Line
@@ -15,7 +16,8 @@ class Choice:
     index: int
     scores: tuple[float, ...]  # one for each option; higher is better
     passages: tuple[Line, ...] = ()  # the lines behind the choice
-    instead_of: int | None = None  # what would have been chosen with no beliefs, if it differs
+    instead_of: int | None = None  # what would have been chosen without the passages, if it differs
+    goal: Goal | None = None
 
 
 class Policy(Protocol):

@@ -1,6 +1,6 @@
 """The arms of an experiment. An arm changes what is retrieved, and nothing else."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Protocol
 
 from rag_agent.memory.situation import Situation
@@ -12,16 +12,20 @@ if TYPE_CHECKING:
 
 LINES_PER_QUERY = 3  # small models lose the fact in more
 
-Evidence = Mapping[Query, tuple[Line, ...]]
-
 
 class Knowledge(Protocol):
     def lines(self, query: Query) -> tuple[Line, ...]:
         """Best first. The same query always gives the same lines."""
 
+    def kinds(self, category: str) -> tuple[str, ...]:
+        """The kinds of "potion" or "wand" that have a page."""
+
 
 class NoKnowledge:
     def lines(self, query: Query) -> tuple[Line, ...]:
+        return ()
+
+    def kinds(self, category: str) -> tuple[str, ...]:
         return ()
 
 
@@ -32,6 +36,9 @@ class IndexKnowledge:
     def lines(self, query: Query) -> tuple[Line, ...]:
         return self._index.lines(query.name, query.question.value, LINES_PER_QUERY)
 
+    def kinds(self, category: str) -> tuple[str, ...]:
+        return self._index.kinds(category)
+
 
 # Each arm is given the means to open the index, and does so only if it reads it.
 ARMS: dict[str, Callable[[Callable[[], "WikiIndex"]], Knowledge]] = {
@@ -40,5 +47,16 @@ ARMS: dict[str, Callable[[Callable[[], "WikiIndex"]], Knowledge]] = {
 }
 
 
+class Evidence(dict[Query, tuple[Line, ...]]):
+    """The lines at hand for one decision. Looking up another query retrieves and keeps its lines."""
+
+    def __init__(self, knowledge: Knowledge, asked: Iterable[Query] = ()) -> None:
+        super().__init__((query, knowledge.lines(query)) for query in asked)
+        self.knowledge = knowledge
+
+    def __missing__(self, query: Query) -> tuple[Line, ...]:
+        return self.setdefault(query, self.knowledge.lines(query))
+
+
 def gather(knowledge: Knowledge, situation: Situation) -> Evidence:
-    return {query: knowledge.lines(query) for query in queries(situation)}
+    return Evidence(knowledge, queries(situation))

@@ -9,11 +9,56 @@ from rag_agent.observation.things import Item, Monster
 
 
 class Question(Enum):
+    """An answer is a chance from 0 to 1, unless a comment says otherwise."""
+
+    # About a monster.
     TOUCH = "Does it have a passive attack or explode?"
-    EAT = "Is it safe to eat, or is its corpse poisonous or acidic?"
-    PROTECTION = "What is its AC (armor class)?"
-    DAMAGE = "How much damage does it do?"
-    USE = "What does it do?"
+    PARALYSES = "Does its passive attack paralyse?"
+    STEALS = "Does it steal items?"
+    FEARLESS = "Does it ignore Elbereth?"
+    ATTACKS = "What are its attacks?"  # the mean damage of one round in melee, if all of them hit
+    SPEED = "What is its speed?"  # the hero's is 12
+    LEVEL = "What is its base level?"  # a number
+
+    # About a corpse or other food.
+    EAT = "Is it safe to eat, or is its corpse poisonous or acidic?"  # the chance of any harm
+    POISON = "Is poison the only harm in eating it?"
+    DEADLY = "Is eating it fatal?"
+    KEEPS = "Does its corpse never rot?"
+    KIN = "For which race is eating it cannibalism?"  # phrases: "dwarven", "elven", "human", ...
+    NUTRITION = "What is its nutrition?"  # a number
+
+    # About an item. These are numbers.
+    PROTECTION = "What is its AC (armor class)?"  # points
+    DAMAGE = "How much damage does it do?"  # the mean of a blow against a small monster
+    MISSILE = "How much damage does it do when thrown or fired?"  # 0 unless it is made for that
+    WEIGHT = "What is its weight?"
+    PRICE = "What is its base price?"
+    ABUNDANCE = "What is its abundance?"  # in per cent of its class
+
+    # These are phrases.
+    LAUNCHER = "Which launcher fires it?"  # a launcher and its ammunition share one
+    ENGRAVING = "What message does engraving with it give?"
+    SIGNS = "What message does using it give?"
+
+    # What it does when it is quaffed, read, zapped, cast, applied or worn.
+    USE = "What does it do?"  # has no answer of its own
+    HEALS = "Does it restore hit points?"
+    CURES = "Does it cure blindness or confusion?"
+    WOUNDS = "Does it damage or disable a monster that it is aimed at?"
+    REBOUNDS = "Is it a ray that bounces?"
+    DIGS = "Does it dig?"
+    CROSSES = "Does it let you cross water, by levitation or by freezing it?"
+    TELEPORTS = "Does it teleport you when you use it?"
+    IDENTIFIES = "Does it identify items?"
+    MAPS = "Does it reveal the map of the level?"
+    UNLOCKS = "Does it unlock doors?"
+    IMPROVES = "Does it make you or your equipment lastingly better?"
+    HARMS = "Does it harm whoever uses it?"
+    FOUNTAIN = "Does dipping it in a fountain turn it into an artifact?"
+
+    # Enum's own hash is written in Python, and a decision looks up hundreds of queries.
+    __hash__ = object.__hash__
 
 
 class Query(NamedTuple):
@@ -37,5 +82,6 @@ def query_about(thing: Monster | Item) -> Query:
 def queries(situation: Situation) -> list[Query]:
     """One for each kind of monster and item in view, underfoot and in the pack."""
     things: list[Monster | Item] = [*situation.monsters]
-    things += [*(lying.item for lying in situation.floor), *situation.pack]
+    things += [lying.item for lying in (*situation.floor, *situation.goods)]
+    things += situation.pack
     return [query for query in dict.fromkeys(map(query_about, things)) if query.name]

@@ -1,23 +1,47 @@
-"""Striking, throwing and keeping out of reach."""
+"""Striking a monster, from beside it or from afar."""
 
 from collections.abc import Iterator
 
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
-from rag_agent.observation.geometry import distance, line_of_fire, neighbours, towards
+from rag_agent.observation.geometry import line_of_fire, towards
 from rag_agent.observation.glyphs import Category, Terrain
-from rag_agent.observation.things import Attitude, Monster
+from rag_agent.observation.things import Attitude, Item, Monster
+from rag_agent.skills.commands import AT_SELF, use, with_item
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.walking import step
 
-THROWING_RANGE = 6  # a hero of ordinary strength throws a light weapon this far
-KEEP_AWAY_WITHIN = 3
+RANGE = 6  # a hero of ordinary strength throws a light weapon this far, and a bolt flies no less
 MONSTERS = 6  # the nearest, so that a crowd does not multiply the options
 
 
-def _targets(situation: Situation) -> list[Monster]:
+def targets(situation: Situation) -> list[Monster]:
     return [m for m in situation.monsters if m.attitude is not Attitude.TAME][:MONSTERS]
+
+
+def _in_line(situation: Situation) -> Iterator[Monster]:
+    others = {monster.position for monster in situation.monsters}
+    for target in targets(situation):
+        between = line_of_fire(situation.hero.position, target.position)
+        if between is not None and len(between) < RANGE:
+            grounds = (situation.level.terrain.item(at) for at in between)
+            if others.isdisjoint(between) and all(map(lets_through, grounds)):
+                yield target
+
+
+def lets_through(ground: int) -> bool:
+    return ground > Terrain.CLOSED_DOOR or ground == Terrain.LIQUID
+
+
+def _aim(option: Option, memory: Memory) -> str:
+    target = option.monster
+    return towards(memory.seen.hero.position, target.position) if target else AT_SELF
+
+
+def _missiles(situation: Situation) -> list[Item]:
+    kinds = Category.WEAPON, Category.STONE
+    return [item for item in situation.pack if item.category in kinds and not item.wielded]
 
 
 class Melee:
@@ -26,9 +50,9 @@ class Melee:
     verb = "melee"
 
     def offer(self, situation: Situation) -> Iterator[Option]:
-        for monster in _targets(situation):
+        for monster in targets(situation):
             if (stand := situation.routes.beside(monster.position)) is not None:
-                cost = int(situation.routes.costs[stand])
+                cost = int(situation.routes.cost(stand))
                 yield Option(self.verb, monster, position=stand, cost=cost)
 
     def run(self, option: Option, memory: Memory) -> Commands:
@@ -36,7 +60,7 @@ class Melee:
         target = option.monster
         if memory.seen.hero.position == option.position:
             meant = "y" if target.attitude is Attitude.PEACEFUL else "n"
-            yield Command(towards(option.position, target.position), (("Really attack", meant),))
+            yield Command(_aim(option, memory), (("Really attack", meant),))
             return
         # Keep on while the monster is out of sight, or it would be lost at every corner.
         for square in memory.routes().path(option.position):
@@ -50,48 +74,58 @@ class Throw:
     verb = "throw"
 
     def offer(self, situation: Situation) -> Iterator[Option]:
-        missiles = [
-            item
-            for item in situation.pack
-            if item.category in (Category.WEAPON, Category.STONE) and not item.wielded
-        ]
-        for monster in _targets(situation):
-            if missiles and _clear_shot(situation, monster):
-                yield from (Option(self.verb, monster, missile) for missile in missiles)
+        for monster in _in_line(situation):
+            yield from (Option(self.verb, monster, missile) for missile in _missiles(situation))
 
     def run(self, option: Option, memory: Memory) -> Commands:
-        assert option.monster and option.item
-        aim = towards(memory.seen.hero.position, option.monster.position)
-        yield Command("t", (("want to throw", option.item.letter), ("direction", aim)))
+        assert option.item
+        yield with_item("t", option.item, ("direction", _aim(option, memory)))
 
 
-def _clear_shot(situation: Situation, target: Monster) -> bool:
-    between = line_of_fire(situation.hero.position, target.position)
-    if between is None or len(between) >= THROWING_RANGE:
-        return False
-    others = {monster.position for monster in situation.monsters}
-    return all(
-        situation.level.terrain[at] > Terrain.CLOSED_DOOR and at not in others for at in between
-    )
+class Fire:
+    """Shoot from a stack, with whatever is in hand as the launcher."""
 
-
-class KeepAway:
-    """Take one step that widens the gap."""
-
-    verb = "keep away from"
+    verb = "fire"
 
     def offer(self, situation: Situation) -> Iterator[Option]:
-        here = situation.hero.position
-        taken = {monster.position for monster in situation.monsters}
-        free = [at for at in neighbours(here) if situation.routes.costs[at] < 2 and at not in taken]
-        for monster in _targets(situation):
-            gap = distance(here, monster.position)
-            further = [at for at in free if distance(at, monster.position) > gap]
-            if further and gap <= KEEP_AWAY_WITHIN and not situation.engulfed:
-                # Staying lined up leaves a throw open.
-                lined_up = (at for at in further if line_of_fire(at, monster.position) is not None)
-                yield Option(self.verb, monster, position=next(lined_up, further[0]), cost=1)
+        for monster in _in_line(situation) if situation.weapon else ():
+            for missile in _missiles(situation):
+                if missile.name.count > 1 or missile.quivered:
+                    yield Option(self.verb, monster, missile)
 
     def run(self, option: Option, memory: Memory) -> Commands:
-        assert option.position
-        yield from step(memory, option.position)
+        assert option.item
+        aim = _aim(option, memory)
+        if not option.item.quivered:
+            yield with_item("Q", option.item, ("Ready ", "y"))
+        yield Command("f", (("direction", aim),))
+
+
+class Zap:
+    """Aim a wand at a monster, or at the hero."""
+
+    verb = "zap"
+
+    def offer(self, situation: Situation) -> Iterator[Option]:
+        wands = [item for item in situation.pack if item.category is Category.WAND]
+        for target in (*_in_line(situation), None) if wands else ():
+            yield from (Option(self.verb, target, wand) for wand in wands)
+
+    def run(self, option: Option, memory: Memory) -> Commands:
+        assert option.item
+        yield use(option.item, _aim(option, memory))
+
+
+class Cast:
+    """Aim a spell at a monster, or at the hero."""
+
+    verb = "cast"
+
+    def offer(self, situation: Situation) -> Iterator[Option]:
+        spells = [it for it in situation.body.spells if it.energy <= situation.hero.energy]
+        for target in (*_in_line(situation), None) if spells else ():
+            yield from (Option(self.verb, target, spell=spell) for spell in spells)
+
+    def run(self, option: Option, memory: Memory) -> Commands:
+        assert option.spell
+        yield Command("Z", (("direction", _aim(option, memory)),), pick=option.spell.name)

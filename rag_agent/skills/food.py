@@ -6,17 +6,16 @@ from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.glyphs import Category
+from rag_agent.skills.commands import LOOK
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.things import in_reach, reach
-from rag_agent.skills.travel import LOOK
 
 
 class Eat:
     verb = "eat"
 
     def offer(self, situation: Situation) -> Iterator[Option]:
-        options = in_reach(self.verb, situation)
-        return (it for it in options if it.item and it.item.category is Category.FOOD)
+        return in_reach(self.verb, situation, Category.FOOD)
 
     def run(self, option: Option, memory: Memory) -> Commands:
         assert option.item

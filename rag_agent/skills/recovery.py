@@ -7,6 +7,7 @@ from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import distance
 from rag_agent.observation.things import Attitude
+from rag_agent.skills.commands import LOOK
 from rag_agent.skills.option import Commands, Option
 
 PRAY = "\xf0"  # Meta-p
@@ -15,7 +16,7 @@ WATCHFUL_WITHIN = 4  # squares of a hostile monster, a rest lasts one turn
 
 
 class Rest:
-    """Always on offer, and always moves the clock."""
+    """Always on offer, and always moves the clock. On Elbereth it checks that the word is whole."""
 
     verb = "rest"
 
@@ -23,14 +24,20 @@ class Rest:
         yield Option(self.verb)
 
     def run(self, option: Option, memory: Memory) -> Commands:
-        here = memory.seen.hero.position
-        hostile = (m for m in memory.seen.monsters if m.attitude is Attitude.HOSTILE)
-        if any(distance(monster.position, here) <= WATCHFUL_WITHIN for monster in hostile):
-            yield Command("s")
-            return
-        yield Command("5s")
-        while memory.seen.hero.health < RESTED:
-            yield Command("10s")
+        began_warded = memory.warded
+        while True:
+            here = memory.seen.hero.position
+            watchful = any(
+                m.attitude is Attitude.HOSTILE and distance(m.position, here) <= WATCHFUL_WITHIN
+                for m in memory.seen.monsters
+            )
+            # The game itself ends a long search when a monster that is not scared comes close.
+            yield Command("9s" if not watchful else "3s" if memory.warded else "s")
+            if began_warded:
+                yield LOOK
+            exposed = not memory.warded and (watchful or began_warded)
+            if exposed or memory.seen.hero.health >= RESTED:
+                return
 
 
 class Pray:

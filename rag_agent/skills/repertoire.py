@@ -4,34 +4,41 @@ from collections import Counter
 
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
-from rag_agent.skills.combat import KeepAway, Melee, Throw
-from rag_agent.skills.food import Eat
-from rag_agent.skills.gear import Wear, Wield
+from rag_agent.skills import (
+    combat,
+    evasion,
+    food,
+    gear,
+    magic,
+    obstacles,
+    places,
+    recovery,
+    stairs,
+    things,
+    travel,
+)
 from rag_agent.skills.option import Commands, Option, Skill
-from rag_agent.skills.recovery import Pray, Rest
-from rag_agent.skills.things import PickUp
-from rag_agent.skills.travel import Descend, Explore, Look, Search
 
 SKILLS: tuple[Skill, ...] = (
-    Look(),
-    Melee(),
-    Throw(),
-    KeepAway(),
-    Eat(),
-    Wear(),
-    Wield(),
-    PickUp(),
-    Explore(),
-    Descend(),
-    Search(),
-    Rest(),
-    Pray(),
+    *(travel.Look(), travel.Explore(), travel.Search(), travel.Unlock(), travel.Follow()),
+    *(stairs.Descend(), stairs.Ascend(), stairs.TakePortal()),
+    *(obstacles.DigDown(), obstacles.Tunnel(), obstacles.Cross()),
+    *(combat.Melee(), combat.Throw(), combat.Fire(), combat.Zap(), combat.Cast()),
+    *(evasion.KeepAway(), evasion.HoldCorridor(), evasion.Flee(), evasion.Ward()),
+    *(recovery.Rest(), recovery.Pray(), food.Eat()),
+    *(gear.Wear(), gear.TakeOff(), gear.Wield(), gear.Enhance()),
+    *(magic.QUAFF, magic.READ, magic.APPLY, magic.PUT_ON, magic.EngraveWith()),
+    *(things.PickUp(), things.Drop()),
+    *(places.Browse(), places.Buy(), places.Appraise(), places.Dip()),
 )
+# These are rightly repeated with the same item and to no visible effect.
+_PATIENT = {it.verb for it in (obstacles.DigDown, obstacles.Tunnel, combat.Zap, places.Dip)}
+_REST = recovery.Rest.verb
 
 # A fast hero may act twice in one turn; a third try that changed nothing means a refusal.
 TRIES = 3
 # After this many options in one turn only rest is offered, well before the game counts as stalled.
-OPTIONS_IN_A_TURN = 8
+OPTIONS_IN_A_TURN = 10
 # An item that was refused is left alone this long, and four times as long after each refusal.
 LEAVE_ITEM_FOR = 50
 
@@ -51,20 +58,20 @@ class Repertoire:
         if turn != self._turn:
             self._turn, self._options_this_turn = turn, 0
         if self._options_this_turn >= OPTIONS_IN_A_TURN:
-            return [Option(Rest.verb)]
-        return [
-            option
-            for skill in SKILLS
-            for option in skill.offer(situation)
-            if self._withdrawn.get(_key(option), 0) <= turn or option.verb == Rest.verb
-        ]
+            return [Option(_REST)]
+        options = [option for skill in SKILLS for option in skill.offer(situation)]
+        self._withdrawn = {key: until for key, until in self._withdrawn.items() if until > turn}
+        if self._withdrawn:
+            return [it for it in options if it.verb == _REST or _key(it) not in self._withdrawn]
+        return options
 
     def run(self, option: Option, memory: Memory) -> Commands:
         self._options_this_turn += 1
         key, hero = _key(option), memory.seen.hero
         # The game may take a turn to refuse an item, so there the clock is no sign of success.
+        by_clock = not option.item or option.verb in _PATIENT
         state = (
-            (hero.place, hero.position, hero.hunger, memory.seen.pack) if option.item else hero.turn
+            hero.turn if by_clock else (hero.place, hero.position, hero.hunger, memory.seen.pack)
         )
         last_state, tries = self._tries.get(key, (None, 0))
         self._tries[key] = state, (tries := tries + 1 if state == last_state else 1)
@@ -77,4 +84,6 @@ class Repertoire:
 
 
 def _key(option: Option) -> _Key:
-    return option.verb, option.item.name.base if option.item else str(option.monster)
+    return option.verb, option.item.name.base if option.item else str(
+        option.spell or option.monster
+    )

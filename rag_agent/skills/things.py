@@ -1,44 +1,60 @@
-"""Picking things up, and what the skills that use a thing have in common."""
+"""Picking things up and dropping them, and what the skills that fetch a thing have in common."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 from rag_agent.memory.memory import Memory
-from rag_agent.memory.situation import Situation
+from rag_agent.memory.situation import FloorItem, Situation
 from rag_agent.observation.dialogue import Command, Reply
+from rag_agent.observation.glyphs import Category
 from rag_agent.observation.things import Item
+from rag_agent.skills.commands import LOOK, drop
 from rag_agent.skills.option import Commands, Option
-from rag_agent.skills.travel import LOOK
 from rag_agent.skills.walking import walk
 
-
-def on_floor(verb: str, situation: Situation) -> Iterator[Option]:
-    for lying in () if situation.engulfed else situation.floor:
-        if situation.routes.reaches(lying.position):
-            cost = int(situation.routes.costs[lying.position])
-            yield Option(verb, item=lying.item, position=lying.position, cost=cost, age=lying.age)
+Fetching = Generator[Command, Reply, Item | None]
 
 
-def in_reach(verb: str, situation: Situation) -> Iterator[Option]:
-    yield from (Option(verb, item=item) for item in situation.pack)
-    yield from on_floor(verb, situation)
+def in_pack(verb: str, situation: Situation, *categories: Category) -> Iterator[Option]:
+    """Each item of these classes that is not being worn."""
+    for item in situation.pack:
+        if item.category in categories and not item.worn:
+            yield Option(verb, None, item)
 
 
-def reach(option: Option, memory: Memory) -> Generator[Command, Reply, Item | None]:
-    """Walk to an item on the floor, and give it as it looks from there, unless it is a shop's."""
-    assert option.item and option.position
+def on_floor(verb: str, situation: Situation, things: Iterable[FloorItem]) -> Iterator[Option]:
+    for item, position, cost, age in () if situation.engulfed else things:
+        if cost < float("inf"):
+            yield Option(verb, None, item, position, int(cost), age)
+
+
+def in_reach(verb: str, situation: Situation, category: Category) -> Iterator[Option]:
+    yield from in_pack(verb, situation, category)
+    yield from on_floor(
+        verb, situation, (it for it in situation.floor if it.item.category is category)
+    )
+
+
+def reach(option: Option, memory: Memory) -> Fetching:
+    """Walk to an item and give it as it looks from there, unless it turns out to be a shop's."""
+    wanted = option.item
+    assert wanted and option.position
     if not (yield from walk(memory, option.position)):
         return None
-    pile = memory.level.piles.get(option.position, ())
-    return next((it for it in pile if _alike(it, option.item) and not it.for_sale), None)
+    return next(
+        (it for it in memory.level.piles.get(option.position, ()) if _alike(it, wanted)), None
+    )
 
 
-def fetch(option: Option, memory: Memory) -> Generator[Command, Reply, Item | None]:
+def fetch(option: Option, memory: Memory) -> Fetching:
     """Get the option's item into the pack, and give it as it is there."""
     if option.position is None:
         return option.item
     lying = yield from reach(option, memory)
-    if lying is None:
-        return None
+    return (yield from lift(lying, memory)) if lying else None
+
+
+def lift(lying: Item, memory: Memory) -> Fetching:
+    """The game asks before the load becomes a burden, and is told no."""
     before = {(item.letter, item.name.count) for item in memory.seen.pack}
     yield Command(",", pick=lying.text)
     yield LOOK
@@ -46,14 +62,28 @@ def fetch(option: Option, memory: Memory) -> Generator[Command, Reply, Item | No
 
 
 def _alike(a: Item, b: Item) -> bool:
-    return (a.name.base, a.name.form) == (b.name.base, b.name.form)
+    return (a.name.base, a.name.form, a.for_sale) == (b.name.base, b.name.form, b.for_sale)
 
 
 class PickUp:
     verb = "pick up"
 
     def offer(self, situation: Situation) -> Iterator[Option]:
-        return on_floor(self.verb, situation)
+        return on_floor(self.verb, situation, situation.floor)
 
     def run(self, option: Option, memory: Memory) -> Commands:
         yield from fetch(option, memory)
+
+
+class Drop:
+    """In a shop, this sells."""
+
+    verb = "drop"
+
+    def offer(self, situation: Situation) -> Iterator[Option]:
+        return (Option(self.verb, None, item) for item in situation.pack if not item.worn)
+
+    def run(self, option: Option, memory: Memory) -> Commands:
+        assert option.item
+        yield drop(option.item)
+        yield LOOK

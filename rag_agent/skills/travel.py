@@ -1,44 +1,42 @@
-"""Looking about, exploring, searching for hidden ways, and taking the stairs."""
+"""Looking about, exploring, and searching for hidden ways."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import ndimage
 
+from rag_agent.memory.grids import search_prospects
 from rag_agent.memory.level import Level
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
-from rag_agent.observation.geometry import COLUMNS, Position
-from rag_agent.observation.glyphs import Terrain
+from rag_agent.observation.geometry import COLUMNS, Position, towards
+from rag_agent.observation.glyphs import Category
+from rag_agent.observation.things import Attitude
+from rag_agent.skills.commands import LOOK, use
 from rag_agent.skills.option import Commands, Option
-from rag_agent.skills.walking import walk
+from rag_agent.skills.walking import going, walk
 
-ATTRIBUTES, LOOK = Command("\x18"), Command(":", follows=True)
+ATTRIBUTES, SPELLS = Command("\x18"), Command("+", follows=True)
 SEARCH_TURNS = 10
 NEARBY = 10  # turns of walking
-MISS_CHANCE = 6 / 7  # that one turn of searching overlooks a hidden square
-ROOM_SIZED = (7, 15)  # the window in which blank map suggests a room not yet found
-_STRAIGHT = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]])
-
-
-def going(verb: str, situation: Situation, goal: Position | None) -> Iterator[Option]:
-    if goal is not None and not situation.engulfed:
-        yield Option(verb, position=goal, cost=int(situation.routes.costs[goal]))
 
 
 class Look:
-    """Learn who the hero is and what lies underfoot. It takes no game time."""
+    """Learn who the hero is, how well spells would work, and what lies underfoot. It is free."""
 
     verb = "look"
 
     def offer(self, situation: Situation) -> Iterator[Option]:
-        if not situation.identity.role:
+        hero, body = situation.hero, situation.body
+        changed = body.spells and body.spells_read_at != (hero.xp_level, hero.armor_class)
+        if changed or body.spells_read_at is None:
             yield Option(self.verb)
 
     def run(self, option: Option, memory: Memory) -> Commands:
-        yield ATTRIBUTES
+        if not memory.identity.role:
+            yield ATTRIBUTES
+        yield SPELLS
         yield LOOK
 
 
@@ -46,18 +44,22 @@ class Explore:
     verb = "explore"
 
     def offer(self, situation: Situation) -> Iterator[Option]:
-        return going(self.verb, situation, situation.routes.nearest(situation.level.frontier()))
+        return going(self.verb, situation, situation.unexplored)
 
     def run(self, option: Option, memory: Memory) -> Commands:
         goal = option.position
         while goal is not None:
-            if not (yield from walk(memory, goal)):
+            if not (yield from walk(memory, goal, partial(_seen, memory.level, goal))):
                 return
             # Go on while the unknown is right ahead; a longer way is for the policy to weigh.
             routes = memory.routes()
-            goal = routes.nearest(
-                memory.level.frontier() & (routes.costs > 0) & (routes.costs < NEARBY)
-            )
+            goal = routes.nearest(memory.level.frontier())
+            if goal is not None and not 0 < routes.cost(goal) < NEARBY:
+                return
+
+
+def _seen(level: Level, at: Position) -> bool:
+    return level.shop[at] or not (at in level.piles or level.borders_unknown(at))
 
 
 class Search:
@@ -66,9 +68,9 @@ class Search:
     verb = "search"
 
     def offer(self, situation: Situation) -> Iterator[Option]:
-        chances = ndimage.uniform_filter(_hidden_chances(situation.level), 3, mode="constant")
-        worth = chances / (situation.routes.costs + 2 * SEARCH_TURNS)
-        worth[situation.level.shop] = 0
+        level = situation.level
+        prospects = np.where(level.shop, 0, search_prospects(level.terrain, level.searches))
+        worth = prospects / (situation.routes.costs + 2 * SEARCH_TURNS)
         best = divmod(int(worth.argmax()), COLUMNS)
         return going(self.verb, situation, best if worth[best] > 0 else None)
 
@@ -77,36 +79,44 @@ class Search:
             yield Command(f"{SEARCH_TURNS}s")
 
 
-def _hidden_chances(level: Level) -> NDArray[np.float64]:
-    """For each solid square, a weight in proportion to the chance that it hides a way."""
-    terrain = level.terrain
-    ways = terrain >= Terrain.CLOSED_DOOR.value
-    blank = terrain <= Terrain.ROCK.value
+class Unlock:
+    """Try a tool on the nearest locked door. Walking kicks such a door instead."""
 
-    def beside(squares: NDArray[np.bool_]) -> NDArray[np.int64]:
-        return ndimage.convolve(squares.astype(int), _STRAIGHT, mode="constant")  # type: ignore[no-any-return]
-
-    dead_ends = ways & (beside(ways) <= 1)
-    unknown = (terrain == Terrain.UNKNOWN.value).astype(float)
-    space = ndimage.uniform_filter(unknown, ROOM_SIZED, mode="constant").clip(0.05)
-    prior = np.select(
-        [ways, beside(dead_ends) > 0, ~blank & (beside(blank) > 0) & (beside(ways) > 0), blank],
-        [0.0, 1.0, space**2, 0.02 * space],
-    )
-    # The floor keeps the weights from vanishing, so that the hero goes on making the rounds.
-    chances: NDArray[np.float64] = prior * (
-        MISS_CHANCE**level.searches + 0.01 / (1.0 + level.searches)
-    )
-    return chances
-
-
-class Descend:
-    verb = "descend"
+    verb = "unlock with"
 
     def offer(self, situation: Situation) -> Iterator[Option]:
-        stairs = situation.level.terrain == Terrain.STAIRS_DOWN.value
-        return going(self.verb, situation, situation.routes.nearest(stairs))
+        if door := _locked_door(situation.level, situation.hero.position):
+            for tool in situation.pack:
+                if tool.category is Category.TOOL:
+                    yield from going(self.verb, situation, situation.routes.beside(door), tool)
 
     def run(self, option: Option, memory: Memory) -> Commands:
-        if (yield from walk(memory, option.position)):
-            yield Command(">")
+        assert option.item
+        door = _locked_door(memory.level, memory.seen.hero.position)
+        if door and (yield from walk(memory, option.position)):
+            yield use(option.item, towards(memory.seen.hero.position, door))
+
+
+def _locked_door(level: Level, here: Position) -> Position | None:
+    doors = level.locked_doors()
+    return min(doors, key=lambda at: abs(at[0] - here[0]) + abs(at[1] - here[1]), default=None)
+
+
+class Follow:
+    """Keep up with whoever has come to lead the hero out of a vault."""
+
+    verb = "follow"
+
+    def offer(self, situation: Situation) -> Iterator[Option]:
+        for monster in situation.monsters if situation.escorted else ():
+            if monster.attitude is Attitude.PEACEFUL:
+                for option in going(
+                    self.verb, situation, situation.routes.beside(monster.position)
+                ):
+                    yield option._replace(monster=monster)
+
+    def run(self, option: Option, memory: Memory) -> Commands:
+        if option.cost:
+            yield from walk(memory, option.position)
+        else:
+            yield Command("s")

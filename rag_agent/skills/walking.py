@@ -1,12 +1,14 @@
 """Getting to a square, which most skills begin with."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
 
 from rag_agent.memory.memory import Memory
+from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command, Reply
 from rag_agent.observation.geometry import Position, towards
 from rag_agent.observation.glyphs import Terrain
-from rag_agent.observation.things import Attitude
+from rag_agent.observation.things import Attitude, Item
+from rag_agent.skills.option import Option
 
 KICK = "\x04"
 TRIES = 20  # at one step, such as kicks at a door, before the policy is asked again
@@ -14,12 +16,24 @@ TRIES = 20  # at one step, such as kicks at a door, before the policy is asked a
 Attempt = Generator[Command, Reply, bool]
 
 
-def walk(memory: Memory, goal: Position | None) -> Attempt:
-    """Follow the cheapest route, through doors. Tells whether the hero got there."""
+def going(
+    verb: str, situation: Situation, goal: Position | None, item: Item | None = None
+) -> Iterator[Option]:
+    """The option of doing something at `goal`, if there is a way there."""
+    if goal is not None and not situation.engulfed and situation.routes.reaches(goal):
+        yield Option(verb, item=item, position=goal, cost=int(situation.routes.cost(goal)))
+
+
+def walk(
+    memory: Memory, goal: Position | None, needless: Callable[[], bool] = lambda: False
+) -> Attempt:
+    """Follow the cheapest route, through doors. Tells whether it got there, or need not."""
     if goal is not None and memory.seen.hero.position != goal:
         for square in memory.routes().path(goal):
             if not (yield from step(memory, square)):
                 return False
+            if needless():
+                return True
     return goal in (None, memory.seen.hero.position)
 
 
@@ -27,7 +41,7 @@ def step(memory: Memory, square: Position) -> Attempt:
     level, direction = memory.level, towards(memory.seen.hero.position, square)
     for _ in range(TRIES):
         # Stepping into a monster would attack it, and that is another option.
-        if square in level.monsters.blocked(memory.seen.hero.turn):
+        if level.monsters.blocks(square, memory.seen.hero.turn):
             return False
         if any(
             m.position == square and m.attitude is Attitude.PEACEFUL for m in memory.seen.monsters

@@ -1,81 +1,216 @@
-"""Whom to strike, to throw at and to avoid."""
+"""Whom to strike, with what, and whom to leave alone."""
 
-from rag_agent.beliefs import Beliefs
-from rag_agent.memory.situation import Situation
-from rag_agent.observation.geometry import distance
+from rag_agent.memory.body import Intrinsic
+from rag_agent.observation.geometry import Position, moved, neighbours, on_map, towards
+from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Monster
+from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import urgency
+from rag_agent.policies.rules.danger import Foe, retreat_at
+from rag_agent.policies.rules.kit import BASH
+from rag_agent.policies.rules.outlook import Outlook
+from rag_agent.retrieval.questions import Question
+from rag_agent.skills.combat import lets_through
 from rag_agent.skills.option import Option
 
-CHASE_WITHIN = 7  # turns of walking
-FIT_TO_CHASE = 0.5  # of the hit points; below it, the monster may come to the hero
-# With no new square for this long, whatever stands in the way is fought, harmful or not.
-PATIENCE = 300
-# And for this long, even a peaceful one: the alternative is to starve behind it.
-DESPAIR = 2500
+HUNT_WITHIN, CHASE_WITHIN = 20, 4  # turns of walking, when growing and when bound elsewhere
+CHASE_FOR = 30  # turns after it came into view; what is not caught by then is too fast or too shy
+# With no new square for this long, what bars the way is fought even if striking it hurts, even if
+# that paralyses, and at last even if it is peaceful: the alternative is to starve behind it.
+PATIENCE, LONG_PATIENCE, DESPAIR = 30, 700, 2500
+FLIGHT = 13  # the furthest that a missile or a ray goes
+RELIABLE = 0.35  # the most that a spell's chance of failure may be
 
 
-def _is_foe(monster: Monster, situation: Situation) -> bool:
-    if situation.engulfed:
+def bars_the_way(monster: Monster, outlook: Outlook) -> bool:
+    terrain, routes = outlook.situation.level.terrain, outlook.situation.routes
+    if terrain.item(monster.position) in (Terrain.STAIRS_UP, Terrain.STAIRS_DOWN):
         return True
-    if monster.attitude is not Attitude.HOSTILE:
-        return False
-    # The game does not warn of a peaceful target when the hero cannot make it out.
-    unsure = situation.hero.has(Condition.BLIND | Condition.HALLUCINATING)
-    return bool(monster.species or not unsure or situation.attackers)
-
-
-def _to_avoid(monster: Monster, situation: Situation, beliefs: Beliefs) -> bool:
-    """One that is harmful to touch is left alone, unless it will not leave the hero alone."""
-    if situation.engulfed or monster.species in situation.attackers:
-        return False
-    return urgency.harmful(beliefs.about(monster))
-
-
-def melee(option: Option, situation: Situation, beliefs: Beliefs) -> float:
-    monster, hero = option.monster, situation.hero
-    assert monster
-    stuck_for = situation.since_progress if hero.health > 0.9 else 0
-    forcing = urgency.nearest_first(urgency.FORCE_A_WAY, option)
-    if not _is_foe(monster, situation):
-        return forcing if stuck_for > DESPAIR else urgency.NEVER
-    if _to_avoid(monster, situation, beliefs):
-        return forcing if stuck_for > PATIENCE else urgency.NEVER
-    if option.cost == 0:
-        return urgency.FIGHT + 0.5 * (monster.species in situation.attackers)
-    if hero.has(Condition.DIZZY | Condition.BLIND) or hero.health < FIT_TO_CHASE:
-        return urgency.NEVER
-    return (
-        urgency.nearest_first(urgency.CLOSE_IN, option) if option.cost <= CHASE_WITHIN else forcing
+    blocked = outlook.situation.level.monsters.blocked(outlook.hero.turn)
+    return any(
+        terrain.item(at) == Terrain.UNKNOWN
+        or (terrain.item(at) >= Terrain.CLOSED_DOOR and not (routes.reaches(at) or at in blocked))
+        for at in neighbours(monster.position)
     )
 
 
-def throw(option: Option, situation: Situation, beliefs: Beliefs) -> float:
-    monster, missile, hero = option.monster, option.item, situation.hero
-    assert monster and missile
-    gap = distance(hero.position, monster.position)
-    in_shop = situation.level.shop[hero.position] or situation.level.shop[monster.position]
-    if (
-        not _is_foe(monster, situation)
-        or not monster.species
-        or in_shop
-        or hero.has(Condition.DIZZY)
-    ):
-        return urgency.NEVER
-    score = urgency.SHOOT + 0.5 / gap + 0.1 * (missile.name.count > 1)
-    if _to_avoid(monster, situation, beliefs):
-        # Some explode, so point-blank is for when there is no room to step back.
-        cornered = situation.since_progress > PATIENCE / 2
-        return score if gap > 1 else urgency.FORCE_A_WAY + 0.9 if cornered else urgency.NEVER
-    # What comes in stacks is made for throwing; a single weapon is kept.
-    return score if gap > 1 and missile.name.count > 1 else urgency.NEVER
+def avoided(foe: Foe, outlook: Outlook) -> bool:
+    """One that is harmful to touch is left alone, unless it will not leave the hero alone."""
+    if outlook.situation.engulfed:
+        return False
+    if foe.paralysing:
+        return not outlook.hero.has(Condition.BLIND) and not (foe.awake and foe.rate > 0)
+    return foe.shunned and foe.monster.species not in outlook.situation.attackers
 
 
-def keep_away(option: Option, situation: Situation, beliefs: Beliefs) -> float:
-    monster = option.monster
-    assert monster
-    beside = distance(situation.hero.position, monster.position) == 1
-    if beside and _is_foe(monster, situation) and _to_avoid(monster, situation, beliefs):
-        return urgency.STEP_BACK
+def _force(option: Option, outlook: Outlook, patience: int) -> float:
+    assert option.monster
+    stuck = outlook.situation.since_progress >= patience and outlook.goal is not Goal.RECOVER
+    if stuck and bars_the_way(option.monster, outlook):
+        return urgency.nearest_first(urgency.FORCE_A_WAY, option)
     return urgency.NEVER
+
+
+def sheltering(foe: Foe, outlook: Outlook) -> bool:
+    """A blow would smudge Elbereth, which is kept until the hero is well again."""
+    return outlook.situation.warded and outlook.goal is Goal.RECOVER and not foe.fearless
+
+
+def melee(option: Option, outlook: Outlook) -> float:
+    assert option.monster
+    hero, foe = outlook.hero, outlook.danger.foes.get(option.monster.position)
+    if foe is None:
+        return _force(option, outlook, DESPAIR)
+    if avoided(foe, outlook):
+        fit = hero.health > 0.85
+        return _force(option, outlook, LONG_PATIENCE if foe.paralysing or not fit else PATIENCE)
+    if sheltering(foe, outlook):
+        return urgency.NEVER
+    if option.cost == 0:
+        if not foe.awake and (foe.thief or outlook.goal is Goal.RECOVER):
+            return _force(option, outlook, 0)
+        if hero.has(Condition.DIZZY) and not foe.awake:
+            return urgency.NEVER
+        # First whoever is doing the most harm.
+        return urgency.FIGHT + 0.2 * foe.awake + 0.2 * foe.thief + min(foe.rate, 30) / 100
+    if outlook.goal is Goal.RECOVER:
+        return urgency.NEVER
+    if _worth_chasing(foe, option.cost, outlook):
+        return urgency.nearest_first(urgency.CLOSE_IN, option)
+    return _force(option, outlook, 0)
+
+
+def _worth_chasing(foe: Foe, cost: int, outlook: Outlook) -> bool:
+    hero = outlook.hero
+    if foe.thief or cost > (CHASE_WITHIN if outlook.hurried else HUNT_WITHIN):
+        return False
+    if foe.awake and foe.track and hero.turn - foe.track.first_seen > CHASE_FOR:
+        return False
+    return hero.hit_points > retreat_at(foe.rate, foe.burst, hero) + 2 * foe.rate
+
+
+def lies_in_wait(outlook: Outlook) -> bool:
+    """Whoever steps up to the other is struck first."""
+    return not outlook.danger.beside and any(
+        foe.gap == 2
+        and foe.track
+        and foe.track.closing
+        and foe.track.still_since >= outlook.hero.turn - 1
+        and not avoided(foe, outlook)
+        for foe in outlook.danger.near
+    )
+
+
+def _beyond(option: Option, outlook: Outlook) -> list[Position]:
+    """The squares that a shot crosses if it misses, as far as the first wall."""
+    assert option.monster
+    at, terrain = option.monster.position, outlook.situation.level.terrain
+    aim, squares = towards(outlook.hero.position, at), []
+    while len(squares) < FLIGHT and on_map(at := moved(at, aim)):
+        if terrain.item(at) != Terrain.UNKNOWN and not lets_through(terrain.item(at)):
+            break
+        squares.append(at)
+    return squares
+
+
+def _target(option: Option, outlook: Outlook) -> Foe | None:
+    """The foe, if it can be shot at without harm to a friend or a shop."""
+    assert option.monster
+    situation, foe = outlook.situation, outlook.danger.foes.get(option.monster.position)
+    if foe is None or sheltering(foe, outlook) or outlook.hero.has(Condition.DIZZY):
+        return None
+    beyond = _beyond(option, outlook)
+    if outlook.in_shop or any(situation.level.shop[at] for at in (foe.monster.position, *beyond)):
+        return None
+    friends = (m for m in situation.monsters if m.attitude is not Attitude.HOSTILE)
+    return None if any(friend.position in beyond for friend in friends) else foe
+
+
+def throw(option: Option, outlook: Outlook) -> float:
+    assert option.item
+    foe = _target(option, outlook)
+    if foe is None or not foe.monster.species or not outlook.handy:
+        return urgency.NEVER
+    missile, kit = option.item, outlook.kit
+    if kit.digs(missile) or missile.name.base == outlook.situation.clues.first_weapon != "":
+        if missile.name.count == 1:
+            return urgency.NEVER
+    damage = kit.thrown_damage(missile)
+    score = urgency.SHOOT + 0.3 / foe.gap + damage / 100
+    if avoided(foe, outlook):
+        # Some explode, so point-blank is for when there is no room to step back.
+        if foe.gap > 1 and (damage > BASH or bars_the_way(foe.monster, outlook)):
+            return score if outlook.goal is not Goal.RECOVER else urgency.NEVER
+        return _force(option, outlook, PATIENCE // 2) + 0.4
+    if foe.gap == 1 or damage <= BASH or not foe.awake:
+        return urgency.NEVER
+    return score
+
+
+def fire(option: Option, outlook: Outlook) -> float:
+    launcher = outlook.situation.weapon
+    assert option.item and launcher
+    foe = _target(option, outlook) if outlook.kit.shoots(launcher, option.item) else None
+    if foe is None or (not foe.awake and (foe.thief or outlook.goal is Goal.RECOVER)):
+        return urgency.NEVER
+    bonus = 0.01 * option.item.quivered
+    if foe.gap > 1:
+        return urgency.SHOOT + 0.5 + 0.3 / foe.gap + bonus
+    if avoided(foe, outlook):
+        return _force(option, outlook, PATIENCE // 2) + 0.45
+    return urgency.FIGHT + 0.8 + bonus
+
+
+def _safe_ray(name: str, foe: Foe, option: Option, outlook: Outlook) -> bool:
+    """A ray that meets a wall comes back, unless it has far to go."""
+    rebounds = (
+        outlook.kit.believed(option.item, Question.REBOUNDS)
+        if option.item
+        else outlook.beliefs.value(name, Question.REBOUNDS)
+    )
+    return urgency.unlikely(rebounds) or foe.gap + len(_beyond(option, outlook)) >= 5
+
+
+def zap_at(option: Option, outlook: Outlook) -> float:
+    wand, kit, danger = option.item, outlook.kit, outlook.danger
+    assert wand
+    foe = _target(option, outlook)
+    if foe is None or kit.spent(wand) or not outlook.handy:
+        return urgency.NEVER
+    if not kit.does(wand, Question.WOUNDS):
+        unknown = kit.believed(wand, Question.WOUNDS) is None and not kit.tried(wand)
+        helps = unknown or kit.does(wand, Question.TELEPORTS)
+        return urgency.GAMBLE + 0.3 if helps and danger.grave and foe.gap == 1 else urgency.NEVER
+    safe = _safe_ray(wand.name.base, foe, option, outlook)
+    if danger.grave and foe.awake and (safe or danger.mortal):
+        return urgency.GAMBLE + 0.8
+    if safe and foe.awake and (foe.thief or foe.rate > outlook.hero.hit_points / 6):
+        return urgency.FIGHT + 0.9
+    return (
+        _force(option, outlook, PATIENCE) + 0.3 if safe and avoided(foe, outlook) else urgency.NEVER
+    )
+
+
+def cast_at(option: Option, outlook: Outlook) -> float:
+    spell = option.spell
+    assert spell
+    foe, book = _target(option, outlook), spell_page(spell.name)
+    if foe is None or spell.failure > RELIABLE or not outlook.handy:
+        return urgency.NEVER
+    wounds = outlook.beliefs.value(book, Question.WOUNDS)
+    if wounds is None:
+        return urgency.FIGHT + 0.85 if spell.school == "attack" else urgency.NEVER
+    if not urgency.likely(wounds) or not (foe.awake or avoided(foe, outlook)):
+        return urgency.NEVER
+    immune = Intrinsic.SLEEP_RESISTANCE in outlook.situation.body.intrinsics
+    if not (immune or _safe_ray(book, foe, option, outlook)):
+        return urgency.NEVER
+    # Energy comes back slowly, so the last of it is kept for a foe that matters.
+    plenty = outlook.hero.energy >= 3 * spell.energy
+    matters = foe.rate > outlook.hero.hit_points / 10 or avoided(foe, outlook)
+    return urgency.FIGHT + 0.85 if plenty or matters else urgency.NEVER
+
+
+def spell_page(name: str) -> str:
+    return f"spellbook of {name}"

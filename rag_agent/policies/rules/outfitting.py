@@ -1,70 +1,119 @@
-"""What to wear, to wield and to carry."""
+"""What to wear and to wield."""
 
-from rag_agent.beliefs import Beliefs
-from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Category, Slot
+from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Item, worn_in
+from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import urgency
+from rag_agent.policies.rules.kit import BASH, UNARMED_ROLE
+from rag_agent.policies.rules.outlook import Outlook
+from rag_agent.retrieval.questions import Question
 from rag_agent.skills.option import Option
 
-FETCH_WITHIN = 30  # turns of walking
-# A weapon that the hero has no practice with deals 2 points less, so it must be that much better.
-DAMAGE_MARGIN = 2.0
-_UNARMED_ROLE = "Monk"  # fights best with bare hands and no suit or shield
+FETCH_WITHIN, FETCH_IN_HASTE = 60, 12  # turns of walking
+CLEAR_GAIN = 0.5  # in mean damage
+RISKY = 0.2  # the chance of harm above which a piece is worn only if it can be taken off again
+RINGS = 2
 
 
-def _value(item: Item, beliefs: Beliefs) -> float | None:
-    base = beliefs.about(item)
-    if base is None:
-        return None
-    return base + (item.name.enchantment or 0) - min(item.name.erosion, base)
-
-
-def _gain(new: Item, old: Item, beliefs: Beliefs) -> float:
-    """Nothing, unless there is a belief about both."""
-    offered, held = _value(new, beliefs), _value(old, beliefs)
-    return 0.0 if offered is None or held is None else offered - held
-
-
-def _ruled_out(option: Option, old: Item | None, situation: Situation) -> bool:
+def fetchable(option: Option, outlook: Outlook) -> bool:
     assert option.item
-    cursed = any(item and item.name.blessing == "cursed" for item in (option.item, old))
-    return cursed or option.cost > FETCH_WITHIN or option.item.name.base in situation.unfit
+    if option.position is None:
+        return True
+    near = option.cost <= (FETCH_IN_HASTE if outlook.hurried else FETCH_WITHIN)
+    left = (outlook.hero.place, option.item.name.base) in outlook.situation.clues.dropped
+    return near and not left and not outlook.hero.has(Condition.LEVITATING)
 
 
-def wear(option: Option, situation: Situation, beliefs: Beliefs) -> float:
-    piece = option.item
-    assert piece
+def armor_gain(piece: Item, outlook: Outlook) -> float:
+    """The points that wearing it would add. Nothing, if it is unwise or if that is not known."""
+    situation, kit = outlook.situation, outlook.kit
     old = worn_in(situation.pack, piece.slot)
-    hampers = situation.identity.role == _UNARMED_ROLE and piece.slot in (Slot.SUIT, Slot.SHIELD)
-    if hampers or _ruled_out(option, old, situation):
-        return urgency.NEVER
+    hampers = situation.identity.role == UNARMED_ROLE and piece.slot in (Slot.SUIT, Slot.SHIELD)
+    if hampers or kit.cursed(piece) or piece.name.base in situation.clues.lifting:
+        return 0
+    harm = kit.believed(piece, Question.HARMS) or 0
+    if harm > (urgency.LIKELY_ABOVE if piece.name.blessing else RISKY):
+        return 0
     if old is None:
-        return urgency.nearest_first(urgency.EQUIP, option)
-    gain = _gain(piece, old, beliefs)
-    return urgency.EQUIP + min(gain, 9) / 10 if gain >= 1 else urgency.NEVER
+        held = situation.weapon
+        hands_full = piece.slot is Slot.SHIELD and held and "hands" in "".join(held.name.notes)
+        offered = kit.protection(piece)
+        return 0 if hands_full else 1 if offered is None else max(offered, 0.5)
+    offered, worn = kit.protection(piece), kit.protection(old)
+    return (
+        0
+        if offered is None or worn is None or kit.cursed(old) or offered < worn + 1
+        else offered - worn
+    )
 
 
-def wield(option: Option, situation: Situation, beliefs: Beliefs) -> float:
-    weapon, old = option.item, situation.weapon
-    assert weapon
-    if (
-        _ruled_out(option, old, situation)
-        or situation.identity.role == _UNARMED_ROLE
-        or weapon.name.count > 1
-    ):
+def wear(option: Option, outlook: Outlook) -> float:
+    assert option.item
+    if not (outlook.at_leisure and fetchable(option, outlook)):
         return urgency.NEVER
-    if old is None or old.name.base in situation.unfit:
-        return urgency.nearest_first(urgency.EQUIP, option)
-    gain = _gain(weapon, old, beliefs)
-    return urgency.EQUIP + min(gain, 9) / 10 if gain >= DAMAGE_MARGIN else urgency.NEVER
+    gain = armor_gain(option.item, outlook)
+    return (
+        urgency.nearest_first(urgency.EQUIP + min(gain, 9) / 20, option) if gain else urgency.NEVER
+    )
 
 
-def pick_up(option: Option, situation: Situation, beliefs: Beliefs) -> float:
-    thing = option.item
-    assert thing
-    provisions = thing.category is Category.FOOD and not (thing.name.form or thing.is_corpse)
-    thrown = thing.category is Category.WEAPON and thing.name.base in situation.carried_before
-    if option.cost <= FETCH_WITHIN and (provisions or thrown or thing.category is Category.COINS):
-        return urgency.nearest_first(urgency.COLLECT, option)
-    return urgency.NEVER
+def put_on(option: Option, outlook: Outlook) -> float:
+    jewel, kit = option.item, outlook.kit
+    assert jewel
+    worn = sum(it.worn and it.category is jewel.category for it in outlook.situation.pack)
+    room = worn < (RINGS if jewel.category is Category.RING else 1)
+    if not (outlook.at_leisure and room) or kit.cursed(jewel) or (jewel.name.enchantment or 0) < 0:
+        return urgency.NEVER
+    if kit.does(jewel, Question.IMPROVES):
+        return urgency.EQUIP
+    # Most amulets help, and one that is not cursed comes off again.
+    hopeful = jewel.category is Category.AMULET and jewel.unidentified and jewel.name.blessing
+    untried = not (
+        kit.does(jewel, Question.HARMS) or jewel.name.base in outlook.situation.clues.ailing
+    )
+    return urgency.EXPERIMENT if hopeful and untried else urgency.NEVER
+
+
+def take_off(option: Option, outlook: Outlook) -> float:
+    item, hero = option.item, outlook.hero
+    assert item
+    if item.name.blessing == "cursed":
+        return urgency.NEVER
+    if item.category is Category.AMULET and hero.has(Condition.STRANGLED):
+        return urgency.SURVIVE + 0.9
+    if item.category is Category.TOOL and hero.has(Condition.BLIND):
+        return urgency.FEED
+    if item.name.base in outlook.situation.clues.lifting:
+        return urgency.FEED if outlook.situation.footing else urgency.NEVER
+    crossing = not outlook.situation.footing
+    harmful = not crossing and outlook.at_leisure and outlook.kit.does(item, Question.HARMS)
+    return urgency.EQUIP if harmful else urgency.NEVER
+
+
+def wield(option: Option, outlook: Outlook) -> float:
+    weapon, old, kit = option.item, outlook.situation.weapon, outlook.kit
+    assert weapon
+    if outlook.situation.identity.role == UNARMED_ROLE and not old:
+        return urgency.NEVER
+    if not outlook.handy or (old and kit.cursed(old)) or not fetchable(option, outlook):
+        return urgency.NEVER
+    digging = old is not None and old is kit.digger and outlook.hurried
+    if (digging and not outlook.danger.beside) or (option.position and not outlook.at_leisure):
+        return urgency.NEVER
+    gain = kit.hitting_power(weapon) - (kit.hitting_power(old) if old else BASH)
+    if gain < CLEAR_GAIN or kit.cursed(weapon) or (old and kit.dippable and outlook.hero.lawful):
+        return urgency.NEVER
+    if outlook.danger.near:
+        return urgency.FIGHT + 0.9 + min(gain, 9) / 100 if gain >= 2 else urgency.NEVER
+    return urgency.EQUIP + min(gain, 9) / 10
+
+
+def dip(option: Option, outlook: Outlook) -> float:
+    wanted = outlook.goal is Goal.EQUIP and outlook.plan.destination == outlook.hero.place
+    ready = outlook.at_leisure and outlook.hero.health > 0.8
+    return (
+        urgency.EXPERIMENT
+        if wanted and ready and option.item is outlook.kit.dippable
+        else urgency.NEVER
+    )

@@ -1,0 +1,110 @@
+"""What has been seen of each item: raw clues, from which only a belief draws conclusions."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rag_agent.observation.dialogue import Reply
+from rag_agent.observation.hero import Condition, Hero, Place
+from rag_agent.observation.things import Item, item
+from rag_agent.observation.view import Observation
+
+QUOTES_KEPT = 3
+
+_ASKED = re.compile(r"What do you want to (drink|read|write with|zap|use or apply|drop|throw)\?")
+_SHUNNED = re.compile(r"reluctantly over (.+?)\.(?:  |$)")
+_ON_ALTAR = re.compile(r"flash as .+ the altar|lands? on the altar")
+
+
+class Quote(NamedTuple):
+    """A shop's price for one, with all that bears on it apart from the kind."""
+
+    price: int
+    charisma: int
+    gullible: bool  # a novice Tourist pays more
+
+
+class Clue(NamedTuple):
+    quotes: tuple[Quote, ...] = ()
+    engraved: str | None = None  # what the game said when the hero engraved with it
+    used: str | None = None  # and when it was quaffed, read, zapped or applied
+    cursed: bool | None = None  # as an altar or the pet showed of one of them
+
+
+NO_CLUE = Clue()
+
+
+class Clues(dict[str, Clue]):
+    """By the name that the game shows, so no more of them than there are appearances."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.carried: set[str] = set()  # the names of all that was ever in the pack
+        self.first_weapon = ""
+        self.lifting: set[str] = set()  # what made the hero float
+        self.bashing: set[str] = set()  # weapons that are not made for melee
+        self.ailing: set[str] = set()  # amulets that had to come off
+        self.digging: set[str] = set()
+        self.thrown: set[str] = set()
+        self.spent: set[tuple[str, str]] = set()  # the letters and names of empty wands
+        self.appraised: set[tuple[str, str]] = set()  # and of what has lain on an altar
+        self.shunned: set[tuple[Place, str]] = set()  # what the pet would rather not step on
+        self.dropped: set[tuple[Place, str]] = set()
+
+    def __missing__(self, name: str) -> Clue:
+        return NO_CLUE
+
+    def see_prices(self, goods: Iterable[Item], hero: Hero, gullible: bool) -> None:
+        for thing in goods:
+            if thing.unidentified and thing.price:
+                clue = self[thing.name.base]
+                quote = Quote(thing.price // thing.name.count, hero.charisma, gullible)
+                quotes = tuple(dict.fromkeys((*clue.quotes, quote)))[-QUOTES_KEPT:]
+                self[thing.name.base] = clue._replace(quotes=quotes)
+
+    def see_pack(self, before: Observation, now: Observation) -> None:
+        self.carried |= {thing.name.base for thing in now.pack}
+        self.first_weapon = self.first_weapon or next(
+            (thing.name.base for thing in now.pack if thing.wielded), ""
+        )
+        if now.hero.has(Condition.LEVITATING) and not before.hero.has(Condition.LEVITATING):
+            worn = {thing.letter for thing in before.pack if thing.worn}
+            self.lifting |= {it.name.base for it in now.pack if it.worn and it.letter not in worn}
+
+    def hear(self, before: Observation, reply: Reply) -> None:
+        now = reply.observation
+        text = "  ".join(reply.messages)
+        if "You begin bashing" in text:
+            self.bashing |= {thing.name.base for thing in now.pack if thing.wielded}
+        if "constricts your throat" in text:
+            self.ailing |= {it.name.base for it in now.pack if it.worn and not it.slot}
+        if "reluctantly" in text and not now.hero.has(Condition.HALLUCINATING):
+            for shunned in map(item, _SHUNNED.findall(text)):
+                self.shunned.add((now.hero.place, shunned.name.base))
+                self[shunned.name.base] = self[shunned.name.base]._replace(cursed=True)
+        for question, key in reply.answers:
+            asked = _ASKED.search(question)
+            thing = next((it for it in before.pack if it.letter == key), None) if asked else None
+            if asked and thing:
+                self._note_use(asked[1], thing, text, now.hero)
+
+    def _note_use(self, verb: str, thing: Item, said: str, hero: Hero) -> None:
+        name = thing.name.base
+        clue = self[name]
+        if verb == "throw":
+            self.thrown.add(name)
+            return
+        if verb == "drop":
+            if not _ON_ALTAR.search(said):
+                self.dropped.add((hero.place, name))
+            elif not hero.has(Condition.UNSEEING):
+                self.appraised.add((thing.letter, name))
+                self[name] = clue._replace(cursed="black flash" in said)
+            return
+        if "Nothing happens" in said or "too worn out" in said:
+            self.spent.add((thing.letter, name))
+        if "do you want to dig" in said:
+            self.digging.add(name)
+        self[name] = (
+            clue._replace(engraved=said) if verb == "write with" else clue._replace(used=said)
+        )

@@ -1,0 +1,137 @@
+"""What monsters have been seen to do: each one in this fight, and each species in this game."""
+
+import re
+from dataclasses import dataclass
+
+from rag_agent.observation.dialogue import Reply
+from rag_agent.observation.geometry import Position, distance
+from rag_agent.observation.hero import Condition
+from rag_agent.observation.things import Attitude, Monster
+from rag_agent.observation.view import Observation
+
+ATTACK_REMEMBERED = 5  # turns
+TRACKED_FOR = 20  # turns out of sight
+MOVES_KEPT = 4
+STRIDE = 3  # the furthest that a monster is taken to have moved between two looks
+
+_BLOW = re.compile(
+    r"(?:The ([\w -]+?)|It) (?:just )?"
+    r"(hits|bites|stings|kicks|butts|touches you|engulfs you|grabs you|misses)[!.]"
+)
+_SHOT = re.compile(r"The ([\w -]+?) (?:throws|shoots|hurls|zaps|breathes|spits|casts) ")
+_THEFT = re.compile(r"(?:The ([\w -]+?)|She|He|It) stole ")
+
+
+@dataclass(slots=True)
+class Track:
+    """One monster, for as long as it stays in view."""
+
+    monster: Monster
+    first_seen: int  # a turn, like the next two
+    seen: int
+    still_since: int
+    moves: tuple[Position, ...] = ()  # its latest steps, as (rows, columns)
+    closing: bool = False  # the latest brought it nearer
+    damage: int = 0  # dealt to the hero
+
+
+@dataclass(slots=True)
+class Conduct:
+    """One species. Monsters that the hero cannot make out share the name ""."""
+
+    rounds: int = 0  # in which it struck at the hero
+    damage: int = 0  # over all of them
+    worst: int = 0  # in one
+    last_blow: int = -ATTACK_REMEMBERED
+    last_shot: int = -ATTACK_REMEMBERED
+    stole: bool = False
+    fearless: bool = False  # it struck while the hero stood on Elbereth
+    hurt_striker: bool = False  # striking it hurt or froze the hero
+
+
+class Fight:
+    def __init__(self) -> None:
+        self.tracks: dict[Position, Track] = {}
+        self.conduct: dict[str, Conduct] = {}
+        self.last_hurt = -ATTACK_REMEMBERED  # the turn
+        self._strikers: list[str] = []  # in the latest command that took time
+
+    def attackers(self, turn: int) -> frozenset[str]:
+        return frozenset(
+            name for name, seen in self.conduct.items() if turn - seen.last_blow < ATTACK_REMEMBERED
+        )
+
+    def see(self, seen: Observation, same_level: bool) -> None:
+        turn, here = seen.hero.turn, seen.hero.position
+        if not (self.tracks or seen.monsters):
+            return
+        old = self.tracks if same_level else {}
+        self.tracks = {}
+        hostile = [m for m in seen.monsters if m.attitude is Attitude.HOSTILE]
+        for monster in hostile:
+            if monster.position in old and old[monster.position].monster == monster:
+                self.tracks[monster.position] = old.pop(monster.position)
+        for monster in hostile:
+            if monster.position not in self.tracks:
+                self.tracks[monster.position] = _moved(monster, old, here, turn)
+            self.tracks[monster.position].seen = turn
+        for at, track in old.items():
+            if turn - track.seen < TRACKED_FOR and distance(at, here) > 1:
+                self.tracks.setdefault(at, track)
+
+    def hear(self, before: Observation, reply: Reply, struck: Monster | None) -> None:
+        """`struck` is the monster at which the command aimed a blow."""
+        hero = reply.observation.hero
+        lost = max(before.hero.hit_points - hero.hit_points, 0)
+        if lost:
+            self.last_hurt = hero.turn
+        if reply.keys == ":":
+            return
+        text, unsure = "  ".join(reply.messages), hero.has(Condition.HALLUCINATING)
+        blows = [("" if unsure else name, how) for name, how in _BLOW.findall(text)] if text else []
+        self._strikers = list(dict.fromkeys(name for name, _ in blows))
+        hits = [name for name, how in blows if how != "misses"]
+        for name in self._strikers:
+            self._note_round(name, lost * hits.count(name) // max(len(hits), 1), reply.observation)
+        if text and not unsure:
+            for name in _SHOT.findall(text):
+                self._of(name).last_shot = hero.turn
+            for name in _THEFT.findall(text):
+                self._of(name or (self._strikers or [""])[0]).stole = True
+        if struck and reply.says("You are frozen by", "You are suddenly very", "You are splashed"):
+            self._of(struck.species).hurt_striker = True
+
+    def note_ward_held(self) -> None:
+        """Elbereth is whole, so whatever has just struck does not fear it."""
+        for name in filter(None, self._strikers):
+            self._of(name).fearless = True
+
+    def _note_round(self, name: str, damage: int, seen: Observation) -> None:
+        conduct, hero = self._of(name), seen.hero
+        conduct.rounds, conduct.damage = conduct.rounds + 1, conduct.damage + damage
+        conduct.last_blow = hero.turn
+        beside = [
+            track
+            for at, track in self.tracks.items()
+            if track.monster.species == name and distance(at, hero.position) == 1
+        ]
+        conduct.worst = max(conduct.worst, damage // max(len(beside), 1))
+        for track in beside:
+            track.damage, track.still_since = track.damage + damage // len(beside), hero.turn
+
+    def _of(self, species: str) -> Conduct:
+        return self.conduct.setdefault(species, Conduct())
+
+
+def _moved(monster: Monster, old: dict[Position, Track], hero: Position, turn: int) -> Track:
+    """The track of the nearest one of its species that has left its square, or a new one."""
+    at = monster.position
+    same = [was for was, track in old.items() if track.monster.species == monster.species]
+    was = min(same, key=lambda square: distance(square, at), default=None)
+    if was is None or distance(was, at) > STRIDE:
+        return Track(monster, turn, turn, turn)
+    track = old.pop(was)
+    track.monster, track.still_since = monster, turn
+    track.moves = (*track.moves, (at[0] - was[0], at[1] - was[1]))[-MOVES_KEPT:]
+    track.closing = distance(at, hero) < distance(was, hero)
+    return track

@@ -1,0 +1,159 @@
+"""The loops over every square of a map, compiled with Numba."""
+
+from heapq import heappop, heappush
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from rag_agent.observation.geometry import COLUMNS, ROWS, STEPS
+from rag_agent.observation.glyphs import BOULDER, Terrain
+
+Mask = NDArray[np.bool_]
+Ground = NDArray[np.uint8]  # of Terrain
+Weights = NDArray[np.float64]
+
+SQUARES = ROWS * COLUMNS
+MISS_CHANCE = 6 / 7  # that one turn of searching overlooks a hidden square
+ROOM_ROWS, ROOM_COLUMNS = 3, 7  # blank map this far around suggests a room not yet found
+_STEPS = tuple(STEPS.values())
+_OFFSETS = np.array(_STEPS)
+_UNKNOWN, _ROCK, _WALL = int(Terrain.UNKNOWN), int(Terrain.ROCK), int(Terrain.WALL)
+_CLOSED_DOOR, _OPEN_DOOR = int(Terrain.CLOSED_DOOR), int(Terrain.OPEN_DOOR)
+_CORRIDOR, _MILD_TRAP = int(Terrain.CORRIDOR), int(Terrain.MILD_TRAP)
+
+
+@njit(cache=True)
+def cheapest_ways(
+    entry: Weights, terrain: Ground, origin: int, barred: NDArray[np.int64], squeeze: float
+) -> tuple[Weights, NDArray[np.int64]]:
+    """Dijkstra's algorithm: each square's cost, and the number of the square before it.
+
+    `entry` is zero where there is no way. `barred` holds steps, as `start * SQUARES + end`.
+    `squeeze` is added for a diagonal step between two solid squares.
+    """
+    costs, before = np.full((ROWS, COLUMNS), np.inf), np.full(SQUARES, -1)
+    costs[origin // COLUMNS, origin % COLUMNS] = 0.0
+    queue = [(0.0, origin)]
+    while queue:
+        cost, square = heappop(queue)
+        row, column = square // COLUMNS, square % COLUMNS
+        if cost > costs[row, column]:
+            continue
+        for down, right in _STEPS:
+            r, c = row + down, column + right
+            if not (0 <= r < ROWS and 0 <= c < COLUMNS) or entry[r, c] == 0:
+                continue
+            total = cost + entry[r, c]
+            if down and right:
+                if _is_door(terrain[row, column]) or _is_door(terrain[r, c]):
+                    continue
+                total += 0.001  # so that routes are straight where it is all the same
+                if terrain[row, c] <= _WALL and terrain[r, column] <= _WALL:
+                    total += squeeze
+            if total < costs[r, c]:
+                if len(barred) and square * SQUARES + r * COLUMNS + c in barred:
+                    continue
+                costs[r, c], before[r * COLUMNS + c] = total, square
+                heappush(queue, (total, r * COLUMNS + c))
+    return costs, before
+
+
+@njit(cache=True)
+def _is_door(ground: int) -> bool:
+    return _CLOSED_DOOR <= ground <= _OPEN_DOOR
+
+
+@njit(cache=True)
+def draw(shown: NDArray[np.int16], grounds: Ground, terrain: Ground, boulders: Mask) -> None:
+    """Bring a map up to date with the glyphs. `grounds` gives each glyph's terrain."""
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            glyph = shown[row, column]
+            boulders[row, column] = glyph == BOULDER
+            if grounds[glyph] != _UNKNOWN:
+                terrain[row, column] = grounds[glyph]
+            elif glyph == BOULDER and terrain[row, column] <= _ROCK:
+                terrain[row, column] = _CORRIDOR
+
+
+@njit(cache=True)
+def worth_a_visit(terrain: Ground, piles: Mask, visited: Mask, shop: Mask) -> Mask:
+    found = np.zeros((ROWS, COLUMNS), np.bool_)
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            ground = terrain[row, column]
+            if ground >= _CLOSED_DOOR and not (visited[row, column] or shop[row, column]):
+                found[row, column] = borders_unknown(terrain, row, column) or (
+                    piles[row, column] and ground < _MILD_TRAP
+                )
+    return found
+
+
+@njit(cache=True)
+def borders_unknown(terrain: Ground, row: int, column: int) -> bool:
+    for r in range(max(row - 1, 0), min(row + 2, ROWS)):
+        for c in range(max(column - 1, 0), min(column + 2, COLUMNS)):
+            if terrain[r, c] == _UNKNOWN:
+                return True
+    return False
+
+
+@njit(cache=True)
+def cheapest(costs: Weights, wanted: Mask) -> int:
+    """The number of the square, or -1 if none can be reached."""
+    best, least = -1, np.inf
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            if wanted[row, column] and costs[row, column] < least:
+                best, least = row * COLUMNS + column, costs[row, column]
+    return best
+
+
+@njit(cache=True)
+def count_beside(squares: Mask, sides: int) -> NDArray[np.int8]:
+    """For each square, how many of its 4 straight neighbours are set, or of all 8."""
+    counts = np.zeros((ROWS + 2, COLUMNS + 2), np.int8)
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            if squares[row, column]:
+                for down, right in _OFFSETS[:sides]:
+                    counts[row + 1 + down, column + 1 + right] += 1
+    return counts[1:-1, 1:-1]
+
+
+@njit(cache=True)
+def search_prospects(terrain: Ground, searches: NDArray[np.int32]) -> Weights:
+    """For each square, a weight in proportion to the chance that a search there finds a way."""
+    ways = terrain >= _CLOSED_DOOR
+    by_way, by_blank = count_beside(ways, 4), count_beside(terrain <= _ROCK, 4)
+    by_dead_end = count_beside(ways & (by_way <= 1), 4)
+    unknown = np.zeros((ROWS + 1, COLUMNS + 1), np.int32)  # above and to the left of each square
+    for row in range(ROWS):
+        run = 0
+        for column in range(COLUMNS):
+            run += terrain[row, column] == _UNKNOWN
+            unknown[row + 1, column + 1] = unknown[row, column + 1] + run
+    prospects = np.zeros((ROWS + 2, COLUMNS + 2))
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            if ways[row, column] or not by_way[row, column]:
+                continue
+            top, bottom = max(row - ROOM_ROWS, 0), min(row + ROOM_ROWS + 1, ROWS)
+            left, right = max(column - ROOM_COLUMNS, 0), min(column + ROOM_COLUMNS + 1, COLUMNS)
+            blank = unknown[bottom, right] - unknown[top, right]
+            blank -= unknown[bottom, left] - unknown[top, left]
+            space = max(blank / ((2 * ROOM_ROWS + 1) * (2 * ROOM_COLUMNS + 1)), 0.05)
+            if by_dead_end[row, column]:
+                prior = 1.0
+            elif terrain[row, column] <= _ROCK:
+                prior = 0.02 * space
+            else:
+                prior = space**2 if by_blank[row, column] else 0.0
+            # The second term keeps the weights from vanishing, so that the rounds go on.
+            tries = searches[row, column]
+            chance = prior * (MISS_CHANCE**tries + 0.01 / (1 + tries))
+            for r in range(row, row + 3):
+                for c in range(column, column + 3):
+                    prospects[r, c] += chance
+    return prospects[1:-1, 1:-1]

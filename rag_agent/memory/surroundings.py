@@ -1,0 +1,111 @@
+"""What a reply tells about the level, beyond what the map shows."""
+
+import re
+
+from rag_agent.memory.level import Level
+from rag_agent.observation.dialogue import Reply
+from rag_agent.observation.geometry import STEPS, moved, on_map
+from rag_agent.observation.glyphs import Terrain
+from rag_agent.observation.hero import Condition
+from rag_agent.observation.things import Item, item
+from rag_agent.observation.view import Observation
+
+WARD = "Elbereth"
+READING = re.compile(r'You (?:read|feel the words): "(.*?)"\.')
+
+_ONE_ITEM = re.compile(r"You (?:see|feel) here (.+?)\.(?:  |$)")
+_PILE = re.compile(r"Things that (?:are|you feel) here:")
+_SEARCH = re.compile(r"\d*s")
+_GREETING = re.compile(r"Welcome (?:again )?to [\w' -]+'s? \w")
+# The hero's own picture hides the ground, and so does an item.
+_GROUND = {
+    Terrain.STAIRS_DOWN: r"(?:staircase|ladder) down here",
+    Terrain.STAIRS_UP: r"(?:staircase|ladder) up here",
+    Terrain.OPEN_DOOR: r"open door here",
+    Terrain.ALTAR: r"There is an altar",
+    Terrain.FOUNTAIN: r"There is a fountain here",
+    Terrain.MILD_TRAP: r"shoots out at you|falls on your head|You fall into a pit",
+    Terrain.TRAP: r"closes on your|A cloud of gas puts you|A gush of water hits you|KAABLAMM",
+    Terrain.FLOOR: r"You can't go (?:down|up) here|fountain (?:dries up|disappears)",
+}
+_GROUNDS = list(_GROUND)
+_GROUND_NEWS = re.compile("|".join(f"({words})" for words in _GROUND.values()))
+
+
+def note_deaths(level: Level, before: Observation, reply: Reply) -> None:
+    """Date a corpse only if it is the one of its kind on its square, and lies where it fell."""
+    now = reply.observation
+    if reply.says("You finish eating", "You're finally finished", "rots away"):
+        here = now.hero.position
+        level.deaths = {key: turn for key, turn in level.deaths.items() if key[0] != here}
+    # The undead, which leave old corpses, are "destroyed" and not killed.
+    if not reply.says("You kill", " is killed"):
+        return
+    level.deaths = {key: turn for key, turn in level.deaths.items() if key[0] in level.piles}
+    for at, top in now.items.items():
+        species = top.name.base
+        if not (top.is_corpse and reply.says(f"kill the {species}!", f"{species} is killed")):
+            continue
+        if not any(old.is_corpse and old.name.base == species for old in level.piles.get(at, ())):
+            level.deaths[at, species] = now.hero.turn
+        elif any(monster.position == at for monster in before.monsters):
+            level.deaths.pop((at, species), None)
+
+
+def note_effort(level: Level, before: Observation, reply: Reply) -> None:
+    """Searches, and steps, digging and writing that came to nothing."""
+    origin, hero, key = before.hero.position, reply.observation.hero, reply.keys[0]
+    if key not in STEPS:
+        if _SEARCH.match(reply.keys):
+            level.note_search(origin, max(hero.turn - before.hero.turn, 1))
+        elif key == "E" and not reply.says("What do you want to write in", "want to scrawl"):
+            if reply.keys[1:2] in ("-", "", "\r") and not hero.polymorphed:
+                level.unwritable.add(origin)
+        elif reply.says("too hard to dig", "glows then fades"):
+            level.hard_floor |= ">" in reply.keys
+            level.hard_walls |= ">" not in reply.keys
+        elif reply.says("You succeed in unlocking", "You succeed in picking"):
+            level.locked -= {moved(origin, way) for _, way in reply.answers if way in STEPS}
+        return
+    target = moved(origin, key)
+    if hero.position != origin or hero.has(Condition.DIZZY) or not on_map(target):
+        return
+    if reply.says("This door is locked"):
+        level.locked.add(target)
+    elif reply.says("It's solid stone", "It's a wall"):
+        level.terrain[target] = Terrain.WALL
+    elif reply.says("in vain", "Perhaps that's why", "leverage") or (
+        hero.turn == before.hero.turn
+        and not reply.says("The door opens", "The door resists", "You are still", "You can barely")
+        and all(monster.position != target for monster in before.monsters)
+    ):
+        level.note_failed_step(origin, target, hero.turn)
+
+
+def note_underfoot(level: Level, before: Observation, reply: Reply) -> tuple[Item, ...]:
+    """Gives the items that the game listed."""
+    hero, was = reply.observation.hero, before.hero.position
+    here, text = hero.position, "  ".join((*reply.messages, *reply.window))
+    listed = _listed(reply) if text else ()
+    if text:
+        for found in _GROUND_NEWS.finditer(text):
+            level.terrain[here] = _GROUNDS[(found.lastindex or 1) - 1]
+        # The hero's own writing is no notice, however smudged.
+        if (read := READING.search(text)) and len(read[1]) > len(WARD):
+            level.notices.add(here)
+        if _GREETING.search(text):
+            ahead = 2 * here[0] - was[0], 2 * here[1] - was[1]
+            in_door = level.terrain[here] <= Terrain.DOORWAY and on_map(ahead)
+            level.note_shop(ahead if in_door else here)
+        level.mapped |= "A map coalesces" in text
+        level.unwelcome |= "please leave your" in text or "Leave the " in text
+    if listed or here != was or (reply.keys[0] == ":" and not hero.has(Condition.LEVITATING)):
+        level.list_pile(here, listed)
+    return listed
+
+
+def _listed(reply: Reply) -> tuple[Item, ...]:
+    for row, line in enumerate(reply.window):
+        if _PILE.fullmatch(line):
+            return tuple(item(text) for text in reply.window[row + 1 :])
+    return tuple(item(text) for message in reply.messages for text in _ONE_ITEM.findall(message))

@@ -1,0 +1,13 @@
+"""What a policy may be playing for. A goal lasts for many decisions."""
+
+from enum import StrEnum
+
+
+class Goal(StrEnum):
+    GROW = "grow stronger"
+    FIND_FOOD = "find food"
+    EQUIP = "equip"
+    IDENTIFY = "identify"
+    MINES = "clear the Mines"
+    DESCEND = "descend"
+    RECOVER = "retreat and recover"

@@ -1,0 +1,125 @@
+"""What the things in the pack and on the floor are taken to be good for."""
+
+from functools import cached_property
+
+from rag_agent.beliefs import Beliefs
+from rag_agent.memory.situation import Situation
+from rag_agent.observation.glyphs import Category
+from rag_agent.observation.things import Item
+from rag_agent.policies.rules.urgency import likely
+from rag_agent.retrieval.questions import Question
+
+BASH = 1.5  # the mean damage of whatever is not made for melee
+USUAL_WEAPON, OWN_WEAPON = 3.0, 4.5  # and of a weapon about which nothing is believed
+ARTIFACT_BONUS = 5.0
+# Without practice a weapon deals 2 points less, and hits less often.
+PRACTICE = 2.0
+AMMUNITION = 4  # with fewer, a launcher is not worth holding
+UNARMED_ROLE = "Monk"  # fights best with bare hands and no suit or shield
+ARCHER_ROLE = "Ranger"  # starts with a launcher, the second of its weapons, and what it shoots
+
+
+class Kit:
+    def __init__(self, situation: Situation, beliefs: Beliefs) -> None:
+        self._situation, self._beliefs = situation, beliefs
+        self._pack, self._clues = situation.pack, situation.clues
+
+    def believed(self, item: Item, question: Question) -> float | None:
+        return self._beliefs.about(item, question, self._clues)
+
+    def does(self, item: Item, question: Question) -> bool:
+        return likely(self._beliefs.about(item, question, self._clues))
+
+    def spent(self, item: Item) -> bool:
+        empty = any(note.endswith(":0") for note in item.name.notes)
+        return empty or (item.letter, item.name.base) in self._clues.spent
+
+    def tried(self, item: Item) -> bool:
+        return self._clues[item.name.base].used is not None
+
+    def digs(self, item: Item) -> bool:
+        if item.name.blessing == "cursed" and item.category is not Category.WAND:
+            return False
+        return item.name.base in self._clues.digging or self.does(item, Question.DIGS)
+
+    @cached_property
+    def digger(self) -> Item | None:
+        """One that does not run out."""
+        tools = (it for it in self._pack if it.category in (Category.TOOL, Category.WEAPON))
+        found = next(filter(self.digs, tools), None)
+        weapon = self._situation.weapon
+        welded = weapon and weapon.name.blessing == "cursed"
+        return None if welded or self._situation.hero.polymorphed else found
+
+    @cached_property
+    def dippable(self) -> Item | None:
+        weapon = self._situation.weapon
+        if weapon and not is_artifact(weapon) and self.does(weapon, Question.FOUNTAIN):
+            return weapon
+        return None
+
+    def keeps(self, food: Item) -> bool:
+        return not food.is_corpse or self.does(food, Question.KEEPS)
+
+    @cached_property
+    def meals(self) -> int:
+        food = (it for it in self._pack if it.category is Category.FOOD)
+        return sum(
+            it.name.count for it in food if self.keeps(it) and not self.does(it, Question.EAT)
+        )
+
+    def shoots(self, launcher: Item, missile: Item) -> bool:
+        fits = self._beliefs.phrases(launcher.name.base, Question.LAUNCHER)
+        if fits is None:
+            archer = self._situation.identity.role == ARCHER_ROLE
+            return archer and launcher.letter == "b" and missile.letter in ("c", "d")
+        return bool(
+            fits
+            and not self.believed(launcher, Question.MISSILE)
+            and self.believed(missile, Question.MISSILE)
+            and fits == self._beliefs.phrases(missile.name.base, Question.LAUNCHER)
+        )
+
+    def thrown_damage(self, item: Item) -> float:
+        """By hand. With no belief, what comes in stacks is taken to be made for throwing."""
+        damage = self.believed(item, Question.MISSILE)
+        if damage is None:
+            return USUAL_WEAPON if item.category is Category.WEAPON and item.name.count > 1 else 1
+        launched = self._beliefs.phrases(item.name.base, Question.LAUNCHER)
+        return min(damage, BASH) if launched else damage
+
+    def hitting_power(self, weapon: Item) -> float:
+        """The mean damage with this in hand."""
+        name = weapon.name
+        if self._situation.identity.role == ARCHER_ROLE:
+            shots = sum(it.name.count for it in self._pack if self.shoots(weapon, it))
+            if shots >= AMMUNITION:
+                return 2 * OWN_WEAPON
+        own = name.base == self._clues.first_weapon
+        damage = self.believed(weapon, Question.DAMAGE)
+        if name.base in self._clues.bashing or (
+            damage is None and weapon.category is Category.TOOL
+        ):
+            return BASH
+        if damage is None:
+            damage = OWN_WEAPON if own else USUAL_WEAPON
+        elif damage <= BASH:
+            return damage
+        damage += (name.enchantment or 0) - name.erosion + ARTIFACT_BONUS * is_artifact(weapon)
+        return damage + PRACTICE * own
+
+    def protection(self, piece: Item) -> float | None:
+        base = self.believed(piece, Question.PROTECTION)
+        if base is None:
+            return None
+        base += (piece.name.enchantment or 0) - min(piece.name.erosion, base)
+        return base + 2 * self.does(piece, Question.IMPROVES)
+
+    def cursed(self, item: Item) -> bool:
+        if item.name.blessing or item.letter:
+            return item.name.blessing == "cursed"
+        return (self._situation.hero.place, item.name.base) in self._clues.shunned
+
+
+def is_artifact(weapon: Item) -> bool:
+    return bool(weapon.name.nickname) or weapon.name.base[:1].isupper()

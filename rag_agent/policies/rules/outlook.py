@@ -1,0 +1,28 @@
+"""All that the rules share at one decision."""
+
+from rag_agent.beliefs import Beliefs
+from rag_agent.memory.situation import Situation
+from rag_agent.observation.hero import Burden, Condition
+from rag_agent.policies.goals import Goal
+from rag_agent.policies.rules.danger import Danger
+from rag_agent.policies.rules.kit import Kit
+from rag_agent.policies.rules.strategy import Plan, revised
+
+
+class Outlook:
+    def __init__(self, situation: Situation, beliefs: Beliefs, earlier: Plan) -> None:
+        hero = situation.hero
+        self.situation, self.hero, self.beliefs = situation, hero, beliefs
+        self.danger = Danger(situation, beliefs)
+        self.kit = Kit(situation, beliefs)
+        self.plan = revised(earlier, situation, self.danger, self.kit)
+        self.goal = self.plan.goal
+        self.in_shop = bool(situation.level.shop[hero.position])
+        self.handy = not hero.polymorphed and hero.burden < Burden.STRAINED
+        # Free to spend a few turns on the pack, or on trying something out.
+        self.at_leisure = (
+            self.danger.calm
+            and self.handy
+            and not (situation.escorted or hero.has(Condition.IMPAIRED))
+        )
+        self.hurried = self.plan.destination[1] > 50 and self.goal is not Goal.FIND_FOOD

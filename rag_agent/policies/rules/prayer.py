@@ -1,0 +1,29 @@
+"""When the hero's god is likely to listen."""
+
+from rag_agent.memory.situation import Situation
+from rag_agent.observation.hero import Hero
+
+# The gods first listen at about turn 100. After a prayer, the wait is 350 turns on average with a
+# long tail. These many turns later it is over about 67, 87, 92 and 97 times in a hundred.
+FIRST = 100
+LAST_HOPE, LIKELY, SAFE, SURE = 250, 600, 850, 1200
+HUNGRY_TO_WEAK = 100  # turns
+
+
+def due(situation: Situation, turns: int) -> bool:
+    if situation.body.forsaken or situation.hero.turn < FIRST:
+        return False
+    since = situation.since_prayer
+    return since is None or since >= turns
+
+
+def in_time(situation: Situation) -> bool:
+    """Whether a hungry hero can count on a prayer before fainting."""
+    return due(situation, SAFE - HUNGRY_TO_WEAK)
+
+
+def low_on_hit_points(hero: Hero) -> bool:
+    """By the game's own measure, up to experience level 13."""
+    fraction = 5 if hero.xp_level < 6 else 6
+    most = min(hero.max_hit_points, 15 * hero.xp_level)
+    return hero.health < 1 and (hero.hit_points <= 5 or hero.hit_points * fraction <= most)

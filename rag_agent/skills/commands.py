@@ -1,0 +1,38 @@
+"""The game's commands for using an item, which several skills share."""
+
+from rag_agent.observation.dialogue import Command
+from rag_agent.observation.glyphs import Category
+from rag_agent.observation.things import Item
+
+LOOK = Command(":", follows=True)
+AT_SELF, DOWN = ".", ">"
+
+_USES = {
+    Category.POTION: "q",
+    Category.SCROLL: "r",
+    Category.SPELLBOOK: "r",
+    Category.WAND: "z",
+    Category.RING: "P",
+    Category.AMULET: "P",
+    Category.ARMOR: "W",
+}
+
+
+def with_item(key: str, item: Item, *answers: tuple[str, str], follows: bool = False) -> Command:
+    """A command whose first question is which item."""
+    return Command(key, (*answers, ("What do you want to", item.letter)), follows=follows)
+
+
+def use(item: Item, direction: str = AT_SELF, pick: str = "") -> Command:
+    """Quaff, read, zap, put on, wear or apply it, whichever its class calls for."""
+    answers = ("irection", direction), ("Drink from", "n"), ("Right or Left", "r")
+    answers += ("nlock it?", "y"), ("What do you want to", item.letter)
+    return Command(_USES.get(item.category, "a"), answers, pick)
+
+
+def take_off(item: Item, follows: bool = False) -> Command:
+    return with_item("T" if item.category is Category.ARMOR else "R", item, follows=follows)
+
+
+def drop(item: Item, follows: bool = False) -> Command:
+    return with_item("d", item, ("Sell ", "y"), follows=follows)

@@ -1,0 +1,151 @@
+"""Getting past rock and water with an item. Which item can do it is for the policy to tell."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rag_agent.memory.grids import Mask, count_beside
+from rag_agent.memory.level import Level
+from rag_agent.memory.memory import Memory
+from rag_agent.memory.routes import Routes
+from rag_agent.memory.situation import Situation
+from rag_agent.observation.dialogue import Command
+from rag_agent.observation.geometry import Position, towards
+from rag_agent.observation.glyphs import Category, Slot, Terrain
+from rag_agent.observation.hero import Condition, Hero
+from rag_agent.observation.things import Item, worn_in
+from rag_agent.skills.commands import DOWN, LOOK, drop, take_off, use
+from rag_agent.skills.option import Commands, Option
+from rag_agent.skills.walking import going, walk
+
+_DIGGERS = (Category.TOOL, Category.WEAPON, Category.WAND)
+_CARRIERS = (Category.RING, Category.POTION, Category.WAND, Category.TOOL)
+_SOFT = (Terrain.FLOOR, Terrain.CORRIDOR)
+
+
+def _dig(tool: Item, direction: str, memory: Memory) -> Commands:
+    reply = yield use(tool, direction)
+    shield = worn_in(memory.seen.pack, Slot.SHIELD)
+    if shield and reply.says("two-handed", "while wearing a shield"):
+        yield take_off(shield)
+        yield drop(shield, follows=True)
+        yield LOOK
+        yield use(tool, direction)
+
+
+def _diggers(verb: str, situation: Situation, site: Position | None) -> Iterator[Option]:
+    for option in going(verb, situation, site):
+        for tool in situation.pack:
+            if tool.category in _DIGGERS:
+                yield Option(verb, item=tool, position=site, cost=option.cost)
+
+
+def _beyond_reach(level: Level, routes: Routes) -> Mask:
+    """Stairs, and places not yet explored, to which no way is known."""
+    stairs = (level.terrain == Terrain.STAIRS_DOWN.value) | (
+        level.terrain == Terrain.STAIRS_UP.value
+    )
+    return (stairs | level.frontier()) & np.isinf(routes.costs)
+
+
+class DigDown:
+    verb = "dig down with"
+
+    def offer(self, situation: Situation) -> Iterator[Option]:
+        level, site = situation.level, situation.hero.position
+        if level.hard_floor:
+            return
+        if level.terrain.item(site) in _SOFT and not (
+            level.shop[site] or level.squares(Terrain.LIQUID)
+        ):
+            yield from _diggers(self.verb, situation, site)
+        else:  # a hole beside water fills with it
+            soft = (level.terrain == _SOFT[0].value) | (level.terrain == _SOFT[1].value)
+            sites = (
+                soft & ~level.shop & (count_beside(level.terrain == Terrain.LIQUID.value, 8) == 0)
+            )
+            yield from _diggers(self.verb, situation, situation.routes.nearest(sites))
+
+    def run(self, option: Option, memory: Memory) -> Commands:
+        assert option.item
+        if (yield from walk(memory, option.position)):
+            yield from _dig(option.item, DOWN, memory)
+
+
+class Tunnel:
+    """With nothing left to explore, dig one square towards what is known and out of reach."""
+
+    verb = "tunnel with"
+
+    def offer(self, situation: Situation) -> Iterator[Option]:
+        if situation.unexplored is None and not situation.level.hard_walls:
+            gap = _narrowest_gap(situation.level, situation.routes)
+            yield from _diggers(self.verb, situation, gap and gap[0])
+
+    def run(self, option: Option, memory: Memory) -> Commands:
+        assert option.item
+        gap = _narrowest_gap(memory.level, memory.routes())
+        if gap and (yield from walk(memory, gap[0])):
+            (row, column), (far_row, far_column) = gap
+            # Straight on, since a full pack does not fit through a diagonal gap.
+            upright = abs(far_row - row) > abs(far_column - column)
+            aim = towards(gap[0], (far_row, column) if upright else (row, far_column))
+            yield from _dig(option.item, aim, memory)
+
+
+def _narrowest_gap(level: Level, routes: Routes) -> tuple[Position, Position] | None:
+    far = np.argwhere(_beyond_reach(level, routes))
+    near = np.argwhere(np.isfinite(routes.costs) & ~level.shop) if len(far) else far
+    if not len(near):
+        return None
+    lengths = np.abs(near[:, None] - far).sum(axis=2)
+    start, end = divmod(int(lengths.argmin()), len(far))
+    return (near.item(start, 0), near.item(start, 1)), (far.item(end, 0), far.item(end, 1))
+
+
+class Cross:
+    """Use an item at the edge of water or lava, and go over if it has opened a way."""
+
+    verb = "cross with"
+
+    def offer(self, situation: Situation) -> Iterator[Option]:
+        way = _crossing(situation.level, situation.hero, situation.routes)
+        for means in situation.pack if way else ():
+            if means.category in _CARRIERS or means.slot is Slot.FEET:
+                yield from going(self.verb, situation, way[0], means)
+
+    def run(self, option: Option, memory: Memory) -> Commands:
+        means, way = option.item, _crossing(memory.level, memory.seen.hero, memory.routes())
+        assert means
+        if not (way and (yield from walk(memory, way[0]))):
+            return
+        if means.slot and not means.worn and (old := worn_in(memory.seen.pack, means.slot)):
+            yield take_off(old)
+        if not means.worn:
+            yield use(means, towards(way[0], way[1]))
+        # Footwear shows no sign of working until it is trusted.
+        shod = any(it.letter == means.letter and it.worn and it.slot for it in memory.seen.pack)
+        for square in way[1:]:
+            hero = memory.seen.hero
+            borne = shod or hero.has(Condition.LEVITATING)
+            if memory.level.terrain[square] == Terrain.LIQUID and not borne:
+                return
+            if any(monster.position == square for monster in memory.seen.monsters):
+                return
+            yield Command(towards(hero.position, square), follows=True)
+            if memory.seen.hero.position != square:
+                return
+
+
+def _crossing(level: Level, hero: Hero, on_foot: Routes) -> list[Position]:
+    """The shore, the squares of water or lava, and the far bank. Empty if there is no need."""
+    if not level.squares(Terrain.LIQUID):
+        return []
+    afloat = Routes(level, hero, bulky=False, afloat=True)
+    goal = afloat.nearest(_beyond_reach(level, on_foot))
+    path = [hero.position, *afloat.path(goal)] if goal else []
+    shore = max((n for n, at in enumerate(path) if on_foot.reaches(at)), default=len(path))
+    for bank in range(shore + 1, len(path)):
+        if level.terrain[path[bank]] != Terrain.LIQUID:
+            return path[shore : bank + 1] if bank > shore + 1 else []
+    return []
