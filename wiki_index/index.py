@@ -11,7 +11,7 @@ from wiki_index import defaults, store
 from wiki_index.lines import Line
 from wiki_index.lookup import entity_named
 from wiki_index.models import Embedder, Reranker, Vectors, check_device, model_name
-from wiki_index.names import tidy
+from wiki_index.names import name_key, tidy
 from wiki_index.passages import Passage
 from wiki_index.ranking import PassageRanker, best_first, in_wiki_words, line_scores
 
@@ -34,6 +34,7 @@ class WikiIndex:
         self._entity = lru_cache(_CACHE)(lambda name: entity_named(name, names, species))
         self._ranked_lines = lru_cache(_CACHE)(self._rank_lines)
         self._ordered_passages = lru_cache(_CACHE)(self._order_passages)
+        self._kinds = lru_cache(16)(self._list_kinds)
         self._question_vector = lru_cache(256)(lambda question: self.embedder.queries([question]))
         self._ranker = lru_cache(2)(self._make_ranker)
         self._reranker = lru_cache(1)(lambda name: Reranker(name, device))
@@ -75,6 +76,10 @@ class WikiIndex:
     def entities(self) -> tuple[str, ...]:
         """Every entity that has lines."""
         return tuple(self._corpus.lines)
+
+    def kinds(self, category: str) -> tuple[str, ...]:
+        """The names of the entities of a class such as "potion", spelled as in the game, sorted."""
+        return self._kinds(name_key(category))
 
     def all_lines(self, name: str) -> tuple[Line, ...]:
         """All that is said of the entity and of its whole group, in page order."""
@@ -137,6 +142,16 @@ class WikiIndex:
     def _reranked(self, query: str, found: list[Passage], reranker: str, k: int) -> list[Passage]:
         scores = self._reranker(reranker).scores(query, [each.indexed_text for each in found])
         return [replace(found[at], score=score) for at, score in best_first(scores, k)]
+
+    def _list_kinds(self, category: str) -> tuple[str, ...]:
+        names = []
+        for entity, lines in self._corpus.lines.items():
+            # A qualified title, "Wand of light (variant)", is no name that the game shows.
+            if entity.startswith((f"{category} of ", f"{category} versus ")) and "(" not in entity:
+                # An entity's key has lost the capitals that its title keeps: "amulet of ESP".
+                titles = (line.title for line in lines if name_key(line.title) == entity)
+                names.append(category + next(titles, entity)[len(category) :])
+        return tuple(sorted(names))
 
     def _rank_lines(self, entity: str, question: str, k: int) -> tuple[Line, ...]:
         question = in_wiki_words(_clean_query(question))

@@ -24,6 +24,7 @@ _TYPICAL_WEAPON = 3.5
 _HIGHEST_LEVEL = 49  # in play; the table has greater numbers for the demon lords
 
 Dice = tuple[tuple[int, int], ...]  # each (count, sides)
+BASHING: Dice = ((1, 2),)  # with a weapon that is not made for melee
 Answer = float | tuple[str, ...]
 Answers = dict[Question, Answer]
 
@@ -134,11 +135,16 @@ def about_kind(kind: Kind) -> Answers:
     elif made_for_melee(kind) or is_weapon_tool(kind):
         answers[Question.DAMAGE] = mean(damage(kind))
     elif kind.group == "weapon":
-        answers[Question.DAMAGE] = mean(((1, 2),))
+        answers[Question.DAMAGE] = mean(BASHING)
     elif kind.group == "food":
         answers |= _about_meal(food_hazards(kind))
         answers |= {Question.NUTRITION: kind.nutrition, Question.KIN: ()}
     return answers
+
+
+def about_artifact(kind: Kind) -> Answers:
+    """Those of its kind. Its own powers are left out."""
+    return about_kind(kind) | {Question.FOUNTAIN: 0.0, Question.ABUNDANCE: 0.0}
 
 
 @cache
@@ -146,19 +152,25 @@ def true_answers() -> dict[Query, Answer]:
     """For `oracle`, under each name by which the game may show the thing."""
     things = {species.name: about_species(species) for species in all_species()}
     things |= {kind.name: about_kind(kind) for kind in all_kinds()}
-    alike = defaultdict(list)
     for kind in all_kinds():
-        for look in kind.looks:
-            alike[look].append(kind)
+        things |= dict.fromkeys(effects.ARTIFACTS.get(kind.name, ()), about_artifact(kind))
         if kind.name == "flint" or (kind.group == "gem" and kind.material == _GEMSTONE):
             things[f"{kind.name} stone"] = things[kind.name]
-    things |= {look: _expected(kinds) for look, kinds in alike.items()}
+    things |= {look: about_look(kinds) for look, kinds in kinds_by_look().items()}
     things |= _variants(things)
     return {
         Query(name, question): answer
         for name, answers in things.items()
         for question, answer in answers.items()
     }
+
+
+def kinds_by_look() -> dict[str, list[Kind]]:
+    alike = defaultdict(list)
+    for kind in all_kinds():
+        for look in kind.looks:
+            alike[look].append(kind)
+    return dict(alike)
 
 
 def _variants(things: Mapping[str, Answers]) -> dict[str, Answers]:
@@ -169,12 +181,10 @@ def _variants(things: Mapping[str, Answers]) -> dict[str, Answers]:
         "potion of unholy water": water | {Question.HARMS: 1.0},
         "tin of spinach": tin | {Question.EAT: 0.0, Question.NUTRITION: 600},
     }
-    for kind, names in effects.ARTIFACTS.items():
-        variants |= dict.fromkeys(names, things[kind] | {Question.FOUNTAIN: 0.0})
     return {name: answers | {Question.ABUNDANCE: 0.0} for name, answers in variants.items()}
 
 
-def _expected(kinds: Sequence[Kind]) -> Answers:
+def about_look(kinds: Sequence[Kind]) -> Answers:
     """Over the kinds that share a look: the mean by abundance, and every phrase of any."""
     weights = [kind.abundance for kind in kinds]
     weights = weights if any(weights) else [1] * len(kinds)

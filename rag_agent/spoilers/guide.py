@@ -1,9 +1,10 @@
 """The field guide: a page for every species and kind of item, written from the game's own data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from rag_agent.spoilers import facts
+from rag_agent.retrieval.questions import Question
+from rag_agent.spoilers import effects, facts
 from rag_agent.spoilers.library import Attack, Kind, Species, all_kinds, all_species
 from wiki_crawler.page_file import write_pages
 from wiki_crawler.pages import Entry, Infobox, Page, Redirect, Section, Source
@@ -36,6 +37,30 @@ _EFFECTS = (
 _ELEMENTS = _numbered("fire, cold, sleep, disintegration, shock, poison, acid, stoning")
 _SIZES = _numbered("tiny, small, medium, large, huge") | {7: "gigantic"}
 _SLOTS = _numbered("suit, shield, helmet, gloves, boots, cloak, shirt")
+_SENTENCES = {
+    Question.PARALYSES: "The passive attack of the {} paralyses",
+    Question.STEALS: "The {} steals items",
+    Question.FEARLESS: "The {} ignores Elbereth",
+    Question.POISON: "Poison is the only harm in eating the {}",
+    Question.DEADLY: "Eating the {} is fatal, or ruins the hero",
+    Question.KEEPS: "The {} corpse never rots",
+    Question.KIN: "Eating the {} is cannibalism for {} heroes",
+    Question.HEALS: "The {} restores hit points",
+    Question.CURES: "The {} cures blindness and confusion",
+    Question.WOUNDS: "The {} damages or disables a monster that it is aimed at",
+    Question.REBOUNDS: "The {} shoots a ray that bounces",
+    Question.DIGS: "The {} digs through walls and floors",
+    Question.CROSSES: "The {} lets you cross water",
+    Question.TELEPORTS: "The {} teleports you",
+    Question.IDENTIFIES: "The {} identifies items",
+    Question.MAPS: "The {} reveals the map of the level",
+    Question.UNLOCKS: "The {} unlocks doors",
+    Question.IMPROVES: "The {} makes you or your equipment lastingly better",
+    Question.HARMS: "The {} harms whoever uses it",
+    Question.FOUNTAIN: "Dipping the {} in a fountain can turn it into an artifact",
+    Question.ENGRAVING: "Engraving with the {} gives a message with the words {}",
+    Question.SIGNS: "Using the {} gives a message with the words {}",
+}
 
 
 def write_guide(path: Path) -> int:
@@ -47,10 +72,21 @@ def write_guide(path: Path) -> int:
 
 def _entries() -> Iterator[Entry]:
     yield from map(_species_page, all_species())
-    for kind in all_kinds():
-        yield _kind_page(kind)
-        if kind.appearance:
-            yield Redirect(title=_title(kind.appearance), target=_title(kind.name))
+    yield from map(_kind_page, all_kinds())
+    kinds = {kind.name: kind for kind in all_kinds()}
+    for look, alike in facts.kinds_by_look().items():
+        if len(alike) == 1:
+            yield Redirect(title=_title(look), target=_title(alike[0].name))
+        elif look not in kinds:
+            commonest = max(alike, key=lambda kind: kind.abundance)
+            opening = "Several kinds look like this, and the figures are means over them."
+            yield _item_page(look, commonest, facts.about_look(alike), opening)
+    for name, kind in effects.JAPANESE_NAMES.items():
+        yield Redirect(title=_title(name), target=_title(kind))
+    for kind, names in effects.ARTIFACTS.items():
+        opening = "This is an artifact, and the figures leave out its own powers."
+        for name in names:
+            yield _item_page(name, kinds[kind], facts.about_artifact(kinds[kind]), opening)
 
 
 def _title(name: str) -> str:
@@ -73,20 +109,23 @@ def _elements(flags: int) -> str:
 
 
 def _species_page(species: Species) -> Page:
+    answers = facts.about_species(species)
     fields = {
         "Attacks": ", ".join(map(_attack, species.attacks)) or "none",
-        "Base level": species.level,
+        "Mean damage of its attacks": answers[Question.ATTACKS],
+        "Base level": answers[Question.LEVEL],
         "Difficulty": species.difficulty,
         "Speed": species.speed,
         "Base AC": species.armor_class,
         "Base MR": species.magic_resistance,
         "Size": _SIZES[species.size],
-        "Nutritional value": species.nutrition,
+        "Weight": answers[Question.WEIGHT],
+        "Nutritional value": answers[Question.NUTRITION],
         "Resistances": _elements(species.resists),
         "Resistances conveyed": _elements(species.conveys),
     }
     box = Infobox(kind="monster", name=species.name, fields=_as_text(fields))
-    return _page(box, _touching(species), _eating(species))
+    return _page(box, _touching(species), _eating(species), *_statements(species.name, answers))
 
 
 def _touching(species: Species) -> str:
@@ -110,21 +149,62 @@ def _dice(dice: facts.Dice) -> str:
 
 
 def _kind_page(kind: Kind) -> Page:
+    return _item_page(kind.name, kind, facts.about_kind(kind))
+
+
+def _item_page(name: str, kind: Kind, answers: facts.Answers, *opening: str) -> Page:
+    """`kind` is the thing itself, or the commonest of those that the name may stand for."""
     fields: dict[str, object] = {}
+    paragraphs = [*opening]
     if kind.group == "armor":
-        fields = {"AC": kind.protection, "Slot": _SLOTS[kind.subtype]}
-    elif kind.group == "weapon":
+        fields = {"AC": answers[Question.PROTECTION], "Slot": _SLOTS[kind.subtype]}
+    elif facts.made_for_melee(kind) or facts.is_weapon_tool(kind):
         fields = {
             "Damage vs. small": _dice(facts.damage(kind)),
             "Damage vs. large": _dice(facts.damage(kind, large=True)),
             "Hands": 1 + kind.two_handed,
-            "Made for melee": "yes" if facts.made_for_melee(kind) else "no",
         }
+    elif kind.group == "weapon":
+        fields = {"Damage in melee": _dice(facts.BASHING)}
     elif kind.group == "food":
         fields = {"Nutrition": kind.nutrition}
-    fields |= {"Base price": f"{kind.cost} zm", "Weight": kind.weight}
-    return _page(Infobox(kind=kind.group, name=kind.name, fields=_as_text(fields)))
+        paragraphs.append(_eating_food(kind))
+    if Question.DAMAGE in answers or answers[Question.MISSILE]:
+        fields["Mean damage when thrown or fired"] = answers[Question.MISSILE]
+    fields |= {
+        "Launcher": answers[Question.LAUNCHER],
+        "Base price": f"{_text(answers[Question.PRICE])} zm",
+        "Weight": answers[Question.WEIGHT],
+        "Abundance": f"{_text(answers[Question.ABUNDANCE])}%",
+    }
+    box = Infobox(kind=kind.group, name=name, fields=_as_text(fields))
+    return _page(box, *paragraphs, *_statements(name, answers))
 
 
-def _as_text(fields: dict[str, object]) -> tuple[tuple[str, str], ...]:
-    return tuple((label, str(value)) for label, value in fields.items())
+def _eating_food(kind: Kind) -> str:
+    if hazards := facts.food_hazards(kind):
+        return f"The {kind.name} is not safe to eat: it {' and '.join(hazards)}."
+    return f"The {kind.name} is safe to eat."
+
+
+def _statements(name: str, answers: facts.Answers) -> Iterator[str]:
+    """Only what is so: a denial on every page would be most of the guide."""
+    for question, sentence in _SENTENCES.items():
+        if not (answer := answers.get(question)):
+            continue
+        if isinstance(answer, tuple):
+            words = (word if question is Question.KIN else f'"{word}"' for word in answer)
+            yield f"{sentence.format(name, ' or '.join(words))}."
+        else:
+            share = "" if answer == 1 else f", in {answer:.0%} of cases"
+            yield f"{sentence.format(name)}{share}."
+
+
+def _text(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    return f"{round(value, 2):g}" if isinstance(value, float) else str(value)
+
+
+def _as_text(fields: Mapping[str, object]) -> tuple[tuple[str, str], ...]:
+    return tuple((label, _text(value)) for label, value in fields.items() if value != ())

@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 
 import pytest
 from nle import nethack
@@ -7,6 +6,7 @@ from nle import nethack
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import towards
 from rag_agent.observation.hero import Condition
+from rag_agent.policies.oracle import ExactJudge
 from rag_agent.retrieval.questions import Query, Question
 from rag_agent.spoilers import facts, splits
 from rag_agent.spoilers.effects import CORPSE_EFFECTS, EXTRA_DAMAGE
@@ -65,11 +65,11 @@ def test_each_written_corpse_effect_happens_in_the_game(level, effect, name):
         if hunted:
             game.perform(Command("l"))
         reply = game.perform(Command("e", (("here; eat", "y"), ("Continue", "y"))))
-        if hunted:  # the infection is silent, but wizard mode lists it among the attributes
-            reply = replace(reply, messages=game.perform(Command("\x18")).window)
-        if reply.says(sign) if isinstance(sign, str) else game.observation.hero.has(sign):
+        # An infection is silent, but wizard mode lists it among the attributes.
+        said = "  ".join(game.perform(Command("\x18")).window if hunted else reply.messages)
+        if sign in said if isinstance(sign, str) else game.observation.hero.has(sign):
             return
-    pytest.fail(f"{name}: {reply.messages}")
+    pytest.fail(f"{name}: {said}")
 
 
 def test_weapon_damage_agrees_with_the_wikis_table(shared):
@@ -103,6 +103,34 @@ def test_a_shared_look_has_the_mean_of_its_kinds_and_a_shuffled_class_has_nothin
     assert not names & {"ruby potion", "oak wand", "wooden ring", "oval amulet", "red spellbook"}
 
 
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("soldier ant", 5 + 7.5),
+        ("gnome", 3.5),
+        ("dwarf", 4.5 + 3.5),  # armed
+        ("werejackal", 5),  # in human form
+        ("red dragon", 13.5 + 2.5 + 2.5),  # without its breath
+        ("flaming sphere", 14),
+        ("yellow light", 0),
+        ("gelatinous cube", 5),
+    ],
+)
+def test_a_round_of_melee_counts_only_blows(name, damage):
+    assert facts.true_answers()[Query(name, Question.ATTACKS)] == damage
+
+
+@pytest.mark.parametrize(
+    ("category", "count"),
+    [("potion", 26), ("scroll", 22), ("wand", 24), ("ring", 28), ("amulet", 9)],
+)
+def test_the_oracle_lists_each_random_kind_of_a_class_once(category, count):
+    judge = ExactJudge(facts.true_answers())
+    kinds = judge.kinds(category, ())
+    shares = [judge.believe(Query(name, Question.ABUNDANCE), ()).value for name in kinds]
+    assert (len(kinds), sum(shares)) == (count, pytest.approx(100))
+
+
 def test_a_fifth_is_held_out_and_a_tenth_kept_for_validation():
     for things, split_of in ((all_species(), splits.of_species), (all_kinds(), splits.of_kind)):
         assigned = [split_of(thing) for thing in things]
@@ -115,7 +143,10 @@ def test_a_fifth_is_held_out_and_a_tenth_kept_for_validation():
 def test_the_field_guide_has_a_page_for_everything_and_says_what_it_is(tmp_path):
     count = write_guide(tmp_path / "guide.jsonl")
     pages = {p.title: p for p in read_pages(tmp_path / "guide.jsonl") if isinstance(p, Page)}
-    assert count == len(pages) == len(all_species()) + len(all_kinds())
+    assert count == len(pages)
+    assert {thing.name.lower() for thing in (*all_species(), *all_kinds())} <= {
+        title.lower() for title in pages
+    }
     assert read_source(tmp_path / "guide.jsonl").name == "Field guide"
     blob = pages["Acid blob"].sections[0]
     assert ("Attacks", "Passive 1d8 acid") in blob.infoboxes[0].fields

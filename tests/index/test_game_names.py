@@ -122,12 +122,18 @@ def test_an_identified_wish_is_found_in_the_field_guide(guide, wish, entity):
     assert guide.all_lines(printed)[0].source == "Field guide"
 
 
+def test_the_kinds_of_a_class_are_listed_as_the_game_spells_them(guide, snapshot):
+    assert [len(guide.kinds(it)) for it in ("potion", "scroll", "wand", "ring")] == [26, 22, 24, 28]
+    assert {"amulet of ESP", "amulet versus poison"} <= set(guide.kinds("amulet"))
+    assert snapshot.kinds("scroll") == ("scroll of identify", "scroll of magic mapping")
+    assert snapshot.kinds("potion") == ()
+
+
 @pytest.mark.parametrize("role", ROLES)
-def test_every_starting_pack_is_found(guide, snapshot, role):
+def test_every_starting_pack_is_found(guide, role):
     with Game(role, wizard=False) as game:
         pack = game.pack()
-    # Only the wiki has the Samurai's own words for things.
-    assert [name for name in pack if not (guide.all_lines(name) or snapshot.all_lines(name))] == []
+    assert [name for name in pack if not guide.all_lines(name)] == []
     assert len(pack) >= 4
 
 
