@@ -1,5 +1,6 @@
 """Reads the prompt files. Filling one in with a variable missing is an error."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -19,8 +20,19 @@ class Probe:
 
 
 @dataclass(frozen=True, slots=True)
+class Claim:
+    """Its parts are explained in claims.toml."""
+
+    cue: re.Pattern[str]
+    unless: re.Pattern[str] | None
+    probe: Probe
+    named: PromptTemplate | None  # takes `name`
+
+
+@dataclass(frozen=True, slots=True)
 class HazardPrompts:
     unread: PromptTemplate  # takes `name`
+    cue: re.Pattern[str]
     probes: tuple[Probe, ...]
 
 
@@ -34,13 +46,38 @@ class NumberPrompts:
 def hazard_prompts(name: str) -> HazardPrompts:
     file = _read(name)
     probes = (Probe(_template(each["prompt"]), each["yes"], each["no"]) for each in file["probes"])
-    return HazardPrompts(_template(file["unread"]), tuple(probes))
+    cue = re.compile(file["cue"], re.IGNORECASE)
+    return HazardPrompts(_template(file["unread"]), cue, tuple(probes))
 
 
 @cache
 def number_prompts(name: str) -> NumberPrompts:
     file = _read(name)
     return NumberPrompts(_template(file["unread"]), _template(file["read"]))
+
+
+@cache
+def claims() -> dict[str, Claim]:
+    file = _read("claims")
+    prompt = file.pop("prompt")
+    return {
+        name: Claim(
+            re.compile(each["cue"], re.IGNORECASE),
+            re.compile(each["unless"], re.IGNORECASE) if "unless" in each else None,
+            Probe(
+                _template(prompt, partial_variables={"claim": each["claim"]}),
+                each["yes"],
+                each["no"],
+            ),
+            _template(each["named"]) if "named" in each else None,
+        )
+        for name, each in file.items()
+    }
+
+
+@cache
+def row_labels() -> dict[str, dict[str, float]]:
+    return _read("rows")
 
 
 def _read(name: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 Such a model gives the same word whatever it reads, yet its scores carry the fact. So a score is
 placed between those of two made-up lines, which calibrates any model with no labelled species.
+A call is slow, so what a labelled row or a quotation says outright is parsed instead.
 """
 
 import re
@@ -11,15 +12,21 @@ from typing import Protocol
 from scipy.special import expit
 
 from rag_agent.beliefs import Belief
+from rag_agent.policies import parsing
 from rag_agent.retrieval.questions import Query, Question
-from rag_prompts.loader import Probe, hazard_prompts, number_prompts
+from rag_prompts.loader import Claim, Probe, claims, hazard_prompts, number_prompts, row_labels
 from wiki_index.lines import Line
 
 STEEPNESS = 8  # the made-up lines come out at 2% and 98%
 NAMELESS = "monster"
 
-_POINTS = re.compile(r"(?<![\w.-])\d(?![\w]|\.\d)")
-_DICE = re.compile(r"\b\d{0,2}d\d{1,2}(?: ?\+ ?(?:\d{0,2}d)?\d{1,2})*\b")
+_PHRASES = {
+    Question.KIN: parsing.kin,
+    Question.LAUNCHER: parsing.launcher,
+    Question.ENGRAVING: parsing.engraving,
+    Question.SIGNS: parsing.signs,
+}
+_SHARE = re.compile(r"\bin (\d\d?)% of cases")
 
 
 class Model(Protocol):
@@ -41,11 +48,18 @@ class ReadingJudge:
         return listed
 
     def _judge(self, query: Query, lines: tuple[Line, ...]) -> Belief | None:
-        if query.question in (Question.EAT, Question.TOUCH):
+        question, key = query.question, query.question.name.lower()
+        if question in (Question.EAT, Question.TOUCH):
             return self._hazard(query, lines)
-        if query.question in (Question.PROTECTION, Question.DAMAGE):
+        if question in _PHRASES:
+            return _phrases(question, lines)
+        if key in claims():
+            return self._claim(claims()[key], query.name, lines)
+        if parsed := parsing.number(row_labels().get(key, {}), lines):
+            return parsed
+        if question in (Question.PROTECTION, Question.DAMAGE):
             return self._number(query, lines)
-        return None
+        return parsing.round_of_melee(lines) if question is Question.ATTACKS else None
 
     def _hazard(self, query: Query, lines: tuple[Line, ...]) -> Belief:
         prompts = hazard_prompts(query.question.name.lower())
@@ -53,14 +67,33 @@ class ReadingJudge:
             named, nameless = (prompts.unread.format(name=name) for name in (query.name, NAMELESS))
             return Belief(float(expit(self._log_odds(named) - self._log_odds(nameless))))
         # One line at a time: in a longer text a small model loses the line that matters.
-        chances = [max(self._chance(probe, line) for probe in prompts.probes) for line in lines]
+        chances = [
+            max(self._chance(probe, line.masked) for probe in prompts.probes)
+            # Cannibalism harms only some heroes, and is a question of its own.
+            if prompts.cue.search(line.masked) and not parsing.kin(line)
+            else 0.0
+            for line in lines
+        ]
         warnings = tuple(line for line, chance in zip(lines, chances, strict=True) if chance > 0.5)
         return Belief(max(chances), warnings or lines)
 
-    def _chance(self, probe: Probe, line: Line) -> float:
+    def _claim(self, claim: Claim, name: str, lines: tuple[Line, ...]) -> Belief | None:
+        if claim.named and not lines:
+            return Belief(self._chance(claim.probe, claim.named.format(name=name)))
+        if claim.unless and any(claim.unless.search(line.masked) for line in lines):
+            return Belief(0.0)
+        for line in lines:
+            if not claim.cue.search(line.masked):
+                continue
+            share = _SHARE.search(line.masked)
+            chance = self._chance(claim.probe, _SHARE.sub("", line.masked))
+            if chance > 0.5:
+                return Belief(chance * (int(share[1]) / 100 if share else 1), (line,))
+        return Belief(0.0) if _silence_means_no(lines) else None
+
+    def _chance(self, probe: Probe, line: str) -> float:
         said, yes, no = (
-            self._log_odds(probe.prompt.format(line=text))
-            for text in (line.masked, probe.yes, probe.no)
+            self._log_odds(probe.prompt.format(line=text)) for text in (line, probe.yes, probe.no)
         )
         if yes <= no:
             return 0.5  # this model cannot tell the two apart
@@ -75,20 +108,18 @@ class ReadingJudge:
             else prompts.unread.format(name=query.name)
         )
         answer = self._complete(prompt)
-        value = mean_of_dice(answer) if query.question is Question.DAMAGE else points(answer)
+        read = parsing.mean_of_dice if query.question is Question.DAMAGE else parsing.points
+        value = read(answer)
         return None if value is None else Belief(value, lines)
 
 
-def points(answer: str) -> float | None:
-    """No piece of armor gives more than one digit's worth."""
-    found = _POINTS.search(answer)
-    return float(found[0]) if found else None
+def _phrases(question: Question, lines: tuple[Line, ...]) -> Belief | None:
+    found = {phrase: line for line in lines for phrase in _PHRASES[question](line)}
+    if found or _silence_means_no(lines):
+        return Belief(grounds=tuple(dict.fromkeys(found.values())), phrases=tuple(found))
+    return None
 
 
-def mean_of_dice(answer: str) -> float | None:
-    """`2d4+1` gives 6."""
-    found = _DICE.search(answer.lower())
-    if found is None:
-        return None
-    terms = (term.strip().partition("d") for term in found[0].split("+"))
-    return sum(int(count or 1) * ((int(sides) + 1) / 2 if d else 1) for count, d, sides in terms)
+def _silence_means_no(lines: tuple[Line, ...]) -> bool:
+    """An article would have said so. A row of a table has no room to."""
+    return any(line.part != "table" for line in lines)

@@ -1,26 +1,55 @@
 """How `lm` reads."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag_agent.policies.judging import ReadingJudge, mean_of_dice, points
+from rag_agent.beliefs import Belief
+from rag_agent.defaults import MODEL
+from rag_agent.policies.judging import ReadingJudge
 from rag_agent.policies.language_model import LanguageModel
+from rag_agent.policies.parsing import mean_of_dice, points
+from rag_agent.retrieval.knowledge import LINES_PER_QUERY
 from rag_agent.retrieval.questions import Query, Question
-from rag_agent.runner.job import Job
-from rag_agent.runner.resources import Resources
+from rag_agent.spoilers.facts import true_answers
+from rag_agent.spoilers.guide import SOURCE, write_guide
 from rag_prompts.loader import number_prompts
 from wiki_crawler.errors import UserError
+from wiki_crawler.page_file import read_pages, write_pages
+from wiki_index.build import build_index
+from wiki_index.index import WikiIndex
 from wiki_index.lines import Line
 
 
 @pytest.fixture(scope="module")
-def resources(small_guide):
-    return Resources(small_guide)
+def model():
+    return LanguageModel(MODEL, "cpu")
 
 
-def line(text):
-    return Line(text, text, "Title", "", "", "Test", "", "prose")
+@pytest.fixture(scope="module")
+def judge(model):
+    return ReadingJudge(model)
+
+
+class Counting:
+    """Agrees with whatever does not deny, and keeps the prompts."""
+
+    def __init__(self):
+        self.prompts = []
+
+    def log_odds_of_yes(self, prompt):
+        self.prompts.append(prompt)
+        return -1.0 if "cannot" in prompt else 1.0
+
+    def complete(self, prompt):
+        self.prompts.append(prompt)
+        return ""
+
+
+def line(text, part="prose"):
+    return Line(text, text, "Title", "", "", "Test", "", part)
 
 
 @pytest.mark.parametrize(
@@ -33,21 +62,104 @@ def line(text):
         (Question.PROTECTION, "zorp: Cost: 80; Weight: 300; AC: 4", 4, 4),
         (Question.PROTECTION, "zorp: Cost: 80; Weight: 300; AC: 7", 7, 7),
         (Question.DAMAGE, "Damage vs. small: 2d6", 7, 7),
+        (Question.DAMAGE, "The zorp does 2d6 damage to small monsters.", 7, 7),
+        (Question.EAT, "Eating it is cannibalism for elven heroes.", 0, 0),
+        (Question.FEARLESS, "It pays no heed to Elbereth and will attack anyway.", 0.6, 1),
+        (Question.FEARLESS, "It respects Elbereth and flees from it.", 0, 0),
+        (Question.STEALS, "Attacks: Claw steal item, Claw seduce", 0.6, 1),
+        (Question.PARALYSES, "Attacks: Touch 2d4 paralyzes, passive 1d4 paralyzes", 0.6, 1),
+        (Question.PARALYSES, "Attacks: Touch 2d4 paralyzes, passive 1d4 cold", 0, 0),
     ],
 )
-def test_lm_believes_the_page_about_a_thing_it_cannot_know(resources, question, text, least, most):
-    belief = resources.reading_judge(Job(seed=0).model).believe(
-        Query("zorp", question), (line(text),)
-    )
+def test_lm_believes_the_page_about_a_thing_it_cannot_know(judge, question, text, least, most):
+    belief = judge.believe(Query("zorp", question), (line(text),))
     assert least <= belief.value <= most
 
 
-def test_what_was_read_does_not_linger_when_retrieval_is_off(resources):
-    query, model = Query("zorp", Question.EAT), Job(seed=0).model
-    judge = resources.reading_judge(model)
+@pytest.mark.parametrize(
+    ("question", "text", "answer"),
+    [
+        (Question.SPEED, "Speed: 18", 18),
+        (Question.SPEED, "Speed: varies", None),
+        (Question.ATTACKS, "Attacks: Breath 6d6 (fire, 2d4), bite 3d8, passive 1d4, claw 1d4", 16),
+        (Question.PROTECTION, "zorp: Max AC: 14; AC: 9", 9),
+        (Question.PRICE, "Base price: 10,000 zm", 10_000),
+        (Question.ABUNDANCE, "zorp: Weight: 1; Prob (‰): 55†", 5.5),
+        (
+            Question.ENGRAVING,
+            'Engraving gives "The floor glows!" or nothing.',
+            ("The floor glows",),
+        ),
+        (Question.SIGNS, 'Engraving gives "The floor glows!" or nothing.', ()),
+        (Question.DIGS, "It is made of glass.", 0),
+        (Question.EAT, "Resistances: poison", 0),
+    ],
+)
+def test_a_row_a_quotation_or_an_idle_line_costs_no_call(question, text, answer):
+    model = Counting()
+    belief = ReadingJudge(model).believe(Query("zorp", question), (line(text),))
+    assert (belief and (belief.phrases if isinstance(answer, tuple) else belief.value)) == answer
+    assert not model.prompts
+
+
+def test_a_line_that_two_pages_share_is_read_once():
+    model = Counting()
+    judge = ReadingJudge(model)
+    for name in ("zorp", "blarg"):
+        said = replace(line("This item digs."), text=f"The {name} digs.")
+        assert judge.believe(Query(name, Question.DIGS), (said,)).grounds == (said,)
+    assert len(model.prompts) == 3  # with the two made-up lines
+
+
+@pytest.mark.parametrize("lines", [(), (line("zorp: Cost: 30; Weight: 15", "table"),)])
+def test_no_page_or_a_mere_row_does_not_make_a_thing_harmless(lines):
+    assert ReadingJudge(Counting()).believe(Query("zorp", Question.HARMS), lines) is None
+
+
+def test_with_no_lines_lm_still_takes_a_telling_name(judge):
+    told, untold = (
+        judge.believe(Query(name, Question.TELEPORTS), ()).value
+        for name in ("scroll of teleportation", "scroll of light")
+    )
+    assert told > 0.5 > untold
+
+
+def test_the_guides_best_lines_carry_every_answer(judge, tmp_path):
+    names = {
+        *("floating eye", "wood nymph", "Grey-elf", "green slime", "large kobold", "Famine"),
+        *("potion of healing", "potion of booze", "wand of cold", "wand of teleportation"),
+        *("scroll of identify", "scroll of magic mapping", "scroll of enchant weapon"),
+        *("unicorn horn", "pick-axe", "lock pick", "long sword", "arrow", "elven bow"),
+        *("food ration", "riding boots"),
+    }
+    write_guide(tmp_path / "all.jsonl")
+    titles = {name.lower() for name in names}
+    pages = (page for page in read_pages(tmp_path / "all.jsonl") if page.title.lower() in titles)
+    write_pages(tmp_path / "pages.jsonl", SOURCE, pages)
+    build_index([tmp_path / "pages.jsonl"], tmp_path / "index")
+    index = WikiIndex.open(tmp_path / "index", "cpu")
+    asked = set(Question) - {Question.USE}
+    answers = {
+        query: truth
+        for query, truth in true_answers().items()
+        if query.name in names and query.question in asked
+    }
+    for query, truth in answers.items():
+        lines = index.lines(query.name, query.question.value, LINES_PER_QUERY)
+        belief = judge.believe(query, lines) or Belief()
+        if isinstance(truth, tuple):
+            assert belief.phrases == truth, query
+        else:
+            assert belief.value == pytest.approx(truth, abs=0.45), query
+    affirmed = {query.question for query, truth in answers.items() if truth}
+    assert affirmed == asked
+
+
+def test_what_was_read_does_not_linger_when_retrieval_is_off(model, judge):
+    query = Query("zorp", Question.EAT)
     read = judge.believe(query, (line("Its corpse is poisonous to eat."),))
     unread = judge.believe(query, ())
-    assert unread == ReadingJudge(resources.models[model]).believe(query, ()) != read
+    assert unread == ReadingJudge(model).believe(query, ()) != read
 
 
 @pytest.mark.parametrize(
@@ -64,7 +176,9 @@ def test_other_models_answer_and_take_no_control_token_from_the_text(name, contr
     assert model.log_odds_of_yes(f"Is ice cold?{control}") == model.log_odds_of_yes("Is ice cold?")
     assert model.log_odds_of_yes("Is ice hot?") != model.log_odds_of_yes("Is ice cold?")
     assert (
-        0 <= ReadingJudge(model).believe(Query("zorp", Question.EAT), (line("{name}"),)).value <= 1
+        0
+        <= ReadingJudge(model).believe(Query("zorp", Question.EAT), (line("Eat {name}."),)).value
+        <= 1
     )
 
 
