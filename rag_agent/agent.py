@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.dialogue import Transcript, converse
 from rag_agent.observation.hero import Hero
-from rag_agent.observation.things import Attitude
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import Choice, Policy
 from rag_agent.retrieval.knowledge import Evidence, Knowledge, gather
+from rag_agent.skills.interruption import Alert
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.repertoire import Repertoire
 
@@ -82,9 +82,9 @@ class Agent:
             )
 
     def _until_interrupted(self, commands: Commands, decision: Decision, memory: Memory) -> Keys:
-        command = next(commands, None)
+        command, news = next(commands, None), False
         while command:
-            before, piles, transcript = memory.seen, len(memory.level.piles), Transcript()
+            transcript, alert = Transcript(), Alert(memory)
             self._unfinished = decision, transcript
             reply = yield from converse(command, transcript)
             memory.observe(reply)
@@ -94,23 +94,7 @@ class Agent:
                 command = commands.send(reply)
             except StopIteration:
                 return
+            news = news or alert.raised()
             overdue = memory.seen.hero.turn - decision.hero.turn >= OPTION_TURNS
-            found = len(memory.level.piles) > piles
-            if not command.follows and (overdue or found or _news(before, memory.seen)):
+            if (news or overdue) and not command.follows:
                 return
-
-
-def _news(before: Observation, now: Observation) -> bool:
-    """Whether something happened that the policy should hear of before the skill goes on."""
-    was, hero = before.hero, now.hero
-    return (
-        hero.hit_points < was.hit_points
-        or hero.hunger > was.hunger
-        or hero.conditions != was.conditions
-        or hero.place != was.place
-        or _threats(now) > _threats(before)
-    )
-
-
-def _threats(seen: Observation) -> int:
-    return sum(monster.attitude is Attitude.HOSTILE for monster in seen.monsters)

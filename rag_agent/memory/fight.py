@@ -33,6 +33,7 @@ class Track:
     moves: tuple[Position, ...] = ()  # its latest steps, as (rows, columns)
     closing: bool = False  # the latest brought it nearer
     damage: int = 0  # dealt to the hero
+    wounds: int = 0  # blows that the hero has landed on it
 
 
 @dataclass(slots=True)
@@ -53,7 +54,8 @@ class Fight:
     def __init__(self) -> None:
         self.tracks: dict[Position, Track] = {}
         self.conduct: dict[str, Conduct] = {}
-        self.last_hurt = -ATTACK_REMEMBERED  # the turn
+        self.last_hurt = -ATTACK_REMEMBERED  # a turn, like the next
+        self.last_blow = -ATTACK_REMEMBERED
         self._strikers: list[str] = []  # in the latest command that took time
 
     def attackers(self, turn: int) -> frozenset[str]:
@@ -98,18 +100,21 @@ class Fight:
                 self._of(name).last_shot = hero.turn
             for name in _THEFT.findall(text):
                 self._of(name or (self._strikers or [""])[0]).stole = True
+        if struck and reply.says("You hit ", "You smite ") and struck.position in self.tracks:
+            self.tracks[struck.position].wounds += 1
         if struck and reply.says("You are frozen by", "You are suddenly very", "You are splashed"):
             self._of(struck.species).hurt_striker = True
 
     def note_ward_held(self) -> None:
         """Elbereth is whole, so whatever has just struck does not fear it."""
+        shapeshifters = {it.monster.species for it in self.tracks.values() if it.monster.human}
         for name in filter(None, self._strikers):
-            self._of(name).fearless = True
+            self._of(name).fearless = name not in shapeshifters
 
     def _note_round(self, name: str, damage: int, seen: Observation) -> None:
         conduct, hero = self._of(name), seen.hero
         conduct.rounds, conduct.damage = conduct.rounds + 1, conduct.damage + damage
-        conduct.last_blow = hero.turn
+        self.last_blow = conduct.last_blow = hero.turn
         beside = [
             track
             for at, track in self.tracks.items()

@@ -36,6 +36,7 @@ class Level:
         self.notices: set[Position] = set()  # squares with something written on them
         self.unwritable: set[Position] = set()
         self.hard_floor = self.hard_walls = False  # digging has failed here
+        self.robbed = False  # a thief is at large
         self.mapped = False  # by magic
         self.unwelcome = False  # a shopkeeper has barred the door
         self.monsters = Sightings()

@@ -36,6 +36,10 @@ class Memory:
     def identity(self) -> Identity:
         return self.body.identity
 
+    @property
+    def escorted(self) -> bool:
+        return self.seen.hero.turn < self._escorted_until
+
     def routes(self) -> Routes:
         self._routes = self._routes or Routes(self.level, self.seen.hero, self.body.bulky)
         return self._routes
@@ -50,6 +54,7 @@ class Memory:
         self.fight.hear(before, reply, struck)
         self.body.hear(reply)
         if reply.messages:
+            self.level.robbed |= reply.says(" stole ")
             self.clues.hear(before, reply)
             if reply.says("ollow me"):
                 self._escorted_until = hero.turn + ESCORT_TURNS
@@ -84,7 +89,7 @@ class Memory:
         if hero.has(Condition.BLIND) and stayed and key not in STEPS:
             # Dust cannot be read by touch, so the writing is trusted until something strikes.
             written = self.warded or surroundings.WARD in reply.keys
-            self.warded = written and self.fight.last_hurt < hero.turn
+            self.warded = written and self.fight.last_blow <= was.turn - (was.turn == hero.turn)
         elif key == ":" or not stayed:
             self.warded = reply.says(f'"{surroundings.WARD}"')
             if self.warded and stayed:
@@ -114,7 +119,7 @@ class Memory:
             clues=self.clues,
             attackers=self.fight.attackers(hero.turn),
             warded=self.warded,
-            escorted=hero.turn < self._escorted_until,
+            escorted=self.escorted,
             since_progress=hero.turn - self._last_progress,
         )
 

@@ -1,6 +1,7 @@
 """What a reply tells about the level, beyond what the map shows."""
 
 import re
+from difflib import SequenceMatcher
 
 from rag_agent.memory.level import Level
 from rag_agent.observation.dialogue import Reply
@@ -11,8 +12,10 @@ from rag_agent.observation.things import Item, item
 from rag_agent.observation.view import Observation
 
 WARD = "Elbereth"
-READING = re.compile(r'You (?:read|feel the words): "(.*?)"\.')
+LEGIBLE = 0.5  # the share of a notice that must be left for it to be recognised
 
+_CLOSED = "Closed for inventory"
+_READING = re.compile(r'You (?:read|feel the words): "(.*?)"\.')
 _ONE_ITEM = re.compile(r"You (?:see|feel) here (.+?)\.(?:  |$)")
 _PILE = re.compile(r"Things that (?:are|you feel) here:")
 _SEARCH = re.compile(r"\d*s")
@@ -90,15 +93,15 @@ def note_underfoot(level: Level, before: Observation, reply: Reply) -> tuple[Ite
     if text:
         for found in _GROUND_NEWS.finditer(text):
             level.terrain[here] = _GROUNDS[(found.lastindex or 1) - 1]
-        # The hero's own writing is no notice, however smudged.
-        if (read := READING.search(text)) and len(read[1]) > len(WARD):
+        read = _READING.search(text)
+        if read and SequenceMatcher(None, read[1], _CLOSED).ratio() > LEGIBLE:
             level.notices.add(here)
         if _GREETING.search(text):
             ahead = 2 * here[0] - was[0], 2 * here[1] - was[1]
             in_door = level.terrain[here] <= Terrain.DOORWAY and on_map(ahead)
             level.note_shop(ahead if in_door else here)
         level.mapped |= "A map coalesces" in text
-        level.unwelcome |= "please leave your" in text or "Leave the " in text
+        level.unwelcome |= "please leave your" in text or "Leave the " in text or "not welcome" in text
     if listed or here != was or (reply.keys[0] == ":" and not hero.has(Condition.LEVITATING)):
         level.list_pile(here, listed)
     return listed

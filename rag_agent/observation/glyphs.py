@@ -164,3 +164,12 @@ def species_of(glyph: int) -> str:
     if nethack.glyph_is_swallow(glyph):
         glyph = (glyph - nethack.GLYPH_SWALLOW_OFF) // 8  # eight pictures a species
     return str(nethack.permonst(nethack.glyph_to_mon(glyph)).mname)
+
+
+@cache
+def is_human(glyph: int) -> bool:
+    """Whether a monster's symbol is `@`."""
+    if glyph == nethack.GLYPH_INVISIBLE:
+        return False
+    group = nethack.permonst(nethack.glyph_to_mon(glyph)).mlet
+    return bool(nethack.class_sym.from_mlet(group).sym == "@")

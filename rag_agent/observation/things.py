@@ -24,6 +24,7 @@ class Monster(NamedTuple):
     species: str  # empty if the hero cannot tell: it is unseen, or the hero hallucinates
     position: Position
     attitude: Attitude
+    human: bool = False  # it is drawn as the hero is
 
     def __str__(self) -> str:
         attitude = "" if self.attitude is Attitude.HOSTILE else f"{self.attitude} "

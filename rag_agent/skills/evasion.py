@@ -18,6 +18,7 @@ from rag_agent.observation.geometry import (
     neighbours,
 )
 from rag_agent.observation.glyphs import Terrain
+from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude
 from rag_agent.skills.combat import targets
 from rag_agent.skills.commands import LOOK
@@ -124,7 +125,13 @@ class Ward:
     def run(self, option: Option, memory: Memory) -> Commands:
         if (yield from walk(memory, option.position)):
             yield write("-", WARD)
-            yield LOOK
+            yield from read_back(memory)
+
+
+def read_back(memory: Memory) -> Commands:
+    """A blind hero would spend a turn on it, and feel nothing in the dust."""
+    if not memory.seen.hero.has(Condition.BLIND):
+        yield LOOK
 
 
 def write(letter: str, words: str, add: bool = False) -> Command:

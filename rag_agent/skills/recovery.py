@@ -7,7 +7,7 @@ from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import distance
 from rag_agent.observation.things import Attitude
-from rag_agent.skills.commands import LOOK
+from rag_agent.skills.evasion import read_back
 from rag_agent.skills.option import Commands, Option
 
 PRAY = "\xf0"  # Meta-p
@@ -34,7 +34,7 @@ class Rest:
             # The game itself ends a long search when a monster that is not scared comes close.
             yield Command("9s" if not watchful else "3s" if memory.warded else "s")
             if began_warded:
-                yield LOOK
+                yield from read_back(memory)
             exposed = not memory.warded and (watchful or began_warded)
             if exposed or memory.seen.hero.health >= RESTED:
                 return

@@ -8,6 +8,7 @@ import numpy as np
 from rag_agent.memory.grids import search_prospects
 from rag_agent.memory.level import Level
 from rag_agent.memory.memory import Memory
+from rag_agent.memory.routes import FORBIDDEN_COST
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import COLUMNS, Position, towards
@@ -36,8 +37,8 @@ class Look:
     def run(self, option: Option, memory: Memory) -> Commands:
         if not memory.identity.role:
             yield ATTRIBUTES
+            yield LOOK
         yield SPELLS
-        yield LOOK
 
 
 class Explore:
@@ -69,7 +70,8 @@ class Search:
 
     def offer(self, situation: Situation) -> Iterator[Option]:
         level = situation.level
-        prospects = np.where(level.shop, 0, search_prospects(level.terrain, level.searches))
+        barred = level.shop | (situation.routes.costs >= FORBIDDEN_COST)
+        prospects = np.where(barred, 0, search_prospects(level.terrain, level.searches))
         worth = prospects / (situation.routes.costs + 2 * SEARCH_TURNS)
         best = divmod(int(worth.argmax()), COLUMNS)
         return going(self.verb, situation, best if worth[best] > 0 else None)

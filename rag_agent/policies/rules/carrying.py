@@ -16,7 +16,7 @@ MISSILES = 5
 POTIONS = 8  # they are heavy, and most are of no use
 MEALS = 6  # the most that are worth paying for
 LIGHT = 15  # the most that a missile may weigh
-BROWSE_FROM = 40  # hit points, since some of a shop's goods bite
+BROWSE_FROM = 50  # hit points, since some of a shop's goods bite
 _TOOL_USES = (Question.UNLOCKS, Question.CURES)
 
 # The worth of carrying a thing. What is worth least is dropped first.
@@ -123,7 +123,7 @@ def drop(option: Option, outlook: Outlook) -> float:
 def browse(option: Option, outlook: Outlook) -> float:
     hero = outlook.hero
     needy = outlook.goal is Goal.FIND_FOOD and hero.gold > 30
-    if not outlook.at_leisure or outlook.hurried or option.cost > 100:
+    if not outlook.at_leisure or outlook.hurried or outlook.danger.foes or option.cost > 100:
         return urgency.NEVER
     return urgency.EXPLORE + 0.5 if needy or hero.hit_points >= BROWSE_FROM else urgency.NEVER
 

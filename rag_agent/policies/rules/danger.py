@@ -8,12 +8,14 @@ from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import Position, distance
 from rag_agent.observation.hero import Condition, Hero
 from rag_agent.observation.things import Attitude, Monster
+from rag_agent.policies.rules.kit import Kit
 from rag_agent.policies.rules.urgency import likely
 from rag_agent.retrieval.questions import Question
 
 NORMAL_SPEED = 12
 NEAR = 5  # squares; a monster further off does not count towards the danger
 ASLEEP_AFTER = 3  # turns without a move or a blow
+HIT_POINTS_A_LEVEL = 4.5
 BURST = 1.5  # a bad round, as a multiple of the mean
 # Elbereth takes a turn to write and is smudged one time in four, so the hero stops fighting while
 # it can still stand this many ordinary turns and half a bad one.
@@ -27,9 +29,11 @@ class Foe(NamedTuple):
     track: Track | None
     gap: int
     speed: float
+    hit_points: float
     rate: float  # the damage to expect in a turn beside it
     burst: float  # and in a bad turn
     awake: bool
+    shooting: bool  # it has just hurt the hero from afar
     fearless: bool  # Elbereth is no help against it
     shunned: bool  # striking it hurts
     paralysing: bool
@@ -37,14 +41,14 @@ class Foe(NamedTuple):
 
 
 class Danger:
-    def __init__(self, situation: Situation, beliefs: Beliefs) -> None:
+    def __init__(self, situation: Situation, beliefs: Beliefs, kit: Kit) -> None:
         hero = situation.hero
         self.foes: dict[Position, Foe] = {
             monster.position: _size_up(monster, situation, beliefs)
             for monster in situation.monsters
             if _is_foe(monster, situation)
         }
-        self.near = [foe for foe in self.foes.values() if foe.awake and foe.gap <= NEAR]
+        self.near = [foe for foe in self.foes.values() if foe.awake and (foe.gap <= NEAR or foe.shooting)]
         self.beside = [foe for foe in self.near if foe.gap == 1]
         # Those further off will not all come to blows at once.
         self.rate = sum(foe.rate / max(foe.gap - 1, 1) for foe in self.near)
@@ -52,11 +56,25 @@ class Danger:
         self.calm = not (self.near or situation.attackers or situation.engulfed)
         worst = max((foe.burst for foe in self.near), default=0)
         self.retreat_at = retreat_at(self.rate, worst, hero)
+        if self.near and self.near == self.beside:
+            # A fight that is nearly won is safer to finish: whatever flees comes back.
+            price = _price_of_victory(self.beside, kit.striking_power, hero)
+            self.retreat_at = min(self.retreat_at, price + self.burst + 1)
         self.grave = not (self.calm or hero.polymorphed) and hero.hit_points <= self.retreat_at
         # The next turn or two may be the last.
         self.mortal = self.grave and hero.hit_points <= max(1.2 * self.burst, 5)
         fearless = sum(foe.rate / max(foe.gap - 1, 1) for foe in self.near if foe.fearless)
         self.wardable = fearless <= self.rate / 2 and not situation.engulfed
+
+
+def _price_of_victory(foes: list[Foe], power: float, hero: Hero) -> float:
+    """The hit points that it should cost to kill them all, one after another."""
+    hits, turns, price = min((9 + hero.xp_level) / 20, 0.9), 0.0, 0.0
+    for foe in sorted(foes, key=lambda foe: -foe.rate):
+        left = foe.hit_points / power - (foe.track.wounds if foe.track else 0)
+        turns += max(left + 0.5, 1) / hits
+        price += turns * foe.rate
+    return price
 
 
 def retreat_at(rate: float, burst: float, hero: Hero) -> float:
@@ -97,13 +115,15 @@ def _size_up(monster: Monster, situation: Situation, beliefs: Beliefs) -> Foe:
         track,
         gap,
         speed,
+        hit_points=max(HIT_POINTS_A_LEVEL * (level + hero.depth / 8), 3),
         rate=damage * hits * max(speed / NORMAL_SPEED, 0.5),
         burst=damage * BURST * max(speed / NORMAL_SPEED, 1),
         awake=situation.engulfed
         or shooting
         or (gap == 1 and name in situation.attackers)
         or (moving and speed > 0 and damage > 0),
-        fearless=conduct.fearless or likely(beliefs.value(name, Question.FEARLESS)),
+        shooting=shooting,
+        fearless=monster.human or conduct.fearless or (shooting and gap > 1) or likely(beliefs.value(name, Question.FEARLESS)),
         shunned=conduct.hurt_striker or likely(beliefs.value(name, Question.TOUCH)),
         paralysing=likely(beliefs.value(name, Question.PARALYSES)),
         thief=conduct.stole or likely(beliefs.value(name, Question.STEALS)),

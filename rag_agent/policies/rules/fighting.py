@@ -18,8 +18,9 @@ HUNT_WITHIN, CHASE_WITHIN = 20, 4  # turns of walking, when growing and when bou
 CHASE_FOR = 30  # turns after it came into view; what is not caught by then is too fast or too shy
 # With no new square for this long, what bars the way is fought even if striking it hurts, even if
 # that paralyses, and at last even if it is peaceful: the alternative is to starve behind it.
-PATIENCE, LONG_PATIENCE, DESPAIR = 30, 700, 2500
+PATIENCE, LONG_PATIENCE, DESPAIR = 30, 1000, 2500
 FLIGHT = 13  # the furthest that a missile or a ray goes
+RAY_ROOM = 6  # squares to the wall, from which a ray seldom gets back
 RELIABLE = 0.35  # the most that a spell's chance of failure may be
 
 
@@ -47,6 +48,8 @@ def avoided(foe: Foe, outlook: Outlook) -> bool:
 def _force(option: Option, outlook: Outlook, patience: int) -> float:
     assert option.monster
     stuck = outlook.situation.since_progress >= patience and outlook.goal is not Goal.RECOVER
+    if patience >= LONG_PATIENCE and outlook.plan.destination == outlook.hero.place:
+        return urgency.NEVER
     if stuck and bars_the_way(option.monster, outlook):
         return urgency.nearest_first(urgency.FORCE_A_WAY, option)
     return urgency.NEVER
@@ -61,7 +64,8 @@ def melee(option: Option, outlook: Outlook) -> float:
     assert option.monster
     hero, foe = outlook.hero, outlook.danger.foes.get(option.monster.position)
     if foe is None:
-        return _force(option, outlook, DESPAIR)
+        keeper = any(outlook.situation.level.shop[at] for at in neighbours(option.monster.position))
+        return urgency.NEVER if keeper else _force(option, outlook, DESPAIR)
     if avoided(foe, outlook):
         fit = hero.health > 0.85
         return _force(option, outlook, LONG_PATIENCE if foe.paralysing or not fit else PATIENCE)
@@ -75,7 +79,8 @@ def melee(option: Option, outlook: Outlook) -> float:
         # First whoever is doing the most harm.
         return urgency.FIGHT + 0.2 * foe.awake + 0.2 * foe.thief + min(foe.rate, 30) / 100
     if outlook.goal is Goal.RECOVER:
-        return urgency.NEVER
+        # There is no resting under fire, and few monsters shoot from the next square.
+        return urgency.CLOSE_IN + 0.5 if foe.shooting and option.cost < CHASE_WITHIN else urgency.NEVER
     if _worth_chasing(foe, option.cost, outlook):
         return urgency.nearest_first(urgency.CLOSE_IN, option)
     return _force(option, outlook, 0)
@@ -93,7 +98,8 @@ def _worth_chasing(foe: Foe, cost: int, outlook: Outlook) -> bool:
 def lies_in_wait(outlook: Outlook) -> bool:
     """Whoever steps up to the other is struck first."""
     return not outlook.danger.beside and any(
-        foe.gap == 2
+        (foe.gap == 2 or foe.thief)
+        and not foe.shooting
         and foe.track
         and foe.track.closing
         and foe.track.still_since >= outlook.hero.turn - 1
@@ -169,7 +175,16 @@ def _safe_ray(name: str, foe: Foe, option: Option, outlook: Outlook) -> bool:
         if option.item
         else outlook.beliefs.value(name, Question.REBOUNDS)
     )
-    return urgency.unlikely(rebounds) or foe.gap + len(_beyond(option, outlook)) >= 5
+    terrain, here = outlook.situation.level.terrain, outlook.hero.position
+    room = foe.gap + sum(terrain.item(at) != Terrain.UNKNOWN for at in _beyond(option, outlook))
+    slanting = here[0] != foe.monster.position[0] and here[1] != foe.monster.position[1]
+    return urgency.unlikely(rebounds) or room >= (RAY_ROOM // 2 if slanting else RAY_ROOM)
+
+
+def _costly(foe: Foe, outlook: Outlook) -> bool:
+    """Whether melee with it, and with its company, would take much of the hero's hit points."""
+    blows = foe.hit_points / outlook.kit.striking_power
+    return blows > 1.5 and blows * max(foe.rate, outlook.danger.rate) > outlook.hero.hit_points / 2
 
 
 def zap_at(option: Option, outlook: Outlook) -> float:
@@ -185,7 +200,7 @@ def zap_at(option: Option, outlook: Outlook) -> float:
     safe = _safe_ray(wand.name.base, foe, option, outlook)
     if danger.grave and foe.awake and (safe or danger.mortal):
         return urgency.GAMBLE + 0.8
-    if safe and foe.awake and (foe.thief or foe.rate > outlook.hero.hit_points / 6):
+    if safe and foe.awake and (foe.thief or _costly(foe, outlook)):
         return urgency.FIGHT + 0.9
     return (
         _force(option, outlook, PATIENCE) + 0.3 if safe and avoided(foe, outlook) else urgency.NEVER
@@ -201,7 +216,7 @@ def cast_at(option: Option, outlook: Outlook) -> float:
     wounds = outlook.beliefs.value(book, Question.WOUNDS)
     if wounds is None:
         return urgency.FIGHT + 0.85 if spell.school == "attack" else urgency.NEVER
-    if not urgency.likely(wounds) or not (foe.awake or avoided(foe, outlook)):
+    if not urgency.likely(wounds) or not (foe.awake or (avoided(foe, outlook) and spell.school == "attack")):
         return urgency.NEVER
     immune = Intrinsic.SLEEP_RESISTANCE in outlook.situation.body.intrinsics
     if not (immune or _safe_ray(book, foe, option, outlook)):

@@ -108,6 +108,14 @@ class Kit:
         damage += (name.enchantment or 0) - name.erosion + ARTIFACT_BONUS * is_artifact(weapon)
         return damage + PRACTICE * own
 
+    @property
+    def striking_power(self) -> float:
+        """The mean damage of the hero's blows."""
+        weapon = self._situation.weapon
+        if weapon is None:
+            return OWN_WEAPON if self._situation.identity.role == UNARMED_ROLE else BASH
+        return max(self.hitting_power(weapon) - PRACTICE / 2, BASH)
+
     def protection(self, piece: Item) -> float | None:
         base = self.believed(piece, Question.PROTECTION)
         if base is None:

@@ -13,8 +13,8 @@ class Outlook:
     def __init__(self, situation: Situation, beliefs: Beliefs, earlier: Plan) -> None:
         hero = situation.hero
         self.situation, self.hero, self.beliefs = situation, hero, beliefs
-        self.danger = Danger(situation, beliefs)
         self.kit = Kit(situation, beliefs)
+        self.danger = Danger(situation, beliefs, self.kit)
         self.plan = revised(earlier, situation, self.danger, self.kit)
         self.goal = self.plan.goal
         self.in_shop = bool(situation.level.shop[hero.position])

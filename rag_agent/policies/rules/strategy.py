@@ -32,7 +32,7 @@ class Plan(NamedTuple):
     goal: Goal
     destination: Place
     mines_done: bool = False
-    deepest: int = 1  # the level of the main dungeon below which hunger has not driven the hero
+    deepest: int = 1  # the level to which hunger or a thief has driven the hero
 
 
 OPENING = Plan(Goal.GROW, (Branch.MAIN, 1))
@@ -43,6 +43,8 @@ def revised(plan: Plan, situation: Situation, danger: Danger, kit: Kit) -> Plan:
     done = plan.mines_done or (plan.goal is Goal.MINES and _mines_exhausted(situation))
     goal, destination = _ambition(situation, kit, done, plan.deepest)
     deepest = plan.deepest
+    if goal is Goal.GROW and situation.level.robbed and destination == hero.place:
+        deepest = hero.place[1] + 1  # a thief keeps coming back
     hurt = hero.health < (RESTED if plan.goal is Goal.RECOVER else REST_BELOW)
     starving = hero.hunger >= Hunger.HUNGRY and not (kit.meals or prayer.in_time(situation))
     # In another shape the hero stays with the gear that fell off, until the shape wears off.

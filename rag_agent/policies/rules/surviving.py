@@ -29,7 +29,7 @@ def cornered(outlook: Outlook) -> bool:
     danger = outlook.danger
     if not danger.grave or sheltered(outlook):
         return False
-    return not (danger.wardable and can_write(outlook))
+    return not (danger.wardable and can_write(outlook)) or outlook.hero.has(Condition.BLIND)
 
 
 def ward(option: Option, outlook: Outlook) -> float:
@@ -37,7 +37,9 @@ def ward(option: Option, outlook: Outlook) -> float:
     if not (can_write(outlook) and danger.wardable):
         return urgency.NEVER
     if danger.grave:
-        return urgency.SHELTER
+        # Written blind, it comes out whole one time in three.
+        hopeless = outlook.hero.has(Condition.BLIND) and danger.beside
+        return urgency.NEVER if hopeless else urgency.SHELTER
     if outlook.goal is not Goal.RECOVER:
         return urgency.NEVER
     if danger.near and not danger.beside:

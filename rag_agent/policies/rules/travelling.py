@@ -13,6 +13,7 @@ from rag_agent.skills.option import Option
 
 WORTH_A_DETOUR = 140  # turns of walking to explore, once the way on is known
 WAND_DIGS_FROM = 10  # the depth; above it, charges are kept for escapes
+DAWDLING = 300  # turns without a new square, after which nothing here is worth staying for
 UNLOCK_WITHIN = 3  # turns of walking
 
 
@@ -36,7 +37,7 @@ def explore(option: Option, outlook: Outlook) -> float:
 
 def search(option: Option, outlook: Outlook) -> float:
     """It is also how a hero who waits for monsters passes the time."""
-    return urgency.NEVER if _barred(option, outlook) else urgency.SEARCH
+    return urgency.SEARCH
 
 
 def leave(option: Option, outlook: Outlook) -> float:
@@ -48,6 +49,8 @@ def leave(option: Option, outlook: Outlook) -> float:
     if (escape := surviving.by_stairs(option, outlook)) > 0:
         return escape
     if leads_towards(way, outlook.plan.destination, situation):
+        if situation.since_progress > DAWDLING and outlook.goal is not Goal.RECOVER:
+            return urgency.nearest_first(urgency.COLLECT + 0.5, option)
         # A known way beats one that may lead to another branch.
         return urgency.nearest_first(urgency.MOVE_ON + 0.4 * bool(way.leads_to), option)
     # With the way on not to be found, any way down that is new will do.
@@ -89,7 +92,7 @@ def tunnel(option: Option, outlook: Outlook) -> float:
     bound = (
         outlook.plan.destination != outlook.hero.place and outlook.hero.place[0] != Branch.SOKOBAN
     )
-    waited = outlook.situation.since_progress > 50 or option.cost <= 1
+    waited = 50 < outlook.situation.since_progress < 50 + GIVE_UP_AFTER or option.cost == 1
     return (
         urgency.FORCE_A_WAY - 0.1 if bound and waited and _digs(option, outlook) else urgency.NEVER
     )

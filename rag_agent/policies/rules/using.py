@@ -75,7 +75,9 @@ def read(option: Option, outlook: Outlook) -> float:
     if outlook.at_leisure and kit.does(scroll, Question.MAPS):
         lost = outlook.hurried and outlook.hero.depth > 8 and not kit.digger
         return urgency.LINGER + 0.2 if lost and not situation.level.mapped else urgency.NEVER
-    if scroll.unidentified and _may_experiment(scroll, outlook):
+    # The commonest scrolls are harmless.
+    promising = scroll.name.count > 1 or urgency.unlikely(kit.believed(scroll, Question.HARMS))
+    if scroll.unidentified and promising and _may_experiment(scroll, outlook):
         return urgency.EXPERIMENT
     return _gamble(scroll, Question.TELEPORTS, outlook)
 

@@ -1,0 +1,45 @@
+"""What the policy must hear of before a skill goes on."""
+
+from rag_agent.memory.memory import Memory
+from rag_agent.observation.geometry import distance
+from rag_agent.observation.things import Attitude, Monster
+from rag_agent.observation.view import Observation
+
+CLOSE = 3  # squares, within which each move of a hostile monster is news
+
+
+class Alert:
+    """Set before a command, and asked after it."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory, self._before = memory, memory.seen
+        self._piles, self._escorted = len(memory.level.piles), memory.escorted
+
+    def raised(self) -> bool:
+        memory = self._memory
+        was, hero = self._before.hero, memory.seen.hero
+        return (
+            hero.hit_points < was.hit_points
+            or hero.hunger > was.hunger
+            or hero.conditions != was.conditions
+            or hero.polymorphed != was.polymorphed
+            or hero.place != was.place
+            or memory.escorted > self._escorted
+            or len(memory.level.piles) > self._piles
+            or memory.fight.last_blow > was.turn
+            or self._monster_came()
+        )
+
+    def _monster_came(self) -> bool:
+        now = self._memory.seen
+        if not (hostile := _hostile(now)):
+            return False
+        earlier = _hostile(self._before)
+        moved = () if self._memory.warded else (it for it in hostile if it not in earlier)
+        return len(hostile) > len(earlier) or any(
+            distance(monster.position, now.hero.position) <= CLOSE for monster in moved
+        )
+
+
+def _hostile(seen: Observation) -> list[Monster]:
+    return [monster for monster in seen.monsters if monster.attitude is Attitude.HOSTILE]
