@@ -6,6 +6,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rag_agent.observation.dialogue import Reply
+from rag_agent.observation.hero import Hunger
+
+ABOUT_TO_FAINT = 30  # turns of weakness; the first faint comes after 50, and sooner in a fight
 
 
 class Intrinsic(StrEnum):
@@ -85,12 +88,15 @@ class Body:
         self.spells_read_at: tuple[int, int] | None = None  # the experience level and armor class
         self.last_prayer: int | None = None
         self.forsaken = False  # a prayer was refused, and an angry god stays angry
+        self.fed_until = 0  # the last turn on which the hero was not weak from hunger
         self.may_enhance = False
         self.bulky = False  # the pack is too full to squeeze between two corners
         self.overloaded = False  # something was left lying, lest it be a burden
 
     def hear(self, reply: Reply) -> None:
         hero = reply.observation.hero
+        if hero.hunger < Hunger.WEAK:
+            self.fed_until = hero.turn
         if reply.keys[0] == "+":
             self.spells_read_at = hero.xp_level, hero.armor_class
             rows = filter(None, map(_SPELL.fullmatch, reply.window))

@@ -16,10 +16,12 @@ STRIDE = 3  # the furthest that a monster is taken to have moved between two loo
 
 _BLOW = re.compile(
     r"(?:The ([\w -]+?)|It) (?:just )?"
-    r"(hits|bites|stings|kicks|butts|touches you|engulfs you|grabs you|misses)[!.]"
+    r"(hits|bites|stings|kicks|butts|touches you|engulfs you|grabs you|misses|pretends to be friendly)[!.]"
 )
-_SHOT = re.compile(r"The ([\w -]+?) (?:throws|shoots|hurls|zaps|breathes|spits|casts) ")
-_THEFT = re.compile(r"(?:The ([\w -]+?)|She|He|It) stole ")
+_SHOT = re.compile(
+    r"The ([\w -]+?) (?:throws|shoots|hurls|zaps|breathes|spits|casts|plays|attacks you with) "
+)
+_THEFT = re.compile(r"(?:The ([\w -]+?)|She|He|It) (?:stole|steals) ")
 
 
 @dataclass(slots=True)
@@ -34,6 +36,9 @@ class Track:
     closing: bool = False  # the latest brought it nearer
     damage: int = 0  # dealt to the hero
     wounds: int = 0  # blows that the hero has landed on it
+
+    def approaches(self, turn: int) -> bool:
+        return self.closing and self.still_since >= turn - 1
 
 
 @dataclass(slots=True)
@@ -54,8 +59,7 @@ class Fight:
     def __init__(self) -> None:
         self.tracks: dict[Position, Track] = {}
         self.conduct: dict[str, Conduct] = {}
-        self.last_hurt = -ATTACK_REMEMBERED  # a turn, like the next
-        self.last_blow = -ATTACK_REMEMBERED
+        self.last_hurt = self.last_blow = self.last_shot = -ATTACK_REMEMBERED  # turns
         self._strikers: list[str] = []  # in the latest command that took time
 
     def attackers(self, turn: int) -> frozenset[str]:
@@ -97,7 +101,7 @@ class Fight:
             self._note_round(name, lost * hits.count(name) // max(len(hits), 1), reply.observation)
         if text and not unsure:
             for name in _SHOT.findall(text):
-                self._of(name).last_shot = hero.turn
+                self.last_shot = self._of(name).last_shot = hero.turn
             for name in _THEFT.findall(text):
                 self._of(name or (self._strikers or [""])[0]).stole = True
         if struck and reply.says("You hit ", "You smite ") and struck.position in self.tracks:

@@ -26,7 +26,7 @@ class Memory:
         self.level = self.dungeon[first.hero.place]
         self.warded = False  # Elbereth is whole underfoot, as far as the hero knows
         self._routes: Routes | None = None  # until the next reply
-        self._start = self._last_progress = first.hero.turn
+        self._start = self._last_progress = self._last_kill = first.hero.turn
         self._escorted_until = 0
         self.level.see(first)
         self.fight.see(first, same_level=False)
@@ -48,6 +48,8 @@ class Memory:
         before, self.seen, self._routes = self.seen, reply.observation, None
         was, hero, key = before.hero, self.seen.hero, reply.keys[0]
         self._note_level(before, reply)
+        if hero.experience > was.experience:
+            self._last_kill = hero.turn
         target = moved(was.position, key) if key in STEPS else None
         struck = next((m for m in before.monsters if m.position == target), None)
         self.fight.see(self.seen, was.place == hero.place)
@@ -121,6 +123,7 @@ class Memory:
             warded=self.warded,
             escorted=self.escorted,
             since_progress=hero.turn - self._last_progress,
+            idle_for=hero.turn - max(self._last_progress, self._last_kill),
         )
 
     def _lying(self, routes: Routes) -> tuple[tuple[FloorItem, ...], tuple[FloorItem, ...]]:

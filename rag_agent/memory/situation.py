@@ -43,6 +43,7 @@ class Situation:
     warded: bool  # the hero stands on Elbereth
     escorted: bool  # the hero has been told to follow someone out of a vault
     since_progress: int  # turns since the hero last stood on a new square
+    idle_for: int  # and since it last did that or gained experience
 
     @property
     def identity(self) -> Identity:

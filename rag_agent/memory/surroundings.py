@@ -101,7 +101,9 @@ def note_underfoot(level: Level, before: Observation, reply: Reply) -> tuple[Ite
             in_door = level.terrain[here] <= Terrain.DOORWAY and on_map(ahead)
             level.note_shop(ahead if in_door else here)
         level.mapped |= "A map coalesces" in text
-        level.unwelcome |= "please leave your" in text or "Leave the " in text or "not welcome" in text
+        level.unwelcome |= (
+            "please leave your" in text or "Leave the " in text or "not welcome" in text
+        )
     if listed or here != was or (reply.keys[0] == ":" and not hero.has(Condition.LEVITATING)):
         level.list_pile(here, listed)
     return listed

@@ -71,8 +71,6 @@ class Hero(NamedTuple):
     place: Place
     energy: int
     gold: int
-    strength: int  # from 3 to 25
-    constitution: int
     charisma: int
     burden: Burden
     polymorphed: bool
@@ -109,8 +107,6 @@ def read_hero(stats: list[int]) -> Hero:
         place=(stats[nethack.NLE_BL_DNUM], stats[nethack.NLE_BL_DLEVEL]),
         energy=stats[nethack.NLE_BL_ENE],
         gold=stats[nethack.NLE_BL_GOLD],
-        strength=stats[nethack.NLE_BL_STR25],
-        constitution=stats[nethack.NLE_BL_CON],
         charisma=stats[nethack.NLE_BL_CHA],
         burden=_BURDENS[stats[nethack.NLE_BL_CAP]],
         polymorphed=stats[nethack.NLE_BL_HD] > 0,

@@ -107,7 +107,9 @@ def _monsters(squares: bytes, hallucinating: bool) -> tuple[Monster, ...]:
     return tuple(
         Monster("", (row, column), _attitude(glyph, words))
         if hallucinating
-        else Monster(glyphs.species_of(glyph), (row, column), _attitude(glyph, words), glyphs.is_human(glyph))
+        else Monster(
+            glyphs.species_of(glyph), (row, column), _attitude(glyph, words), glyphs.is_human(glyph)
+        )
         for row, column, glyph, words in _SQUARE.iter_unpack(squares)
     )
 

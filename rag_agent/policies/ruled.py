@@ -11,8 +11,6 @@ from rag_agent.policies.rules.strategy import OPENING, Plan
 from rag_agent.retrieval.knowledge import Evidence, NoKnowledge
 from rag_agent.skills.option import Option
 
-__all__ = ["NoJudge", "RuledPolicy"]
-
 
 class RuledPolicy:
     def __init__(self, judge: Judge) -> None:

@@ -5,10 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rag_agent.beliefs import Judge
+from rag_agent.beliefs import Judge, NoJudge
 from rag_agent.policies.oracle import ExactJudge
 from rag_agent.policies.policy import Policy
-from rag_agent.policies.ruled import NoJudge, RuledPolicy
+from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.policies.uniform import RandomPolicy
 from rag_agent.retrieval.knowledge import ARMS, Knowledge
 from rag_agent.runner.job import Job

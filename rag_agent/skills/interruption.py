@@ -1,5 +1,6 @@
 """What the policy must hear of before a skill goes on."""
 
+from rag_agent.memory.body import ABOUT_TO_FAINT
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.geometry import distance
 from rag_agent.observation.things import Attitude, Monster
@@ -21,6 +22,7 @@ class Alert:
         return (
             hero.hit_points < was.hit_points
             or hero.hunger > was.hunger
+            or was.turn < memory.body.fed_until + ABOUT_TO_FAINT <= hero.turn
             or hero.conditions != was.conditions
             or hero.polymorphed != was.polymorphed
             or hero.place != was.place

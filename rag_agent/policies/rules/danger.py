@@ -48,7 +48,9 @@ class Danger:
             for monster in situation.monsters
             if _is_foe(monster, situation)
         }
-        self.near = [foe for foe in self.foes.values() if foe.awake and (foe.gap <= NEAR or foe.shooting)]
+        self.near = [
+            foe for foe in self.foes.values() if foe.awake and (foe.gap <= NEAR or foe.shooting)
+        ]
         self.beside = [foe for foe in self.near if foe.gap == 1]
         # Those further off will not all come to blows at once.
         self.rate = sum(foe.rate / max(foe.gap - 1, 1) for foe in self.near)
@@ -121,9 +123,16 @@ def _size_up(monster: Monster, situation: Situation, beliefs: Beliefs) -> Foe:
         awake=situation.engulfed
         or shooting
         or (gap == 1 and name in situation.attackers)
-        or (moving and speed > 0 and damage > 0),
+        or (moving and speed > 0 and damage > 0)
+        # What is quick and deals no damage has come for something else.
+        or (
+            moving and speed >= NORMAL_SPEED and track is not None and bool(track.moves or gap == 1)
+        ),
         shooting=shooting,
-        fearless=monster.human or conduct.fearless or (shooting and gap > 1) or likely(beliefs.value(name, Question.FEARLESS)),
+        fearless=monster.human
+        or conduct.fearless
+        or shooting
+        or likely(beliefs.value(name, Question.FEARLESS)),
         shunned=conduct.hurt_striker or likely(beliefs.value(name, Question.TOUCH)),
         paralysing=likely(beliefs.value(name, Question.PARALYSES)),
         thief=conduct.stole or likely(beliefs.value(name, Question.STEALS)),

@@ -11,6 +11,7 @@ from rag_agent.skills.option import Option
 
 FRESH_FOR = 40  # turns. A corpse may sicken from 40 turns of age, and kill from 60
 WELL_STOCKED = 3  # meals; with fewer, a sure prayer is spent before the next one
+CANNIBAL_ROLES = ("Caveman", "Cavewoman")  # who may eat their own kind
 MORSEL = 30  # nutrition; less is not worth the one chance in seven that a corpse is rotten
 
 
@@ -54,9 +55,9 @@ def _corpse(option: Option, outlook: Outlook, harm: float | None) -> float:
 
 def _harm(food: Item, outlook: Outlook) -> float | None:
     situation, kit = outlook.situation, outlook.kit
-    if food.is_corpse or food.name.form == "tin":
+    if food.name.form:  # it was a monster once
         kin = outlook.beliefs.phrases(food.name.base, Question.KIN) or ()
-        if situation.identity.race in kin:
+        if situation.identity.race in kin and situation.identity.role not in CANNIBAL_ROLES:
             return 1.0
         if Intrinsic.POISON_RESISTANCE in situation.body.intrinsics and kit.does(
             food, Question.POISON

@@ -18,7 +18,7 @@ HUNT_WITHIN, CHASE_WITHIN = 20, 4  # turns of walking, when growing and when bou
 CHASE_FOR = 30  # turns after it came into view; what is not caught by then is too fast or too shy
 # With no new square for this long, what bars the way is fought even if striking it hurts, even if
 # that paralyses, and at last even if it is peaceful: the alternative is to starve behind it.
-PATIENCE, LONG_PATIENCE, DESPAIR = 30, 1000, 2500
+PATIENCE, LONG_PATIENCE, DESPAIR = 30, 800, 2500
 FLIGHT = 13  # the furthest that a missile or a ray goes
 RAY_ROOM = 6  # squares to the wall, from which a ray seldom gets back
 RELIABLE = 0.35  # the most that a spell's chance of failure may be
@@ -80,7 +80,9 @@ def melee(option: Option, outlook: Outlook) -> float:
         return urgency.FIGHT + 0.2 * foe.awake + 0.2 * foe.thief + min(foe.rate, 30) / 100
     if outlook.goal is Goal.RECOVER:
         # There is no resting under fire, and few monsters shoot from the next square.
-        return urgency.CLOSE_IN + 0.5 if foe.shooting and option.cost < CHASE_WITHIN else urgency.NEVER
+        return (
+            urgency.CLOSE_IN + 0.5 if foe.shooting and option.cost < CHASE_WITHIN else urgency.NEVER
+        )
     if _worth_chasing(foe, option.cost, outlook):
         return urgency.nearest_first(urgency.CLOSE_IN, option)
     return _force(option, outlook, 0)
@@ -101,8 +103,7 @@ def lies_in_wait(outlook: Outlook) -> bool:
         (foe.gap == 2 or foe.thief)
         and not foe.shooting
         and foe.track
-        and foe.track.closing
-        and foe.track.still_since >= outlook.hero.turn - 1
+        and foe.track.approaches(outlook.hero.turn)
         and not avoided(foe, outlook)
         for foe in outlook.danger.near
     )
@@ -216,7 +217,9 @@ def cast_at(option: Option, outlook: Outlook) -> float:
     wounds = outlook.beliefs.value(book, Question.WOUNDS)
     if wounds is None:
         return urgency.FIGHT + 0.85 if spell.school == "attack" else urgency.NEVER
-    if not urgency.likely(wounds) or not (foe.awake or (avoided(foe, outlook) and spell.school == "attack")):
+    if not urgency.likely(wounds) or not (
+        foe.awake or (avoided(foe, outlook) and spell.school == "attack")
+    ):
         return urgency.NEVER
     immune = Intrinsic.SLEEP_RESISTANCE in outlook.situation.body.intrinsics
     if not (immune or _safe_ray(book, foe, option, outlook)):

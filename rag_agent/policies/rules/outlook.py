@@ -25,4 +25,4 @@ class Outlook:
             and self.handy
             and not (situation.escorted or hero.has(Condition.IMPAIRED))
         )
-        self.hurried = self.plan.destination[1] > 50 and self.goal is not Goal.FIND_FOOD
+        self.hurried = self.plan.diving and self.goal is not Goal.FIND_FOOD

@@ -1,7 +1,8 @@
 """When the hero's god is likely to listen."""
 
+from rag_agent.memory.body import ABOUT_TO_FAINT
 from rag_agent.memory.situation import Situation
-from rag_agent.observation.hero import Hero
+from rag_agent.observation.hero import Hero, Hunger
 
 # The gods first listen at about turn 100. After a prayer, the wait is 350 turns on average with a
 # long tail. These many turns later it is over about 67, 87, 92 and 97 times in a hundred.
@@ -20,6 +21,11 @@ def due(situation: Situation, turns: int) -> bool:
 def in_time(situation: Situation) -> bool:
     """Whether a hungry hero can count on a prayer before fainting."""
     return due(situation, SAFE - HUNGRY_TO_WEAK)
+
+
+def about_to_faint(situation: Situation) -> bool:
+    hero = situation.hero
+    return hero.hunger is Hunger.FAINTING or hero.turn - situation.body.fed_until >= ABOUT_TO_FAINT
 
 
 def low_on_hit_points(hero: Hero) -> bool:

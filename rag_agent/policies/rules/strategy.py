@@ -12,27 +12,28 @@ from rag_agent.policies.rules.danger import Danger
 from rag_agent.policies.rules.kit import Kit
 from rag_agent.skills.places import unappraised
 from rag_agent.skills.recovery import RESTED
-import os
 
 REST_BELOW = 0.65  # of the hit points
 # The depth at which to grow, for each experience level from 1. Beyond the last, growing is over.
-PACE = eval(os.environ.get("PACE", "(1, 2, 3, 4, 5, 6, 7)"))
-DIG_FROM = int(
-    os.environ.get("DIG", 6)
-)  # the experience level from which a hero who can dig does so
-FORKS = range(2, 5)  # the levels from which the Mines may branch off
+PACE = (1, 2, 3, 4, 5, 6, 7)
+DIG_FROM = 8  # the experience level from which a hero who can dig does so
+IDLE_AFTER = 600  # turns with no new square and no kill, when a level has nothing more to give
 LEAST_MINES = 8  # levels
 GIVE_UP_AFTER = 400  # turns of searching for the way on
+LOST_AFTER = 1200  # turns with no new square, on the way back to a known place
 DIP_FROM = 6  # a fountain rewards a lawful hero from level 5, and may also let loose monsters
-WORTH_AN_ALTAR = 4  # items, for a trip to the next level
-BOTTOM = 99
+BOTTOM = 99  # a destination deeper than any level
 
 
 class Plan(NamedTuple):
     goal: Goal
     destination: Place
     mines_done: bool = False
-    deepest: int = 1  # the level to which hunger or a thief has driven the hero
+    deepest: int = 1  # the level to which hunger, idleness or a thief has driven the hero
+
+    @property
+    def diving(self) -> bool:
+        return self.destination[1] == BOTTOM
 
 
 OPENING = Plan(Goal.GROW, (Branch.MAIN, 1))
@@ -43,8 +44,9 @@ def revised(plan: Plan, situation: Situation, danger: Danger, kit: Kit) -> Plan:
     done = plan.mines_done or (plan.goal is Goal.MINES and _mines_exhausted(situation))
     goal, destination = _ambition(situation, kit, done, plan.deepest)
     deepest = plan.deepest
-    if goal is Goal.GROW and situation.level.robbed and destination == hero.place:
-        deepest = hero.place[1] + 1  # a thief keeps coming back
+    spent = situation.level.robbed or situation.idle_for > IDLE_AFTER  # a thief keeps coming back
+    if goal is Goal.GROW and spent and destination == hero.place:
+        deepest = hero.place[1] + 1
     hurt = hero.health < (RESTED if plan.goal is Goal.RECOVER else REST_BELOW)
     starving = hero.hunger >= Hunger.HUNGRY and not (kit.meals or prayer.in_time(situation))
     # In another shape the hero stays with the gear that fell off, until the shape wears off.
@@ -64,13 +66,13 @@ def _ambition(situation: Situation, kit: Kit, mines_done: bool, deepest: int) ->
     hero = situation.hero
     if fountain := _fountain_level(situation, kit):
         return Goal.EQUIP, fountain
-    if altar := _altar_level(situation):
-        return Goal.IDENTIFY, altar
+    if _altar_of_use(situation):
+        return Goal.IDENTIFY, hero.place
     if kit.digger and hero.xp_level >= DIG_FROM:
         return Goal.DESCEND, (Branch.MAIN, BOTTOM)
     if hero.xp_level <= len(PACE):
         return Goal.GROW, (Branch.MAIN, max(PACE[hero.xp_level - 1], deepest))
-    if not mines_done and os.environ.get("MINES", "1") == "1" and (way := _way_to_mines(situation)):
+    if not mines_done and (way := _way_to_mines(situation)):
         return Goal.MINES, way
     return Goal.DESCEND, (Branch.MAIN, BOTTOM)
 
@@ -78,7 +80,7 @@ def _ambition(situation: Situation, kit: Kit, mines_done: bool, deepest: int) ->
 def _mines_exhausted(situation: Situation) -> bool:
     branch, number = situation.hero.place
     if branch != Branch.MINES:
-        return situation.since_progress > 3 * GIVE_UP_AFTER
+        return situation.since_progress > LOST_AFTER
     if any(map(situation.routes.reaches, situation.level.squares(Terrain.STAIRS_DOWN))):
         return False
     if number > LEAST_MINES or (number == LEAST_MINES and situation.unexplored is None):
@@ -107,19 +109,18 @@ def _fountain_level(situation: Situation, kit: Kit) -> Place | None:
         if place != hero.place or situation.routes.reaches(at)
     ]
     # Each dip rusts the blade and may dry the fountain up, so one fountain is a poor bet.
-    if len(fountains) < (1 if blade.name.erosion else 2) or situation.since_progress > 1500:
+    if len(fountains) < (1 if blade.name.erosion else 2) or situation.since_progress > LOST_AFTER:
         return None
     return min(fountains, key=lambda place: abs(place[1] - hero.place[1]))
 
 
-def _altar_level(situation: Situation) -> Place | None:
+def _altar_of_use(situation: Situation) -> bool:
     hero = situation.hero
-    unknown = len(unappraised(situation.pack, situation.clues.appraised))
-    if not unknown or hero.has(Condition.UNSEEING) or hero.polymorphed:
-        return None
-    if any(map(situation.routes.reaches, situation.level.squares(Terrain.ALTAR))):
-        return hero.place
-    return None
+    return (
+        any(map(situation.routes.reaches, situation.level.squares(Terrain.ALTAR)))
+        and bool(unappraised(situation.pack, situation.clues.appraised))
+        and not (hero.has(Condition.UNSEEING) or hero.polymorphed)
+    )
 
 
 def leads_towards(way: Exit, destination: Place, situation: Situation) -> bool:

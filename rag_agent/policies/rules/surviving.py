@@ -1,6 +1,7 @@
 """Getting out of a fight that goes badly, and getting well again."""
 
 from rag_agent.memory.body import Intrinsic
+from rag_agent.memory.fight import ATTACK_REMEMBERED
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Burden, Condition, Hunger
 from rag_agent.policies.goals import Goal
@@ -67,8 +68,9 @@ def keep_away(option: Option, outlook: Outlook) -> float:
 
 def hold_corridor(option: Option, outlook: Outlook) -> float:
     danger, hero = outlook.danger, outlook.hero
-    coming = [foe for foe in danger.near if foe.track and foe.track.closing]
-    if outlook.goal is Goal.RECOVER or danger.beside or len(coming) < 2:
+    coming = [foe for foe in danger.near if foe.track and foe.track.approaches(hero.turn)]
+    under_fire = outlook.hero.turn - outlook.situation.fight.last_shot < ATTACK_REMEMBERED
+    if outlook.goal is Goal.RECOVER or danger.beside or len(coming) < 2 or under_fire:
         return urgency.NEVER
     serious = sum(foe.rate for foe in coming) > hero.hit_points / 8
     return urgency.CLOSE_IN + 0.8 if serious else urgency.NEVER
@@ -131,12 +133,10 @@ def pray(option: Option, outlook: Outlook) -> float:
                 return urgency.GAMBLE + 0.95
         elif prayer.due(situation, prayer.SURE) and hero.max_hit_points > 30:
             return urgency.SHELTER + 0.5
-    if hero.hunger is Hunger.FAINTING and prayer.due(situation, prayer.LIKELY):
+    if prayer.about_to_faint(situation) and prayer.due(situation, prayer.LIKELY):
         return urgency.SURVIVE if not outlook.kit.meals else urgency.FEED
     if hero.hunger is Hunger.WEAK and prayer.due(situation, prayer.SURE):
         return urgency.FIGHT + 0.95
-    if hero.hunger is Hunger.WEAK and prayer.due(situation, prayer.SAFE + 50):
-        return urgency.FEED
     troubled = Intrinsic.LYCANTHROPY in situation.body.intrinsics or any(
         item.worn and item.name.base in situation.clues.lifting and item.name.blessing == "cursed"
         for item in situation.pack

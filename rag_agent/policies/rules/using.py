@@ -1,6 +1,6 @@
 """When to use potions, scrolls, wands, tools and spells on the hero, and how to learn them."""
 
-from rag_agent.observation.glyphs import Category
+from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
@@ -127,7 +127,7 @@ def engrave_with(option: Option, outlook: Outlook) -> float:
     wand, situation = option.item, outlook.situation
     assert wand
     untested = wand.unidentified and situation.clues[wand.name.base].engraved is None
-    plain = situation.level.terrain.item(outlook.hero.position) in (8, 9)
+    plain = situation.level.terrain.item(outlook.hero.position) in (Terrain.FLOOR, Terrain.CORRIDOR)
     ready = outlook.at_leisure and plain and not outlook.in_shop and outlook.hero.health > 0.8
     return urgency.EXPERIMENT if untested and ready else urgency.NEVER
 
