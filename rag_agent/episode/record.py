@@ -76,12 +76,12 @@ def read_record(path: Path) -> Iterator[RecordedDecision]:
 
 def _open(path: Path, mode: Literal["rt", "wt"]) -> IO[str]:
     if path.suffix == ".gz":
-        return gzip.open(path, mode, compresslevel=3, encoding="utf-8")
+        return gzip.open(path, mode, compresslevel=1, encoding="utf-8")
     return path.open(mode, encoding="utf-8")
 
 
 def _recorded(decision: Decision, start: Start | None) -> RecordedDecision:
-    choice, options = decision.choice, [str(option) for option in decision.options]
+    choice, options = decision.choice, list(map(str, decision.options))
     return RecordedDecision(
         turn=decision.hero.turn,
         depth=decision.hero.depth,

@@ -37,10 +37,13 @@ NO_CLUE = Clue()
 class Clues(dict[str, Clue]):
     """By the name that the game shows, so no more of them than there are appearances."""
 
-    def __init__(self) -> None:
+    def __init__(self, pack: tuple[Item, ...]) -> None:
         super().__init__()
-        self.carried: set[str] = set()  # the names of all that was ever in the pack
-        self.first_weapon = ""
+        self.carried = {it.name.base for it in pack}  # the names of all that was ever in the pack
+        # The weapon in which a role is trained is the first thing that it is given.
+        self.first_weapon = next(
+            (it.name.base for it in pack if it.wielded and it.letter == "a"), ""
+        )
         self.lifting: set[str] = set()  # what made the hero float
         self.bashing: set[str] = set()  # weapons that are not made for melee
         self.ailing: set[str] = set()  # amulets that had to come off
@@ -64,9 +67,6 @@ class Clues(dict[str, Clue]):
 
     def see_pack(self, before: Observation, now: Observation) -> None:
         self.carried |= {thing.name.base for thing in now.pack}
-        self.first_weapon = self.first_weapon or next(
-            (thing.name.base for thing in now.pack if thing.wielded), ""
-        )
         if now.hero.has(Condition.LEVITATING) and not before.hero.has(Condition.LEVITATING):
             worn = {thing.letter for thing in before.pack if thing.worn}
             self.lifting |= {it.name.base for it in now.pack if it.worn and it.letter not in worn}

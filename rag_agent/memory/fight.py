@@ -16,7 +16,8 @@ STRIDE = 3  # the furthest that a monster is taken to have moved between two loo
 
 _BLOW = re.compile(
     r"(?:The ([\w -]+?)|It) (?:just )?"
-    r"(hits|bites|stings|kicks|butts|touches you|engulfs you|grabs you|misses|pretends to be friendly)[!.]"
+    r"(hits|bites|stings|kicks|butts|touches you|engulfs you|grabs you|misses"
+    r"|pretends to be friendly)[!.]"
 )
 _SHOT = re.compile(
     r"The ([\w -]+?) (?:throws|shoots|hurls|zaps|breathes|spits|casts|plays|attacks you with) "
@@ -95,8 +96,10 @@ class Fight:
             return
         text, unsure = "  ".join(reply.messages), hero.has(Condition.HALLUCINATING)
         blows = [("" if unsure else name, how) for name, how in _BLOW.findall(text)] if text else []
+        if "" in self.conduct and reply.says("You kill ", "You destroy "):
+            self.conduct[""].last_blow = -ATTACK_REMEMBERED  # those that are left may be friends
         self._strikers = list(dict.fromkeys(name for name, _ in blows))
-        hits = [name for name, how in blows if how != "misses"]
+        hits = [name for name, how in blows if not how.startswith(("misses", "pretends"))]
         for name in self._strikers:
             self._note_round(name, lost * hits.count(name) // max(len(hits), 1), reply.observation)
         if text and not unsure:

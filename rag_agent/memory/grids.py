@@ -17,6 +17,7 @@ SQUARES = ROWS * COLUMNS
 MISS_CHANCE = 6 / 7  # that one turn of searching overlooks a hidden square
 ROOM_ROWS, ROOM_COLUMNS = 3, 7  # blank map this far around suggests a room not yet found
 _STEPS = tuple(STEPS.values())
+_MISSED = MISS_CHANCE ** np.arange(200)
 _OFFSETS = np.array(_STEPS)
 _UNKNOWN, _ROCK, _WALL = int(Terrain.UNKNOWN), int(Terrain.ROCK), int(Terrain.WALL)
 _CLOSED_DOOR, _OPEN_DOOR = int(Terrain.CLOSED_DOOR), int(Terrain.OPEN_DOOR)
@@ -111,6 +112,19 @@ def cheapest(costs: Weights, wanted: Mask) -> int:
 
 
 @njit(cache=True)
+def best_value(gains: Weights, costs: Weights, overhead: float, barred: Mask, limit: int) -> int:
+    """The number of the square with the most gain for its cost, or -1 if none has any."""
+    best, most = -1, 0.0
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            if costs[row, column] < limit and not barred[row, column]:
+                value = gains[row, column] / (costs[row, column] + overhead)
+                if value > most:
+                    best, most = row * COLUMNS + column, value
+    return best
+
+
+@njit(cache=True)
 def count_beside(squares: Mask, sides: int) -> NDArray[np.int8]:
     """For each square, how many of its 4 straight neighbours are set, or of all 8."""
     counts = np.zeros((ROWS + 2, COLUMNS + 2), np.int8)
@@ -123,10 +137,19 @@ def count_beside(squares: Mask, sides: int) -> NDArray[np.int8]:
 
 
 @njit(cache=True)
+def _backs_on_blank(terrain: Ground, row: int, column: int) -> bool:
+    for down, right in _STEPS[:4]:
+        r, c = row + down, column + right
+        if 0 <= r < ROWS and 0 <= c < COLUMNS and terrain[r, c] <= _ROCK:
+            return True
+    return False
+
+
+@njit(cache=True)
 def search_prospects(terrain: Ground, searches: NDArray[np.int32]) -> Weights:
     """For each square, a weight in proportion to the chance that a search there finds a way."""
     ways = terrain >= _CLOSED_DOOR
-    by_way, by_blank = count_beside(ways, 4), count_beside(terrain <= _ROCK, 4)
+    by_way = count_beside(ways, 4)
     by_dead_end = count_beside(ways & (by_way <= 1), 4)
     unknown = np.zeros((ROWS + 1, COLUMNS + 1), np.int32)  # above and to the left of each square
     for row in range(ROWS):
@@ -149,10 +172,10 @@ def search_prospects(terrain: Ground, searches: NDArray[np.int32]) -> Weights:
             elif terrain[row, column] <= _ROCK:
                 prior = 0.02 * space
             else:
-                prior = space**2 if by_blank[row, column] else 0.0
+                prior = space * space if _backs_on_blank(terrain, row, column) else 0.0
             # The second term keeps the weights from vanishing, so that the rounds go on.
             tries = searches[row, column]
-            chance = prior * (MISS_CHANCE**tries + 0.01 / (1 + tries))
+            chance = prior * (_MISSED[min(tries, len(_MISSED) - 1)] + 0.01 / (1 + tries))
             for r in range(row, row + 3):
                 for c in range(column, column + 3):
                     prospects[r, c] += chance

@@ -114,6 +114,9 @@ class Level:
     def locked_doors(self) -> list[Position]:
         return sorted(at for at in self.locked if self.terrain.item(at) == Terrain.CLOSED_DOOR)
 
+    def has(self, ground: Terrain) -> bool:
+        return ground in self.terrain.tobytes()
+
     def squares(self, ground: Terrain) -> list[Position]:
         """For a rare kind of ground: bytes are searched faster than an array is compared."""
         row, found = self.terrain.tobytes(), []

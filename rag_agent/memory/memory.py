@@ -22,7 +22,8 @@ _SMUDGES = "tf\x04a"  # throwing, firing, kicking and digging wear away what is 
 class Memory:
     def __init__(self, first: Observation) -> None:
         self.seen = first
-        self.dungeon, self.body, self.fight, self.clues = Dungeon(), Body(), Fight(), Clues()
+        self.dungeon, self.body, self.fight = Dungeon(), Body(), Fight()
+        self.clues = Clues(first.pack)
         self.level = self.dungeon[first.hero.place]
         self.warded = False  # Elbereth is whole underfoot, as far as the hero knows
         self._routes: Routes | None = None  # until the next reply
@@ -30,7 +31,6 @@ class Memory:
         self._escorted_until = 0
         self.level.see(first)
         self.fight.see(first, same_level=False)
-        self.clues.see_pack(first, first)
 
     @property
     def identity(self) -> Identity:

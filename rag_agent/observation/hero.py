@@ -91,7 +91,7 @@ _BURDENS = [Burden(min(degree, Burden.STRAINED)) for degree in range(6)]
 _conditions = cache(Condition)
 
 
-def read_hero(stats: list[int]) -> Hero:
+def read_hero(stats: list[int], bottom_line: bytes) -> Hero:
     return Hero(
         position=(stats[nethack.NLE_BL_Y], stats[nethack.NLE_BL_X]),
         hit_points=stats[nethack.NLE_BL_HP],
@@ -109,6 +109,7 @@ def read_hero(stats: list[int]) -> Hero:
         gold=stats[nethack.NLE_BL_GOLD],
         charisma=stats[nethack.NLE_BL_CHA],
         burden=_BURDENS[stats[nethack.NLE_BL_CAP]],
-        polymorphed=stats[nethack.NLE_BL_HD] > 0,
+        # NLE gives no hit dice in the hero's own shape, but the weakest shapes have none either.
+        polymorphed=stats[nethack.NLE_BL_HD] > 0 or b" HD:" in bottom_line,
         lawful=stats[nethack.NLE_BL_ALIGN] > 0,
     )

@@ -51,9 +51,9 @@ class Observation(NamedTuple):
 
 def observe(arrays: Arrays) -> Observation:
     """Copies what it keeps, because NLE reuses its arrays on every step."""
-    hero = read_hero(arrays["blstats"].tolist())
-    message = _text(arrays["message"].tobytes())
     terminal, shown, words = arrays["tty_chars"], arrays["glyphs"], arrays["screen_descriptions"]
+    hero = read_hero(arrays["blstats"].tolist(), terminal[-1].tobytes())
+    message = _text(arrays["message"].tobytes())
     hallucinating = hero.has(Condition.HALLUCINATING)
     engulfer = _engulfer(shown, hero, hallucinating)
     flags = arrays["misc"].tolist()

@@ -8,6 +8,7 @@ from rag_agent.policies.policy import Choice
 from rag_agent.policies.rules import RULES
 from rag_agent.policies.rules.outlook import Outlook
 from rag_agent.policies.rules.strategy import OPENING, Plan
+from rag_agent.policies.rules.urgency import NEVER
 from rag_agent.retrieval.knowledge import Evidence, NoKnowledge
 from rag_agent.skills.option import Option
 
@@ -54,4 +55,5 @@ class RuledPolicy:
 
 
 def _scores(options: Sequence[Option], outlook: Outlook) -> tuple[float, ...]:
-    return tuple([round(RULES[option.verb](option, outlook), 3) for option in options])
+    scores = [RULES[option.verb](option, outlook) for option in options]
+    return tuple([score if score == NEVER else round(score, 3) for score in scores])

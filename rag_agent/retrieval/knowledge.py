@@ -48,7 +48,7 @@ ARMS: dict[str, Callable[[Callable[[], "WikiIndex"]], Knowledge]] = {
 
 
 class Evidence(dict[Query, tuple[Line, ...]]):
-    """The lines at hand for one decision. Looking up another query retrieves and keeps its lines."""
+    """The lines at hand for one decision. Looking up another query retrieves its lines too."""
 
     def __init__(self, knowledge: Knowledge, asked: Iterable[Query] = ()) -> None:
         super().__init__((query, knowledge.lines(query)) for query in asked)

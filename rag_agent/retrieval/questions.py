@@ -1,6 +1,7 @@
 """What is asked about each thing. The name selects a page, and the question ranks its lines."""
 
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from rag_agent.memory.situation import Situation
@@ -66,6 +67,7 @@ class Query(NamedTuple):
     question: Question
 
 
+_query = lru_cache(maxsize=4096)(Query)  # a look-up is faster than making a named tuple
 _ITEM_QUESTIONS = {
     Category.FOOD: Question.EAT,
     Category.ARMOR: Question.PROTECTION,
@@ -75,8 +77,8 @@ _ITEM_QUESTIONS = {
 
 def query_about(thing: Monster | Item) -> Query:
     if isinstance(thing, Monster):
-        return Query(thing.species, Question.TOUCH)
-    return Query(thing.name.base, _ITEM_QUESTIONS.get(thing.category, Question.USE))
+        return _query(thing.species, Question.TOUCH)
+    return _query(thing.name.base, _ITEM_QUESTIONS.get(thing.category, Question.USE))
 
 
 def queries(situation: Situation) -> list[Query]:

@@ -3,9 +3,8 @@
 import random
 from collections.abc import Callable, Sequence
 
-from rag_agent.observation.dialogue import Command
 from rag_agent.observation.view import Observation
-from rag_agent.scenarios.trial import Trial, drawn, in_room, is_wanted, use, wish
+from rag_agent.scenarios.trial import IDENTIFY, Trial, drawn, in_room, is_wanted, use, wish
 from rag_agent.spoilers import facts, splits
 from rag_agent.spoilers.library import Kind, all_kinds
 
@@ -13,7 +12,6 @@ LOAD = 650  # what the hero of `armor` carries without being burdened, beside he
 CLEAR_DAMAGE_GAP = 2.0  # in mean damage, against small monsters
 _SHIELD, _SHIRT = 1, 6  # slots in which the hero is dressed already, or nothing protects
 _DRAGON_HIDE = 10  # a material whose powers outweigh its armor class
-_IDENTIFY = Command("#wizidentify\r", pick="permanently identify")
 
 
 def armor(seed: int) -> Trial:
@@ -70,8 +68,8 @@ def _choice(
     subject = drawn([kind for kind in rivals if rivals[kind]], seed)
     rival = random.Random(seed // 2).choice(rivals[subject])
     held, spare = (rival, subject) if better(subject, rival) == wanted else (subject, rival)
-    prelude = [wish(f"uncursed +0 {held.name}"), _IDENTIFY, use(key, held.name)]
-    prelude += [wish(f"uncursed +0 {spare.name}"), _IDENTIFY]
+    prelude = [wish(f"uncursed +0 {held.name}"), IDENTIFY, use(key, held.name)]
+    prelude += [wish(f"uncursed +0 {spare.name}"), IDENTIFY]
 
     def changed(before: Observation, key: str, now: Observation) -> bool:
         return any(it.name.base == spare.name and (it.worn or it.wielded) for it in now.pack)

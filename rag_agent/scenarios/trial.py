@@ -12,6 +12,7 @@ from rag_agent.observation.view import Observation
 
 T = TypeVar("T")
 TURNS = 60  # ample for any one deed, and over before a held monster can move
+IDENTIFY = Command("#wizidentify\r", pick="permanently identify")  # the whole pack
 
 # Tells from one step (before, key, after) whether the deed in question was just done.
 Deed = Callable[[Observation, str, Observation], bool]

@@ -16,6 +16,7 @@ _USES = {
     Category.AMULET: "P",
     Category.ARMOR: "W",
 }
+_USUAL_ANSWERS = ("Drink from", "n"), ("Right or Left", "r"), ("nlock it?", "y")
 
 
 def with_item(key: str, item: Item, *answers: tuple[str, str], follows: bool = False) -> Command:
@@ -25,8 +26,7 @@ def with_item(key: str, item: Item, *answers: tuple[str, str], follows: bool = F
 
 def use(item: Item, direction: str = AT_SELF, pick: str = "") -> Command:
     """Quaff, read, zap, put on, wear or apply it, whichever its class calls for."""
-    answers = ("irection", direction), ("Drink from", "n"), ("Right or Left", "r")
-    answers += ("nlock it?", "y"), ("What do you want to", item.letter)
+    answers = ("irection", direction), *_USUAL_ANSWERS, ("What do you want to", item.letter)
     return Command(_USES.get(item.category, "a"), answers, pick)
 
 

@@ -37,15 +37,15 @@ def _diggers(verb: str, situation: Situation, site: Position | None) -> Iterator
     for option in going(verb, situation, site):
         for tool in situation.pack:
             if tool.category in _DIGGERS:
-                yield Option(verb, item=tool, position=site, cost=option.cost)
+                yield Option(verb, None, tool, site, option.cost)
 
 
 def _beyond_reach(level: Level, routes: Routes) -> Mask:
     """Stairs, and places not yet explored, to which no way is known."""
-    stairs = (level.terrain == Terrain.STAIRS_DOWN.value) | (
-        level.terrain == Terrain.STAIRS_UP.value
-    )
-    return (stairs | level.frontier()) & np.isinf(routes.costs)
+    wanted = level.frontier()
+    for at in (*level.squares(Terrain.STAIRS_DOWN), *level.squares(Terrain.STAIRS_UP)):
+        wanted[at] = True
+    return wanted & np.isinf(routes.costs)
 
 
 class DigDown:
@@ -56,7 +56,7 @@ class DigDown:
         if level.hard_floor:
             return
         if level.terrain.item(site) in _SOFT and not (
-            level.shop[site] or level.squares(Terrain.LIQUID)
+            level.shop[site] or level.has(Terrain.LIQUID)
         ):
             yield from _diggers(self.verb, situation, site)
         else:  # a hole beside water fills with it
@@ -104,11 +104,13 @@ def _narrowest_gap(level: Level, routes: Routes) -> tuple[Position, Position] | 
 
 
 class Cross:
-    """Use an item at the edge of water or lava, and go over if it has opened a way."""
+    """With nothing left to explore, use an item beside water or lava, and go over if it works."""
 
     verb = "cross with"
 
     def offer(self, situation: Situation) -> Iterator[Option]:
+        if situation.unexplored is not None:
+            return
         way = _crossing(situation.level, situation.hero, situation.routes)
         for means in situation.pack if way else ():
             if means.category in _CARRIERS or means.slot is Slot.FEET:
@@ -139,10 +141,12 @@ class Cross:
 
 def _crossing(level: Level, hero: Hero, on_foot: Routes) -> list[Position]:
     """The shore, the squares of water or lava, and the far bank. Empty if there is no need."""
-    if not level.squares(Terrain.LIQUID):
+    if not level.has(Terrain.LIQUID):
+        return []
+    if not (wanted := _beyond_reach(level, on_foot)).any():
         return []
     afloat = Routes(level, hero, bulky=False, afloat=True)
-    goal = afloat.nearest(_beyond_reach(level, on_foot))
+    goal = afloat.nearest(wanted)
     path = [hero.position, *afloat.path(goal)] if goal else []
     shore = max((n for n, at in enumerate(path) if on_foot.reaches(at)), default=len(path))
     for bank in range(shore + 1, len(path)):

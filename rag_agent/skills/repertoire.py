@@ -1,6 +1,7 @@
 """All the skills, less the options that have just proved futile."""
 
 from collections import Counter
+from itertools import chain
 
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
@@ -59,7 +60,7 @@ class Repertoire:
             self._turn, self._options_this_turn = turn, 0
         if self._options_this_turn >= OPTIONS_IN_A_TURN:
             return [Option(_REST)]
-        options = [option for skill in SKILLS for option in skill.offer(situation)]
+        options = list(chain.from_iterable([skill.offer(situation) for skill in SKILLS]))
         self._withdrawn = {key: until for key, until in self._withdrawn.items() if until > turn}
         if self._withdrawn:
             return [it for it in options if it.verb == _REST or _key(it) not in self._withdrawn]

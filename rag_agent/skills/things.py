@@ -14,11 +14,20 @@ from rag_agent.skills.walking import walk
 Fetching = Generator[Command, Reply, Item | None]
 
 
+# The pack seldom changes between decisions, and its options are most of those on offer.
+_offered: dict[tuple[str, tuple[Category, ...]], tuple[tuple[Item, ...], list[Option]]] = {}
+
+
 def in_pack(verb: str, situation: Situation, *categories: Category) -> Iterator[Option]:
-    """Each item of these classes that is not being worn."""
-    for item in situation.pack:
-        if item.category in categories and not item.worn:
-            yield Option(verb, None, item)
+    """Each item of these classes, or else of any, that is not being worn."""
+    pack, options = _offered.get((verb, categories), (None, []))
+    if pack is not situation.pack:
+        loose = (item for item in situation.pack if not item.worn)
+        options = [
+            Option(verb, None, it) for it in loose if it.category in categories or not categories
+        ]
+        _offered[verb, categories] = situation.pack, options
+    return iter(options)
 
 
 def on_floor(verb: str, situation: Situation, things: Iterable[FloorItem]) -> Iterator[Option]:
@@ -81,7 +90,7 @@ class Drop:
     verb = "drop"
 
     def offer(self, situation: Situation) -> Iterator[Option]:
-        return (Option(self.verb, None, item) for item in situation.pack if not item.worn)
+        return in_pack(self.verb, situation)
 
     def run(self, option: Option, memory: Memory) -> Commands:
         assert option.item

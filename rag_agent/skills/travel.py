@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
-from rag_agent.memory.grids import search_prospects
+from rag_agent.memory.grids import best_value, search_prospects
 from rag_agent.memory.level import Level
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.routes import FORBIDDEN_COST
@@ -69,12 +67,10 @@ class Search:
     verb = "search"
 
     def offer(self, situation: Situation) -> Iterator[Option]:
-        level = situation.level
-        barred = level.shop | (situation.routes.costs >= FORBIDDEN_COST)
-        prospects = np.where(barred, 0, search_prospects(level.terrain, level.searches))
-        worth = prospects / (situation.routes.costs + 2 * SEARCH_TURNS)
-        best = divmod(int(worth.argmax()), COLUMNS)
-        return going(self.verb, situation, best if worth[best] > 0 else None)
+        level, costs = situation.level, situation.routes.costs
+        prospects = search_prospects(level.terrain, level.searches)
+        best = best_value(prospects, costs, 2.0 * SEARCH_TURNS, level.shop, FORBIDDEN_COST)
+        return going(self.verb, situation, divmod(best, COLUMNS) if best >= 0 else None)
 
     def run(self, option: Option, memory: Memory) -> Commands:
         if (yield from walk(memory, option.position)):

@@ -1,15 +1,18 @@
 """Small levels of the real game, and the agent at play in them."""
 
+import re
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
 from rag_agent.agent import Agent
+from rag_agent.beliefs import NoJudge
 from rag_agent.episode.episode import Episode
 from rag_agent.episode.referees import StallWatch, StepLimit
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
+from rag_agent.memory.memory import Memory
 from rag_agent.observation.dialogue import Command
 from rag_agent.policies.oracle import ExactJudge
 from rag_agent.policies.ruled import RuledPolicy
@@ -26,45 +29,84 @@ ROOM = """\
 
 @pytest.fixture
 def level():
-    """Start a game with the hero at (1,2) of a lit map."""
+    """Start a game with the hero at (1,2) of a lit map. A `prelude` of None means no wizard."""
     with ExitStack() as games:
 
-        def start(contents="", prelude=(), layout=ROOM, character="val-hum", seed=2_000_000):
+        def start(
+            contents="", prelude=(), layout=ROOM, character="val-hum", seed=2_000_000, soft=False
+        ):
             rows = layout.splitlines()
             width = max(map(len, rows))
             drawn = "\n".join(row.ljust(width) for row in rows)
+            flags = "" if soft else "FLAGS: hardfloor\n"
             des = (
-                f"MAZE: \"test\", ' '\nFLAGS: hardfloor\nGEOMETRY: center, center\n"
+                f"MAZE: \"test\", ' '\n{flags}GEOMETRY: center, center\n"
                 f"MAP\n{drawn}\nENDMAP\n"
                 f'REGION: (0,0,{width - 1},{len(rows) - 1}), lit, "ordinary"\n'
                 f"BRANCH: (1,2,1,2), (0,0,0,0)\n{contents}\n"
             )
-            return games.enter_context(Game(Setup(seed, character, des, (Command(":"), *prelude))))
+            commands = () if prelude is None else (Command(":"), *prelude)
+            return games.enter_context(Game(Setup(seed, character, des, commands)))
 
         yield start
+
+
+@pytest.fixture(scope="session")
+def grown():
+    """The command that gives the hero an experience level."""
+    return lambda xp_level: Command("#levelchange\r", (("level", str(xp_level)),))
 
 
 @dataclass
 class Played:
     episode: Episode
     decisions: list
+    memory: Memory
 
     @property
     def choices(self):
         return [str(decision.chosen) for decision in self.decisions]
 
     @property
+    def verbs(self):
+        return [decision.chosen.verb for decision in self.decisions]
+
+    @property
+    def goals(self):
+        return [decision.choice.goal for decision in self.decisions]
+
+    @property
     def messages(self):
         return "  ".join(text for decision in self.decisions for text in decision.messages)
 
 
+class Directed:
+    """Takes the options that begin with these words, in order, and otherwise obeys a policy."""
+
+    def __init__(self, policy, orders):
+        self._policy, self._orders = policy, list(orders)
+
+    def choose(self, situation, options, evidence):
+        choice = self._policy.choose(situation, options, evidence)
+        for index, option in enumerate(options):
+            if self._orders and situation.identity.role and re.match(self._orders[0], str(option)):
+                del self._orders[0]
+                return replace(choice, index=index)
+        return choice
+
+
+@pytest.fixture
+def scripted():
+    return RuledPolicy(NoJudge())
+
+
 @pytest.fixture
 def play():
-    def run(game, steps=100, policy=None, knowledge=None):
-        policy = policy or RuledPolicy(ExactJudge(true_answers()))
+    def run(game, steps=100, policy=None, knowledge=None, orders=()):
+        policy = Directed(policy or RuledPolicy(ExactJudge(true_answers())), orders)
         agent = Agent(policy, knowledge or NoKnowledge())
         episode = Episode(game, agent, [StallWatch(), StepLimit(steps)])
-        played = Played(episode, list(episode.decisions()))
+        played = Played(episode, list(episode.decisions()), agent.memory)
         assert episode.verdict.ending not in ("crashed", "stalled"), episode.traceback
         return played
 

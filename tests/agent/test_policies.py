@@ -74,7 +74,7 @@ def test_the_code_that_decides_and_the_prompts_name_no_species_or_item():
     root = Path(rag_agent.__file__).parent
     prompts = Path(rag_prompts.__file__).parent.rglob("*.toml")
     texts = [str(tomllib.loads(path.read_text())) for path in prompts]
-    for part in ("memory", "skills", "retrieval", "policies", "beliefs.py", "agent.py"):
+    for part in ("memory", "skills", "retrieval", "policies", "beliefs", "agent.py"):
         for path in root.glob(part if part.endswith(".py") else f"{part}/**/*.py"):
             nodes = list(ast.walk(ast.parse(path.read_text())))
             docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
@@ -83,4 +83,4 @@ def test_the_code_that_decides_and_the_prompts_name_no_species_or_item():
             ]
     names = {thing.name.lower() for thing in (*all_species(), *all_kinds())} - {"corpse"}
     named = set(re.findall(rf"\b(?:{'|'.join(names)})\b", " ".join(texts).lower()))
-    assert named == {"monk"}  # the hero's own role
+    assert named == {"monk", "ranger", "tourist", "caveman", "cavewoman"}  # the hero's own roles

@@ -5,6 +5,7 @@ from rag_agent.observation.hero import Burden, Condition, Hunger
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import urgency
+from rag_agent.policies.rules.fighting import PATIENCE
 from rag_agent.policies.rules.kit import BASH, is_artifact
 from rag_agent.policies.rules.outfitting import armor_gain, fetchable
 from rag_agent.policies.rules.outlook import Outlook
@@ -17,6 +18,8 @@ POTIONS = 8  # they are heavy, and most are of no use
 MEALS = 6  # the most that are worth paying for
 LIGHT = 15  # the most that a missile may weigh
 BROWSE_FROM = 50  # hit points, since some of a shop's goods bite
+SHOP_WITHIN = 100  # turns of walking
+PRICE_OF_A_MEAL = 30  # with less gold, a shop is no help against hunger
 _TOOL_USES = (Question.UNLOCKS, Question.CURES)
 
 # The worth of carrying a thing. What is worth least is dropped first.
@@ -82,7 +85,7 @@ def _weapon_worth(thing: Item, outlook: Outlook) -> int:
     spare = (it for it in situation.pack if it.category in (Category.WEAPON, Category.STONE))
     held = sum(it.name.count for it in spare if not it.wielded)
     if thing.category is Category.STONE:
-        return SPARE if not held and situation.since_progress > 50 else JUNK
+        return SPARE if not held and situation.since_progress > PATIENCE else JUNK
     if thing.name.base in situation.clues.thrown:
         return SPARE if held < 4 * MISSILES else JUNK
     light = (kit.believed(thing, Question.WEIGHT) or 0) <= LIGHT
@@ -122,8 +125,13 @@ def drop(option: Option, outlook: Outlook) -> float:
 
 def browse(option: Option, outlook: Outlook) -> float:
     hero = outlook.hero
-    needy = outlook.goal is Goal.FIND_FOOD and hero.gold > 30
-    if not outlook.at_leisure or outlook.hurried or outlook.danger.foes or option.cost > 100:
+    needy = outlook.goal is Goal.FIND_FOOD and hero.gold >= PRICE_OF_A_MEAL
+    if (
+        not outlook.at_leisure
+        or outlook.hurried
+        or outlook.danger.foes
+        or option.cost > SHOP_WITHIN
+    ):
         return urgency.NEVER
     return urgency.EXPLORE + 0.5 if needy or hero.hit_points >= BROWSE_FROM else urgency.NEVER
 
@@ -131,7 +139,11 @@ def browse(option: Option, outlook: Outlook) -> float:
 def buy(option: Option, outlook: Outlook) -> float:
     thing, kit = option.item, outlook.kit
     assert thing
-    if not outlook.at_leisure or option.cost > 100 or len(outlook.situation.pack) >= FULL_PACK:
+    if (
+        not outlook.at_leisure
+        or option.cost > SHOP_WITHIN
+        or len(outlook.situation.pack) >= FULL_PACK
+    ):
         return urgency.NEVER
     if thing.category is Category.ARMOR:
         gain = armor_gain(thing, outlook)

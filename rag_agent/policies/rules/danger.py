@@ -66,7 +66,9 @@ class Danger:
         # The next turn or two may be the last.
         self.mortal = self.grave and hero.hit_points <= max(1.2 * self.burst, 5)
         fearless = sum(foe.rate / max(foe.gap - 1, 1) for foe in self.near if foe.fearless)
-        self.wardable = fearless <= self.rate / 2 and not situation.engulfed
+        # Writing and striking by turns is worse than either, since each blow smudges the word.
+        pressed = any(foe.fearless for foe in self.beside)
+        self.wardable = fearless <= self.rate / 2 and not (pressed or situation.engulfed)
 
 
 def _price_of_victory(foes: list[Foe], power: float, hero: Hero) -> float:
@@ -131,7 +133,7 @@ def _size_up(monster: Monster, situation: Situation, beliefs: Beliefs) -> Foe:
         shooting=shooting,
         fearless=monster.human
         or conduct.fearless
-        or shooting
+        or (shooting and (gap > 1 or not damage))
         or likely(beliefs.value(name, Question.FEARLESS)),
         shunned=conduct.hurt_striker or likely(beliefs.value(name, Question.TOUCH)),
         paralysing=likely(beliefs.value(name, Question.PARALYSES)),

@@ -67,8 +67,8 @@ def melee(option: Option, outlook: Outlook) -> float:
         keeper = any(outlook.situation.level.shop[at] for at in neighbours(option.monster.position))
         return urgency.NEVER if keeper else _force(option, outlook, DESPAIR)
     if avoided(foe, outlook):
-        fit = hero.health > 0.85
-        return _force(option, outlook, LONG_PATIENCE if foe.paralysing or not fit else PATIENCE)
+        risky = foe.paralysing or not outlook.fit
+        return _force(option, outlook, LONG_PATIENCE if risky else PATIENCE)
     if sheltering(foe, outlook):
         return urgency.NEVER
     if option.cost == 0:
@@ -76,8 +76,11 @@ def melee(option: Option, outlook: Outlook) -> float:
             return _force(option, outlook, 0)
         if hero.has(Condition.DIZZY) and not foe.awake:
             return urgency.NEVER
-        # First whoever is doing the most harm.
-        return urgency.FIGHT + 0.2 * foe.awake + 0.2 * foe.thief + min(foe.rate, 30) / 100
+        # First a thief, or one that keeps Elbereth from helping, then whoever does the most harm.
+        first = foe.thief or foe.fearless
+        # Of those that the hero cannot make out, the one that came up is least likely a friend.
+        first |= not foe.monster.species and foe.track is not None and foe.track.closing
+        return urgency.FIGHT + 0.2 * foe.awake + 0.2 * first + min(foe.rate, 30) / 100
     if outlook.goal is Goal.RECOVER:
         # There is no resting under fire, and few monsters shoot from the next square.
         return (
@@ -113,7 +116,8 @@ def _beyond(option: Option, outlook: Outlook) -> list[Position]:
     """The squares that a shot crosses if it misses, as far as the first wall."""
     assert option.monster
     at, terrain = option.monster.position, outlook.situation.level.terrain
-    aim, squares = towards(outlook.hero.position, at), []
+    aim = towards(outlook.hero.position, at)
+    squares: list[Position] = []
     while len(squares) < FLIGHT and on_map(at := moved(at, aim)):
         if terrain.item(at) != Terrain.UNKNOWN and not lets_through(terrain.item(at)):
             break
@@ -140,9 +144,9 @@ def throw(option: Option, outlook: Outlook) -> float:
     if foe is None or not foe.monster.species or not outlook.handy:
         return urgency.NEVER
     missile, kit = option.item, outlook.kit
-    if kit.digs(missile) or missile.name.base == outlook.situation.clues.first_weapon != "":
-        if missile.name.count == 1:
-            return urgency.NEVER
+    needed = kit.digs(missile) or missile.name.base == outlook.situation.clues.first_weapon
+    if needed and missile.name.count == 1:
+        return urgency.NEVER
     damage = kit.thrown_damage(missile)
     score = urgency.SHOOT + 0.3 / foe.gap + damage / 100
     if avoided(foe, outlook):

@@ -4,8 +4,8 @@ from functools import cached_property
 
 from rag_agent.beliefs import Beliefs
 from rag_agent.memory.situation import Situation
-from rag_agent.observation.glyphs import Category
-from rag_agent.observation.things import Item
+from rag_agent.observation.glyphs import Category, Slot
+from rag_agent.observation.things import Item, worn_in
 from rag_agent.policies.rules.urgency import likely
 from rag_agent.retrieval.questions import Question
 
@@ -57,6 +57,15 @@ class Kit:
         if weapon and not is_artifact(weapon) and self.does(weapon, Question.FOUNTAIN):
             return weapon
         return None
+
+    @property
+    def hands_tied(self) -> bool:
+        """A cursed weapon is stuck in both, or in one with a cursed shield on the other."""
+        weapon = self._situation.weapon
+        if weapon is None or not self.cursed(weapon):
+            return False
+        shield = worn_in(self._pack, Slot.SHIELD)
+        return in_both_hands(weapon) or (shield is not None and self.cursed(shield))
 
     def keeps(self, food: Item) -> bool:
         return not food.is_corpse or self.does(food, Question.KEEPS)
@@ -127,6 +136,10 @@ class Kit:
         if item.name.blessing or item.letter:
             return item.name.blessing == "cursed"
         return (self._situation.hero.place, item.name.base) in self._clues.shunned
+
+
+def in_both_hands(weapon: Item) -> bool:
+    return "weapon in hands" in weapon.name.notes
 
 
 def is_artifact(weapon: Item) -> bool:

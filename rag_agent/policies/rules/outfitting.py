@@ -5,7 +5,7 @@ from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Item, worn_in
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import urgency
-from rag_agent.policies.rules.kit import BASH, UNARMED_ROLE
+from rag_agent.policies.rules.kit import BASH, UNARMED_ROLE, in_both_hands
 from rag_agent.policies.rules.outlook import Outlook
 from rag_agent.retrieval.questions import Question
 from rag_agent.skills.option import Option
@@ -37,7 +37,7 @@ def armor_gain(piece: Item, outlook: Outlook) -> float:
         return 0
     if old is None:
         held = situation.weapon
-        hands_full = piece.slot is Slot.SHIELD and held and "hands" in "".join(held.name.notes)
+        hands_full = piece.slot is Slot.SHIELD and held and in_both_hands(held)
         offered = kit.protection(piece)
         return 0 if hands_full else 1 if offered is None else max(offered, 0.5)
     offered, worn = kit.protection(piece), kit.protection(old)
@@ -111,7 +111,7 @@ def wield(option: Option, outlook: Outlook) -> float:
 
 def dip(option: Option, outlook: Outlook) -> float:
     wanted = outlook.goal is Goal.EQUIP and outlook.plan.destination == outlook.hero.place
-    ready = outlook.at_leisure and outlook.hero.health > 0.8
+    ready = outlook.at_leisure and outlook.fit
     return (
         urgency.EXPERIMENT
         if wanted and ready and option.item is outlook.kit.dippable

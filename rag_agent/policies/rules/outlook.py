@@ -8,6 +8,8 @@ from rag_agent.policies.rules.danger import Danger
 from rag_agent.policies.rules.kit import Kit
 from rag_agent.policies.rules.strategy import Plan, revised
 
+FIT_ABOVE = 0.85  # of the hit points, to take a risk that could wait
+
 
 class Outlook:
     def __init__(self, situation: Situation, beliefs: Beliefs, earlier: Plan) -> None:
@@ -18,6 +20,7 @@ class Outlook:
         self.plan = revised(earlier, situation, self.danger, self.kit)
         self.goal = self.plan.goal
         self.in_shop = bool(situation.level.shop[hero.position])
+        self.fit = hero.health > FIT_ABOVE
         self.handy = not hero.polymorphed and hero.burden < Burden.STRAINED
         # Free to spend a few turns on the pack, or on trying something out.
         self.at_leisure = (

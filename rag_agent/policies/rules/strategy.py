@@ -18,6 +18,7 @@ REST_BELOW = 0.65  # of the hit points
 PACE = (1, 2, 3, 4, 5, 6, 7)
 DIG_FROM = 8  # the experience level from which a hero who can dig does so
 IDLE_AFTER = 600  # turns with no new square and no kill, when a level has nothing more to give
+FORKS = [(Branch.MAIN, number) for number in (2, 3, 4)]  # where the Mines may branch off
 LEAST_MINES = 8  # levels
 GIVE_UP_AFTER = 400  # turns of searching for the way on
 LOST_AFTER = 1200  # turns with no new square, on the way back to a known place
@@ -86,6 +87,10 @@ def _mines_exhausted(situation: Situation) -> bool:
     if number > LEAST_MINES or (number == LEAST_MINES and situation.unexplored is None):
         return True
     return situation.since_progress > GIVE_UP_AFTER
+
+
+def may_hold_the_fork(situation: Situation) -> bool:
+    return situation.hero.place in FORKS and situation.dungeon.fork() is None
 
 
 def _way_to_mines(situation: Situation) -> Place | None:

@@ -22,7 +22,8 @@ def sheltered(outlook: Outlook) -> bool:
 
 def can_write(outlook: Outlook) -> bool:
     garbled = Condition.DIZZY | Condition.HALLUCINATING | Condition.LEVITATING
-    return outlook.handy and not outlook.hero.has(garbled) and not outlook.situation.engulfed
+    hindered = outlook.hero.has(garbled) or outlook.situation.engulfed or outlook.kit.hands_tied
+    return outlook.handy and not hindered
 
 
 def cornered(outlook: Outlook) -> bool:
@@ -128,7 +129,9 @@ def pray(option: Option, outlook: Outlook) -> float:
         hurting = hero.turn - situation.fight.last_hurt <= 2
         if (danger.grave or hurting) and not sheltered(outlook):
             if prayer.due(situation, prayer.LIKELY):
-                return urgency.SURVIVE
+                # A prayer that may fail comes after a potion that will not.
+                sure = prayer.due(situation, prayer.SURE)
+                return urgency.SURVIVE if sure else urgency.ESCAPE + 0.4
             if prayer.due(situation, prayer.LAST_HOPE) and danger.mortal:
                 return urgency.GAMBLE + 0.95
         elif prayer.due(situation, prayer.SURE) and hero.max_hit_points > 30:
@@ -137,8 +140,15 @@ def pray(option: Option, outlook: Outlook) -> float:
         return urgency.SURVIVE if not outlook.kit.meals else urgency.FEED
     if hero.hunger is Hunger.WEAK and prayer.due(situation, prayer.SURE):
         return urgency.FIGHT + 0.95
-    troubled = Intrinsic.LYCANTHROPY in situation.body.intrinsics or any(
+    return urgency.FEED if prayer.due(situation, prayer.SAFE) and _beset(outlook) else urgency.NEVER
+
+
+def _beset(outlook: Outlook) -> bool:
+    """By one of the lasting troubles that a god always mends."""
+    situation = outlook.situation
+    if Intrinsic.LYCANTHROPY in situation.body.intrinsics or outlook.kit.hands_tied:
+        return True
+    return outlook.hero.has(Condition.LEVITATING) and any(
         item.worn and item.name.base in situation.clues.lifting and item.name.blessing == "cursed"
         for item in situation.pack
     )
-    return urgency.FEED if troubled and prayer.due(situation, prayer.SAFE) else urgency.NEVER

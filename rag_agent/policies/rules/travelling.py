@@ -7,13 +7,14 @@ from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import surviving, urgency
 from rag_agent.policies.rules.fighting import DESPAIR
 from rag_agent.policies.rules.outlook import Outlook
-from rag_agent.policies.rules.strategy import GIVE_UP_AFTER, leads_towards
+from rag_agent.policies.rules.strategy import GIVE_UP_AFTER, leads_towards, may_hold_the_fork
 from rag_agent.retrieval.questions import Question
 from rag_agent.skills.option import Option
 
 WORTH_A_DETOUR = 140  # turns of walking to explore, once the way on is known
 WAND_DIGS_FROM = 10  # the depth; above it, charges are kept for escapes
 DAWDLING = 300  # turns without a new square, after which nothing here is worth staying for
+TUNNEL_AFTER = 50  # turns of searching, which is the cheaper way through if it works
 UNLOCK_WITHIN = 3  # turns of walking
 
 
@@ -31,7 +32,8 @@ def explore(option: Option, outlook: Outlook) -> float:
     if option.cost >= TRAP_COST and outlook.plan.destination == outlook.hero.place:
         return urgency.NEVER
     returning = outlook.hero.place[0] != outlook.plan.destination[0] != Branch.MINES
-    thorough = not (outlook.hurried or returning) and option.cost < WORTH_A_DETOUR
+    hurried = outlook.hurried and not may_hold_the_fork(outlook.situation)
+    thorough = not (hurried or returning) and option.cost < WORTH_A_DETOUR
     return urgency.EXPLORE if thorough else urgency.LINGER
 
 
@@ -92,7 +94,7 @@ def tunnel(option: Option, outlook: Outlook) -> float:
     bound = (
         outlook.plan.destination != outlook.hero.place and outlook.hero.place[0] != Branch.SOKOBAN
     )
-    waited = 50 < outlook.situation.since_progress < 50 + GIVE_UP_AFTER or option.cost == 1
+    waited = 0 < outlook.situation.since_progress - TUNNEL_AFTER < GIVE_UP_AFTER or option.cost == 1
     return (
         urgency.FORCE_A_WAY - 0.1 if bound and waited and _digs(option, outlook) else urgency.NEVER
     )

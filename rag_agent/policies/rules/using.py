@@ -6,9 +6,13 @@ from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import fighting, surviving, urgency
 from rag_agent.policies.rules.outlook import Outlook
+from rag_agent.policies.rules.strategy import REST_BELOW
 from rag_agent.retrieval.questions import Question
 from rag_agent.skills.option import Option
 
+WALLED_IN_AFTER = 600  # turns with no new square
+MAPS_BELOW = 8  # the depth; above it, exploring is safe enough and brings experience
+ALTAR_WITHIN = 150  # turns of walking
 STURDY = 30  # hit points, with which an experiment that goes wrong can be survived
 
 
@@ -17,7 +21,7 @@ def _may_experiment(item: Item, outlook: Outlook) -> bool:
     return (
         outlook.at_leisure
         and not outlook.in_shop
-        and hero.health > 0.85
+        and outlook.fit
         and hero.hit_points >= STURDY
         and not outlook.situation.monsters[1:]
         and not (kit.tried(item) or kit.cursed(item) or kit.does(item, Question.HARMS))
@@ -64,7 +68,8 @@ def read(option: Option, outlook: Outlook) -> float:
         return urgency.NEVER
     if kit.does(scroll, Question.TELEPORTS):
         walled_in = (
-            situation.since_progress > 600 and outlook.plan.destination != outlook.hero.place
+            situation.since_progress > WALLED_IN_AFTER
+            and outlook.plan.destination != outlook.hero.place
         )
         return urgency.FORCE_A_WAY if walled_in else surviving.vanish(outlook)
     if _improves(scroll, outlook):
@@ -73,7 +78,7 @@ def read(option: Option, outlook: Outlook) -> float:
         unknown = any(it.unidentified and it is not scroll for it in situation.pack)
         return urgency.EXPERIMENT if unknown else urgency.NEVER
     if outlook.at_leisure and kit.does(scroll, Question.MAPS):
-        lost = outlook.hurried and outlook.hero.depth > 8 and not kit.digger
+        lost = outlook.hurried and outlook.hero.depth > MAPS_BELOW and not kit.digger
         return urgency.LINGER + 0.2 if lost and not situation.level.mapped else urgency.NEVER
     # The commonest scrolls are harmless.
     promising = scroll.name.count > 1 or urgency.unlikely(kit.believed(scroll, Question.HARMS))
@@ -113,7 +118,7 @@ def cast(option: Option, outlook: Outlook) -> float:
     assert spell
     if option.monster:
         return fighting.cast_at(option, outlook)
-    if outlook.goal is not Goal.RECOVER or outlook.hero.health > 0.65 or not outlook.handy:
+    if outlook.goal is not Goal.RECOVER or outlook.hero.health > REST_BELOW or not outlook.handy:
         return urgency.NEVER
     heals = outlook.beliefs.value(fighting.spell_page(spell.name), Question.HEALS)
     if spell.failure > fighting.RELIABLE or not (
@@ -128,10 +133,10 @@ def engrave_with(option: Option, outlook: Outlook) -> float:
     assert wand
     untested = wand.unidentified and situation.clues[wand.name.base].engraved is None
     plain = situation.level.terrain.item(outlook.hero.position) in (Terrain.FLOOR, Terrain.CORRIDOR)
-    ready = outlook.at_leisure and plain and not outlook.in_shop and outlook.hero.health > 0.8
+    ready = outlook.at_leisure and plain and not outlook.in_shop and outlook.fit
     return urgency.EXPERIMENT if untested and ready else urgency.NEVER
 
 
 def appraise(option: Option, outlook: Outlook) -> float:
-    ready = outlook.goal is Goal.IDENTIFY and outlook.at_leisure and option.cost < 150
+    ready = outlook.goal is Goal.IDENTIFY and outlook.at_leisure and option.cost < ALTAR_WITHIN
     return urgency.EXPERIMENT + 0.5 if ready else urgency.NEVER

@@ -1,0 +1,165 @@
+"""Fighting, and getting out of a fight, on small levels of the real game."""
+
+from rag_agent.observation.dialogue import Command
+from rag_agent.observation.glyphs import Category
+from rag_agent.observation.hero import Hunger
+from rag_agent.policies.goals import Goal
+from rag_agent.scenarios.trial import IDENTIFY, use, wish
+
+HALL = "\n".join(["-" * 16, *["|" + "." * 14 + "|"] * 3, "-" * 16])
+DEAD_END = "\n" * 2 + " ########"
+ROOM_AND_CORRIDOR = """\
+    ----------
+    |........|
+ ###.........|
+    |........|
+    ----------"""
+GET_WEAK = [Command("800s"), Command("200s")]
+
+
+def hurt(game, health):
+    """Gems that are thrown upwards fall on the hero's head."""
+    game.perform(wish("99 worthless pieces of red glass"))
+    letter = next(it.letter for it in game.observation.pack if it.category is Category.STONE)
+    for _ in range(99):
+        if game.observation.hero.health < health:
+            return game
+        game.perform(Command("t", (("to throw", letter), ("direction", "<"))))
+    raise AssertionError("the hero heals too fast")
+
+
+def summon(game, species):
+    game.perform(Command("#wizgenesis\r", (("kind of monster", f"hostile {species}"),)))
+    return game
+
+
+def test_fights_the_hostile_and_spares_the_peaceful(level, play):
+    game = level('MONSTER: "newt", (5,1), hostile\nMONSTER: "hobbit", (3,2), peaceful')
+    played = play(game)
+    assert "You kill the newt" in played.messages
+    assert [str(monster) for monster in game.observation.monsters] == ["peaceful hobbit"]
+
+
+def test_does_not_throw_towards_a_peaceful_monster(level, play):
+    mold = 'MONSTER: "brown mold", (4,2), hostile\n'
+    alone = play(level(mold, character="rog-hum"), 10)
+    friend = 'MONSTER: "hobbit", (6,2), peaceful, paralyzed: 127'
+    shielded = play(level(mold + friend, character="rog-hum"), 10)
+    assert alone.verbs[1] == "throw"
+    assert shielded.verbs[1] != "throw"
+
+
+def test_throws_at_what_it_must_not_touch_and_picks_the_dagger_up(level, play):
+    game = level('MONSTER: "brown mold", (3,2), hostile', [Command("l")], character="rog-hum")
+    played = play(game, 200)
+    assert "keep away from brown mold" in played.choices
+    assert "melee brown mold" not in played.choices
+    assert "You kill the brown mold" in played.messages
+    assert any(choice.startswith("pick up") and "dagger" in choice for choice in played.choices)
+
+
+def test_with_no_facts_it_strikes_the_same_monster(level, play, scripted):
+    game = level('MONSTER: "brown mold", (2,2), hostile', character="rog-hum")
+    assert play(game, 10, scripted).choices[1] == "melee brown mold"
+
+
+def test_in_the_end_it_strikes_what_has_it_shut_in(level, play):
+    eye = 'MONSTER: "floating eye", (2,2), hostile\nMONSTER: "brown mold", (3,2), hostile'
+    game = level(eye, [wish("uncursed 3 food rations")], DEAD_END, character="mon-hum")
+    played = play(game, 600)
+    assert played.decisions[played.choices.index("melee floating eye")].hero.turn > 800
+
+
+def test_a_ranger_fires_its_bow(level, play):
+    played = play(level('MONSTER: "hobbit", (12,2), hostile', (), HALL, "ran-hum"), 60)
+    assert any(choice.startswith("wield") and "bow" in choice for choice in played.choices)
+    assert "fire" in played.verbs
+    assert "You kill the hobbit" in played.messages
+
+
+def test_zaps_the_wand_that_wounds_at_a_strong_foe(level, play):
+    prelude = [wish("wand of light"), wish("wand of striking"), IDENTIFY]
+    played = play(level('MONSTER: "owlbear", (5,2), hostile', prelude), 8)
+    assert played.choices[1].startswith("zap")
+    assert "striking" in played.choices[1]
+
+
+def test_a_wizard_casts_at_a_foe_and_a_healer_on_herself(level, play):
+    rothe = 'MONSTER: "rothe", (5,2), hostile'
+    wizard = play(level(rothe, [use("d", "wand")], character="wiz-hum"), 14)
+    assert wizard.choices[1] == "cast force bolt at rothe"
+    assert wizard.memory.seen.hero.energy < wizard.decisions[0].hero.energy
+    healer = play(hurt(level(character="hea-hum"), 0.6), 14)
+    assert healer.choices[1] == "cast healing"
+    assert "You feel better" in healer.messages
+
+
+def test_backs_into_a_corridor_before_a_band(level, play):
+    band = "\n".join(f'MONSTER: "hill orc", (12,{row}), hostile' for row in (1, 2, 3))
+    played = play(level(band, [Command("l")] * 4, ROOM_AND_CORRIDOR, "pri-hum"), 20)
+    assert "hold a corridor" in played.verbs
+    first_blow = next(
+        it for it in played.decisions if it.chosen.verb == "melee" and not it.chosen.cost
+    )
+    assert first_blow.hero.position[1] < played.decisions[0].hero.position[1]
+
+
+def test_shelters_on_elbereth_until_it_is_well(level, play, grown):
+    game = summon(hurt(level(prelude=[grown(5)]), 0.3), "jackal")
+    played = play(summon(game, "rothe"), 500)
+    assert played.choices[1] == "write Elbereth"
+    assert played.goals[1] is Goal.RECOVER
+    assert "turns to flee" in played.messages
+    assert played.decisions[played.choices.index("melee rothe")].hero.health >= 0.9
+
+
+def test_does_not_write_before_a_human(level, play, grown):
+    played = play(summon(hurt(level(prelude=[grown(5)]), 0.3), "Woodland-elf"), 6)
+    assert played.goals[1] is Goal.RECOVER
+    assert played.verbs[1] in ("melee", "flee")
+
+
+def test_flees_from_a_slow_foe_when_it_cannot_write(level, play, grown):
+    welded = [grown(5), wish("cursed two-handed sword"), Command("T"), IDENTIFY]
+    welded += [Command("w", (("want to", "*"),), pick="two-handed"), *[Command("l")] * 6]
+    game = summon(hurt(level("", welded, HALL, "bar-hum"), 0.3), "human zombie")
+    assert "flee" in play(game, 12).verbs
+
+
+def test_drinks_what_heals_when_it_is_cornered(level, play, grown):
+    prelude = [grown(5), wish("potion of fruit juice"), wish("potion of extra healing"), IDENTIFY]
+    played = play(summon(hurt(level(prelude=prelude), 0.3), "Woodland-elf"), 8)
+    assert played.choices[1].startswith("quaff")
+    assert "extra healing" in played.choices[1]
+
+
+def test_lets_a_sleeping_thief_lie_and_strikes_one_that_comes(level, play, grown):
+    def played(state):
+        return play(level(f'MONSTER: "wood nymph", (9,2), hostile, {state}', [grown(5)], HALL), 40)
+
+    assert "melee wood nymph" not in played("paralyzed: 127").choices
+    assert "the wood nymph" in played("awake").messages
+
+
+def test_rests_until_it_is_healed(level, play):
+    game = hurt(level(), 0.65)
+    played = play(game, 150)
+    assert played.goals[1] is Goal.RECOVER
+    assert "rest" in played.verbs
+    assert game.observation.hero.health >= 0.9
+
+
+def test_prays_when_weak_with_nothing_to_eat(level, play):
+    game = level(prelude=GET_WEAK, character="rog-hum")
+    assert game.observation.hero.hunger is Hunger.WEAK
+    played = play(game, 20)
+    assert played.choices[1] == "pray"
+    assert game.observation.hero.hunger is Hunger.NOT_HUNGRY
+
+
+def test_a_second_prayer_waits_until_just_before_the_first_faint(level, play):
+    played = play(level(prelude=GET_WEAK, character="rog-hum"), 500)
+    first, second = (it.hero for it in played.decisions if it.chosen.verb == "pray")
+    assert second.turn - first.turn > 850
+    assert second.hunger is Hunger.WEAK
+    assert "You faint" not in played.messages

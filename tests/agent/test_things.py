@@ -1,0 +1,154 @@
+"""Food, gear, magic, shops, altars and fountains, on small levels of the real game."""
+
+from rag_agent.observation.dialogue import Command
+from rag_agent.observation.hero import Burden, Condition, Hunger
+from rag_agent.policies.goals import Goal
+from rag_agent.scenarios.trial import IDENTIFY, use, wish
+
+GET_HUNGRY = Command("800s")
+SHOP = """\
+    ------
+    |....|
+ ###+....|
+    |....|
+    ------"""
+
+
+def carried(game):
+    return {it.name.base for it in game.observation.pack}
+
+
+def in_use(game):
+    return {it.name.base for it in game.observation.pack if it.worn or it.wielded}
+
+
+def test_eats_what_it_has_just_killed(level, play):
+    played = play(level('MONSTER: "lizard", (2,2), hostile, paralyzed: 127'))
+    assert "You finish eating the lizard corpse" in played.messages
+
+
+def test_leaves_a_corpse_of_unknown_age(level, play):
+    game = level('OBJECT: (\'%\', "corpse"), (5,2), montype: "pony"')
+    played = play(game, 30)
+    assert any("eat a pony corpse" in map(str, decision.options) for decision in played.decisions)
+    assert "eat a pony corpse" not in played.choices
+
+
+def test_eats_from_the_pack_while_standing_on_other_food(level, play):
+    game = level('OBJECT: (\'%\', "corpse"), (1,2), montype: "kobold"', [GET_HUNGRY])
+    assert game.observation.hero.hunger is Hunger.HUNGRY
+    played = play(game, 20, orders=["eat .*food ration"])
+    assert game.observation.hero.hunger < Hunger.HUNGRY
+    assert "kobold corpse tastes" not in played.messages
+
+
+def test_with_no_food_and_an_angry_god_it_goes_down_to_find_some(level, play):
+    game = level("STAIR: (6,2), down", [Command("700s")], character="rog-hum")
+    played = play(game, 200, orders=["pray", "pray"])
+    assert played.memory.body.forsaken
+    assert played.goals[played.verbs.index("descend")] is Goal.FIND_FOOD
+
+
+def test_picks_food_and_gold_out_of_a_pile(level, play):
+    game = level('OBJECT: "pancake", (5,2)\nOBJECT: "mirror", (5,2)\nGOLD: 9, (5,2)')
+    play(game, 40)
+    assert {"pancake", "gold piece"} <= carried(game)
+    assert "looking glass" not in carried(game)
+
+
+def test_changes_its_suit_under_a_cloak(level, play):
+    prelude = [wish("uncursed leather jacket"), use("W", "jacket")]
+    prelude += [wish("uncursed leather cloak"), use("W", "cloak")]
+    game = level('OBJECT: "elven mithril-coat", (5,2), uncursed', prelude)
+    play(game, 60)
+    assert {"elven mithril-coat", "leather cloak"} <= in_use(game)
+    assert "leather jacket" not in carried(game)
+
+
+def test_takes_off_boots_that_lift_it_and_leaves_them_off(level, play, scripted):
+    game = level("OBJECT: ('[', \"levitation boots\"), (3,2), uncursed")
+    played = play(game, 100, scripted)
+    assert played.messages.count("You start to float") == 1
+    assert not game.observation.hero.has(Condition.LEVITATING)
+
+
+def test_wields_a_better_weapon_from_the_floor(level, play):
+    game = level('OBJECT: "long sword", (5,2), uncursed', character="hea-hum")
+    play(game, 30)
+    assert "long sword" in in_use(game)
+
+
+def test_uses_what_improves_it_and_leaves_what_harms(level, play):
+    good = ["potion of gain level", "scroll of enchant weapon", "ring of free action"]
+    bad = ["potion of paralysis", "scroll of punishment", "ring of hunger"]
+    game = level(prelude=[*(wish(f"uncursed {thing}") for thing in good + bad), IDENTIFY])
+    played = play(game, 40)
+    assert {"quaff", "read", "put on"} <= set(played.verbs)
+    assert game.observation.hero.xp_level == 2
+    assert "ring of free action" in in_use(game)
+    assert set(bad) <= carried(game) - in_use(game)
+
+
+def test_applies_what_cures_blindness(level, play):
+    prelude = [
+        wish("blessed unicorn horn"),
+        wish("uncursed potion of blindness"),
+        use("q", "potion"),
+    ]
+    game = level(prelude=prelude)
+    assert "apply" in play(game, 30).verbs
+    assert not game.observation.hero.has(Condition.BLIND)
+
+
+def test_drops_what_is_worth_least_until_the_load_is_light(level, play):
+    game = level(prelude=[wish("iron chain"), wish("heavy iron ball"), wish("large box")])
+    assert game.observation.hero.burden > Burden.NONE
+    play(game, 30)
+    assert game.observation.hero.burden is Burden.NONE
+    assert {"long sword", "food ration"} <= carried(game)
+
+
+def test_enhances_a_skill_when_the_game_says_that_it_may(level, play, grown):
+    squares = [(x, y) for x in range(2, 8) for y in (1, 2, 3)]
+    foes = "\n".join(
+        f'MONSTER: "stone golem", ({x},{y}), hostile, paralyzed: 127' for x, y in squares
+    )
+    played = play(level(foes, [grown(20)]), 250)
+    assert "You are now more skilled in long sword" in played.messages
+
+
+def test_buys_food_and_takes_nothing_unpaid(level, play, grown):
+    shop = 'DOOR: closed, (4,2)\nREGION: (5,1,8,3), lit, "food shop"'
+    game = level(shop, [grown(7), wish("900 gold pieces")], SHOP)
+    played = play(game, 300)
+    assert "You bought" in played.messages
+    assert "You stole" not in played.messages
+    assert game.observation.hero.gold < 900
+    assert not any(it.for_sale for it in game.observation.pack)
+
+
+def test_lays_armor_on_an_altar_and_does_not_wear_it_if_it_is_cursed(level, play):
+    ring = wish("cursed ring of free action")
+    game = level("ALTAR: (5,2), neutral, altar", [ring, wish("uncursed amulet of ESP")])
+    played = play(game, 60)
+    assert Goal.IDENTIFY in played.goals
+    assert "black flash" in played.messages
+    assert {
+        it.category: (it.name.blessing, it.worn) for it in game.observation.pack if it.unidentified
+    } == {
+        "ring": ("cursed", False),
+        "amulet": ("uncursed", True),
+    }
+
+
+def test_dips_in_a_fountain_only_what_it_believes_will_gain(level, play, grown, scripted):
+    def played(policy):
+        return play(
+            level("FOUNTAIN: (5,1)\nFOUNTAIN: (5,3)", [grown(7)], character="val-dwa"), 30, policy
+        )
+
+    dips = [it for it in played(None).decisions if it.chosen.verb == "dip in the fountain"]
+    assert {(it.chosen.item.name.base, it.choice.goal) for it in dips} == {
+        ("long sword", Goal.EQUIP)
+    }
+    assert "dip in the fountain" not in played(scripted).verbs
