@@ -6,26 +6,30 @@ from rag_agent.memory.clues import NO_CLUE, Clue, Clues
 from rag_agent.observation.things import Item
 from rag_agent.retrieval.knowledge import Evidence
 from rag_agent.retrieval.questions import Query, Question
-from wiki_index.lines import Line
 
 
 class Beliefs:
-    """Asks the judge only about what a rule looks at, and only once, and gathers the grounds."""
+    """Asks the judge only about what a rule looks at, and only once."""
 
     def __init__(self, judge: Judge, evidence: Evidence) -> None:
         self._judge, self._evidence = judge, evidence
         self._answers: dict[tuple[str, Question], Belief | None] = {}
         self._candidates: dict[tuple[str, Clue, int], dict[str, float]] = {}
-        self.grounds: list[Line] = []
+        self.has_read = False  # the judge has been shown a line
 
     def of(self, name: str, question: Question) -> Belief | None:
         try:
             return self._answers[name, question]
         except KeyError:
             query = Query(name, question)
-            belief = self._judge.believe(query, self._evidence[query]) if name else None
-            self.grounds += belief.grounds if belief else ()
+            lines = self._evidence[query] if name else ()
+            belief = self._judge.believe(query, lines) if name else None
+            self.has_read |= bool(lines)
             return self._answers.setdefault((name, question), belief)
+
+    def asked(self) -> list[Query]:
+        """In order."""
+        return [Query(name, question) for name, question in self._answers if name]
 
     def value(self, name: str, question: Question) -> float | None:
         belief = self.of(name, question)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rag_agent.agent import Decision
 from rag_agent.observation.geometry import Position
+from rag_agent.observation.hero import Place
 from rag_agent.observation.view import Observation
 
 _BLANK = nethack.GLYPH_CMAP_OFF  # the picture of a square that has not been seen
@@ -18,8 +19,6 @@ _BLOW_OR_MEAL = re.compile(
     r"|(?:hits|misses) (?:the |it\b)|corpse (?:tastes|is delicious)"
 )
 
-_Place = tuple[int, int]
-
 
 class Ledger:
     """A decision's turns are wasted if it gained nothing at all, and otherwise none of them are."""
@@ -27,8 +26,8 @@ class Ledger:
     def __init__(self, first: Observation) -> None:
         self.turns: Counter[str] = Counter()
         self.wasted: Counter[str] = Counter()
-        self._stood: set[tuple[_Place, Position]] = {(first.hero.place, first.hero.position)}
-        self._seen: dict[_Place, NDArray[np.bool_]] = {}
+        self._stood: set[tuple[Place, Position]] = {(first.hero.place, first.hero.position)}
+        self._seen: dict[Place, NDArray[np.bool_]] = {}
         self._saw_more(first)
         self._decision: Decision | None = None
         self._start = self._latest = first

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rag_agent.observation.dialogue import Reply
-from rag_agent.observation.hero import Hunger
+from rag_agent.observation.hero import Condition, Hunger
 
 ABOUT_TO_FAINT = 30  # turns of weakness; the first faint comes after 50, and sooner in a fight
 
@@ -91,6 +91,7 @@ class Body:
         self.last_prayer: int | None = None
         self.forsaken = False  # a prayer was refused, and an angry god stays angry
         self.fed_until = 0  # the last turn on which the hero was not weak from hunger
+        self.sighted_until = 0  # and not blind
         self.may_enhance = False
         self.bulky = False  # the pack is too full to squeeze between two corners
         self.overloaded = False  # something was left lying, lest it be a burden
@@ -99,6 +100,8 @@ class Body:
         hero = reply.observation.hero
         if hero.hunger < Hunger.WEAK:
             self.fed_until = hero.turn
+        if not hero.has(Condition.BLIND):
+            self.sighted_until = hero.turn
         if reply.keys[0] == "+":
             self.spells_read_at = hero.xp_level, hero.armor_class
             rows = filter(None, map(_SPELL.fullmatch, reply.window))

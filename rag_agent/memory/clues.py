@@ -13,6 +13,12 @@ QUOTES_KEPT = 3
 
 _ASKED = re.compile(r"What do you want to (drink|read|write with|zap|use or apply|drop|throw)\?")
 _SHUNNED = re.compile(r"reluctantly over (.+?)\.(?:  |$)")
+_WOUNDED = re.compile(r"You (?:kill|destroy) | hits the ")
+_MEAL = re.compile(r"There (?:is|are) (.+) here; eat ")
+_BAD_MEAL = re.compile(
+    r"must have been poisonous!(?!  You seem unaffected)|You cannibal|stomach acid|was a bad idea"
+    r"|You feel feverish|Great stuff|You (?:reel|stagger)"
+)
 _ON_ALTAR = re.compile(r"flash as .+ the altar|lands? on the altar")
 
 
@@ -48,6 +54,8 @@ class Clues(dict[str, Clue]):
         self.bashing: set[str] = set()  # weapons that are not made for melee
         self.ailing: set[str] = set()  # amulets that had to come off
         self.digging: set[str] = set()
+        self.wounding: set[str] = set()  # wands
+        self.sickening: set[str] = set()  # species whose corpse did harm
         self.thrown: set[str] = set()
         self.spent: set[tuple[str, str]] = set()  # the letters and names of empty wands
         self.appraised: set[tuple[str, str]] = set()  # and of what has lain on an altar
@@ -83,6 +91,8 @@ class Clues(dict[str, Clue]):
                 self.shunned.add((now.hero.place, shunned.name.base))
                 self[shunned.name.base] = self[shunned.name.base]._replace(cursed=True)
         for question, key in reply.answers:
+            if key == "y" and (meal := _MEAL.search(question)) and _BAD_MEAL.search(text):
+                self.sickening.add(item(meal[1]).name.base)
             asked = _ASKED.search(question)
             thing = next((it for it in before.pack if it.letter == key), None) if asked else None
             if asked and thing:
@@ -103,6 +113,8 @@ class Clues(dict[str, Clue]):
             return
         if "Nothing happens" in said or "too worn out" in said:
             self.spent.add((thing.letter, name))
+        if verb == "zap" and _WOUNDED.search(said):
+            self.wounding.add(name)
         if "do you want to dig" in said:
             self.digging.add(name)
         self[name] = (

@@ -22,7 +22,8 @@ _BLOW = re.compile(
 _SHOT = re.compile(
     r"The ([\w -]+?) (?:throws|shoots|hurls|zaps|breathes|spits|casts|plays|attacks you with) "
 )
-_THEFT = re.compile(r"(?:The ([\w -]+?)|She|He|It) (?:stole|steals) ")
+_THEFT = re.compile(r"The ([\w -]+?) (?:stole|steals|seduces you|charms you)\b")
+_BLAST = re.compile(r"You are caught in the ([\w -]+?)'s? explosion")
 
 
 @dataclass(slots=True)
@@ -53,7 +54,8 @@ class Conduct:
     last_shot: int = -ATTACK_REMEMBERED
     stole: bool = False
     fearless: bool = False  # it struck while the hero stood on Elbereth
-    hurt_striker: bool = False  # striking it hurt or froze the hero
+    hurt_striker: bool = False  # striking it hurt the hero
+    froze_striker: bool = False
 
 
 class Fight:
@@ -106,11 +108,15 @@ class Fight:
             for name in _SHOT.findall(text):
                 self.last_shot = self._of(name).last_shot = hero.turn
             for name in _THEFT.findall(text):
-                self._of(name or (self._strikers or [""])[0]).stole = True
+                self._of(name).stole = True
+            for name in _BLAST.findall(text):
+                self._of(name).hurt_striker = True
         if struck and reply.says("You hit ", "You smite ") and struck.position in self.tracks:
             self.tracks[struck.position].wounds += 1
-        if struck and reply.says("You are frozen by", "You are suddenly very", "You are splashed"):
+        if struck and reply.says("You are suddenly very", "You are splashed"):
             self._of(struck.species).hurt_striker = True
+        if struck and reply.says("You are frozen by"):
+            self._of(struck.species).froze_striker = True
 
     def note_ward_held(self) -> None:
         """Elbereth is whole, so whatever has just struck does not fear it."""

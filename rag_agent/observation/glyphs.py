@@ -152,8 +152,13 @@ def shape_of(words: str, glyph: int | None) -> tuple[Category, Slot | None]:
         return _SHAPES[glyph - nethack.GLYPH_OBJ_OFF]  # type: ignore[no-any-return]
     if words in _SHAPE_OF_WORDS:
         return _SHAPE_OF_WORDS[words]
-    named = _CLASS_WORD.search(words)
-    return Category(named[1]) if named else Category.OTHER, None
+    if named := _CLASS_WORD.search(words):
+        return Category(named[1]), None
+    if words.endswith((" gem", " stone")):
+        return Category.STONE, None
+    if words[:1].isupper():  # an artifact, and most of those are weapons
+        return Category.WEAPON, None
+    return _SHAPE_OF_WORDS.get(words.partition(" of ")[0], (Category.OTHER, None))
 
 
 @cache

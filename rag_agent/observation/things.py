@@ -11,6 +11,7 @@ from rag_agent.observation.geometry import Position
 from rag_agent.observation.glyphs import SHUFFLED, Category, Slot, shape_of
 from wiki_index.names import GameName, parse_name
 
+_TRUE_NAME = re.compile(" of | versus ")
 _PRICE = re.compile(r"\((?:for sale|unpaid), (\d+) ")
 
 
@@ -74,7 +75,7 @@ def item(text: str, glyph: int | None = None, letter: str = "") -> Item:
         quivered=noted("in quiver", "at the ready"),
         for_sale=noted("for sale", "unpaid", "no charge", "contents,"),
         price=int(price[1]) if price else None,
-        unidentified=category in SHUFFLED and " of " not in name.base,
+        unidentified=category in SHUFFLED and not _TRUE_NAME.search(name.base),
     )
 
 

@@ -1,57 +1,79 @@
 """`scripted`, `oracle` and `lm` share one set of rules, and differ only in their judge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from rag_agent.beliefs import Beliefs, Judge, NoJudge
+from rag_agent.beliefs import Beliefs, Judge
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.policy import Choice
 from rag_agent.policies.rules import RULES
+from rag_agent.policies.rules.fighting import spell_page
 from rag_agent.policies.rules.outlook import Outlook
 from rag_agent.policies.rules.strategy import OPENING, Plan
 from rag_agent.policies.rules.urgency import NEVER
 from rag_agent.retrieval.knowledge import Evidence, NoKnowledge
+from rag_agent.retrieval.questions import Query, Question
 from rag_agent.skills.option import Option
+from wiki_index.lines import Line
+
+# These are asked of every kind in a class, to rule most of them out.
+_CLUES = (Question.PRICE, Question.ENGRAVING, Question.SIGNS, Question.ABUNDANCE)
 
 
 class RuledPolicy:
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
         self._beliefs: Beliefs | None = None
-        self._no_beliefs = Beliefs(NoJudge(), Evidence(NoKnowledge()))
+        self._unread = Beliefs(judge, Evidence(NoKnowledge()))  # what it believes with no lines
         self._plan = OPENING
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
-        self._beliefs = self._beliefs or Beliefs(self._judge, evidence)
+        self._beliefs = self._beliefs or Beliefs(self._judge, Evidence(evidence.knowledge))
         earlier, outlook = self._plan, Outlook(situation, self._beliefs, self._plan)
         self._plan = outlook.plan
         scores = _scores(options, outlook)
-        choice = Choice(scores.index(max(scores)), scores, goal=outlook.plan.goal)
-        if not self._beliefs.grounds:
-            return choice
-        return self._explained(choice, situation, options, evidence, earlier)
-
-    def _explained(
-        self,
-        choice: Choice,
-        situation: Situation,
-        options: Sequence[Option],
-        evidence: Evidence,
-        earlier: Plan,
-    ) -> Choice:
-        """Score the choice again with fresh beliefs, to learn which lines it rests on."""
-        habits = _scores(options, Outlook(situation, self._no_beliefs, earlier))
+        index = scores.index(max(scores))
+        if not self._beliefs.has_read:
+            return Choice(index, scores, goal=self._plan.goal)
+        habits = _scores(options, Outlook(situation, self._unread, earlier))
         habit = habits.index(max(habits))
-        beliefs = Beliefs(self._judge, evidence)
-        outlook = Outlook(situation, beliefs, earlier)
-        general = len(beliefs.grounds)  # the goal's, and the danger's
         # A passage is as much behind a choice when it ruled the habitual option out.
-        _scores([options[choice.index], options[habit]], outlook)
-        lines = beliefs.grounds[general:]
-        if habit != choice.index:
-            lines += beliefs.grounds[:general]
-        passages = tuple(dict.fromkeys(lines))
-        instead_of = None if habit == choice.index else habit
-        return Choice(choice.index, choice.scores, passages, instead_of, choice.goal)
+        lines = self._grounds([options[index], options[habit]], situation, evidence, earlier)
+        return Choice(index, scores, lines, None if habit == index else habit, self._plan.goal)
+
+    def _grounds(
+        self, rivals: list[Option], situation: Situation, evidence: Evidence, earlier: Plan
+    ) -> tuple[Line, ...]:
+        """Score the two again with fresh beliefs, to learn what they rest on."""
+        beliefs = Beliefs(self._judge, Evidence(evidence.knowledge))
+        outlook = Outlook(situation, beliefs, earlier)
+        general = beliefs.asked()  # for the goal and the danger
+        _scores(rivals, outlook)
+        subjects = {name for option in rivals for name in _subjects(option, outlook)}
+        own = [it for it in beliefs.asked()[len(general) :] if it.question not in _CLUES]
+        own += [it for it in beliefs.asked() if it.name in subjects]
+        lines = [line for query in own for line in self._read(query, beliefs, evidence)]
+        if not lines and rivals[0] != rivals[1]:
+            lines = [line for query in general for line in self._read(query, beliefs, evidence)]
+        return tuple(dict.fromkeys(lines))
+
+    def _read(self, query: Query, beliefs: Beliefs, evidence: Evidence) -> tuple[Line, ...]:
+        """The lines that made a belief: those that the judge names, or all, by their silence."""
+        belief = beliefs.of(*query)
+        if belief == self._unread.of(*query):
+            return ()
+        retrieved = evidence[query]  # which puts them on record
+        return belief.grounds if belief and belief.grounds else retrieved
+
+
+def _subjects(option: Option, outlook: Outlook) -> Iterator[str]:
+    if option.monster:
+        yield option.monster.species
+    if option.spell:
+        yield spell_page(option.spell.name)
+    if option.item:
+        yield option.item.name.base
+        if option.item.unidentified:
+            yield from outlook.beliefs.candidates(option.item, outlook.situation.clues)
 
 
 def _scores(options: Sequence[Option], outlook: Outlook) -> tuple[float, ...]:

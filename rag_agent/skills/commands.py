@@ -5,7 +5,7 @@ from rag_agent.observation.glyphs import Category
 from rag_agent.observation.things import Item
 
 LOOK = Command(":", follows=True)
-AT_SELF, DOWN = ".", ">"
+AT_SELF, UP, DOWN = ".", "<", ">"
 
 _USES = {
     Category.POTION: "q",

@@ -76,4 +76,4 @@ class Enhance:
             yield Option(self.verb)
 
     def run(self, option: Option, memory: Memory) -> Commands:
-        yield Command(ENHANCE, pick="[")
+        yield Command(ENHANCE, pick=" ")

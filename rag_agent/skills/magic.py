@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Category
-from rag_agent.skills.commands import LOOK, use
+from rag_agent.skills.commands import LOOK, UP, use
 from rag_agent.skills.evasion import write
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.things import in_pack
@@ -28,7 +28,8 @@ class Use:
         others = [it for it in memory.seen.pack if it.unidentified and it != option.item]
         wanted = (it.text for kind in _WORTH_KNOWING for it in others if it.category is kind)
         reading = option.item.category is Category.SCROLL
-        yield use(option.item, pick=next(wanted, " ") if reading else "")
+        # A tool that asks for a direction is pointed where it can hurt no one.
+        yield use(option.item, UP, pick=next(wanted, " ") if reading else "")
 
 
 QUAFF = Use("quaff", Category.POTION)

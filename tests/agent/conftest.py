@@ -26,6 +26,24 @@ ROOM = """\
 |.......|
 ---------"""
 
+SHOP = """\
+    ------
+    |....|
+ ###+....|
+    |....|
+    ------"""
+
+
+@pytest.fixture
+def shop(level):
+    """Start a game in the corridor to a shop of this kind."""
+
+    def start(kind, contents="", prelude=(), character="val-hum"):
+        room = f'DOOR: closed, (4,2)\nREGION: (5,1,8,3), lit, "{kind}"'
+        return level(f"{room}\n{contents}", prelude, SHOP, character)
+
+    return start
+
 
 @pytest.fixture
 def level():

@@ -70,6 +70,32 @@ def test_in_the_end_it_strikes_what_has_it_shut_in(level, play):
     assert played.decisions[played.choices.index("melee floating eye")].hero.turn > 800
 
 
+def test_does_not_walk_up_to_what_paralyses(level, play, grown):
+    played = play(level('MONSTER: "gelatinous cube", (13,2), hostile', [grown(7)], HALL), 12)
+    assert not any(it.chosen.verb == "melee" and it.chosen.cost for it in played.decisions)
+    assert any(it.verb == "melee" for it in played.decisions[1].options)
+
+
+def test_with_no_facts_it_is_frozen_only_once_by_one_species(level, play, scripted):
+    game = level('MONSTER: "floating eye", (2,2), hostile', (), DEAD_END, "hea-hum", 2_000_002)
+    played = play(game, 150, scripted)
+    assert played.messages.count("You are frozen") == 1
+    assert played.episode.tally.turns > 300
+
+
+def test_with_no_facts_it_learns_by_trial_that_a_wand_wounds(level, play, scripted):
+    game = level('MONSTER: "hobbit", (6,2), hostile', [wish("wand of striking"), IDENTIFY])
+    played = play(game, 10, scripted)
+    assert played.verbs[1] == "zap"
+    assert played.memory.clues.wounding == {"wand of striking"}
+
+
+def test_with_no_facts_it_throws_a_stack_and_does_not_wield_it(level, play, scripted):
+    played = play(level('MONSTER: "hobbit", (6,2), hostile', character="tou"), 30, scripted)
+    assert "throw" in played.verbs
+    assert not any(it.startswith("wield") and "dart" in it for it in played.choices)
+
+
 def test_a_ranger_fires_its_bow(level, play):
     played = play(level('MONSTER: "hobbit", (12,2), hostile', (), HALL, "ran-hum"), 60)
     assert any(choice.startswith("wield") and "bow" in choice for choice in played.choices)

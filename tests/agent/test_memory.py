@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rag_agent.beliefs import Beliefs, NoJudge
 from rag_agent.memory.body import Intrinsic
-from rag_agent.memory.clues import QUOTES_KEPT, Clue, Quote
+from rag_agent.memory.clues import Clue, Quote
 from rag_agent.memory.fight import MOVES_KEPT
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.dialogue import Command, Reply
@@ -19,7 +19,6 @@ from rag_agent.retrieval.questions import Question
 from rag_agent.scenarios.trial import use, wish
 from rag_agent.spoilers.facts import true_answers
 
-SHOP = "    ------\n    |....|\n ###+....|\n    |....|\n    ------"
 PRAY = Command("\xf0", (("sure", "y"),))
 
 
@@ -89,9 +88,8 @@ def test_a_monster_is_remembered_by_its_moves_and_the_damage_that_it_dealt(level
     assert track.damage == memory.fight.conduct["jackal"].damage == lost > 0
 
 
-def test_a_price_narrows_an_item_only_for_one_who_knows_prices(level, play, grown):
-    shop = 'DOOR: closed, (4,2)\nREGION: (5,1,8,3), lit, "scroll shop"'
-    game = level(shop, [grown(7)], SHOP)
+def test_a_price_narrows_an_item_only_for_one_who_knows_prices(shop, play, grown):
+    game = shop("scroll shop", prelude=[grown(7)])
     memory = play(game, 120).memory
     goods = {it.item.name.base: it.item for it in memory.situation().goods if it.item.unidentified}
     scrolls = [it for it in goods.values() if it.category is Category.SCROLL]
@@ -101,16 +99,30 @@ def test_a_price_narrows_an_item_only_for_one_who_knows_prices(level, play, grow
         assert 0 < len(chances) < 15
         assert sum(chances.values()) == pytest.approx(1)
         assert not beliefs(facts=False).candidates(scroll, memory.clues)
-        assert len(memory.clues[scroll.name.base].quotes) <= QUOTES_KEPT
+
+
+def test_only_the_latest_prices_are_kept(level):
+    memory = watched(level())
+    for price in range(10, 20):
+        memory.clues.see_prices(
+            [item(f"a ruby ring (for sale, {price} zorkmids)")], memory.seen.hero, False
+        )
+    assert [quote.price for quote in memory.clues["ruby ring"].quotes] == [17, 18, 19]
+
+
+def test_a_theft_is_laid_to_the_thief_and_not_to_what_bit_meanwhile(level):
+    memory = watched(level())
+    said = "The jackal bites!  The wood nymph charms you.  She stole a +3 small shield."
+    memory.observe(Reply("s", (said,), (), memory.seen))
+    assert [name for name, seen in memory.fight.conduct.items() if seen.stole] == ["wood nymph"]
 
 
 @pytest.mark.parametrize("kind", ["scroll of identify", "potion of speed", "wand of death"])
 @pytest.mark.parametrize("character", ["val-dwa", "kni-hum", "tou-hum"])
-def test_the_true_kind_fits_the_price_that_the_shop_asks(level, play, kind, character):
+def test_the_true_kind_fits_the_price_that_the_shop_asks(shop, play, kind, character):
     symbol = {"scroll": "?", "potion": "!", "wand": "/"}[kind.split()[0]]
-    shop = 'DOOR: closed, (4,2)\nREGION: (5,1,8,3), lit, "shop"\n'
-    shop += f"OBJECT: ('{symbol}', \"{kind.partition(' of ')[2]}\"), (7,2), uncursed"
-    game = level(shop, [wish("wand of nothing")], SHOP, character)
+    ware = f"OBJECT: ('{symbol}', \"{kind.partition(' of ')[2]}\"), (7,2), uncursed"
+    game = shop("shop", ware, character=character)
     memory = play(game, 150, orders=["browse"] * 12).memory
     narrowed = [beliefs().candidates(it.item, memory.clues) for it in memory.situation().goods]
     assert any(kind in chances for chances in narrowed)

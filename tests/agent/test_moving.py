@@ -37,14 +37,14 @@ def known(thing):
     ],
 )
 def test_finds_the_way_down(level, play, grown, door, way, contents, message):
-    game = level(f"{contents}\n{STAIRS}", [grown(2)], TWO_ROOMS.format(door=door, way=way))
+    game = level(f"{contents}\n{STAIRS}", [grown(3)], TWO_ROOMS.format(door=door, way=way))
     played = play(game, 300)
     assert message in played.messages
     assert played.episode.tally.depth > 1
 
 
 def test_finds_stairs_under_an_item(level, play, grown):
-    played = play(level('STAIR: (6,2), down\nOBJECT: "mirror", (6,2)', [grown(2)]), 30)
+    played = play(level('STAIR: (6,2), down\nOBJECT: "mirror", (6,2)', [grown(3)]), 30)
     assert played.episode.tally.depth > 1
 
 
@@ -111,7 +111,7 @@ def test_with_no_facts_it_learns_what_digs_by_applying_it(level, play, grown, sc
 
 
 def test_tunnels_to_stairs_that_are_walled_off(level, play, grown):
-    prelude = [grown(2), *known("pick-axe"), Command("#wizmap\r")]
+    prelude = [grown(3), *known("pick-axe"), Command("#wizmap\r")]
     played = play(level("STAIR: (8,2), down", prelude, DIVIDED.format(" ")), 300)
     assert "tunnel with" in played.verbs
     assert played.episode.tally.depth > 1
@@ -128,7 +128,7 @@ def test_tunnels_to_stairs_that_are_walled_off(level, play, grown):
     ],
 )
 def test_crosses_by_whatever_the_pack_allows(level, play, grown, liquid, means):
-    prelude = [grown(2), *known("ring of warning"), *known(means)]
+    prelude = [grown(3), *known("ring of warning"), *known(means)]
     game = level("STAIR: (8,2), down", prelude, DIVIDED.format(liquid))
     played = play(game, 300)
     crossings = [choice for choice in played.choices if choice.startswith("cross with")]
@@ -139,7 +139,7 @@ def test_crosses_by_whatever_the_pack_allows(level, play, grown, liquid, means):
 
 
 def test_with_no_facts_it_stays_on_the_shore(level, play, grown, scripted):
-    game = level("STAIR: (8,2), down", [grown(2), *known("wand of cold")], DIVIDED.format("}"))
+    game = level("STAIR: (8,2), down", [grown(3), *known("wand of cold")], DIVIDED.format("}"))
     played = play(game, 60, scripted)
     assert any(option.verb == "cross with" for option in played.decisions[-1].options)
     assert "cross with" not in played.verbs
@@ -147,6 +147,6 @@ def test_with_no_facts_it_stays_on_the_shore(level, play, grown, scripted):
 
 def test_gives_up_on_what_it_cannot_lift(level, play, grown):
     plates = 'OBJECT: "plate mail", (2,2)\nOBJECT: "pancake", (2,2)\nSTAIR: (7,2), down'
-    played = play(level(plates, [grown(2), wish("heavy iron ball")], character="hea-gno"), 100)
+    played = play(level(plates, [grown(3), wish("heavy iron ball")], character="hea-gno"), 100)
     assert 0 < played.choices.count("wear a plate mail") <= 6
     assert played.episode.tally.depth > 1

@@ -67,6 +67,22 @@ def test_an_item_says_how_it_is_held(text, worn, wielded, for_sale):
     assert (item(text).worn, item(text).wielded, item(text).for_sale) == (worn, wielded, for_sale)
 
 
+@pytest.mark.parametrize(
+    ("text", "category", "unidentified"),
+    [
+        ("an amulet versus poison", "amulet", False),
+        ("an oval amulet", "amulet", True),
+        ("a gray stone", "stone", False),
+        ("2 red gems", "stone", False),
+        ("a tin of spinach", "food", False),
+        ("the blessed +1 Excalibur", "weapon", False),
+        ("a Hawaiian shirt", "armor", False),
+    ],
+)
+def test_an_item_in_a_pile_is_known_by_its_words(text, category, unidentified):
+    assert (item(text).category, item(text).unidentified) == (category, unidentified)
+
+
 def test_a_samurai_knows_armor_by_its_japanese_name():
     assert (item("a pair of yugake").slot, item("a wakizashi").category) == (
         Slot.HANDS,

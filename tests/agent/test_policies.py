@@ -9,6 +9,8 @@ import pytest
 
 import rag_agent
 import rag_prompts
+from rag_agent.beliefs import Belief, NoJudge
+from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.policies.rules import RULES
 from rag_agent.retrieval.knowledge import ARMS, LINES_PER_QUERY
 from rag_agent.retrieval.questions import Query, Question
@@ -48,7 +50,8 @@ def test_a_policy_scores_every_option_cites_what_it_got_and_repeats_itself(
 def test_an_arm_keeps_to_the_budget_and_changes_nothing_but_the_lines(level, play, resources, arm):
     job = Job(seed=2_000_000, policy="scripted", knowledge=arm)
     played = play(level(BUSY), 40, resources.policy(job), resources.knowledge(job))
-    assert played.choices == play(level(BUSY), 40, resources.policy(job)).choices
+    unread = play(level(BUSY), 40, resources.policy(job))
+    assert [it.options for it in played.decisions] == [it.options for it in unread.decisions]
     evidence = played.decisions[1].evidence
     in_view, underfoot, in_pack = {"floating eye", "newt", "mace"}, "ring mail", "long sword"
     for name in (*in_view, underfoot, in_pack):
@@ -64,6 +67,22 @@ def test_lm_names_the_passage_that_kept_it_from_striking(level, play, resources)
     assert decision.chosen.verb != "melee"
     assert str(decision.options[decision.choice.instead_of]) == "melee floating eye"
     assert any("passive" in passage.text.lower() for passage in decision.choice.passages)
+    assert {passage.title.lower() for passage in decision.choice.passages} == {"floating eye"}
+
+
+class KnowsMoldsByName(NoJudge):
+    def believe(self, query, lines):
+        if query.question is Question.SPEED and lines:
+            return Belief(1.0, lines)
+        return Belief(1.0) if query == ("brown mold", Question.TOUCH) else None
+
+
+def test_what_a_judge_knows_without_reading_is_not_credited_to_a_passage(level, play, resources):
+    game = level('MONSTER: "brown mold", (2,2), hostile\nMONSTER: "lichen", (7,1), hostile')
+    knowledge = resources.knowledge(Job(seed=2_000_000))
+    decision = play(game, 8, RuledPolicy(KnowsMoldsByName()), knowledge).decisions[1]
+    assert str(decision.chosen) != "melee brown mold"
+    assert decision.choice.instead_of is None
 
 
 def test_every_skill_has_a_rule():
@@ -74,7 +93,7 @@ def test_the_code_that_decides_and_the_prompts_name_no_species_or_item():
     root = Path(rag_agent.__file__).parent
     prompts = Path(rag_prompts.__file__).parent.rglob("*.toml")
     texts = [str(tomllib.loads(path.read_text())) for path in prompts]
-    for part in ("memory", "skills", "retrieval", "policies", "beliefs", "agent.py"):
+    for part in ("observation", "memory", "skills", "retrieval", "policies", "beliefs", "agent.py"):
         for path in root.glob(part if part.endswith(".py") else f"{part}/**/*.py"):
             nodes = list(ast.walk(ast.parse(path.read_text())))
             docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
@@ -83,4 +102,10 @@ def test_the_code_that_decides_and_the_prompts_name_no_species_or_item():
             ]
     names = {thing.name.lower() for thing in (*all_species(), *all_kinds())} - {"corpse"}
     named = set(re.findall(rf"\b(?:{'|'.join(names)})\b", " ".join(texts).lower()))
-    assert named == {"monk", "ranger", "tourist", "caveman", "cavewoman"}  # the hero's own roles
+    roles = {"monk", "ranger", "tourist", "caveman", "cavewoman"}  # the hero's own
+    grammar = {
+        "statue",
+        "figurine",
+        "ninja",
+    }  # "a statue of a newt" is no newt; a Samurai's ninja-to
+    assert named == roles | grammar

@@ -2,6 +2,7 @@
 
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.hero import Branch, Condition
+from rag_agent.retrieval.questions import Question
 from rag_agent.scenarios.trial import use, wish
 
 STAIRS = "STAIR: (7,2), down"
@@ -35,10 +36,13 @@ def test_hallucinating_it_spares_the_peaceful_and_asks_about_no_species(level, p
     assert "gets angry" not in played.messages
     assert len(played.memory.seen.monsters) == 1
     assert played.memory.fight.conduct.keys() == {""}
+    assert all(
+        query.question is not Question.TOUCH for it in played.decisions for query in it.evidence
+    )
 
 
 def test_confused_it_stands_still_beside_water_until_its_head_clears(level, play, grown):
-    played = play(level(STAIRS, [grown(2), *drunk("confusion")], POOL), 60)
+    played = play(level(STAIRS, [grown(3), *drunk("confusion")], POOL), 60)
     confused = while_it_lasts(played, Condition.CONFUSED)
     assert {decision.chosen.verb for decision in confused} == {"look", "rest"}
     assert played.episode.tally.depth > 1
@@ -53,6 +57,16 @@ def test_polymorphed_it_waits_by_its_gear_and_puts_it_on_again(level, play, grow
     assert "You return to human form" in played.messages
     held = {it.name.base for it in game.observation.pack if it.worn or it.wielded}
     assert {"long sword", "small shield"} <= held
+
+
+def test_deathly_ill_it_uses_the_cure_before_it_prays(level, play):
+    rot = [wish("blessed unicorn horn"), wish("newt corpse"), Command("99s"), Command("99s")]
+    game = level(prelude=[*rot, use("e", "corpse")])
+    assert game.observation.hero.has(Condition.FOOD_POISONED)
+    played = play(game, 30)
+    assert "apply" in played.verbs
+    assert "pray" not in played.verbs
+    assert not (game.over or game.observation.hero.has(Condition.DYING))
 
 
 def test_swallowed_it_fights_its_way_out(level, play, grown):

@@ -6,12 +6,6 @@ from rag_agent.policies.goals import Goal
 from rag_agent.scenarios.trial import IDENTIFY, use, wish
 
 GET_HUNGRY = Command("800s")
-SHOP = """\
-    ------
-    |....|
- ###+....|
-    |....|
-    ------"""
 
 
 def carried(game):
@@ -117,9 +111,8 @@ def test_enhances_a_skill_when_the_game_says_that_it_may(level, play, grown):
     assert "You are now more skilled in long sword" in played.messages
 
 
-def test_buys_food_and_takes_nothing_unpaid(level, play, grown):
-    shop = 'DOOR: closed, (4,2)\nREGION: (5,1,8,3), lit, "food shop"'
-    game = level(shop, [grown(7), wish("900 gold pieces")], SHOP)
+def test_buys_food_and_takes_nothing_unpaid(shop, play, grown):
+    game = shop("food shop", prelude=[grown(7), wish("900 gold pieces")])
     played = play(game, 300)
     assert "You bought" in played.messages
     assert "You stole" not in played.messages
@@ -127,7 +120,7 @@ def test_buys_food_and_takes_nothing_unpaid(level, play, grown):
     assert not any(it.for_sale for it in game.observation.pack)
 
 
-def test_lays_armor_on_an_altar_and_does_not_wear_it_if_it_is_cursed(level, play):
+def test_lays_jewels_on_an_altar_and_wears_the_one_that_is_not_cursed(level, play):
     ring = wish("cursed ring of free action")
     game = level("ALTAR: (5,2), neutral, altar", [ring, wish("uncursed amulet of ESP")])
     played = play(game, 60)
@@ -139,6 +132,72 @@ def test_lays_armor_on_an_altar_and_does_not_wear_it_if_it_is_cursed(level, play
         "ring": ("cursed", False),
         "amulet": ("uncursed", True),
     }
+
+
+def test_an_altar_that_is_out_of_bounds_does_not_hold_it_back(level, play, grown):
+    layout = "-----------\n|...|.....|\n|...+.....|\n|...|.....|\n-----------"
+    contents = 'DOOR: locked, (4,2)\nENGRAVING: (3,2), engrave, "Closed for inventory"\n'
+    contents += "ALTAR: (7,2), neutral, altar\nSTAIR: (2,1), down"
+    game = level(contents, [grown(3), wish("potion of booze"), Command("#wizmap\r")], layout)
+    assert play(game, 60).episode.tally.depth > 1
+
+
+def test_goes_back_upstairs_to_an_altar_when_the_pack_is_full_of_unknown_things(level, play, grown):
+    kinds = (
+        "warning",
+        "hunger",
+        "conflict",
+        "stealth",
+        "searching",
+        "adornment",
+        "protection",
+        "polymorph",
+    )
+    game = level(
+        "ALTAR: (7,1), law, altar\nSTAIR: (2,2), down",
+        [grown(3), *(wish(f"ring of {it}") for it in kinds)],
+    )
+    played = play(game, 120, orders=["descend"])
+    assert played.goals[played.choices.index("ascend to Dungeons 1")] is Goal.IDENTIFY
+    assert "lay on the altar" in played.verbs
+
+
+def test_goes_back_to_a_shop_for_armor_that_it_can_afford(shop, play, grown):
+    game = shop("armor shop", "STAIR: (2,2), down", [grown(3), wish("900 gold pieces")])
+    played = play(game, 150, orders=["explore", "pick up|explore", *["browse"] * 5, "descend"])
+    back = played.choices.index("ascend to Dungeons 1")
+    assert played.goals[back] is Goal.EQUIP
+    assert {"buy", "wear"} <= set(played.verbs[back:])
+    assert game.observation.hero.armor_class < played.decisions[0].hero.armor_class
+
+
+def test_with_no_facts_it_does_not_eat_twice_what_made_it_ill(level, play, grown, scripted):
+    corpses = [
+        wish("kobold corpse"),
+        use("d", "corpse"),
+        wish("blessed kobold corpse"),
+        use("d", "corpse"),
+    ]
+    game = level("", [grown(5), Command("730s"), Command("30s"), *corpses], character="rog-hum")
+    played = play(game, 30, scripted)
+    assert "poisonous" in played.messages
+    assert played.verbs.count("eat") == 1
+    assert any("kobold corpse" in str(option) for option in played.decisions[-1].options)
+
+
+def test_with_no_facts_it_tries_a_tool_without_harming_itself(level, play, scripted):
+    game = level(prelude=[wish("expensive camera"), wish("pick-axe")])
+    played = play(game, 30, scripted)
+    assert played.verbs.count("apply") >= 2
+    assert game.observation.hero.health == 1
+    assert "blinded" not in played.messages
+
+
+def test_prays_to_be_rid_of_a_cursed_blindfold(level, play, scripted):
+    game = level(prelude=[Command("400s"), wish("cursed blindfold")], character="pri-hum")
+    played = play(game, 60, scripted)
+    assert played.verbs.index("apply") < played.verbs.index("pray")
+    assert not game.observation.hero.has(Condition.BLIND)
 
 
 def test_dips_in_a_fountain_only_what_it_believes_will_gain(level, play, grown, scripted):

@@ -5,9 +5,10 @@ from rag_agent.observation.hero import Burden, Condition, Hunger
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import urgency
+from rag_agent.policies.rules.errands import WALK
 from rag_agent.policies.rules.fighting import PATIENCE
 from rag_agent.policies.rules.kit import BASH, is_artifact
-from rag_agent.policies.rules.outfitting import armor_gain, fetchable
+from rag_agent.policies.rules.outfitting import fetchable
 from rag_agent.policies.rules.outlook import Outlook
 from rag_agent.retrieval.questions import Question
 from rag_agent.skills.option import Option
@@ -17,9 +18,9 @@ MISSILES = 5
 POTIONS = 8  # they are heavy, and most are of no use
 MEALS = 6  # the most that are worth paying for
 LIGHT = 15  # the most that a missile may weigh
-BROWSE_FROM = 50  # hit points, since some of a shop's goods bite
-SHOP_WITHIN = 100  # turns of walking
+BROWSE_FROM = 50  # hit points; before that the hero has little to spend, and is easily cornered
 PRICE_OF_A_MEAL = 30  # with less gold, a shop is no help against hunger
+_WORTH_BUYING = (Question.HEALS, Question.IMPROVES, Question.TELEPORTS)
 _TOOL_USES = (Question.UNLOCKS, Question.CURES)
 
 # The worth of carrying a thing. What is worth least is dropped first.
@@ -37,7 +38,7 @@ def worth(thing: Item, outlook: Outlook) -> int:
     if category in SHUFFLED:
         return _magic_worth(thing, outlook)
     if category is Category.ARMOR:
-        return SPARE if thing.letter and armor_gain(thing, outlook) else JUNK
+        return SPARE if thing.letter and kit.armor_gain(thing) else JUNK
     if thing.wielded or (kit.digs(thing) and (kit.digger is None or kit.digger is thing)):
         return VITAL
     if category is Category.TOOL:
@@ -81,7 +82,7 @@ def _weapon_worth(thing: Item, outlook: Outlook) -> int:
     if thing.letter:
         return SPARE
     if thing.category is Category.STONE and thing.name.count == 1:
-        return JUNK  # a single one may be of the sort that cannot be put down again
+        return JUNK  # too few to kill with
     spare = (it for it in situation.pack if it.category in (Category.WEAPON, Category.STONE))
     held = sum(it.name.count for it in spare if not it.wielded)
     if thing.category is Category.STONE:
@@ -126,12 +127,7 @@ def drop(option: Option, outlook: Outlook) -> float:
 def browse(option: Option, outlook: Outlook) -> float:
     hero = outlook.hero
     needy = outlook.goal is Goal.FIND_FOOD and hero.gold >= PRICE_OF_A_MEAL
-    if (
-        not outlook.at_leisure
-        or outlook.hurried
-        or outlook.danger.foes
-        or option.cost > SHOP_WITHIN
-    ):
+    if not outlook.at_leisure or outlook.hurried or outlook.danger.foes or option.cost >= WALK:
         return urgency.NEVER
     return urgency.EXPLORE + 0.5 if needy or hero.hit_points >= BROWSE_FROM else urgency.NEVER
 
@@ -139,26 +135,18 @@ def browse(option: Option, outlook: Outlook) -> float:
 def buy(option: Option, outlook: Outlook) -> float:
     thing, kit = option.item, outlook.kit
     assert thing
-    if (
-        not outlook.at_leisure
-        or option.cost > SHOP_WITHIN
-        or len(outlook.situation.pack) >= FULL_PACK
-    ):
+    if not outlook.at_leisure or option.cost >= WALK or len(outlook.situation.pack) >= FULL_PACK:
         return urgency.NEVER
     if thing.category is Category.ARMOR:
-        gain = armor_gain(thing, outlook)
+        gain = kit.armor_gain(thing)
         return urgency.EXPLORE + 0.1 + min(gain, 6) / 20 if gain >= 1 else urgency.NEVER
     if thing.category is Category.FOOD:
-        nutrition = kit.believed(thing, Question.NUTRITION)
-        filling = nutrition is None or nutrition * thing.name.count >= 4 * (thing.price or 0)
-        wanted = (
-            kit.meals < MEALS and filling and not (thing.name.form or kit.does(thing, Question.EAT))
-        )
-        return (
-            urgency.EXPLORE + (0.6 if outlook.goal is Goal.FIND_FOOD else 0.2)
-            if wanted
-            else urgency.NEVER
-        )
+        if kit.meals >= MEALS or not kit.worth_its_price(thing):
+            return urgency.NEVER
+        return urgency.EXPLORE + (0.6 if outlook.goal is Goal.FIND_FOOD else 0.2)
     if kit.digger is None and kit.digs(thing):
         return urgency.EXPLORE + 0.45
-    return urgency.EXPLORE + 0.1 if kit.does(thing, Question.HEALS) else urgency.NEVER
+    helps = _magic_worth(thing, outlook) > JUNK and any(
+        kit.does(thing, use) for use in _WORTH_BUYING
+    )
+    return urgency.EXPLORE + 0.1 if helps and thing.category in SHUFFLED else urgency.NEVER

@@ -99,18 +99,18 @@ def _is_foe(monster: Monster, situation: Situation) -> bool:
 
 def _size_up(monster: Monster, situation: Situation, beliefs: Beliefs) -> Foe:
     hero, name = situation.hero, monster.species
-    conduct = situation.fight.conduct.get(name, _UNSEEN)
+    conduct = situation.fight.conduct.get(name, _UNSEEN) if name else _UNSEEN
     track = situation.fight.tracks.get(monster.position)
     speed = beliefs.value(name, Question.SPEED)
     speed = NORMAL_SPEED if speed is None else speed
-    damage = _damage(beliefs.value(name, Question.ATTACKS), conduct if name else _UNSEEN, hero)
+    damage = _damage(beliefs.value(name, Question.ATTACKS), conduct, hero)
     level = beliefs.value(name, Question.LEVEL)
     level = (hero.depth + hero.xp_level) / 3 if level is None else level
     # The game's own odds. Armor below 0 counts for half, and a monster grows with the depth.
     armor = hero.armor_class if hero.armor_class >= 0 else hero.armor_class / 2
     hits = min(max((9 + armor + level + hero.depth / 5) / 20, 0.2), 1)
     moving = track is None or hero.turn - track.still_since < ASLEEP_AFTER * max(
-        12 / (speed or 1), 1
+        NORMAL_SPEED / (speed or 1), 1
     )
     gap = distance(monster.position, hero.position)
     shooting = hero.turn - min(conduct.last_shot, situation.fight.last_hurt) < ASLEEP_AFTER
@@ -136,7 +136,7 @@ def _size_up(monster: Monster, situation: Situation, beliefs: Beliefs) -> Foe:
         or (shooting and (gap > 1 or not damage))
         or likely(beliefs.value(name, Question.FEARLESS)),
         shunned=conduct.hurt_striker or likely(beliefs.value(name, Question.TOUCH)),
-        paralysing=likely(beliefs.value(name, Question.PARALYSES)),
+        paralysing=conduct.froze_striker or likely(beliefs.value(name, Question.PARALYSES)),
         thief=conduct.stole or likely(beliefs.value(name, Question.STEALS)),
     )
 

@@ -63,7 +63,8 @@ def _harm(food: Item, outlook: Outlook) -> float | None:
             food, Question.POISON
         ):
             return 0.0
-    return kit.believed(food, Question.EAT)
+    harm = kit.believed(food, Question.EAT)
+    return 1.0 if food.name.base in situation.clues.sickening else harm
 
 
 def _despite_harm(option: Option, outlook: Outlook) -> float:

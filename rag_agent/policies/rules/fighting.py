@@ -1,6 +1,5 @@
 """Whom to strike, with what, and whom to leave alone."""
 
-from rag_agent.memory.body import Intrinsic
 from rag_agent.observation.geometry import Position, moved, neighbours, on_map, towards
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
@@ -38,11 +37,8 @@ def bars_the_way(monster: Monster, outlook: Outlook) -> bool:
 
 def avoided(foe: Foe, outlook: Outlook) -> bool:
     """One that is harmful to touch is left alone, unless it will not leave the hero alone."""
-    if outlook.situation.engulfed:
-        return False
-    if foe.paralysing:
-        return not outlook.hero.has(Condition.BLIND) and not (foe.awake and foe.rate > 0)
-    return foe.shunned and foe.monster.species not in outlook.situation.attackers
+    pressing = outlook.situation.engulfed or foe.monster.species in outlook.situation.attackers
+    return (foe.shunned or foe.paralysing) and not pressing
 
 
 def _force(option: Option, outlook: Outlook, patience: int) -> float:
@@ -198,11 +194,13 @@ def zap_at(option: Option, outlook: Outlook) -> float:
     foe = _target(option, outlook)
     if foe is None or kit.spent(wand) or not outlook.handy:
         return urgency.NEVER
-    if not kit.does(wand, Question.WOUNDS):
+    safe = _safe_ray(wand.name.base, foe, option, outlook)
+    if not kit.wounds(wand):
         unknown = kit.believed(wand, Question.WOUNDS) is None and not kit.tried(wand)
+        if unknown and safe and outlook.fit and foe.gap > 1 and danger.near == [foe]:
+            return urgency.SHOOT + 0.6  # the safest time to find out
         helps = unknown or kit.does(wand, Question.TELEPORTS)
         return urgency.GAMBLE + 0.3 if helps and danger.grave and foe.gap == 1 else urgency.NEVER
-    safe = _safe_ray(wand.name.base, foe, option, outlook)
     if danger.grave and foe.awake and (safe or danger.mortal):
         return urgency.GAMBLE + 0.8
     if safe and foe.awake and (foe.thief or _costly(foe, outlook)):
@@ -225,8 +223,7 @@ def cast_at(option: Option, outlook: Outlook) -> float:
         foe.awake or (avoided(foe, outlook) and spell.school == "attack")
     ):
         return urgency.NEVER
-    immune = Intrinsic.SLEEP_RESISTANCE in outlook.situation.body.intrinsics
-    if not (immune or _safe_ray(book, foe, option, outlook)):
+    if not _safe_ray(book, foe, option, outlook):
         return urgency.NEVER
     # Energy comes back slowly, so the last of it is kept for a foe that matters.
     plenty = outlook.hero.energy >= 3 * spell.energy

@@ -6,7 +6,7 @@ from rag_agent.beliefs import Beliefs
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Category, Slot
 from rag_agent.observation.things import Item, worn_in
-from rag_agent.policies.rules.urgency import likely
+from rag_agent.policies.rules.urgency import LIKELY_ABOVE, likely
 from rag_agent.retrieval.questions import Question
 
 BASH = 1.5  # the mean damage of whatever is not made for melee
@@ -14,6 +14,8 @@ USUAL_WEAPON, OWN_WEAPON = 3.0, 4.5  # and of a weapon about which nothing is be
 ARTIFACT_BONUS = 5.0
 # Without practice a weapon deals 2 points less, and hits less often.
 PRACTICE = 2.0
+RISKY = 0.2  # the chance of harm above which a piece is worn only if it can be taken off again
+BARGAIN = 4  # nutrition for a gold piece
 AMMUNITION = 4  # with fewer, a launcher is not worth holding
 UNARMED_ROLE = "Monk"  # fights best with bare hands and no suit or shield
 ARCHER_ROLE = "Ranger"  # starts with a launcher, the second of its weapons, and what it shoots
@@ -107,7 +109,7 @@ class Kit:
         own = name.base == self._clues.first_weapon
         damage = self.believed(weapon, Question.DAMAGE)
         if name.base in self._clues.bashing or (
-            damage is None and weapon.category is Category.TOOL
+            damage is None and (weapon.category is Category.TOOL or (name.count > 1 and not own))
         ):
             return BASH
         if damage is None:
@@ -131,6 +133,34 @@ class Kit:
             return None
         base += (piece.name.enchantment or 0) - min(piece.name.erosion, base)
         return base + 2 * self.does(piece, Question.IMPROVES)
+
+    def armor_gain(self, piece: Item) -> float:
+        """The points that wearing it would add. Nothing, if it is unwise or not known."""
+        role, held = self._situation.identity.role, self._situation.weapon
+        hampers = role == UNARMED_ROLE and piece.slot in (Slot.SUIT, Slot.SHIELD)
+        if hampers or self.cursed(piece) or piece.name.base in self._clues.lifting:
+            return 0
+        harm = self.believed(piece, Question.HARMS) or 0
+        if harm > (LIKELY_ABOVE if piece.name.blessing else RISKY):
+            return 0
+        old, offered = worn_in(self._pack, piece.slot), self.protection(piece)
+        if old is None:
+            hands_full = piece.slot is Slot.SHIELD and held and in_both_hands(held)
+            return 0 if hands_full else 1 if offered is None else max(offered, 0.5)
+        worn = self.protection(old)
+        if offered is None or worn is None or self.cursed(old) or offered < worn + 1:
+            return 0
+        return offered - worn
+
+    def worth_its_price(self, ware: Item) -> bool:
+        """As food."""
+        if ware.category is not Category.FOOD or ware.name.form or self.does(ware, Question.EAT):
+            return False
+        nutrition = self.believed(ware, Question.NUTRITION)
+        return nutrition is None or nutrition * ware.name.count >= BARGAIN * (ware.price or 0)
+
+    def wounds(self, wand: Item) -> bool:
+        return wand.name.base in self._clues.wounding or self.does(wand, Question.WOUNDS)
 
     def cursed(self, item: Item) -> bool:
         if item.name.blessing or item.letter:

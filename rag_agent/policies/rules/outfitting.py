@@ -1,18 +1,16 @@
 """What to wear and to wield."""
 
-from rag_agent.observation.glyphs import Category, Slot
+from rag_agent.observation.glyphs import Category
 from rag_agent.observation.hero import Condition
-from rag_agent.observation.things import Item, worn_in
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import urgency
-from rag_agent.policies.rules.kit import BASH, UNARMED_ROLE, in_both_hands
+from rag_agent.policies.rules.kit import BASH, UNARMED_ROLE
 from rag_agent.policies.rules.outlook import Outlook
 from rag_agent.retrieval.questions import Question
 from rag_agent.skills.option import Option
 
 FETCH_WITHIN, FETCH_IN_HASTE = 60, 12  # turns of walking
 CLEAR_GAIN = 0.5  # in mean damage
-RISKY = 0.2  # the chance of harm above which a piece is worn only if it can be taken off again
 RINGS = 2
 
 
@@ -25,34 +23,11 @@ def fetchable(option: Option, outlook: Outlook) -> bool:
     return near and not left and not outlook.hero.has(Condition.LEVITATING)
 
 
-def armor_gain(piece: Item, outlook: Outlook) -> float:
-    """The points that wearing it would add. Nothing, if it is unwise or if that is not known."""
-    situation, kit = outlook.situation, outlook.kit
-    old = worn_in(situation.pack, piece.slot)
-    hampers = situation.identity.role == UNARMED_ROLE and piece.slot in (Slot.SUIT, Slot.SHIELD)
-    if hampers or kit.cursed(piece) or piece.name.base in situation.clues.lifting:
-        return 0
-    harm = kit.believed(piece, Question.HARMS) or 0
-    if harm > (urgency.LIKELY_ABOVE if piece.name.blessing else RISKY):
-        return 0
-    if old is None:
-        held = situation.weapon
-        hands_full = piece.slot is Slot.SHIELD and held and in_both_hands(held)
-        offered = kit.protection(piece)
-        return 0 if hands_full else 1 if offered is None else max(offered, 0.5)
-    offered, worn = kit.protection(piece), kit.protection(old)
-    return (
-        0
-        if offered is None or worn is None or kit.cursed(old) or offered < worn + 1
-        else offered - worn
-    )
-
-
 def wear(option: Option, outlook: Outlook) -> float:
     assert option.item
     if not (outlook.at_leisure and fetchable(option, outlook)):
         return urgency.NEVER
-    gain = armor_gain(option.item, outlook)
+    gain = outlook.kit.armor_gain(option.item)
     return (
         urgency.nearest_first(urgency.EQUIP + min(gain, 9) / 20, option) if gain else urgency.NEVER
     )

@@ -1,5 +1,6 @@
 """Choosing the goal, and the level to make for."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from rag_agent.memory.dungeon import Exit
@@ -9,20 +10,21 @@ from rag_agent.observation.hero import Branch, Condition, Hunger, Place
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.danger import Danger
+from rag_agent.policies.rules.errands import Errand, errands
 from rag_agent.policies.rules.kit import Kit
-from rag_agent.skills.places import unappraised
 from rag_agent.skills.recovery import RESTED
 
 REST_BELOW = 0.65  # of the hit points
 # The depth at which to grow, for each experience level from 1. Beyond the last, growing is over.
-PACE = (1, 2, 3, 4, 5, 6, 7)
+PACE = (1, 1, 2, 3, 4, 5, 6)
 DIG_FROM = 8  # the experience level from which a hero who can dig does so
 IDLE_AFTER = 600  # turns with no new square and no kill, when a level has nothing more to give
 FORKS = [(Branch.MAIN, number) for number in (2, 3, 4)]  # where the Mines may branch off
 LEAST_MINES = 8  # levels
 GIVE_UP_AFTER = 400  # turns of searching for the way on
 LOST_AFTER = 1200  # turns with no new square, on the way back to a known place
-DIP_FROM = 6  # a fountain rewards a lawful hero from level 5, and may also let loose monsters
+ERRAND_TURNS = 1200  # after which an errand is given up for good
+BLIND_FOR = 500  # turns, the longest that blindness is waited out
 BOTTOM = 99  # a destination deeper than any level
 
 
@@ -31,6 +33,9 @@ class Plan(NamedTuple):
     destination: Place
     mines_done: bool = False
     deepest: int = 1  # the level to which hunger, idleness or a thief has driven the hero
+    errand: Errand | None = None
+    errand_since: int = 0
+    failed: frozenset[Errand] = frozenset()
 
     @property
     def diving(self) -> bool:
@@ -42,33 +47,57 @@ OPENING = Plan(Goal.GROW, (Branch.MAIN, 1))
 
 def revised(plan: Plan, situation: Situation, danger: Danger, kit: Kit) -> Plan:
     hero = situation.hero
+    starving = hero.hunger >= Hunger.HUNGRY and not (kit.meals or prayer.in_time(situation))
     done = plan.mines_done or (plan.goal is Goal.MINES and _mines_exhausted(situation))
     goal, destination = _ambition(situation, kit, done, plan.deepest)
     deepest = plan.deepest
-    spent = situation.level.robbed or situation.idle_for > IDLE_AFTER  # a thief keeps coming back
-    if goal is Goal.GROW and spent and destination == hero.place:
-        deepest = hero.place[1] + 1
-    hurt = hero.health < (RESTED if plan.goal is Goal.RECOVER else REST_BELOW)
-    starving = hero.hunger >= Hunger.HUNGRY and not (kit.meals or prayer.in_time(situation))
-    # In another shape the hero stays with the gear that fell off, until the shape wears off.
-    unfit = hero.has(Condition.DIZZY) or hero.has(Condition.BLIND) or hero.polymorphed
-    if danger.grave or unfit or (hurt and not starving):
-        goal = Goal.RECOVER
+    turns_back = goal is not Goal.DESCEND or starving
+    plan = _on_errand(plan, situation, errands(situation, kit, starving), turns_back)
+    if plan.errand:
+        goal, destination = plan.errand
     elif starving:
         # New levels hold food, and monsters that have not yet been eaten.
         if hero.place[0] == Branch.MAIN and goal is not Goal.MINES:
             deepest = max(deepest, hero.place[1])
             destination = Branch.MAIN, hero.place[1] + 1
         goal = Goal.FIND_FOOD
-    return Plan(goal, destination, done, deepest)
+    elif goal is Goal.GROW and destination == hero.place and _used_up(situation):
+        deepest = hero.place[1] + 1
+    hurt = hero.health < (RESTED if plan.goal is Goal.RECOVER else REST_BELOW)
+    if danger.grave or _unfit(situation) or (hurt and not starving):
+        goal = Goal.RECOVER
+    return Plan(goal, destination, done, deepest, plan.errand, plan.errand_since, plan.failed)
+
+
+def _on_errand(plan: Plan, situation: Situation, wanted: Iterable[Errand], far: bool) -> Plan:
+    """Keep to the errand in hand for as long as it is wanted. `far` allows one to another level."""
+    hero, failed = situation.hero, plan.failed
+    if plan.errand and hero.turn - plan.errand_since > ERRAND_TURNS:
+        failed |= {plan.errand}
+    open_ = [it for it in wanted if it not in failed and (far or it.place == hero.place)]
+    if plan.errand in open_:
+        return plan
+    errand = next(iter(open_), None)
+    return (
+        plan
+        if errand is plan.errand
+        else plan._replace(errand=errand, errand_since=hero.turn, failed=failed)
+    )
+
+
+def _used_up(situation: Situation) -> bool:
+    return situation.level.robbed or situation.idle_for > IDLE_AFTER  # a thief keeps coming back
+
+
+def _unfit(situation: Situation) -> bool:
+    """In another shape the hero stays with the gear that fell off, until the shape wears off."""
+    hero = situation.hero
+    blinded = hero.has(Condition.BLIND) and hero.turn - situation.body.sighted_until < BLIND_FOR
+    return blinded or hero.has(Condition.DIZZY) or hero.polymorphed
 
 
 def _ambition(situation: Situation, kit: Kit, mines_done: bool, deepest: int) -> tuple[Goal, Place]:
     hero = situation.hero
-    if fountain := _fountain_level(situation, kit):
-        return Goal.EQUIP, fountain
-    if _altar_of_use(situation):
-        return Goal.IDENTIFY, hero.place
     if kit.digger and hero.xp_level >= DIG_FROM:
         return Goal.DESCEND, (Branch.MAIN, BOTTOM)
     if hero.xp_level <= len(PACE):
@@ -99,33 +128,6 @@ def _way_to_mines(situation: Situation) -> Place | None:
     if branch == Branch.MINES or (situation.dungeon.fork() and number < LEAST_MINES + 2):
         return Branch.MINES, BOTTOM
     return None
-
-
-def _fountain_level(situation: Situation, kit: Kit) -> Place | None:
-    hero, blade = situation.hero, kit.dippable
-    if not (blade and hero.lawful and hero.xp_level >= DIP_FROM) or hero.place[0] != Branch.MAIN:
-        return None
-    # The watch of the Mines' town guards its fountains.
-    fountains = [
-        place
-        for place, level in situation.dungeon.items()
-        if place[0] == Branch.MAIN
-        for at in level.squares(Terrain.FOUNTAIN)
-        if place != hero.place or situation.routes.reaches(at)
-    ]
-    # Each dip rusts the blade and may dry the fountain up, so one fountain is a poor bet.
-    if len(fountains) < (1 if blade.name.erosion else 2) or situation.since_progress > LOST_AFTER:
-        return None
-    return min(fountains, key=lambda place: abs(place[1] - hero.place[1]))
-
-
-def _altar_of_use(situation: Situation) -> bool:
-    hero = situation.hero
-    return (
-        any(map(situation.routes.reaches, situation.level.squares(Terrain.ALTAR)))
-        and bool(unappraised(situation.pack, situation.clues.appraised))
-        and not (hero.has(Condition.UNSEEING) or hero.polymorphed)
-    )
 
 
 def leads_towards(way: Exit, destination: Place, situation: Situation) -> bool:

@@ -2,13 +2,14 @@
 
 from rag_agent.memory.body import Intrinsic
 from rag_agent.memory.fight import ATTACK_REMEMBERED
-from rag_agent.observation.glyphs import Terrain
+from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Burden, Condition, Hunger
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import fighting, prayer, urgency
 from rag_agent.policies.rules.danger import NORMAL_SPEED
 from rag_agent.policies.rules.outlook import Outlook
 from rag_agent.skills.option import Option
+from rag_agent.skills.stairs import Ascend
 
 WARD_BELOW = 0.6  # of the hit points, a rest is taken on Elbereth even with nothing in view
 
@@ -93,7 +94,7 @@ def by_stairs(option: Option, outlook: Outlook) -> float:
     danger = outlook.danger
     if not danger.grave or sheltered(outlook) or not danger.near:
         return urgency.NEVER
-    up = option.verb == "ascend"
+    up = option.verb == Ascend.verb
     if option.cost == 0 and (up or outlook.hurried or cornered(outlook)):
         return urgency.ESCAPE + 0.1 * up
     head_start = min(foe.gap for foe in danger.near)
@@ -148,7 +149,8 @@ def _beset(outlook: Outlook) -> bool:
     situation = outlook.situation
     if Intrinsic.LYCANTHROPY in situation.body.intrinsics or outlook.kit.hands_tied:
         return True
-    return outlook.hero.has(Condition.LEVITATING) and any(
-        item.worn and item.name.base in situation.clues.lifting and item.name.blessing == "cursed"
-        for item in situation.pack
+    stuck = [item for item in situation.pack if item.worn and item.name.blessing == "cursed"]
+    return any(
+        item.name.base in situation.clues.lifting or item.category is Category.TOOL
+        for item in stuck
     )

@@ -32,6 +32,7 @@ def explore(option: Option, outlook: Outlook) -> float:
     if option.cost >= TRAP_COST and outlook.plan.destination == outlook.hero.place:
         return urgency.NEVER
     returning = outlook.hero.place[0] != outlook.plan.destination[0] != Branch.MINES
+    returning |= outlook.plan.errand is not None and outlook.plan.destination != outlook.hero.place
     hurried = outlook.hurried and not may_hold_the_fork(outlook.situation)
     thorough = not (hurried or returning) and option.cost < WORTH_A_DETOUR
     return urgency.EXPLORE if thorough else urgency.LINGER
@@ -39,7 +40,8 @@ def explore(option: Option, outlook: Outlook) -> float:
 
 def search(option: Option, outlook: Outlook) -> float:
     """It is also how a hero who waits for monsters passes the time."""
-    return urgency.SEARCH
+    # One who floats waits to come down, and does not drift back over the water.
+    return urgency.NEVER if outlook.hero.has(Condition.LEVITATING) else urgency.SEARCH
 
 
 def leave(option: Option, outlook: Outlook) -> float:

@@ -1,10 +1,11 @@
 """When to use potions, scrolls, wands, tools and spells on the hero, and how to learn them."""
 
 from rag_agent.observation.glyphs import Category, Terrain
-from rag_agent.observation.hero import Condition
+from rag_agent.observation.hero import Condition, Hunger
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import fighting, surviving, urgency
+from rag_agent.policies.rules.errands import WALK
 from rag_agent.policies.rules.outlook import Outlook
 from rag_agent.policies.rules.strategy import REST_BELOW
 from rag_agent.retrieval.questions import Question
@@ -12,7 +13,6 @@ from rag_agent.skills.option import Option
 
 WALLED_IN_AFTER = 600  # turns with no new square
 MAPS_BELOW = 8  # the depth; above it, exploring is safe enough and brings experience
-ALTAR_WITHIN = 150  # turns of walking
 STURDY = 30  # hit points, with which an experiment that goes wrong can be survived
 
 
@@ -92,7 +92,10 @@ def apply(option: Option, outlook: Outlook) -> float:
     assert tool
     if outlook.hero.has(Condition.IMPAIRED | Condition.FOOD_POISONED | Condition.ILL):
         cures = kit.does(tool, Question.CURES) and not kit.cursed(tool)
-        return urgency.FEED + 0.7 if cures else urgency.NEVER
+        pressing = (
+            urgency.SURVIVE + 0.7 if outlook.hero.has(Condition.DYING) else urgency.FEED + 0.7
+        )
+        return pressing if cures else urgency.NEVER
     unknown = kit.believed(tool, Question.DIGS) is None and not kit.tried(tool)
     return (
         urgency.EXPERIMENT
@@ -121,11 +124,10 @@ def cast(option: Option, outlook: Outlook) -> float:
     if outlook.goal is not Goal.RECOVER or outlook.hero.health > REST_BELOW or not outlook.handy:
         return urgency.NEVER
     heals = outlook.beliefs.value(fighting.spell_page(spell.name), Question.HEALS)
-    if spell.failure > fighting.RELIABLE or not (
-        spell.school == "healing" and spell.energy == 5 if heals is None else urgency.likely(heals)
-    ):
+    hopeful = spell.school == "healing" if heals is None else urgency.likely(heals)
+    if spell.failure > fighting.RELIABLE or not hopeful or outlook.hero.hunger >= Hunger.FAINTING:
         return urgency.NEVER
-    return max(surviving.heal(outlook) + 0.1, urgency.CLOSE_IN + 0.95)
+    return max(surviving.heal(outlook) + 0.1, urgency.CLOSE_IN + 0.99) - spell.energy / 1000
 
 
 def engrave_with(option: Option, outlook: Outlook) -> float:
@@ -138,5 +140,5 @@ def engrave_with(option: Option, outlook: Outlook) -> float:
 
 
 def appraise(option: Option, outlook: Outlook) -> float:
-    ready = outlook.goal is Goal.IDENTIFY and outlook.at_leisure and option.cost < ALTAR_WITHIN
+    ready = outlook.goal is Goal.IDENTIFY and outlook.at_leisure and option.cost < WALK
     return urgency.EXPERIMENT + 0.5 if ready else urgency.NEVER
