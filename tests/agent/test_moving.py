@@ -1,10 +1,14 @@
 """Exploring, getting past obstacles and changing level, on small levels of the real game."""
 
+from dataclasses import replace
+
 import pytest
 
+from rag_agent.beliefs import NoJudge
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.hero import Branch, Condition
 from rag_agent.policies.goals import Goal
+from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.scenarios.trial import IDENTIFY, wish
 
 TWO_ROOMS = """\
@@ -91,6 +95,30 @@ def test_a_grown_hero_makes_for_the_mines_once_it_knows_where_they_branch_off(le
         it.hero.place == (Branch.MINES, 2) and it.choice.goal is Goal.MINES
         for it in played.decisions
     )
+
+
+def test_with_no_way_down_it_goes_back_up_to_grow(level, play, grown):
+    game = level("STAIR: (2,2), down", [grown(14), wish("uncursed 5 food rations")])
+    played = play(game, 1200, ShutIn(), orders=["descend"])
+    back = played.decisions[played.verbs.index("ascend")]
+    assert back.choice.goal is Goal.GROW
+    assert back.hero.turn > 1200
+
+
+class ShutIn(RuledPolicy):
+    """Sees no way on, as on an island."""
+
+    def __init__(self):
+        super().__init__(NoJudge())
+
+    def choose(self, situation, options, evidence):
+        choice = super().choose(situation, options, evidence)
+        barred = ("descend", "explore", "search")
+        scores = [
+            -1 if it.verb in barred else score
+            for it, score in zip(options, choice.scores, strict=True)
+        ]
+        return replace(choice, index=scores.index(max(scores)))
 
 
 def test_digs_down_only_with_what_it_believes_digs(level, play, grown):

@@ -22,8 +22,9 @@ IDLE_AFTER = 600  # turns with no new square and no kill, when a level has nothi
 FORKS = [(Branch.MAIN, number) for number in (2, 3, 4)]  # where the Mines may branch off
 LEAST_MINES = 8  # levels
 GIVE_UP_AFTER = 400  # turns of searching for the way on
-LOST_AFTER = 1200  # turns with no new square, on the way back to a known place
+LOST_AFTER = 1200  # turns with no new square, after which the way is taken to be shut
 ERRAND_TURNS = 1200  # after which an errand is given up for good
+DETOUR_TURNS = 2000
 BLIND_FOR = 500  # turns, the longest that blindness is waited out
 BOTTOM = 99  # a destination deeper than any level
 
@@ -36,6 +37,8 @@ class Plan(NamedTuple):
     errand: Errand | None = None
     errand_since: int = 0
     failed: frozenset[Errand] = frozenset()
+    detour: Place = (Branch.MAIN, 1)  # where to grow for a while, when there is no way down
+    detour_until: int = 0
 
     @property
     def diving(self) -> bool:
@@ -51,6 +54,10 @@ def revised(plan: Plan, situation: Situation, danger: Danger, kit: Kit) -> Plan:
     done = plan.mines_done or (plan.goal is Goal.MINES and _mines_exhausted(situation))
     goal, destination = _ambition(situation, kit, done, plan.deepest)
     deepest = plan.deepest
+    if goal is Goal.DESCEND:
+        plan = _on_detour(plan, situation)
+        if hero.turn < plan.detour_until:
+            goal, destination = Goal.GROW, plan.detour
     turns_back = goal is not Goal.DESCEND or starving
     plan = _on_errand(plan, situation, errands(situation, kit, starving), turns_back)
     if plan.errand:
@@ -66,7 +73,20 @@ def revised(plan: Plan, situation: Situation, danger: Danger, kit: Kit) -> Plan:
     hurt = hero.health < (RESTED if plan.goal is Goal.RECOVER else REST_BELOW)
     if danger.grave or _unfit(situation) or (hurt and not starving):
         goal = Goal.RECOVER
-    return Plan(goal, destination, done, deepest, plan.errand, plan.errand_since, plan.failed)
+    return plan._replace(goal=goal, destination=destination, mines_done=done, deepest=deepest)
+
+
+def _on_detour(plan: Plan, situation: Situation) -> Plan:
+    """The levels above were left in haste, and may hold the means to get on."""
+    hero = situation.hero
+    if hero.turn < plan.detour_until:
+        stuck = plan.detour == hero.place and _used_up(situation)
+    else:
+        stuck = situation.since_progress > LOST_AFTER
+    if not stuck or hero.place[0] != Branch.MAIN or hero.depth == 1:
+        return plan
+    above = Branch.MAIN, hero.place[1] - 1
+    return plan._replace(detour=above, detour_until=hero.turn + DETOUR_TURNS)
 
 
 def _on_errand(plan: Plan, situation: Situation, wanted: Iterable[Errand], far: bool) -> Plan:
