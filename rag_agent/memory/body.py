@@ -89,7 +89,7 @@ class Body:
         self.spells: tuple[Spell, ...] = ()
         self.spells_read_at: tuple[int, int] | None = None  # the experience level and armor class
         self.last_prayer: int | None = None
-        self.forsaken = False  # a prayer was refused, and an angry god stays angry
+        self.forsaken = False  # the god is angry, and stays so
         self.fed_until = 0  # the last turn on which the hero was not weak from hunger
         self.sighted_until = 0  # and not blind
         self.may_enhance = False
@@ -122,6 +122,7 @@ class Body:
             (self.intrinsics.add if gained else self.intrinsics.discard)(intrinsic)
         if "You begin praying" in text:
             self.last_prayer, self.forsaken = hero.turn, not _HEARD.search(text)
+        self.forsaken |= "guilty about losing your pet" in text
         self.may_enhance |= "You feel more confident in your" in text
         if "trouble lifting" in text or "You drop " in text:
             self.overloaded = "You drop " not in text

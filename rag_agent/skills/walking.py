@@ -43,9 +43,7 @@ def step(memory: Memory, square: Position) -> Attempt:
         # Stepping into a monster would attack it, and that is another option.
         if level.monsters.blocks(square, memory.seen.hero.turn):
             return False
-        if any(
-            m.position == square and m.attitude is Attitude.PEACEFUL for m in memory.seen.monsters
-        ):
+        if _must_wait(memory, square):
             yield Command("s")
             continue
         closed = level.terrain[square] == Terrain.CLOSED_DOOR
@@ -58,3 +56,15 @@ def step(memory: Memory, square: Position) -> Attempt:
             if not (closed and reply.says("The door opens", "The door resists")):
                 break
     return memory.seen.hero.position == square
+
+
+def _must_wait(memory: Memory, square: Position) -> bool:
+    """A pet that is swapped onto a trap may die of it, and that angers the hero's god."""
+    on_trap = memory.level.terrain.item(memory.seen.hero.position) >= Terrain.MILD_TRAP
+    return any(
+        monster.position == square
+        and (
+            monster.attitude is Attitude.PEACEFUL or (monster.attitude is Attitude.TAME and on_trap)
+        )
+        for monster in memory.seen.monsters
+    )

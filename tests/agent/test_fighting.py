@@ -58,9 +58,11 @@ def test_throws_at_what_it_must_not_touch_and_picks_the_dagger_up(level, play):
     assert any(choice.startswith("pick up") and "dagger" in choice for choice in played.choices)
 
 
-def test_with_no_facts_it_strikes_the_same_monster(level, play, scripted):
-    game = level('MONSTER: "brown mold", (2,2), hostile', character="rog-hum")
-    assert play(game, 10, scripted).choices[1] == "melee brown mold"
+def test_with_no_facts_it_strikes_only_a_species_that_has_struck_first(level, play, scripted):
+    monsters = 'MONSTER: "brown mold", (2,1), hostile\nMONSTER: "jackal", (2,3), hostile, awake'
+    played = play(level(monsters), 30, scripted)
+    assert played.messages.index("The jackal") < played.messages.index("You kill the jackal")
+    assert "melee brown mold" not in played.choices
 
 
 def test_in_the_end_it_strikes_what_has_it_shut_in(level, play):

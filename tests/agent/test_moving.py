@@ -5,11 +5,14 @@ from dataclasses import replace
 import pytest
 
 from rag_agent.beliefs import NoJudge
+from rag_agent.memory.memory import Memory
 from rag_agent.observation.dialogue import Command
+from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Condition
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.scenarios.trial import IDENTIFY, wish
+from rag_agent.skills.walking import step
 
 TWO_ROOMS = """\
 -----     -----
@@ -76,6 +79,14 @@ def test_walks_round_a_trap_that_it_can_see(level, play):
     played = play(level('TRAP: "hole", (4,2)\nGOLD: 5, (7,2)', soft=True), 16)
     assert played.memory.seen.hero.gold == 5
     assert played.episode.tally.depth == 1
+
+
+@pytest.mark.parametrize(("ground", "swaps"), [(Terrain.FLOOR, True), (Terrain.MILD_TRAP, False)])
+def test_swaps_places_with_its_pet_but_not_onto_a_trap(level, ground, swaps):
+    memory = Memory(level(prelude=None).observation)
+    [pet] = memory.seen.monsters
+    memory.level.terrain[memory.seen.hero.position] = ground
+    assert (next(step(memory, pet.position)).keys != "s") is swaps
 
 
 def test_goes_back_upstairs_to_the_level_that_it_remembers(level, play):

@@ -60,28 +60,28 @@ def test_an_arm_keeps_to_the_budget_and_changes_nothing_but_the_lines(level, pla
     assert resources.knowledge(job).lines(Query("no such thing", Question.USE)) == ()
 
 
-def test_lm_names_the_passage_that_kept_it_from_striking(level, play, resources):
+def test_lm_names_the_passages_that_let_it_strike(level, play, resources):
     job = Job(seed=2_000_000)
-    game = level('MONSTER: "floating eye", (2,2), hostile, paralyzed: 127')
+    held = "hostile, paralyzed: 127"
+    game = level(f'MONSTER: "floating eye", (7,1), {held}\nMONSTER: "newt", (2,3), {held}')
     decision = play(game, 8, resources.policy(job), resources.knowledge(job)).decisions[1]
-    assert decision.chosen.verb != "melee"
-    assert str(decision.options[decision.choice.instead_of]) == "melee floating eye"
-    assert any("passive" in passage.text.lower() for passage in decision.choice.passages)
-    assert {passage.title.lower() for passage in decision.choice.passages} == {"floating eye"}
+    assert str(decision.chosen) == "melee newt"
+    assert decision.options[decision.choice.instead_of].verb != "melee"
+    assert {passage.title.lower() for passage in decision.choice.passages} == {"newt"}
 
 
 class KnowsMoldsByName(NoJudge):
     def believe(self, query, lines):
         if query.question is Question.SPEED and lines:
             return Belief(1.0, lines)
-        return Belief(1.0) if query == ("brown mold", Question.TOUCH) else None
+        return Belief(0.0) if query == ("brown mold", Question.TOUCH) else None
 
 
 def test_what_a_judge_knows_without_reading_is_not_credited_to_a_passage(level, play, resources):
     game = level('MONSTER: "brown mold", (2,2), hostile\nMONSTER: "lichen", (7,1), hostile')
     knowledge = resources.knowledge(Job(seed=2_000_000))
     decision = play(game, 8, RuledPolicy(KnowsMoldsByName()), knowledge).decisions[1]
-    assert str(decision.chosen) != "melee brown mold"
+    assert str(decision.chosen) == "melee brown mold"
     assert decision.choice.instead_of is None
 
 

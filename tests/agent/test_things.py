@@ -6,6 +6,8 @@ from rag_agent.policies.goals import Goal
 from rag_agent.scenarios.trial import IDENTIFY, use, wish
 
 GET_HUNGRY = Command("800s")
+RINGS = [f"ring of {it}" for it in ("warning", "hunger", "conflict", "stealth", "searching")]
+RINGS += [f"ring of {it}" for it in ("adornment", "protection", "polymorph")]
 
 
 def carried(game):
@@ -143,23 +145,17 @@ def test_an_altar_that_is_out_of_bounds_does_not_hold_it_back(level, play, grown
 
 
 def test_goes_back_upstairs_to_an_altar_when_the_pack_is_full_of_unknown_things(level, play, grown):
-    kinds = (
-        "warning",
-        "hunger",
-        "conflict",
-        "stealth",
-        "searching",
-        "adornment",
-        "protection",
-        "polymorph",
-    )
-    game = level(
-        "ALTAR: (7,1), law, altar\nSTAIR: (2,2), down",
-        [grown(3), *(wish(f"ring of {it}") for it in kinds)],
-    )
+    game = level("ALTAR: (7,1), law, altar\nSTAIR: (2,2), down", [grown(3), *map(wish, RINGS)])
     played = play(game, 120, orders=["descend"])
     assert played.goals[played.choices.index("ascend to Dungeons 1")] is Goal.IDENTIFY
     assert "lay on the altar" in played.verbs
+
+
+def test_makes_only_one_trip_to_an_altar_that_proves_out_of_reach(level, play, grown):
+    layout = "-----------\n|...|.....|\n|...|.....|\n|...|.....|\n-----------"
+    prelude = [grown(3), *map(wish, RINGS), Command("#wizmap\r")]
+    played = play(level("ALTAR: (7,2), law, altar\nSTAIR: (2,1), down", prelude, layout), 300)
+    assert played.verbs.count("ascend") == 1
 
 
 def test_goes_back_to_a_shop_for_armor_that_it_can_afford(shop, play, grown):

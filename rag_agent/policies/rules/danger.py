@@ -9,7 +9,7 @@ from rag_agent.observation.geometry import Position, distance
 from rag_agent.observation.hero import Condition, Hero
 from rag_agent.observation.things import Attitude, Monster
 from rag_agent.policies.rules.kit import Kit
-from rag_agent.policies.rules.urgency import likely
+from rag_agent.policies.rules.urgency import likely, unlikely
 from rag_agent.retrieval.questions import Question
 
 NORMAL_SPEED = 12
@@ -114,6 +114,9 @@ def _size_up(monster: Monster, situation: Situation, beliefs: Beliefs) -> Foe:
     )
     gap = distance(monster.position, hero.position)
     shooting = hero.turn - min(conduct.last_shot, situation.fight.last_hurt) < ASLEEP_AFTER
+    # What has never raised a hand against the hero must have some other defence.
+    touch = beliefs.value(name, Question.TOUCH)
+    suspect = bool(name) and not (unlikely(touch) or conduct.rounds or conduct.last_shot > 0)
     return Foe(
         monster,
         track,
@@ -135,7 +138,7 @@ def _size_up(monster: Monster, situation: Situation, beliefs: Beliefs) -> Foe:
         or conduct.fearless
         or (shooting and (gap > 1 or not damage))
         or likely(beliefs.value(name, Question.FEARLESS)),
-        shunned=conduct.hurt_striker or likely(beliefs.value(name, Question.TOUCH)),
+        shunned=conduct.hurt_striker or likely(touch) or suspect,
         paralysing=conduct.froze_striker or likely(beliefs.value(name, Question.PARALYSES)),
         thief=conduct.stole or likely(beliefs.value(name, Question.STEALS)),
     )

@@ -1,19 +1,20 @@
 """Reasons to go back to a remembered fountain, altar or shop."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rag_agent.memory.level import Level
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import Position
 from rag_agent.observation.glyphs import Category, Terrain
-from rag_agent.observation.hero import Branch, Condition, Place
+from rag_agent.observation.hero import Branch, Condition, Hero, Place
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.kit import Kit
 from rag_agent.skills.places import unappraised
 
 DIP_FROM = 6  # a fountain rewards a lawful hero from level 5, and may also let loose monsters
+ERRAND_TURNS = 1200  # after which one is given up for good
 LEVELS_AWAY = 2  # the furthest trip to an altar or a shop
 WALK = 150  # turns, the furthest within a level
 WORTH_AN_ALTAR = 8  # items that may be cursed, for a trip to another level
@@ -23,6 +24,31 @@ WORTH_A_SHOP = 2  # points of armor
 class Errand(NamedTuple):
     goal: Goal
     place: Place
+
+
+class Agenda(NamedTuple):
+    errand: Errand | None = None
+    since: int = 0  # a turn
+    failed: frozenset[Errand] = frozenset()
+    # What looks possible from afar may prove out of reach, so each is worth only one trip.
+    travelled: frozenset[Errand] = frozenset()
+
+    def revised(self, wanted: Iterable[Errand], hero: Hero, may_travel: bool) -> "Agenda":
+        """Keep to the errand in hand for as long as it is wanted."""
+        held, failed, travelled = self.errand, self.failed, self.travelled
+        if held and hero.turn - self.since > ERRAND_TURNS:
+            failed |= {held}
+        if held and held.place == hero.place:
+            travelled |= {held}
+        feasible = [
+            it
+            for it in wanted
+            if it not in failed
+            and (it.place == hero.place or it == held or (may_travel and it not in travelled))
+        ]
+        if held in feasible:
+            return Agenda(held, self.since, failed, travelled)
+        return Agenda(feasible[0] if feasible else None, hero.turn, failed, travelled)
 
 
 def errands(situation: Situation, kit: Kit, starving: bool) -> Iterator[Errand]:

@@ -1,6 +1,5 @@
 """Choosing the goal, and the level to make for."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from rag_agent.memory.dungeon import Exit
@@ -10,7 +9,7 @@ from rag_agent.observation.hero import Branch, Condition, Hunger, Place
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.danger import Danger
-from rag_agent.policies.rules.errands import Errand, errands
+from rag_agent.policies.rules.errands import Agenda, errands
 from rag_agent.policies.rules.kit import Kit
 from rag_agent.skills.recovery import RESTED
 
@@ -23,7 +22,6 @@ FORKS = [(Branch.MAIN, number) for number in (2, 3, 4)]  # where the Mines may b
 LEAST_MINES = 8  # levels
 GIVE_UP_AFTER = 400  # turns of searching for the way on
 LOST_AFTER = 1200  # turns with no new square, after which the way is taken to be shut
-ERRAND_TURNS = 1200  # after which an errand is given up for good
 DETOUR_TURNS = 2000
 BLIND_FOR = 500  # turns, the longest that blindness is waited out
 BOTTOM = 99  # a destination deeper than any level
@@ -34,9 +32,7 @@ class Plan(NamedTuple):
     destination: Place
     mines_done: bool = False
     deepest: int = 1  # the level to which hunger, idleness or a thief has driven the hero
-    errand: Errand | None = None
-    errand_since: int = 0
-    failed: frozenset[Errand] = frozenset()
+    agenda: Agenda = Agenda()
     detour: Place = (Branch.MAIN, 1)  # where to grow for a while, when there is no way down
     detour_until: int = 0
 
@@ -59,9 +55,9 @@ def revised(plan: Plan, situation: Situation, danger: Danger, kit: Kit) -> Plan:
         if hero.turn < plan.detour_until:
             goal, destination = Goal.GROW, plan.detour
     turns_back = goal is not Goal.DESCEND or starving
-    plan = _on_errand(plan, situation, errands(situation, kit, starving), turns_back)
-    if plan.errand:
-        goal, destination = plan.errand
+    agenda = plan.agenda.revised(errands(situation, kit, starving), hero, turns_back)
+    if agenda.errand:
+        goal, destination = agenda.errand
     elif starving:
         # New levels hold food, and monsters that have not yet been eaten.
         if hero.place[0] == Branch.MAIN and goal is not Goal.MINES:
@@ -73,7 +69,7 @@ def revised(plan: Plan, situation: Situation, danger: Danger, kit: Kit) -> Plan:
     hurt = hero.health < (RESTED if plan.goal is Goal.RECOVER else REST_BELOW)
     if danger.grave or _unfit(situation) or (hurt and not starving):
         goal = Goal.RECOVER
-    return plan._replace(goal=goal, destination=destination, mines_done=done, deepest=deepest)
+    return Plan(goal, destination, done, deepest, agenda, plan.detour, plan.detour_until)
 
 
 def _on_detour(plan: Plan, situation: Situation) -> Plan:
@@ -87,22 +83,6 @@ def _on_detour(plan: Plan, situation: Situation) -> Plan:
         return plan
     above = Branch.MAIN, hero.place[1] - 1
     return plan._replace(detour=above, detour_until=hero.turn + DETOUR_TURNS)
-
-
-def _on_errand(plan: Plan, situation: Situation, wanted: Iterable[Errand], far: bool) -> Plan:
-    """Keep to the errand in hand for as long as it is wanted. `far` allows one to another level."""
-    hero, failed = situation.hero, plan.failed
-    if plan.errand and hero.turn - plan.errand_since > ERRAND_TURNS:
-        failed |= {plan.errand}
-    open_ = [it for it in wanted if it not in failed and (far or it.place == hero.place)]
-    if plan.errand in open_:
-        return plan
-    errand = next(iter(open_), None)
-    return (
-        plan
-        if errand is plan.errand
-        else plan._replace(errand=errand, errand_since=hero.turn, failed=failed)
-    )
 
 
 def _used_up(situation: Situation) -> bool:

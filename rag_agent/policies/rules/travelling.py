@@ -32,7 +32,9 @@ def explore(option: Option, outlook: Outlook) -> float:
     if option.cost >= TRAP_COST and outlook.plan.destination == outlook.hero.place:
         return urgency.NEVER
     returning = outlook.hero.place[0] != outlook.plan.destination[0] != Branch.MINES
-    returning |= outlook.plan.errand is not None and outlook.plan.destination != outlook.hero.place
+    returning |= (
+        outlook.plan.agenda.errand is not None and outlook.plan.destination != outlook.hero.place
+    )
     hurried = outlook.hurried and not may_hold_the_fork(outlook.situation)
     thorough = not (hurried or returning) and option.cost < WORTH_A_DETOUR
     return urgency.EXPLORE if thorough else urgency.LINGER
