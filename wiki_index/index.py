@@ -31,6 +31,7 @@ class WikiIndex:
         self.embedder_name = manifest.embedder
         self.sources = tuple(self._corpus.sources)
         names, species = self._corpus.names, frozenset(self._corpus.species)
+        self._species = species
         self._entity = lru_cache(_CACHE)(lambda name: entity_named(name, names, species))
         self._ranked_lines = lru_cache(_CACHE)(self._rank_lines)
         self._ordered_passages = lru_cache(_CACHE)(self._order_passages)
@@ -76,6 +77,9 @@ class WikiIndex:
     def entities(self) -> tuple[str, ...]:
         """Every entity that has lines."""
         return tuple(self._corpus.lines)
+
+    def is_monster(self, name: str) -> bool:
+        return self.entity(name) in self._species
 
     def kinds(self, category: str) -> tuple[str, ...]:
         """The names of the entities of a class such as "potion", spelled as in the game, sorted."""

@@ -16,7 +16,11 @@ USUAL_WORKERS = 4  # each holds its own copy of the language model
 def ablate(
     study: Annotated[
         Path | None,
-        Argument(help="A TOML file. Without one: retrieval on and off.", metavar="[STUDY.toml]"),
+        Argument(
+            help="A TOML file, or a ready study: on-off (the default), controls, dose-response or "
+            "kinds-of-page.",
+            metavar="[STUDY.toml]",
+        ),
     ] = None,
     index: options.Index = None,
     policy: Annotated[str | None, Option(help=options.POLICY_HELP)] = None,
@@ -38,7 +42,7 @@ def ablate(
     device: options.Device = "auto",
     as_json: options.Json = False,
 ) -> None:
-    """Play the same seeds with retrieval on and off, and compare. Options override the study."""
+    """Play the same seeds in every arm, and compare. Options override the study."""
     from rag_agent.runner.workers import cores
     from rag_eval.study import load_study
 

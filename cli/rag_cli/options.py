@@ -18,6 +18,9 @@ Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.")]
 
 POLICY_HELP = "lm, oracle, scripted or random."
+ARMS_HELP = (
+    "on, off, irrelevant, shuffled, partial:0.25, monsters, items, infobox, prose or perfect."
+)
 MODEL_HELP = "The language model of lm: a Hugging Face name or a folder."
 CHARACTER_HELP = "A role with any of race, alignment and gender, or @ for a random one."
 SCENARIOS = "eat, touch, armor or weapon"

@@ -29,7 +29,7 @@ def play(
         ),
     ] = None,
     knowledge: Annotated[
-        str | None, Option(help="on or off.", metavar="ARM", show_default="on")
+        str | None, Option(help=options.ARMS_HELP, metavar="ARM", show_default="on")
     ] = None,
     character: Annotated[
         str | None,

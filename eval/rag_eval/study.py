@@ -10,11 +10,12 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
 
 from rag_agent import defaults
 from rag_agent.runner.job import Job
-from rag_agent.runner.plan import plan_games
+from rag_agent.runner.plan import known_arm, plan_games
 from rag_agent.scenarios.catalogue import SCENARIOS
 from wiki_crawler.errors import UserError
 
 MAX_STUDY_BYTES = 100_000
+READY = {path.stem: path for path in sorted(Path(__file__).with_name("studies").glob("*.toml"))}
 
 
 class Study(BaseModel):
@@ -33,7 +34,7 @@ class Study(BaseModel):
 
     def jobs(self) -> list[Job]:
         """Every arm gets the same seeds. Scenarios start at an even one, to keep twins whole."""
-        sides = [(self.policy, arm, arm) for arm in _distinct(self.arms)]
+        sides = [(self.policy, arm, arm) for arm in dict.fromkeys(map(known_arm, self.arms))]
         references = [
             name for name in _distinct(self.references) if name not in _distinct((self.policy,))
         ]
@@ -90,7 +91,12 @@ def load_study(path: Path | None, overrides: Mapping[str, object]) -> Study:
 
 def _read(path: Path) -> dict[str, Any]:
     if not path.is_file():
-        raise UserError(f"No study file at {path}. Leave it out to run the on/off study.")
+        path = READY.get(str(path).strip().lower(), path)
+    if not path.is_file():
+        raise UserError(
+            f"No study file at {path}. Leave it out to run the on/off study, "
+            f"or name a ready one: {', '.join(READY)}."
+        )
     if path.stat().st_size > MAX_STUDY_BYTES:
         raise UserError(f"{path} is too large for a study: the limit is {MAX_STUDY_BYTES:,} bytes.")
     try:

@@ -1,6 +1,6 @@
-"""The arms of an experiment. An arm changes what is retrieved, and nothing else."""
+"""Where the lines come from, and the lines at hand for a decision."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Protocol
 
 from rag_agent.memory.situation import Situation
@@ -38,13 +38,6 @@ class IndexKnowledge:
 
     def kinds(self, category: str) -> tuple[str, ...]:
         return self._index.kinds(category)
-
-
-# Each arm is given the means to open the index, and does so only if it reads it.
-ARMS: dict[str, Callable[[Callable[[], "WikiIndex"]], Knowledge]] = {
-    "on": lambda index: IndexKnowledge(index()),
-    "off": lambda _: NoKnowledge(),
-}
 
 
 class Evidence(dict[Query, tuple[Line, ...]]):

@@ -1,15 +1,32 @@
 """Turns what a user asked for into jobs. Names and numbers are checked here, once."""
 
+import re
 from pathlib import Path
 
 from rag_agent import defaults
 from rag_agent.game.characters import short_form
 from rag_agent.game.levels import read_des
-from rag_agent.retrieval.knowledge import ARMS
+from rag_agent.retrieval.arms import ARMS, PARTIAL
 from rag_agent.runner.job import Job, known
 from rag_agent.runner.resources import POLICIES
 from rag_agent.scenarios.catalogue import SCENARIOS
 from wiki_crawler.errors import UserError
+
+_SHARE = re.compile(r"(\d{0,3}\.?\d{1,4}) ?(%?)", re.ASCII)
+
+
+def known_arm(typed: str) -> str:
+    """Its one spelling, so that "Partial: 25%" and "partial:.25" are the same arm."""
+    name, colon, number = (part.strip() for part in typed.partition(":"))
+    name = known("knowledge arm", name, ARMS)
+    if name != PARTIAL:
+        if colon:
+            raise UserError(f"The arm {name} takes no number. Give just {name}.")
+        return name
+    found = _SHARE.fullmatch(number)
+    if not found or (share := float(found[1]) / (100 if found[2] else 1)) > 1:
+        raise UserError(f"The arm {PARTIAL} needs a share from 0 to 1. Give, say, {PARTIAL}:0.25.")
+    return f"{PARTIAL}:{round(share, 4):g}"
 
 
 def plan_games(
@@ -35,7 +52,7 @@ def plan_games(
     ):
         if not least <= value <= most:
             raise UserError(f"The {name} is {value}. Give one from {least} to {most:,}.")
-    knowledge = known("knowledge arm", knowledge, ARMS)
+    knowledge = known_arm(knowledge)
     first = Job(
         seed=seed,
         policy=known("policy", policy, POLICIES),

@@ -10,7 +10,8 @@ from rag_agent.policies.oracle import ExactJudge
 from rag_agent.policies.policy import Policy
 from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.policies.uniform import RandomPolicy
-from rag_agent.retrieval.knowledge import ARMS, Knowledge
+from rag_agent.retrieval.arms import ARMS, Materials
+from rag_agent.retrieval.knowledge import Knowledge
 from rag_agent.runner.job import Job
 from rag_agent.spoilers.facts import true_answers
 from wiki_index.models import check_device, resolve_device
@@ -25,6 +26,7 @@ class Resources:
         self.arguments = index, check_device(device), embedder  # to make the same in a worker
         self.models: dict[str, LanguageModel] = {}  # those that a policy has asked for
         self.open_index = cache(self._open_index)
+        self.open_guide = cache(self._open_guide)
         self.reading_judge = cache(self._load_reading_judge)
 
     def _open_index(self) -> "WikiIndex":
@@ -34,8 +36,16 @@ class Resources:
         index.check_embedder()
         return index
 
+    def _open_guide(self) -> "WikiIndex":
+        from rag_agent.runner.guide_index import guide_index
+
+        return guide_index(self.open_index(), self.arguments[1])
+
     def knowledge(self, job: Job) -> Knowledge:
-        return ARMS[job.knowledge](self.open_index)
+        name, _, share = job.knowledge.partition(":")
+        # The twins of a scenario get the same draw, so that they still differ in one thing only.
+        seed = job.seed - job.seed % 2 if job.scenario else job.seed
+        return ARMS[name](Materials(self.open_index, self.open_guide, seed, float(share or 1)))
 
     def policy(self, job: Job) -> Policy:
         return POLICIES[job.policy](job, self)

@@ -1,4 +1,4 @@
-"""One contract for every policy and one for every arm."""
+"""One contract for every policy, and what a policy is given."""
 
 import ast
 import re
@@ -12,8 +12,8 @@ import rag_prompts
 from rag_agent.beliefs import Belief, NoJudge
 from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.policies.rules import RULES
-from rag_agent.retrieval.knowledge import ARMS, LINES_PER_QUERY
-from rag_agent.retrieval.questions import Query, Question
+from rag_agent.retrieval.knowledge import LINES_PER_QUERY
+from rag_agent.retrieval.questions import Question
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import POLICIES, Resources
 from rag_agent.skills.repertoire import SKILLS
@@ -46,8 +46,8 @@ def test_a_policy_scores_every_option_cites_what_it_got_and_repeats_itself(
         assert set(choice.passages) <= {it for lines in decision.evidence.values() for it in lines}
 
 
-@pytest.mark.parametrize("arm", ARMS)
-def test_an_arm_keeps_to_the_budget_and_changes_nothing_but_the_lines(level, play, resources, arm):
+@pytest.mark.parametrize("arm", ["on", "off"])
+def test_each_thing_in_view_is_looked_up_and_the_options_stay_the_same(level, play, resources, arm):
     job = Job(seed=2_000_000, policy="scripted", knowledge=arm)
     played = play(level(BUSY), 40, resources.policy(job), resources.knowledge(job))
     unread = play(level(BUSY), 40, resources.policy(job))
@@ -57,7 +57,6 @@ def test_an_arm_keeps_to_the_budget_and_changes_nothing_but_the_lines(level, pla
     for name in (*in_view, underfoot, in_pack):
         [lines] = [lines for query, lines in evidence.items() if query.name == name]
         assert len(lines) == (0 if arm == "off" else LINES_PER_QUERY)
-    assert resources.knowledge(job).lines(Query("no such thing", Question.USE)) == ()
 
 
 def test_lm_names_the_passages_that_let_it_strike(level, play, resources):

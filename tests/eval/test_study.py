@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from rag_eval.study import Study, load_study
@@ -62,3 +64,16 @@ def test_an_option_overrides_the_file(tmp_path):
 def test_a_mistake_is_named(tmp_path, text, cause):
     with pytest.raises(UserError, match=cause):
         jobs_in(tmp_path, text)
+
+
+@pytest.mark.parametrize("name", ["on-off", "Controls", "dose-response", "kinds-of-page"])
+def test_a_ready_study_is_named_and_has_its_baseline(name):
+    arms = {job.arm for job in load_study(Path(name), {}).jobs()}
+    assert {"on", "off", "scripted", "oracle"} <= arms
+    assert (len(arms) > 4) is (name != "on-off")
+
+
+def test_two_spellings_of_an_arm_are_played_once():
+    jobs = load_study(None, {"arms": ["partial:50%", "partial:.5"], "references": []}).jobs()
+    assert {job.arm for job in jobs} == {"partial:0.5"}
+    assert len({job.name for job in jobs}) == len(jobs)

@@ -14,7 +14,8 @@ from rag_eval.wording import SCALES
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLORS = {"on": "#0072B2", "off": "#D55E00", "scripted": "#888888", "oracle": "#009E73"}
-_OTHER = "#CC79A7"
+_OTHERS = ("#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_MARKERS = "sD^vP"  # for the other arms, which may be more than there are colours
 _LABELS = {
     "progression": "BALROG progression (%)",
     "depth_progression": "by depth alone (%)",
@@ -34,7 +35,7 @@ def scenario_plot(rows: Sequence[Row]) -> str:
     arms = list(dict.fromkeys(row.arm for row in rows))
     for row in rows:
         offset = (arms.index(row.arm) - (len(arms) - 1) / 2) * 0.6 / len(arms)
-        _point(axes, metrics.index(row.metric) + offset, row, labelled=row.metric == SUCCESS)
+        _point(axes, metrics.index(row.metric) + offset, row, arms, labelled=row.metric == SUCCESS)
     axes.axhline(50, color="#bbbbbb", linestyle="--", zorder=0, label="any fixed habit")
     axes.set_xticks(range(len(metrics)), [name.partition(":")[2] or "all" for name in metrics])
     axes.set(
@@ -43,7 +44,7 @@ def scenario_plot(rows: Sequence[Row]) -> str:
         ylim=(-3, 103),
         xlim=(-0.5, len(metrics) - 0.5),
     )
-    figure.legend(loc="outside upper center", ncols=len(arms) + 1, frameon=False)
+    figure.legend(loc="outside upper center", ncols=min(len(arms) + 1, 6), frameon=False)
     return _svg(figure)
 
 
@@ -52,9 +53,10 @@ def game_plot(rows: Sequence[Row]) -> str:
     for number, (metric, label) in enumerate(_LABELS.items(), 1):
         axes = figure.add_subplot(2, 3, number)
         shown = [row for row in rows if row.metric == metric]
+        arms = [row.arm for row in shown]
         for at, row in enumerate(shown):
-            _point(axes, at, row, labelled=False)
-        axes.set_xticks(range(len(shown)), [row.arm for row in shown])
+            _point(axes, at, row, arms, labelled=False)
+        axes.set_xticks(range(len(arms)), arms, rotation=0 if len(arms) <= 4 else 90)
         axes.set(xlabel="arm", ylabel=label, xlim=(-0.5, len(shown) - 0.5))
         axes.set_ylim(bottom=0)
     return _svg(figure)
@@ -71,7 +73,7 @@ def loss_plot(losses: Losses) -> str | None:
     figure = Figure(figsize=(8.5, 1 + 0.24 * max(map(len, panels.values()))), layout="constrained")
     for number, ((subject, measure), bars) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), number)
-        _bars(axes, bars, _COLORS.get(losses.arm, _OTHER))
+        _bars(axes, bars, _COLORS.get(losses.arm, _OTHERS[0]))
         axes.set(xlabel=measure, ylabel=subject)
     return _svg(figure)
 
@@ -92,11 +94,15 @@ def _label(name: str) -> str:
     return text if len(text) <= _LABEL_LENGTH else text[: _LABEL_LENGTH - 1] + "…"
 
 
-def _point(axes: Axes, at: float, row: Row, labelled: bool) -> None:
-    factor, value, color = SCALES[row.measure][0], row.value, _COLORS.get(row.arm, _OTHER)
+def _point(axes: Axes, at: float, row: Row, arms: Sequence[str], labelled: bool) -> None:
+    factor, value = SCALES[row.measure][0], row.value
+    color, marker = _COLORS.get(row.arm), "o"
+    if color is None:
+        number = [arm for arm in arms if arm not in _COLORS].index(row.arm)
+        color, marker = _OTHERS[number % len(_OTHERS)], _MARKERS[number % len(_MARKERS)]
     if value.low is not None and value.high is not None:
         axes.vlines(at, value.low * factor, value.high * factor, color=color, linewidth=2)
-    axes.plot(at, value.mean * factor, "o", color=color, label=row.arm if labelled else None)
+    axes.plot(at, value.mean * factor, marker, color=color, label=row.arm if labelled else None)
     axes.spines[["top", "right"]].set_visible(False)
 
 
