@@ -39,13 +39,15 @@ def tell_of_earlier_games(run: "Run", jobs: Sequence["Job"]) -> None:
 def show_comparison(run: "Run", as_json: bool, with_losses: bool = False) -> None:
     from rag_eval import wording
     from rag_eval.comparison import compare
+    from rag_eval.contrasts import contrasts
     from rag_eval.report.page import write_report
 
     played = run.results()
     rows = compare(played)
     if as_json:
+        more = {(it.arm, it.metric): it.fields() for it in contrasts(played)}
         for row in rows:
-            json_line(row.fields())
+            json_line(row.fields() | more.get((row.arm, row.metric), {}))
     else:
         say(f"Policy: {wording.player(run.manifest)}")
         results.print(_table(wording.HEADINGS, [wording.cells(row) for row in rows]))

@@ -1,8 +1,9 @@
 """From the results of games to a row for each arm and metric. No game is ever left out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
+from operator import attrgetter
 
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import GameResult
@@ -10,6 +11,7 @@ from rag_eval.statistics import Estimate, estimate
 
 BASELINE = "off"
 SUCCESS = "success"
+Cluster = str | int
 FAULTS = Ending.CRASHED, Ending.STALLED
 # The least and the greatest value of each metric.
 _BOUNDS = {
@@ -52,7 +54,18 @@ class Row:
         }
 
 
-def compare(results: Sequence[GameResult], baseline: str = BASELINE) -> list[Row]:
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """One arm's values of one metric. The trials of a cluster turned on one species or item."""
+
+    arm: str
+    metric: str
+    values: list[float]
+    clusters: list[Cluster]
+    pairs: list[tuple[float, float, Cluster]]  # its value and the baseline's, on each shared seed
+
+
+def samples(results: Sequence[GameResult], baseline: str = BASELINE) -> Iterator[Sample]:
     trials = [result for result in results if result.scenario]
     scenarios = dict.fromkeys(result.scenario for result in trials)
     groups = {SUCCESS: trials}
@@ -62,32 +75,39 @@ def compare(results: Sequence[GameResult], baseline: str = BASELINE) -> list[Row
         }
     games = [result for result in results if not result.scenario]
     groups |= {metric: games for metric in _BOUNDS if metric != SUCCESS}
-    return [
-        _row(arm, metric, group, baseline)
-        for metric, group in groups.items()
-        for arm in dict.fromkeys(result.arm for result in group)
-    ]
+    for metric, group in groups.items():
+        value = attrgetter(metric.partition(":")[0])
+        base = {(r.scenario, r.seed): float(value(r)) for r in group if r.arm == baseline}
+        for arm in dict.fromkeys(result.arm for result in group):
+            own = [result for result in group if result.arm == arm]
+            pairs = [
+                (float(value(r)), base[r.scenario, r.seed], _cluster(r))
+                for r in own
+                if (r.scenario, r.seed) in base
+            ]
+            yield Sample(
+                arm, metric, [float(value(r)) for r in own], list(map(_cluster, own)), pairs
+            )
 
 
-def _row(arm: str, metric: str, group: Sequence[GameResult], baseline: str) -> Row:
-    measure = metric.partition(":")[0]
+def compare(results: Sequence[GameResult], baseline: str = BASELINE) -> list[Row]:
+    return [_row(sample, baseline) for sample in samples(results, baseline)]
+
+
+def _row(sample: Sample, baseline: str) -> Row:
+    measure = sample.metric.partition(":")[0]
     (least, most), counted = _BOUNDS[measure], measure == SUCCESS
-
-    def value(result: GameResult) -> float:
-        return float(getattr(result, measure))
-
-    own = [result for result in group if result.arm == arm]
-    base = {(r.scenario, r.seed): value(r) for r in group if r.arm == baseline}
-    paired = [result for result in own if (result.scenario, result.seed) in base]
     difference = None
-    if arm == baseline:
+    if sample.arm == baseline:
         difference = Estimate(0.0, 0.0, 0.0)
-    elif paired:
-        gaps = [value(result) - base[result.scenario, result.seed] for result in paired]
-        difference = estimate(gaps, _clusters(paired), (least - most, most - least), counted)
-    mean = estimate([value(result) for result in own], _clusters(own), (least, most), counted)
-    return Row(arm, metric, len(own), len(set(_clusters(own))), mean, difference)
+    elif sample.pairs:
+        gaps = [ours - theirs for ours, theirs, _ in sample.pairs]
+        clusters = [cluster for *_, cluster in sample.pairs]
+        difference = estimate(gaps, clusters, (least - most, most - least), counted)
+    mean = estimate(sample.values, sample.clusters, (least, most), counted)
+    n, kinds = len(sample.values), len(set(sample.clusters))
+    return Row(sample.arm, sample.metric, n, kinds, mean, difference)
 
 
-def _clusters(results: Sequence[GameResult]) -> list[str | int]:
-    return [result.subject or result.seed for result in results]
+def _cluster(result: GameResult) -> Cluster:
+    return result.subject or result.seed

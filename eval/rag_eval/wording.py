@@ -7,9 +7,14 @@ from rag_agent.runner.job import GameResult
 from rag_agent.runner.manifest import Manifest
 from rag_agent.spoilers import guide
 from rag_eval.comparison import BASELINE, FAULTS, SUCCESS, Row, compare
+from rag_eval.contrasts import Contrast
 from rag_eval.statistics import Estimate
 
 HEADINGS = ("metric", "arm", "n (kinds)", "mean [95% interval]", f"minus {BASELINE}")
+CONTRAST_HEADINGS = (
+    *("metric", "arm", "median", f"minus {BASELINE}", "interquartile mean", f"minus {BASELINE}"),
+    *(f"chance of beating {BASELINE}", "p (Holm)"),
+)
 SHARE = "share"
 # The factor, the decimals and the unit with which each measure is shown.
 SCALES = {
@@ -46,6 +51,20 @@ def cells(row: Row) -> tuple[str, ...]:
     gap = figure(row.difference, row.measure, signed=True) if row.difference and compared else ""
     n = f"{row.n} ({row.clusters})" if row.measure == SUCCESS else str(row.n)
     return row.metric, row.arm, n, figure(row.value, row.measure), gap
+
+
+def contrast_cells(contrast: Contrast) -> tuple[str, ...]:
+    def shown(value: Estimate | None, measure: str = contrast.metric, signed: bool = False) -> str:
+        return figure(value, measure, signed) if value else ""
+
+    p = contrast.p_holm
+    return (
+        *(contrast.metric, contrast.arm),
+        *(shown(contrast.median), shown(contrast.median_difference, signed=True)),
+        *(shown(contrast.iqm), shown(contrast.iqm_difference, signed=True)),
+        shown(contrast.improvement, SUCCESS),
+        "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}",
+    )
 
 
 def answer(results: Sequence[GameResult]) -> list[str]:

@@ -5,6 +5,7 @@ from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
 from rag_eval import wording
 from rag_eval.comparison import compare
+from rag_eval.contrasts import contrasts
 
 
 def game(arm, seed, score):
@@ -70,3 +71,21 @@ def test_two_games_that_agree_prove_nothing():
         for seed in range(2)
     ]
     assert "no clear effect" in wording.answer(results)[0]
+
+
+def test_one_long_game_moves_the_mean_but_not_the_typical_game():
+    off = [game("off", seed, 100 + seed) for seed in range(12)]
+    on = [game("on", seed, 90 + seed if seed else 10**6) for seed in range(12)]
+    [found] = [it for it in contrasts(on + off) if (it.arm, it.metric) == ("on", "score")]
+    assert row(on + off, "on", "score").difference.mean > 0
+    assert found.median_difference.mean == found.iqm_difference.mean == -9
+    assert found.improvement.mean == pytest.approx(1 / 12)
+    assert found.fields()["iqm"] == 96.5
+
+
+def test_p_values_are_corrected_for_the_number_of_arms():
+    results = trials("off", [False] * 8) + trials("on", [True] * 8) + trials("prose", [False] * 8)
+    found = {it.arm: it for it in contrasts(results)}
+    assert (found["on"].p, found["on"].p_holm) == (2 / 2**8, 4 / 2**8)
+    assert (found["prose"].p_holm, found["off"].p, found["on"].median) == (1, None, None)
+    assert wording.contrast_cells(found["on"])[-1] == "0.016"

@@ -1,0 +1,70 @@
+"""Beyond the mean: typical games, how often an arm beats the baseline, and if that is chance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+
+from rag_agent.runner.job import GameResult
+from rag_eval import resampling
+from rag_eval.comparison import BASELINE, SUCCESS, Sample, samples
+from rag_eval.statistics import Estimate, estimate
+
+METRICS = (SUCCESS, "progression", "score")
+
+
+@dataclass(frozen=True, slots=True)
+class Contrast:
+    """A pass or a failure has no useful median, and an arm with no baseline has no differences."""
+
+    arm: str
+    metric: str
+    median: Estimate | None = None
+    median_difference: Estimate | None = None
+    iqm: Estimate | None = None
+    iqm_difference: Estimate | None = None
+    improvement: Estimate | None = None  # the chance of beating the baseline on a seed
+    p: float | None = None
+    p_holm: float | None = None  # among the arms that share the metric
+
+    def fields(self) -> dict[str, object]:
+        """For the command line's JSON."""
+        found: dict[str, object] = {}
+        for field in fields(self):
+            value, name = getattr(self, field.name), field.name
+            if isinstance(value, Estimate):
+                found |= {name: value.mean, f"{name}_low": value.low, f"{name}_high": value.high}
+            elif isinstance(value, float):
+                found[name] = value
+        return found
+
+
+def contrasts(results: Sequence[GameResult]) -> list[Contrast]:
+    found = [_contrast(sample) for sample in samples(results) if sample.metric in METRICS]
+    for metric in METRICS:
+        ps = {at: it.p for at, it in enumerate(found) if it.metric == metric and it.p is not None}
+        for at, adjusted in zip(ps, resampling.holm(list(ps.values())), strict=True):
+            found[at] = replace(found[at], p_holm=adjusted)
+    return found
+
+
+def _contrast(sample: Sample) -> Contrast:
+    contrast, games = Contrast(sample.arm, sample.metric), sample.metric != SUCCESS
+    if games:
+        contrast = replace(
+            contrast,
+            median=resampling.bootstrap(resampling.median, sample.values),
+            iqm=resampling.bootstrap(resampling.interquartile_mean, sample.values),
+        )
+    if sample.arm == BASELINE or not sample.pairs:
+        return contrast
+    ours, theirs, clusters = zip(*sample.pairs, strict=True)
+    wins = [(one > other) + (one == other) / 2 for one, other, _ in sample.pairs]
+    gaps = [one - other for one, other, _ in sample.pairs]
+    return replace(
+        contrast,
+        median_difference=resampling.bootstrap(resampling.median, ours, theirs) if games else None,
+        iqm_difference=resampling.bootstrap(resampling.interquartile_mean, ours, theirs)
+        if games
+        else None,
+        improvement=estimate(wins, clusters, (0, 1), counted=True),
+        p=resampling.permutation_p(gaps, clusters),
+    )

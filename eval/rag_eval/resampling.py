@@ -1,0 +1,76 @@
+"""Bootstrap intervals and permutation tests. The same values always give the same result."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from math import sqrt
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+from rag_eval.statistics import CONFIDENCE, Estimate
+
+RESAMPLES, PERMUTATIONS = 2000, 9999
+FEWEST = 5  # values; with fewer, even their whole range is no 95% interval for a median
+_BATCH = 200  # resamples in memory at once
+
+Statistic = Callable[..., Any]  # of an array, along its `axis`
+median: Statistic = np.median
+interquartile_mean: Statistic = partial(stats.trim_mean, proportiontocut=0.25)
+
+
+def bootstrap(
+    statistic: Statistic, values: Sequence[float], minus: Sequence[float] | None = None
+) -> Estimate:
+    """With `minus`, of the difference between two samples whose values are paired in order."""
+    samples = [np.asarray(it, float) for it in (values, minus) if it is not None]
+
+    def measured(*drawn: NDArray[np.float64], axis: int = -1) -> Any:
+        first, *others = (statistic(sample, axis=axis) for sample in drawn)
+        return first - sum(others)
+
+    value, n = float(measured(*samples)), len(values)
+    if n < FEWEST:
+        return Estimate(value, None, None)
+    # Plain percentiles are too narrow for a small sample, by as much as z is than Student's t.
+    tail = stats.norm.sf(sqrt(n / (n - 1)) * stats.t.ppf((1 + CONFIDENCE) / 2, n - 1))
+    low, high = stats.bootstrap(
+        samples,
+        measured,
+        n_resamples=RESAMPLES,
+        batch=_BATCH,
+        paired=True,
+        confidence_level=1 - 2 * tail,
+        method="percentile",
+        rng=np.random.default_rng(0),
+    ).confidence_interval
+    return Estimate(value, float(low), float(high))
+
+
+def permutation_p(gaps: Sequence[float], clusters: Sequence[Hashable]) -> float:
+    """Two-sided, for a mean paired difference of 0. The arms are swapped a cluster at a time."""
+    sums = dict.fromkeys(clusters, 0.0)
+    for cluster, gap in zip(clusters, gaps, strict=True):
+        sums[cluster] += gap
+    # A cluster with no difference is the same either way, and leaving it out keeps a test exact.
+    differing = [total for total in sums.values() if total]
+    if len(differing) < 2:
+        return 1.0
+    test = stats.permutation_test(
+        (differing,),
+        np.sum,
+        permutation_type="samples",
+        n_resamples=PERMUTATIONS,
+        batch=_BATCH,
+        rng=np.random.default_rng(0),
+    )
+    return float(test.pvalue)
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    """Adjusted so that the chance of any false finding among them is at most the threshold."""
+    adjusted, highest = [0.0] * len(ps), 0.0
+    for rank, at in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
+        adjusted[at] = highest = max(highest, min((len(ps) - rank) * ps[at], 1.0))
+    return adjusted

@@ -1,0 +1,63 @@
+"""On cases whose answer is known, and by simulation."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from rag_eval import resampling
+from rag_eval.resampling import bootstrap, holm, interquartile_mean, median, permutation_p
+
+SCORES = stats.lognorm(1.2)  # as skewed as those of the game
+TRUTHS = {
+    median: SCORES.median(),
+    interquartile_mean: SCORES.expect(lb=SCORES.ppf(0.25), ub=SCORES.ppf(0.75), conditional=True),
+}
+
+
+def test_the_interquartile_mean_ignores_the_outer_quarters():
+    assert bootstrap(interquartile_mean, [0, 1, 2, 3, 4, 5, 6, 1000]).mean == 3.5
+
+
+def test_a_constant_gain_is_certain_when_the_samples_are_paired():
+    theirs = [1, 50, 3, 900, 20, 7]
+    gap = bootstrap(median, [value + 5 for value in theirs], theirs)
+    assert (gap.low, gap.mean, gap.high) == (5, 5, 5)
+
+
+def test_a_few_values_have_no_interval():
+    assert bootstrap(median, [1, 2, 9]).low is None
+
+
+@pytest.mark.parametrize("statistic", TRUTHS, ids=["median", "iqm"])
+@pytest.mark.parametrize("n", [12, 60])
+def test_intervals_cover_about_95_in_100(statistic, n, monkeypatch):
+    monkeypatch.setattr(resampling, "RESAMPLES", 400)
+    draws = SCORES.rvs((400, 2, n), random_state=1)
+    alone = [bootstrap(statistic, ours) for ours, _ in draws]
+    paired = [bootstrap(statistic, *pair) for pair in draws]
+    assert 0.92 <= np.mean([it.low <= TRUTHS[statistic] <= it.high for it in alone]) <= 0.99
+    assert 0.92 <= np.mean([it.low <= 0 <= it.high for it in paired]) <= 0.995
+
+
+def test_a_permutation_test_counts_species_and_not_trials():
+    assert permutation_p([1] * 12, range(12)) == 2 / 2**12
+    assert permutation_p([1] * 12, "aaaabbbbcccc") == 2 / 2**3
+    assert permutation_p([0, 0, 1], "abc") == 1
+
+
+def test_holm_steps_down_and_never_falls():
+    assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+def test_equal_arms_are_rarely_called_different_and_unequal_ones_often(monkeypatch):
+    monkeypatch.setattr(resampling, "PERMUTATIONS", 399)
+    rng, species = np.random.default_rng(2), np.repeat(range(30), 4)
+
+    def any_found(gain):
+        # Each arm has its own luck with each species, which all the trials on it share.
+        luck = rng.uniform(size=(4, 30))[:, species] + np.array([[0], [gain], [0], [0]])
+        off, *arms = (rng.uniform(size=luck.shape) < luck).astype(float)
+        return min(holm([permutation_p(arm - off, species) for arm in arms])) < 0.05
+
+    assert np.mean([any_found(0) for _ in range(200)]) <= 0.07
+    assert np.mean([any_found(0.4) for _ in range(30)]) >= 0.7
