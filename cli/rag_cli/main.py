@@ -6,7 +6,18 @@ import sys
 
 import typer
 
-from rag_cli import ablate, benchmark, benchmark_play, check_gpu, crawl, index, play, report, search
+from rag_cli import (
+    ablate,
+    benchmark,
+    benchmark_play,
+    check_gpu,
+    crawl,
+    decisions,
+    index,
+    play,
+    report,
+    search,
+)
 from rag_cli.terminal import notify
 from wiki_crawler.errors import UserError
 
@@ -19,6 +30,7 @@ app = typer.Typer(
 )
 for command in (crawl.crawl, index.index, search.search, play.play, ablate.ablate, report.report):
     app.command()(command)
+app.command()(decisions.decisions)
 app.command()(benchmark.benchmark)
 app.command()(benchmark_play.benchmark_play)
 app.command()(check_gpu.check_gpu)

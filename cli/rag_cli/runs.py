@@ -50,7 +50,7 @@ def show_comparison(run: "Run", as_json: bool, with_losses: bool = False) -> Non
             json_line(row.fields() | more.get((row.arm, row.metric), {}))
     else:
         say(f"Policy: {wording.player(run.manifest)}")
-        results.print(_table(wording.HEADINGS, [wording.cells(row) for row in rows]))
+        results.print(table(wording.HEADINGS, [wording.cells(row) for row in rows]))
         if with_losses:
             _show_losses(played)
     tell = notify if as_json else say
@@ -68,10 +68,10 @@ def _show_losses(played: Sequence["GameResult"]) -> None:
             rest = len(ranking.rows) - TOP_ROWS
             more = f"; {rest} more in the report" if rest > 0 else ""
             say(f"{ranking.title}, arm {arm.arm} (n = {arm.games}{more})", style="bold")
-            results.print(_table(ranking.headings, ranking.rows[:TOP_ROWS]))
+            results.print(table(ranking.headings, ranking.rows[:TOP_ROWS]))
 
 
-def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
     table = Table(*headings, box=SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for column in table.columns:
         column.overflow = "fold"

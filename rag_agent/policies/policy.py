@@ -21,7 +21,10 @@ class Choice:
 
 
 class Policy(Protocol):
-    """An instance plays one game, and sees its decisions in order."""
+    """An instance plays one game, and sees its decisions in order.
+
+    A decision replay asks a `copy.copy` of it again, which must leave the original as it was.
+    """
 
     def choose(
         self, situation: Situation, options: Sequence[Option], evidence: Evidence

@@ -10,7 +10,7 @@ from rag_agent.policies.rules.fighting import spell_page
 from rag_agent.policies.rules.outlook import Outlook
 from rag_agent.policies.rules.strategy import OPENING, Plan
 from rag_agent.policies.rules.urgency import NEVER
-from rag_agent.retrieval.knowledge import Evidence, NoKnowledge
+from rag_agent.retrieval.knowledge import Evidence, Knowledge, NoKnowledge
 from rag_agent.retrieval.questions import Query, Question
 from rag_agent.skills.option import Option
 from wiki_index.lines import Line
@@ -22,12 +22,15 @@ _CLUES = (Question.PRICE, Question.ENGRAVING, Question.SIGNS, Question.ABUNDANCE
 class RuledPolicy:
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
-        self._beliefs: Beliefs | None = None
-        self._unread = Beliefs(judge, Evidence(NoKnowledge()))  # what it believes with no lines
+        self._knowledge: Knowledge = NoKnowledge()
+        self._unread = Beliefs(judge, Evidence(self._knowledge))  # what it believes with no lines
+        self._beliefs = self._unread
         self._plan = OPENING
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
-        self._beliefs = self._beliefs or Beliefs(self._judge, Evidence(evidence.knowledge))
+        if evidence.knowledge is not self._knowledge:
+            self._knowledge = evidence.knowledge
+            self._beliefs = Beliefs(self._judge, Evidence(evidence.knowledge))
         earlier, outlook = self._plan, Outlook(situation, self._beliefs, self._plan)
         self._plan = outlook.plan
         scores = _scores(options, outlook)

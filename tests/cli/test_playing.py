@@ -170,3 +170,20 @@ def test_an_index_from_another_embedder_is_refused(cli, small_guide):
 def test_help_loads_nothing_heavy():
     probe = "import sys, rag_cli.main; print({'torch', 'numpy', 'nle', 'faiss'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "set()"
+
+
+def test_decisions_are_replayed_with_and_without_reading(cli, ablation, small_guide):
+    out = ablation[0]
+    rows = lines_of(cli("decisions", out, "--index", small_guide, "--of-arm", "Oracle", "--json"))
+    share = {row["metric"]: row["mean"] for row in rows}
+    assert share["agreement"] > share["agreement_off"]
+    gain = share["flipped_better"] - share["flipped_worse"]
+    assert share["agreement"] - share["agreement_off"] == pytest.approx(gain)
+    flips = (out / "decisions" / "oracle-to-lm-on.jsonl").read_text().splitlines()
+    assert len(flips) == round(share["flipped"] * rows[0]["n"])
+
+
+def test_decisions_of_an_arm_that_was_not_played_are_refused(cli, ablation):
+    done = cli("decisions", ablation[0], "--of-arm", "scriptd")
+    assert done.returncode == 2
+    assert "Did you mean scripted?" in done.stderr

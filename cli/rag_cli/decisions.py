@@ -1,0 +1,69 @@
+"""`nethack-rag decisions`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from rag_agent import defaults
+from rag_cli import folders, options
+from rag_cli.runs import TOP_ROWS, table
+from rag_cli.terminal import json_line, notices, notify, progress, results, say
+
+if TYPE_CHECKING:
+    from rag_eval.decision_summary import Summary
+
+
+def decisions(
+    run: Annotated[Path, Argument(help="The folder of a run.")],
+    index: options.Index = None,
+    policy: Annotated[str, Option(help=options.POLICY_HELP)] = defaults.POLICY,
+    model: Annotated[str, Option(help=options.MODEL_HELP)] = defaults.MODEL,
+    knowledge: Annotated[str, Option(help=options.ARMS_HELP, metavar="ARM")] = "on",
+    of_arm: Annotated[
+        str | None, Option(help="Whose games to replay.", show_default="the run's first arm")
+    ] = None,
+    games: Annotated[int | None, Option(min=1, help="Only the first so many.")] = None,
+    embedder: options.Embedder = None,
+    device: options.Device = "auto",
+    as_json: options.Json = False,
+) -> None:
+    """Put a run's recorded decisions to a policy, and see which ones reading changes."""
+    from rag_agent.runner.plan import plan_games
+    from rag_agent.runner.resources import Resources
+    from rag_agent.runner.run import Run
+    from rag_eval.decision_summary import games_of, replay_decisions
+
+    [job] = plan_games(policy=policy, model=model, knowledge=knowledge)
+    opened = Run.open(run)
+    played = games_of(opened.results(), of_arm, games)
+    resources = Resources(index or folders.INDEX, device, embedder)
+    with notices.status("Loading (a model is downloaded on first use)"):
+        resources.prepare([job])
+    flips = opened.folder / "decisions" / f"{played[0].arm}-to-{job.policy}-{job.knowledge}.jsonl"
+    with progress("Replaying") as advance:
+        summary = replay_decisions(played, job, resources, flips, advance)
+    if as_json:
+        for metric, share in summary.shares.items():
+            json_line(
+                {"arm": job.arm, "metric": metric, "n": summary.decisions}
+                | {"clusters": summary.clusters, "mean": share.mean}
+                | {"low": share.low, "high": share.high}
+            )
+    else:
+        say(f"{job.policy} under {job.arm}: {summary.decisions:,} decisions of {len(played)} games")
+        _show(summary)
+    notify(f"Every flip: {flips}")
+
+
+def _show(summary: "Summary") -> None:
+    from rag_eval.decision_replay import Effect
+    from rag_eval.wording import SHARE, figure
+
+    rows = [(name, figure(share, SHARE)) for name, share in summary.shares.items()]
+    results.print(table(("metric", "share [95% interval]"), rows))
+    for effect, title in ((Effect.BETTER, "helped"), (Effect.WORSE, "misled")):
+        if top := summary.passages[effect].most_common(TOP_ROWS):
+            say(f"Passages that {title} most often", style="bold")
+            cells = [(it.text, f"{it.title}, {it.source} ({it.licence})", str(n)) for it, n in top]
+            results.print(table(("passage", "from", "flips"), cells))

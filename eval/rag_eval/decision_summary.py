@@ -1,0 +1,72 @@
+"""What the replayed decisions of a run add up to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rag_agent.runner.job import GameResult, Job, known
+from rag_agent.runner.resources import Resources
+from rag_eval.decision_replay import Answer, Effect, answers
+from rag_eval.statistics import Estimate, ratio
+from wiki_crawler.atomic import replacing
+from wiki_crawler.errors import UserError
+from wiki_index.lines import Line
+
+_MEASURES: dict[str, Callable[[Answer], object]] = {
+    "agreement": lambda it: it.agrees,
+    "agreement_off": lambda it: it.agrees_unread,
+    "flipped": lambda it: it.flip,
+    "flipped_better": lambda it: it.flip and it.flip.effect is Effect.BETTER,
+    "flipped_worse": lambda it: it.flip and it.flip.effect is Effect.WORSE,
+    "flipped_by_one_passage": lambda it: it.flip and it.flip.passages,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    decisions: int
+    clusters: int
+    shares: dict[str, Estimate]  # of all the decisions
+    passages: dict[Effect, Counter[Line]]  # how many flips each one decided
+
+
+def replay_decisions(
+    games: Sequence[GameResult],
+    job: Job,
+    resources: Resources,
+    flips: Path,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Summary:
+    """Writes a line to `flips` for each decision that retrieval changed."""
+    counts: dict[str | int, Counter[str]] = defaultdict(Counter)
+    passages: dict[Effect, Counter[Line]] = {effect: Counter() for effect in Effect}
+    with replacing(flips) as draft, draft.open("w", encoding="utf-8") as file:
+        for done, game in enumerate(games):
+            progress(done, len(games))
+            if not (game.record and Path(game.record).is_file()):
+                raise UserError(f"The record of seed {game.seed} is missing. Play the run again.")
+            # A control draws as it would have in that game.
+            same = job.model_copy(update={"seed": game.seed, "scenario": game.scenario})
+            for answer in answers(Path(game.record), same, resources):
+                held = (name for name, holds in _MEASURES.items() if holds(answer))
+                counts[game.subject or game.seed].update(("decisions", *held))
+                if answer.flip:
+                    passages[answer.flip.effect].update(answer.flip.passages)
+                    print(answer.flip.model_dump_json(), file=file)
+        progress(len(games), len(games))
+    totals = [count["decisions"] for count in counts.values()]
+    shares = {
+        name: ratio([count[name] for count in counts.values()], totals, (0, 1))
+        for name in _MEASURES
+    }
+    return Summary(sum(totals), len(totals), shares, passages)
+
+
+def games_of(results: Sequence[GameResult], arm: str | None, most: int | None) -> list[GameResult]:
+    """One arm's, since the arms of a run share their seeds."""
+    recorded = [result for result in results if result.record]
+    if not (arms := list(dict.fromkeys(result.arm for result in recorded))):
+        raise UserError("The run has no recorded game. Make one with: nethack-rag play")
+    arm = arms[0] if arm is None else known("arm", arm, arms)
+    return [result for result in recorded if result.arm == arm][:most]

@@ -1,0 +1,90 @@
+"""Decisions of the real game, put to a judge whose reading is known."""
+
+from pathlib import Path
+
+import pytest
+
+from rag_agent.beliefs import Belief, NoJudge
+from rag_agent.episode.record import read_record
+from rag_agent.policies.ruled import RuledPolicy
+from rag_agent.retrieval.knowledge import NoKnowledge
+from rag_agent.retrieval.questions import Question
+from rag_agent.runner.job import Job
+from rag_agent.runner.one_game import play_job
+from rag_agent.runner.resources import Resources
+from rag_eval.decision_replay import Effect, answers
+from wiki_index.lines import Line
+
+SAFE, DANGEROUS = 1_000_000, 1_000_001  # twins of the `touch` scenario
+
+
+class Trusting(NoJudge):
+    def believe(self, query, lines):
+        said = tuple(line for line in lines if "harmless" in line.text)
+        return Belief(0.0, lines) if said else None
+
+
+class Says(NoKnowledge):
+    def __init__(self, *texts):
+        self._lines = tuple(Line(it, it, "Page", "", "", "Notes", "none", "prose") for it in texts)
+
+    def lines(self, query):
+        return self._lines if query.question is Question.TOUCH else ()
+
+
+class Reading(Resources):
+    def __init__(self, *texts):
+        super().__init__(Path())
+        self._says = Says(*texts)
+
+    def knowledge(self, job):
+        return self._says
+
+    def policy(self, job):
+        return RuledPolicy(Trusting()) if job.policy == "lm" else super().policy(job)
+
+
+def recorded(tmp_path, **job):
+    played = play_job(Job(knowledge="off", **job), Resources(Path()), tmp_path / "record.jsonl")
+    return Path(played.record)
+
+
+def first_flip(tmp_path, seed, *texts):
+    record = recorded(tmp_path, seed=seed, scenario="touch", policy="scripted")
+    return next(it.flip for it in answers(record, Job(seed=seed), Reading(*texts)) if it.flip)
+
+
+@pytest.mark.parametrize(("seed", "effect"), [(SAFE, Effect.BETTER), (DANGEROUS, Effect.WORSE)])
+def test_a_flip_is_judged_by_the_oracle_and_traced_to_its_one_line(tmp_path, seed, effect):
+    flip = first_flip(tmp_path, seed, "It is green.", "It is harmless.", "It is old.")
+    assert flip.choice.startswith("melee")
+    assert flip.effect is effect
+    assert [line.text for line in flip.passages] == ["It is harmless."]
+
+
+def test_no_single_line_is_behind_what_two_lines_say(tmp_path):
+    assert first_flip(tmp_path, SAFE, "It is harmless.", "Quite harmless.").passages == []
+
+
+def test_a_policy_that_is_asked_again_makes_every_choice_of_its_own_long_game(tmp_path):
+    job = {"seed": SAFE, "policy": "oracle", "max_steps": 2500}
+    record, chosen = recorded(tmp_path, **job), []
+
+    class Watched(Resources):
+        def policy(self, job):
+            policy, turn = super().policy(job), len(chosen)
+            chosen.append([])
+            choose = policy.choose
+
+            def noted(situation, options, evidence):
+                choice = choose(situation, options, evidence)
+                chosen[turn].append(str(options[choice.index]))
+                return choice
+
+            policy.choose = noted
+            return policy
+
+    found = list(answers(record, Job(knowledge="off", **job), Watched(Path())))
+    assert len(found) > 200
+    assert chosen[0] == [decision.choice for decision in read_record(record)]
+    assert not any(answer.flip for answer in found)
