@@ -118,6 +118,9 @@ class Game:
             nethack.PANICKED: "crashed",
             nethack.TRICKED: "crashed",
         }.get(self._env.nethack.how_done(), "died")
+        if how == "crashed" and (panics := self._folder / "paniclog").is_file():
+            last = panics.read_text(encoding="latin-1").strip().rpartition("\n")[2]
+            return GameOver(how, f"NetHack: {last.partition(': ')[2]}")
         log = (self._folder / "xlogfile").read_text(encoding="latin-1").strip()
         fields = dict(field.partition("=")[::2] for field in log.split("\t"))
         return GameOver(

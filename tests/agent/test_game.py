@@ -5,6 +5,7 @@ import time
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nle import nethack
 
 from rag_agent.episode.progression import progression
 from rag_agent.episode.referees import STALL_STEPS, STALL_TURNS, Ending, StallWatch
@@ -96,6 +97,15 @@ def test_death_keeps_the_last_live_figures_and_names_its_cause(level):
     game.perform(use("e", "corpse"))
     assert game.over == GameOver("died", "petrified by tasting cockatrice meat")
     assert game.observation.hero.turn > 20
+
+
+def test_a_panic_of_the_game_is_a_crash_with_its_reason(level, monkeypatch):
+    # A panic on demand needs wizard mode, and there it aborts the process.
+    game = level()
+    (game._folder / "paniclog").write_text("3.6.7 20200101 120000 0 -: panic relobj: off map\n")
+    monkeypatch.setattr(game._env.nethack, "how_done", lambda: nethack.PANICKED)
+    game.perform(Command("<", (("Still climb", "y"),)))
+    assert (game.over.how, game.over.cause) == ("crashed", "NetHack: panic relobj: off map")
 
 
 def test_leaving_by_the_stairs_is_an_escape(level):
