@@ -57,7 +57,8 @@ class RuledPolicy:
         lines = [line for query in own for line in self._read(query, beliefs, evidence)]
         if not lines and rivals[0] != rivals[1]:
             lines = [line for query in general for line in self._read(query, beliefs, evidence)]
-        return tuple(dict.fromkeys(lines))
+        # One line may answer several questions, with another score for each.
+        return tuple({(line.url, line.text): line for line in lines}.values())
 
     def _read(self, query: Query, beliefs: Beliefs, evidence: Evidence) -> tuple[Line, ...]:
         """The lines that made a belief: those that the judge names, or all, by their silence."""

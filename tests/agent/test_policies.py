@@ -67,6 +67,7 @@ def test_lm_names_the_passages_that_let_it_strike(level, play, resources):
     assert str(decision.chosen) == "melee newt"
     assert decision.options[decision.choice.instead_of].verb != "melee"
     assert {passage.title.lower() for passage in decision.choice.passages} == {"newt"}
+    assert len({it.text for it in decision.choice.passages}) == len(decision.choice.passages)
 
 
 class KnowsMoldsByName(NoJudge):

@@ -104,7 +104,8 @@ def _cited(result: GameResult) -> list[Passage] | None:
         decisions = list(read_record(Path(result.record or "")))
     except (UserError, OSError):
         return None  # the figures do not depend on it, so the page says so and goes on
-    return list(dict.fromkeys(p for decision in decisions for p in decision.passages if p.cited))
+    cited = (it for decision in decisions for it in decision.passages if it.cited)
+    return list({(it.url, it.text): it for it in cited}.values())  # one may answer two questions
 
 
 def _write(path: Path, text: str) -> None:
