@@ -10,7 +10,7 @@ demo: $(INSTALLED)
 	$(BIN)/nethack-rag crawl "$(or $(WIKI),guide)" --out $(DEMO)/pages.jsonl
 	$(BIN)/nethack-rag index $(DEMO)/pages.jsonl --out $(DEMO)/index
 	@rm -rf $(DEMO)/run
-	$(BIN)/nethack-rag ablate --index $(DEMO)/index --max-steps 1000 --out $(DEMO)/run
+	$(BIN)/nethack-rag ablate --index $(DEMO)/index --out $(DEMO)/run
 	@echo
 	@echo "Watch a game:      $(BIN)/nethack-rag play --index $(DEMO)/index"
 	@echo "On the whole wiki: make demo WIKI=$(DUMP)"
