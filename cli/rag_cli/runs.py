@@ -43,9 +43,9 @@ def show_comparison(run: "Run", as_json: bool, with_losses: bool = False) -> Non
     from rag_eval.report.page import write_report
 
     played = run.results()
-    rows = compare(played)
+    rows, contrasted = compare(played), contrasts(played)
     if as_json:
-        more = {(it.arm, it.metric): it.fields() for it in contrasts(played)}
+        more = {(it.arm, it.metric): it.fields() for it in contrasted}
         for row in rows:
             json_line(row.fields() | more.get((row.arm, row.metric), {}))
     else:
@@ -56,7 +56,7 @@ def show_comparison(run: "Run", as_json: bool, with_losses: bool = False) -> Non
     tell = notify if as_json else say
     for sentence in (*wording.answer(played), *wording.caveats(run.manifest, played)):
         tell(sentence)
-    tell(f"Report: {write_report(run)}")
+    tell(f"Report: {write_report(run, contrasted)}")
 
 
 def _show_losses(played: Sequence["GameResult"]) -> None:

@@ -64,6 +64,10 @@ class Sample:
     clusters: list[Cluster]
     pairs: list[tuple[float, float, Cluster]]  # its value and the baseline's, on each shared seed
 
+    def gaps(self) -> tuple[list[float], list[Cluster]]:
+        """From the baseline, with the cluster of each."""
+        return [ours - theirs for ours, theirs, _ in self.pairs], [it for *_, it in self.pairs]
+
 
 def samples(results: Sequence[GameResult], baseline: str = BASELINE) -> Iterator[Sample]:
     trials = [result for result in results if result.scenario]
@@ -81,12 +85,12 @@ def samples(results: Sequence[GameResult], baseline: str = BASELINE) -> Iterator
         for arm in dict.fromkeys(result.arm for result in group):
             own = [result for result in group if result.arm == arm]
             pairs = [
-                (float(value(r)), base[r.scenario, r.seed], _cluster(r))
+                (float(value(r)), base[r.scenario, r.seed], cluster_of(r))
                 for r in own
                 if (r.scenario, r.seed) in base
             ]
             yield Sample(
-                arm, metric, [float(value(r)) for r in own], list(map(_cluster, own)), pairs
+                arm, metric, [float(value(r)) for r in own], list(map(cluster_of, own)), pairs
             )
 
 
@@ -101,13 +105,11 @@ def _row(sample: Sample, baseline: str) -> Row:
     if sample.arm == baseline:
         difference = Estimate(0.0, 0.0, 0.0)
     elif sample.pairs:
-        gaps = [ours - theirs for ours, theirs, _ in sample.pairs]
-        clusters = [cluster for *_, cluster in sample.pairs]
-        difference = estimate(gaps, clusters, (least - most, most - least), counted)
+        difference = estimate(*sample.gaps(), (least - most, most - least), counted)
     mean = estimate(sample.values, sample.clusters, (least, most), counted)
     n, kinds = len(sample.values), len(set(sample.clusters))
     return Row(sample.arm, sample.metric, n, kinds, mean, difference)
 
 
-def _cluster(result: GameResult) -> Cluster:
+def cluster_of(result: GameResult) -> Cluster:
     return result.subject or result.seed

@@ -58,7 +58,6 @@ def _contrast(sample: Sample) -> Contrast:
         return contrast
     ours, theirs, clusters = zip(*sample.pairs, strict=True)
     wins = [(one > other) + (one == other) / 2 for one, other, _ in sample.pairs]
-    gaps = [one - other for one, other, _ in sample.pairs]
     return replace(
         contrast,
         median_difference=resampling.bootstrap(resampling.median, ours, theirs) if games else None,
@@ -66,5 +65,5 @@ def _contrast(sample: Sample) -> Contrast:
         if games
         else None,
         improvement=estimate(wins, clusters, (0, 1), counted=True),
-        p=resampling.permutation_p(gaps, clusters),
+        p=resampling.permutation_p(*sample.gaps()),
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rag_agent.runner.job import GameResult, Job, known
 from rag_agent.runner.resources import Resources
+from rag_eval.comparison import Cluster, cluster_of
 from rag_eval.decision_replay import Answer, Effect, answers
 from rag_eval.statistics import Estimate, ratio
 from wiki_crawler.atomic import replacing
@@ -39,7 +40,7 @@ def replay_decisions(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
     """Writes a line to `flips` for each decision that retrieval changed."""
-    counts: dict[str | int, Counter[str]] = defaultdict(Counter)
+    counts: dict[Cluster, Counter[str]] = defaultdict(Counter)
     passages: dict[Effect, Counter[Line]] = {effect: Counter() for effect in Effect}
     with replacing(flips) as draft, draft.open("w", encoding="utf-8") as file:
         for done, game in enumerate(games):
@@ -50,7 +51,7 @@ def replay_decisions(
             same = job.model_copy(update={"seed": game.seed, "scenario": game.scenario})
             for answer in answers(Path(game.record), same, resources):
                 held = (name for name, holds in _MEASURES.items() if holds(answer))
-                counts[game.subject or game.seed].update(("decisions", *held))
+                counts[cluster_of(game)].update(("decisions", *held))
                 if answer.flip:
                     passages[answer.flip.effect].update(answer.flip.passages)
                     print(answer.flip.model_dump_json(), file=file)

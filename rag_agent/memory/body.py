@@ -62,8 +62,6 @@ _CHANGES = [
     if words
 ]
 _CHANGE = re.compile("|".join(f"({words})" for *_, words in _CHANGES))
-# Most messages are passed over at a glance.
-_MAY_BE_NEWS = re.compile(r"You (?:feel|seem|speed|slow|be)|Your (?:health|senses)|poison")
 _IDENTITY = re.compile(r"a level \d+ (?:(?:fe)?male )?(\w+) (\w+)\.")
 _SPELL = re.compile(r"[a-zA-Z] - (.+?) +(\d) +(\w+) +(\d+)% +(\S+)")
 _HEARD = re.compile(r"You feel that .+ is (?:well-pleased|pleased|satisfied|ticklish|full)")
@@ -117,7 +115,7 @@ class Body:
         if not reply.messages:
             return
         text = "  ".join(reply.messages)
-        for found in _CHANGE.finditer(text) if _MAY_BE_NEWS.search(text) else ():
+        for found in _CHANGE.finditer(text):
             intrinsic, gained, _ = _CHANGES[(found.lastindex or 1) - 1]
             (self.intrinsics.add if gained else self.intrinsics.discard)(intrinsic)
         if "You begin praying" in text:

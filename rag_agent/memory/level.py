@@ -37,7 +37,6 @@ class Level:
         self.unwritable: set[Position] = set()
         self.hard_floor = self.hard_walls = False  # digging has failed here
         self.robbed = False  # a thief is at large
-        self.has_shop = False
         self.mapped = False  # by magic
         self.unwelcome = False  # a shopkeeper has barred the door
         self.monsters = Sightings()
@@ -100,7 +99,6 @@ class Level:
 
     def note_shop(self, inside: Position) -> None:
         rooms, _ = ndimage.label(self.terrain == Terrain.FLOOR.value)
-        self.has_shop = True
         self.shop |= (rooms == rooms[inside]) & (rooms > 0)
 
     def note_search(self, at: Position, turns: int) -> None:

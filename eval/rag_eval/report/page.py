@@ -12,7 +12,7 @@ from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
 from rag_eval import wording
 from rag_eval.comparison import BASELINE, SUCCESS, compare
-from rag_eval.contrasts import contrasts
+from rag_eval.contrasts import Contrast
 from rag_eval.loss_tables import Ranking, rankings
 from rag_eval.losses import Losses, losses
 from rag_eval.report import plots
@@ -40,7 +40,7 @@ class LossSection:
     rankings: list[Ranking]
 
 
-def write_report(run: Run) -> Path:
+def write_report(run: Run, contrasts: Sequence[Contrast]) -> Path:
     """Gives the path of the page."""
     results, folder = run.results(), run.folder / "report"
     rows = compare(results)
@@ -62,9 +62,7 @@ def write_report(run: Run) -> Path:
         trials=[wording.cells(row) for row in trials],
         games=[wording.cells(row) for row in games],
         contrast_headings=wording.CONTRAST_HEADINGS,
-        contrasts=[
-            cells for cells in map(wording.contrast_cells, contrasts(results)) if any(cells[2:])
-        ],
+        contrasts=[cells for cells in map(wording.contrast_cells, contrasts) if any(cells[2:])],
         examples=_examples(results),
         sections=[
             _section(arm, folder / f"losses-{at}.svg") for at, arm in enumerate(losses(results), 1)

@@ -80,7 +80,7 @@ def _within_reach(place: Place, at: Position, situation: Situation) -> bool:
 
 def _wares(place: Place, level: Level, situation: Situation) -> Iterator[Item]:
     """Those that the hero can pay for."""
-    for at, pile in level.piles.items() if level.has_shop and not level.unwelcome else ():
+    for at, pile in level.piles.items() if level.shop.any() and not level.unwelcome else ():
         for ware in pile:
             if 0 < (ware.price or 0) <= situation.hero.gold and _within_reach(place, at, situation):
                 yield ware
