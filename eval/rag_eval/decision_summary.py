@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rag_agent.runner.job import GameResult, Job, known
+from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.resources import Resources
+from rag_agent.settings import known
 from rag_eval.comparison import Cluster, cluster_of
 from rag_eval.decision_replay import Answer, Effect, answers
 from rag_eval.statistics import Estimate, ratio

@@ -1,15 +1,11 @@
 """What is asked of one game, and what came of it."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
-
 from pydantic import BaseModel, ConfigDict, computed_field
 
 from rag_agent import defaults
 from rag_agent.episode.progression import by_depth, by_xp_level
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.footprint import Footprint
-from wiki_crawler.errors import UserError
 
 
 class Job(BaseModel):
@@ -68,12 +64,3 @@ class GameResult(BaseModel):
     @property
     def xp_progression(self) -> float:
         return by_xp_level(self.xp_level)
-
-
-def known(kind: str, name: str, names: Iterable[str]) -> str:
-    """The registered spelling of a name that a user typed."""
-    choices, typed = list(names), name.strip().lower()
-    if typed in choices:
-        return typed
-    nearest = "".join(f" Did you mean {near}?" for near in get_close_matches(typed, choices, n=1))
-    raise UserError(f"Unknown {kind} {name!r}.{nearest} Choose one of: {', '.join(choices)}.")

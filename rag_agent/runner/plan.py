@@ -7,9 +7,10 @@ from rag_agent import defaults
 from rag_agent.game.characters import short_form
 from rag_agent.game.levels import read_des
 from rag_agent.retrieval.arms import ARMS, PARTIAL
-from rag_agent.runner.job import Job, known
+from rag_agent.runner.job import Job
 from rag_agent.runner.resources import POLICIES
 from rag_agent.scenarios.catalogue import SCENARIOS
+from rag_agent.settings import known
 from wiki_crawler.errors import UserError
 
 _SHARE = re.compile(r"(\d{0,3}\.?\d{1,4}) ?(%?)", re.ASCII)
