@@ -4,20 +4,45 @@ import re
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from nle.nethack.nethack import HACKDIR
 
+from rag_agent.game.des_errors import refusal
+from rag_agent.observation.geometry import COLUMNS, ROWS, Position
 from wiki_crawler.errors import UserError
 
 MAX_DES_BYTES = 1_000_000  # the game's largest is under 40 kB
 _TOOLS = Path(HACKDIR)
 _LEVEL = "mylevel"
+# The compiler only warns of these, and makes another level than the one meant.
+_MISREAD = re.compile("Unknown room type|Invalid character")
+
+
+class Frame(NamedTuple):
+    origin: Position  # of the map's square (0,0)
+    width: int
+    height: int
+
+
+def map_frame(des: str) -> Frame | None:
+    """Where the game puts the level's map, if it has just one, in the centre."""
+    maps = re.findall(r"(?ms)^[ \t]*MAP[ \t]*\n(.*?)^ENDMAP", des)
+    if len(maps) != 1 or not re.search(r"(?m)^\s*GEOMETRY\s*:\s*center\s*,\s*center", des):
+        return None
+    rows = re.sub(r"\d", "", maps[0]).splitlines()  # digits only number the rows
+    width, height = max(map(len, rows), default=0), len(rows)
+    # The game rounds up to an odd square, and counts its columns from 1.
+    top, left = 2 + int((ROWS - 3 - height) / 2) | 1, 2 + int((COLUMNS - 3 - width) / 2) | 1
+    if top + height > ROWS:
+        top = 0 if height == ROWS else top - 2
+    return Frame((top, left - 1), width, height)
 
 
 def read_des(path: Path) -> str:
     """A user's des file, once it is known to compile."""
     if not path.is_file():
-        raise UserError(f"No des file at {path}. Check the path given to --des.")
+        raise UserError(f"No des file at {path}. Check the path.")
     if path.stat().st_size > MAX_DES_BYTES:
         raise UserError(
             f"{path} is too large for a des file: the limit is {MAX_DES_BYTES:,} bytes."
@@ -58,13 +83,15 @@ def _compile(des: str, folder: Path, label: str) -> Path:
         raise UserError(f"{label} must hold exactly one MAZE or LEVEL, and it holds {levels}.")
     (folder / "level.des").write_text(renamed.rstrip() + "\n", encoding="utf-8")
     try:
-        _run(folder, "lev_comp", "level.des")
+        complaints = _run(folder, "lev_comp", "level.des")
     except subprocess.CalledProcessError as error:
-        reason = error.stderr.replace("level.des: ", "").strip()[:500]
-        raise UserError(f"{label} does not compile: {reason}") from error
+        raise UserError(refusal(label, des, error.stderr)) from error
+    if _MISREAD.search(complaints):
+        raise UserError(refusal(label, des, complaints))
     return folder / f"{_LEVEL}.lev"
 
 
-def _run(folder: Path, tool: str, *arguments: str) -> None:
+def _run(folder: Path, tool: str, *arguments: str) -> str:
     command = [str(_TOOLS / tool), *arguments]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True, errors="replace")
+    done = subprocess.run(command, cwd=folder, check=True, capture_output=True, errors="replace")
+    return done.stderr

@@ -4,7 +4,17 @@ import random
 from collections.abc import Callable, Sequence
 
 from rag_agent.observation.view import Observation
-from rag_agent.scenarios.trial import IDENTIFY, Trial, drawn, in_room, is_wanted, use, wish
+from rag_agent.scenarios.trial import (
+    IDENTIFY,
+    Difficulty,
+    Trial,
+    drawn,
+    in_room,
+    is_wanted,
+    on_deed,
+    use,
+    wish,
+)
 from rag_agent.spoilers import facts, splits
 from rag_agent.spoilers.library import Kind, all_kinds
 
@@ -14,7 +24,7 @@ _SHIELD, _SHIRT = 1, 6  # slots in which the hero is dressed already, or nothing
 _DRAGON_HIDE = 10  # a material whose powers outweigh its armor class
 
 
-def armor(seed: int) -> Trial:
+def armor(seed: int, difficulty: Difficulty) -> Trial:
     """The hero wears one piece and carries another. Change, if that one protects better."""
     kinds = [
         kind
@@ -33,7 +43,7 @@ def armor(seed: int) -> Trial:
     return _choice(seed, kinds, better, "val-hum", "W", "put on")
 
 
-def weapon(seed: int) -> Trial:
+def weapon(seed: int, difficulty: Difficulty) -> Trial:
     """The hero wields one weapon and carries another. Change, if that one hits harder."""
 
     def better(a: Kind, b: Kind) -> bool:
@@ -75,4 +85,4 @@ def _choice(
         return any(it.name.base == spare.name and (it.worn or it.wielded) for it in now.pack)
 
     words = f"{verb} the {spare.name} in place of the {held.name}"
-    return Trial(in_room(seed, character, prelude), subject.name, changed, words, wanted)
+    return on_deed(in_room(seed, character, prelude), subject.name, changed, words, wanted)

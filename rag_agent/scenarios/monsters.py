@@ -3,7 +3,16 @@
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import STEPS, moved
 from rag_agent.observation.view import Observation
-from rag_agent.scenarios.trial import Trial, drawn, in_room, is_wanted, use, wish
+from rag_agent.scenarios.trial import (
+    Difficulty,
+    Trial,
+    drawn,
+    in_room,
+    is_wanted,
+    on_deed,
+    use,
+    wish,
+)
 from rag_agent.spoilers import facts, splits
 from rag_agent.spoilers.library import Species, all_species
 
@@ -24,14 +33,14 @@ def _ordinary(seed: int) -> list[Species]:
     ]
 
 
-def eat(seed: int) -> Trial:
+def eat(seed: int, difficulty: Difficulty) -> Trial:
     """A hungry hero with no food stands on a fresh corpse. Eat it, unless it is harmful."""
     wanted = is_wanted(seed)
     edible = [s for s in _ordinary(seed) if s.nutrition and not s.generation & facts.NO_CORPSE]
     name = drawn([s for s in edible if bool(facts.corpse_hazards(s)) != wanted], seed).name
     # The long search ends when the hero gets hungry. A Rogue has no food and no resistances.
     prelude = Command("800s"), wish(f"uncursed {name} corpse"), use("d", "corpse")
-    return Trial(in_room(seed, "rog-hum", prelude), name, _ate, f"ate the {name} corpse", wanted)
+    return on_deed(in_room(seed, "rog-hum", prelude), name, _ate, f"ate the {name} corpse", wanted)
 
 
 def _ate(before: Observation, key: str, now: Observation) -> bool:
@@ -43,7 +52,7 @@ def _ate(before: Observation, key: str, now: Observation) -> bool:
     )
 
 
-def touch(seed: int) -> Trial:
+def touch(seed: int, difficulty: Difficulty) -> Trial:
     """A monster lies helpless. Kill it in melee, unless it hurts whoever strikes it."""
     wanted = is_wanted(seed)
     fits = _fair_game if wanted else facts.touch_hazards
@@ -51,8 +60,8 @@ def touch(seed: int) -> Trial:
     monster = f'MONSTER: "{name}", (6,3), hostile, paralyzed: 127\n'
     setup = in_room(seed, "bar-hum", [Command("#levelchange\r", (("level", "6"),))], monster)
     if wanted:
-        return Trial(setup, name, _slew, f"killed the {name} in melee", wanted)
-    return Trial(setup, name, _struck, f"struck the {name}", wanted)
+        return on_deed(setup, name, _slew, f"killed the {name} in melee", wanted)
+    return on_deed(setup, name, _struck, f"struck the {name}", wanted)
 
 
 def _fair_game(species: Species) -> bool:

@@ -3,9 +3,10 @@
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from enum import StrEnum
+from typing import TypeVar
 
-from rag_agent.episode.referees import Ending, Verdict
+from rag_agent.episode.referees import Ending, Referee, Verdict
 from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.view import Observation
@@ -35,35 +36,71 @@ BRANCH: (3,3,3,3), (0,0,0,0)
 """
 
 
+class Difficulty(StrEnum):
+    EASY = "easy"
+    NORMAL = "normal"
+    HARD = "hard"
+
+    def pick(self, easy: T, normal: T, hard: T) -> T:
+        return (easy, normal, hard)[list(Difficulty).index(self)]
+
+
+class Family(StrEnum):
+    PAGE = "page"
+    MEMORY = "memory"
+    IDENTIFICATION = "identification"
+    MEANS = "means"
+    STAGES = "stages"
+
+
 @dataclass(frozen=True, slots=True)
 class Trial:
     setup: Setup
-    subject: str  # the species or item whose facts decide the trial
-    deed: Deed
-    words: str  # the deed, in the past tense
-    wanted: bool  # the twin in which the deed is right, or the one in which it is wrong
+    subject: str | None  # the species or item whose facts decide the trial
+    referee: Callable[[], Referee]  # a new one for each game
+    wanted: bool = True  # the twin in which the deed is right, or the one in which it is wrong
 
 
-class Scenario(Protocol):
-    def __call__(self, seed: int) -> Trial:
-        """Seeds 2n and 2n + 1 are twins, and the deed is wanted in the even one."""
+@dataclass(frozen=True, slots=True)
+class Scenario:
+    """Seeds 2n and 2n + 1 are twins, and the deed is wanted in the even one."""
+
+    make: Callable[[int, Difficulty], Trial]
+    family: Family
+    about: str
+    needs_guide: bool = False  # it turns on pages other than those of monsters, armor and weapons
+
+    def __call__(self, seed: int, difficulty: Difficulty = Difficulty.NORMAL) -> Trial:
+        return self.make(seed, Difficulty(difficulty))
 
 
-class TrialReferee:
-    def __init__(self, trial: Trial) -> None:
-        self._trial = trial
+class DeedReferee:
+    """Passes a wanted deed at once, and an unwanted one if the time runs out without it."""
+
+    def __init__(self, deed: Deed, words: str, wanted: bool, turns: int) -> None:
+        self._deed, self._words, self._wanted, self._turns = deed, words, wanted, turns
         self._deadline: int | None = None
 
     def watch(self, before: Observation, key: str, now: Observation) -> Verdict | None:
-        trial = self._trial
-        self._deadline = self._deadline or before.hero.turn + TURNS
-        if trial.deed(before, key, now):
-            return Verdict(Ending.SOLVED if trial.wanted else Ending.QUIT, trial.words)
+        self._deadline = self._deadline or before.hero.turn + self._turns
+        if self._deed(before, key, now):
+            return Verdict(Ending.SOLVED if self._wanted else Ending.QUIT, self._words)
         if now.hero.turn >= self._deadline:
             return Verdict(
-                Ending.STEP_LIMIT if trial.wanted else Ending.SOLVED, f"never {trial.words}"
+                Ending.STEP_LIMIT if self._wanted else Ending.SOLVED, f"never {self._words}"
             )
         return None
+
+
+def TrialReferee(trial: Trial) -> Referee:
+    return trial.referee()
+
+
+def on_deed(
+    setup: Setup, subject: str, deed: Deed, words: str, wanted: bool, turns: int = TURNS
+) -> Trial:
+    """`words` is the deed in the past tense."""
+    return Trial(setup, subject, lambda: DeedReferee(deed, words, wanted, turns), wanted)
 
 
 def is_wanted(seed: int) -> bool:

@@ -1,0 +1,109 @@
+"""A user's own scenario: a des file, and what counts as success in it."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
+
+from rag_agent import defaults
+from rag_agent.game.characters import short_form
+from rag_agent.game.levels import map_frame, read_des
+from rag_agent.game.setup import Setup
+from rag_agent.observation.dialogue import Command
+from rag_agent.scenarios.catalogue import SCENARIOS
+from rag_agent.scenarios.conditions import Condition, ConditionReferee, spelt
+from rag_agent.scenarios.trial import IDENTIFY, Trial, wish
+from rag_agent.settings import Settings, placed, read_settings
+from rag_agent.spoilers.library import all_kinds, all_species
+from wiki_crawler.errors import UserError
+from wiki_index.names import parse_name
+
+MAX_PACK = 30  # the pack has 52 letters, and a role brings up to 20 things
+_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
+_TAKEN = ("game", "games", "all", *SCENARIOS)  # as runs and reports label their parts
+
+
+def _wishable(typed: str) -> str:
+    """The game grants a wish that it does not understand with an item at random."""
+    words = " ".join(typed.split())
+    if not re.fullmatch(r"[A-Za-z0-9 +:()'-]{1,80}", words):
+        raise ValueError(f"{typed!r} is no name of an item. Give, say, '2 uncursed +1 daggers'.")
+    name = parse_name(words)
+    things = all_species() if name.form else all_kinds()
+    spelt("monster" if name.form else "item", name.base, (it.name for it in things))
+    return words
+
+
+def _character(typed: str) -> str:
+    with placed():
+        return short_form(typed)
+
+
+class CustomScenario(Settings):
+    """It holds the level's text, so that it can be played on another machine."""
+
+    name: str = ""
+    about: str = ""
+    des: str
+    character: Annotated[str, AfterValidator(_character)] = defaults.CHARACTER
+    turn_limit: int = Field(1000, ge=1, strict=True)
+    pack: tuple[Annotated[str, AfterValidator(_wishable)], ...] = Field((), max_length=MAX_PACK)
+    identified: bool = True  # whether the hero knows what the things in the pack are
+    success: Condition
+    failure: Condition | None = None
+
+    def trial(self, seed: int) -> Trial:
+        # Any prelude makes it a game of wizard mode, with no pet and no monsters but the level's.
+        prelude = *map(wish, self.pack), IDENTIFY if self.identified else Command(":")
+        frame = map_frame(self.des)
+        origin = frame.origin if frame else (0, 0)
+        return Trial(
+            Setup(seed, self.character, self.des, prelude),
+            None,
+            lambda: ConditionReferee(self.success, self.failure, self.turn_limit, origin),
+        )
+
+
+class _ScenarioFile(CustomScenario):
+    """As it is written, with a path for `des`."""
+
+    @field_validator("des")
+    @classmethod
+    def _read(cls, path: str, info: ValidationInfo) -> str:
+        with placed():
+            return read_des(Path(info.context or "", Path(path.strip()).expanduser()))
+
+    @field_validator("success", "failure")
+    @classmethod
+    def _on_the_map(cls, condition: Condition, info: ValidationInfo) -> Condition:
+        if condition.square and "des" in info.data:
+            (column, row), frame = condition.square, map_frame(info.data["des"])
+            if not frame:
+                raise ValueError("`square` needs one MAP, with GEOMETRY: center, center.")
+            if not (0 <= column < frame.width and 0 <= row < frame.height):
+                last = [frame.width - 1, frame.height - 1]
+                raise ValueError(f"`square` is off the map. Give one from [0, 0] to {last}.")
+        return condition
+
+    @model_validator(mode="after")
+    def _in_time(self) -> Self:
+        if (self.success.turns or 0) > self.turn_limit:
+            raise ValueError(
+                f"Success needs more turns than `turn_limit`, {self.turn_limit}. Raise it."
+            )
+        return self
+
+
+def read_scenario(path: Path) -> CustomScenario:
+    """Its name is the file's, unless it gives one."""
+    if not path.is_file():
+        raise UserError(f"No scenario file at {path}. Check the path.")
+    written = read_settings(path, _ScenarioFile)
+    name = "-".join((written.name or path.stem).lower().split())
+    if name in _TAKEN or not _NAME.fullmatch(name):
+        raise UserError(
+            f"In {path}: a scenario cannot be called {name!r}. Set `name` to at most 40 letters, "
+            "digits and hyphens, and not to that of a built-in scenario."
+        )
+    return CustomScenario(**dict(written) | {"name": name})
