@@ -1,0 +1,46 @@
+"""`nethack-rag replay`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from rag_cli.terminal import notify, progress, say
+from wiki_crawler.errors import UserError
+
+
+def replay(
+    run: Annotated[Path, Argument(help="The folder of a run.")],
+    games: Annotated[
+        list[str] | None,
+        Argument(help="Names such as game-on-3. A run of a few games needs none."),
+    ] = None,
+    every: Annotated[bool, Option("--all", help="Every game, however many.")] = False,
+    ttyrec: Annotated[bool, Option("--ttyrec", help="Write ttyrecs instead of pages.")] = False,
+) -> None:
+    """Write pages that replay a run's games, with the options and passages of each decision."""
+    from rag_agent.runner.run import Run
+    from rag_eval.ttyrec import write_ttyrec
+    from rag_eval.viewer.page import write_replay
+    from rag_eval.viewer.selection import chosen_games
+
+    opened = Run.open(run)
+    chosen = chosen_games(opened, games or [], every)
+    write, folder = (write_ttyrec, "ttyrec") if ttyrec else (write_replay, "report/replays")
+    paths, faults = [], []
+    with progress("Replaying") as advance:
+        advance(0, len(chosen))
+        for done, result in enumerate(chosen, 1):
+            try:
+                paths.append(write(result, opened.folder / folder))
+            except UserError as fault:  # one bad record must not cost the others their replays
+                faults.append(fault)
+            advance(done, len(chosen))
+    for path in paths:
+        say(str(path))
+    if paths and not ttyrec and not (opened.folder / "report/index.html").exists():
+        notify(f"The pages link to the run's report. Write it with: nethack-rag report {run}")
+    for error in faults:
+        notify(f"Error: {error}", style="red")
+    if faults:
+        raise Exit(2)

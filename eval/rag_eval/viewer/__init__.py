@@ -1,0 +1,1 @@
+"""A game as a page that opens from disk."""

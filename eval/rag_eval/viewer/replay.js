@@ -1,0 +1,163 @@
+// The replay's controls: where it stands, and the buttons, keys and address that move it.
+"use strict";
+
+const SPEEDS = [2, 5, 10, 20, 50, 100, 300, 1000]; // in steps a second
+const FIRST_SPEED = 10;
+const SETTLING_MS = 150; // before the address is updated, since browsers limit how often it may be
+const KEY_NAMES = { "\r": "Enter", "\x1b": "Esc", " ": "Space" };
+const SAME_KEYS = { "=": "+" }; // on many keyboards, + without Shift
+
+const byId = (id) => document.getElementById(id);
+const count = (number) => number.toLocaleString("en");
+const within = (value, last) => Math.min(Math.max(value, 0), last);
+
+function keyName(key) {
+  const code = key.charCodeAt(0);
+  if (code >= 128) return `Alt+${String.fromCharCode(code - 128)}`;
+  return KEY_NAMES[key] ?? (code < 32 ? `Ctrl+${String.fromCharCode(code + 96)}` : key);
+}
+
+class Player {
+  #step = 0;
+  #decision = null; // apart from the step, because a decision may type no key
+  #speed = SPEEDS.indexOf(FIRST_SPEED);
+  #animation = null;
+  #settling = null;
+
+  constructor(recording) {
+    this.recording = recording;
+    this.timeline = new Timeline(byId("timeline"), recording, (step) => this.toStep(step));
+    byId("depth-legend").textContent = `depth, down to ${this.timeline.deepest}`;
+    byId("changed-legend").textContent = `${count(recording.changed.length)} changed by retrieval`;
+    this.changeSpeed(0);
+  }
+
+  toStep(step) {
+    step = within(step, this.recording.lastStep);
+    this.#show(step, this.recording.decisionAt(step));
+  }
+
+  toDecision(number) {
+    number = within(number, this.recording.decisions.length - 1);
+    this.#show(this.recording.decisions[number].step, number);
+  }
+
+  toAddress() {
+    const { changed, lastStep } = this.recording;
+    const [, name, number] = location.hash.toLowerCase().match(/^#([a-z]+)(?:=(\d+))?$/) ?? [];
+    if (name === "step" && number) this.toStep(Number(number));
+    else if (name === "decision" && number) this.toDecision(number - 1);
+    else if (name === "changed") this.toDecision(changed[0] ?? 0);
+    else if (name === "end") this.toStep(lastStep);
+    else this.toDecision(0);
+  }
+
+  /** What each button that moves would do from here; nothing, if there is nowhere to go. */
+  moves() {
+    const { decisions, changed, lastStep } = this.recording;
+    const [here, now] = [this.#step, this.#decision];
+    const step = (to) => to !== here && to >= 0 && to <= lastStep && (() => this.toStep(to));
+    const decision = (to) => to in decisions && (() => this.toDecision(to));
+    const earlier = here > decisions[now].step ? now : now - 1; // first back to where it was made
+    return {
+      start: (here > 0 || now > 0) && (() => this.toDecision(0)),
+      end: step(lastStep),
+      "previous-step": step(here - 1),
+      "next-step": step(here + 1),
+      "previous-decision": decision(earlier),
+      "next-decision": decision(now + 1),
+      "previous-changed": decision(changed.findLast((number) => number <= earlier)),
+      "next-changed": decision(changed.find((number) => number > now)),
+    };
+  }
+
+  changeSpeed(by) {
+    this.#speed = within(this.#speed + by, SPEEDS.length - 1);
+    byId("speed").textContent = `${count(SPEEDS[this.#speed])} steps/s`;
+  }
+
+  playOrPause() {
+    if (this.#animation) return this.pause();
+    if (this.#step === this.recording.lastStep) this.toStep(0);
+    let [before, owed] = [null, 0];
+    const tick = (now) => {
+      // A hidden tab gets no ticks, and must not leap ahead when it is shown again.
+      owed += (Math.min(now - (before ?? now), 250) / 1000) * SPEEDS[this.#speed];
+      before = now;
+      if (owed >= 1) this.toStep(this.#step + Math.floor(owed));
+      owed %= 1;
+      if (this.#step === this.recording.lastStep) this.pause();
+      else this.#animation = requestAnimationFrame(tick);
+    };
+    this.#animation = requestAnimationFrame(tick);
+    byId("play").firstChild.textContent = "Pause";
+  }
+
+  pause() {
+    cancelAnimationFrame(this.#animation);
+    this.#animation = null;
+    byId("play").firstChild.textContent = "Play";
+  }
+
+  #show(step, number) {
+    const { decisions, keys, lastStep } = this.recording;
+    if (number !== this.#decision) this.#showDecision(number);
+    [this.#step, this.#decision] = [step, number];
+    drawScreen(byId("screen"), this.recording.screen(step));
+    this.timeline.point(step);
+    const next = step < lastStep ? `, next key ${keyName(keys[step])}` : "";
+    byId("position").textContent = `Step ${count(step)} of ${count(lastStep)}${next}`;
+    byId("ending").hidden = step < lastStep;
+    for (const [id, move] of Object.entries(this.moves())) byId(id).disabled = !move;
+
+    const address = step === decisions[number].step ? `#decision=${number + 1}` : `#step=${step}`;
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => history.replaceState(null, "", address), SETTLING_MS);
+  }
+
+  #showDecision(number) {
+    const { recording } = this;
+    const { turn, reading } = recording.decisions[number];
+    const title = `Decision ${count(number + 1)} of ${count(recording.decisions.length)}`;
+    byId("decision-title").textContent = `${title}, turn ${count(turn)}`;
+    byId("goal").textContent = recording.goal(number) && `goal: ${recording.goal(number)}`;
+    drawOptions(byId("options"), recording.options(number));
+    drawMessages(byId("messages"), recording.messages(number));
+    if (reading !== recording.decisions[this.#decision]?.reading) {
+      drawPassages(byId("passages"), recording.passages(number));
+    }
+  }
+}
+
+function connect(player) {
+  byId("play").onclick = () => player.playOrPause();
+  byId("slower").onclick = () => player.changeSpeed(-1);
+  byId("faster").onclick = () => player.changeSpeed(1);
+  for (const id of Object.keys(player.moves())) {
+    byId(id).onclick = () => {
+      player.pause();
+      player.moves()[id]();
+    };
+  }
+  // A key presses its button, so the two cannot differ.
+  const buttons = [...document.querySelectorAll("button[data-key]")];
+  addEventListener("keydown", (event) => {
+    const key = SAME_KEYS[event.key] ?? event.key.toLowerCase();
+    const button = buttons.find((it) => it.dataset.key === key);
+    if (!button || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    button.click();
+  });
+  addEventListener("hashchange", () => player.toAddress());
+}
+
+Recording.unpack(byId("packed-screens").textContent, byId("packed-story").textContent).then(
+  (recording) => {
+    const player = new Player(recording);
+    player.toAddress();
+    connect(player);
+  },
+  (error) => {
+    byId("decision-title").textContent = `This page is damaged, or the browser is too old: ${error}`;
+  },
+);

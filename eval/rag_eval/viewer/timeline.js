@@ -1,0 +1,73 @@
+// The whole game on one canvas: depth, hit points and the decisions that retrieval changed.
+"use strict";
+
+const MARK_HEIGHT = 10; // in pixels, of the strip of marks along the top
+const MARGIN = 3;
+
+class Timeline {
+  #box;
+  #recording;
+
+  /** `seek` is called with the step that the user clicks or drags to. */
+  constructor(box, recording, seek) {
+    this.#box = box;
+    this.#recording = recording;
+    this.deepest = recording.depths.reduce((a, b) => Math.max(a, b), 1);
+    box.ariaValueMax = recording.lastStep;
+
+    const follow = ({ clientX }) => {
+      const { left, width } = box.getBoundingClientRect();
+      seek(Math.round(((clientX - left) / width) * recording.lastStep));
+    };
+    box.addEventListener("pointerdown", (event) => {
+      box.setPointerCapture(event.pointerId);
+      follow(event);
+    });
+    box.addEventListener("pointermove", (event) => {
+      if (box.hasPointerCapture(event.pointerId)) follow(event);
+    });
+    new ResizeObserver(() => this.#draw()).observe(box);
+  }
+
+  point(step) {
+    this.#box.ariaValueNow = step;
+    this.#box.querySelector(".needle").style.left = `${100 * this.#share(step)}%`;
+  }
+
+  #share(step) {
+    return step / Math.max(this.#recording.lastStep, 1);
+  }
+
+  #draw() {
+    const { depths, health, decisions, changed, lastStep } = this.#recording;
+    const { clientWidth: width, clientHeight: height } = this.#box;
+    const canvas = this.#box.querySelector("canvas");
+    canvas.width = width * devicePixelRatio;
+    canvas.height = height * devicePixelRatio;
+    const pen = canvas.getContext("2d");
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    const use = (name) => (pen.fillStyle = getComputedStyle(canvas).getPropertyValue(name));
+    const top = MARK_HEIGHT + MARGIN;
+    const room = height - top - MARGIN;
+
+    // A column shows the whole range of its steps, so that no brush with death is skipped.
+    const plot = (values, drop, filled) => {
+      for (let x = 0; x < width; x++) {
+        const [first, last] = [x, x + 1].map((edge) => Math.round((edge / width) * lastStep));
+        const drops = values.slice(first, last + 1).map((it) => Math.min(Math.max(drop(it), 0), 1));
+        const [high, low] = [filled ? 0 : Math.min(...drops), Math.max(...drops)];
+        pen.fillRect(x, top + high * room, 1, (low - high) * room + 1.5);
+      }
+    };
+    use("--depth");
+    pen.globalAlpha = 0.4;
+    plot(depths, (depth) => depth / this.deepest, true);
+    pen.globalAlpha = 1;
+    use("--health");
+    plot(health, (percent) => 1 - percent / 100, false);
+    use("--changed");
+    for (const number of changed) {
+      pen.fillRect(this.#share(decisions[number].step) * (width - 2), 0, 2, MARK_HEIGHT);
+    }
+  }
+}
