@@ -37,6 +37,7 @@ class WikiIndex:
         self._ordered_passages = lru_cache(_CACHE)(self._order_passages)
         self._kinds = lru_cache(16)(self._list_kinds)
         self._question_vector = lru_cache(256)(lambda question: self.embedder.queries([question]))
+        self._new_vector = lru_cache(_CACHE)(lambda text: self.embedder.documents([text])[0])
         self._ranker = lru_cache(2)(self._make_ranker)
         self._reranker = lru_cache(1)(lambda name: Reranker(name, device))
 
@@ -97,8 +98,12 @@ class WikiIndex:
         return self._ranked_lines(entity, question, k)
 
     def line_vectors(self, lines: Sequence[Line]) -> Vectors:
-        """The stored vector of each line's `masked` text, one to a row."""
-        return self._contents.line_vectors[[self._corpus.line_rows[line.masked] for line in lines]]
+        """The vector of each line's `masked` text, one to a row. A new text is embedded."""
+        rows = [self._corpus.line_rows.get(line.masked) for line in lines]
+        vectors = self._contents.line_vectors[[row or 0 for row in rows]]
+        for at in (at for at, row in enumerate(rows) if row is None):
+            vectors[at] = self._new_vector(lines[at].masked)
+        return vectors
 
     def passages(self, name: str, other_versions: bool = False) -> tuple[Passage, ...]:
         """The entity's passages: its infobox or row, its own prose, and then its group's."""

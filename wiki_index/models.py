@@ -61,7 +61,9 @@ class Embedder:
             prompts = _E5_PROMPTS
         self._query_prompt = prompts.get("query") or ""
         self._document_prompt = prompts.get("document") or prompts.get("passage") or ""
-        self.fingerprint = self._fingerprint()
+        self.fingerprint = _fingerprint(
+            self._model, f"{self._query_prompt}|{self._document_prompt}"
+        )
 
     @property
     def window(self) -> int:
@@ -97,12 +99,6 @@ class Embedder:
         )
         return np.asarray(vectors, dtype=np.float32)
 
-    def _fingerprint(self) -> str:
-        digest = hashlib.sha256(f"{self._query_prompt}|{self._document_prompt}".encode())
-        for weights in self._model.parameters():
-            digest.update(weights.detach().float().cpu().contiguous().numpy().data)
-        return digest.hexdigest()[:16]
-
 
 class Reranker:
     """A cross-encoder, which reads the query and a passage together."""
@@ -112,6 +108,7 @@ class Reranker:
 
         self._device = resolve_device(device)
         self._model = _load(CrossEncoder, "reranker", name.strip(), self._device)
+        self.fingerprint = _fingerprint(self._model)
 
     def scores(self, query: str, texts: Sequence[str]) -> Vectors:
         pairs: Any = [(query, text) for text in texts]
@@ -119,6 +116,13 @@ class Reranker:
             pairs, batch_size=_BATCH[self._device], show_progress_bar=False
         )
         return np.asarray(scores, dtype=np.float32)
+
+
+def _fingerprint(model: Any, prompts: str = "") -> str:
+    digest = hashlib.sha256(prompts.encode())
+    for weights in model.parameters():
+        digest.update(weights.detach().float().cpu().contiguous().numpy().data)
+    return digest.hexdigest()[:16]
 
 
 def _load(kind: Callable[..., Model], role: str, name: str, device: str) -> Model:

@@ -1,16 +1,21 @@
 """`nethack-rag ablate`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from rag_agent import defaults
 from rag_cli import options
-from rag_cli.runs import show_comparison, start_run, tell_of_earlier_games
-from rag_cli.terminal import progress
+from rag_cli.runs import save_ttyrecs, show_comparison, start_run, tell_of_earlier_games
+from rag_cli.terminal import json_line, progress, say
+from wiki_crawler.errors import UserError
+
+if TYPE_CHECKING:
+    from rag_agent.runner.job import Job
 
 USUAL_WORKERS = 4  # each holds its own copy of the language model
+_AGAIN = " May be repeated."
 
 
 def ablate(
@@ -23,20 +28,29 @@ def ablate(
         ),
     ] = None,
     index: options.Index = None,
-    policy: Annotated[str | None, Option(help=options.POLICY_HELP)] = None,
+    policy: Annotated[list[str] | None, Option(help=options.POLICY_HELP + _AGAIN)] = None,
     model: Annotated[str | None, Option(help=options.MODEL_HELP)] = None,
     scenario: Annotated[
-        list[str] | None, Option(help=f"Only this one: {options.SCENARIOS}. May be repeated.")
+        list[str] | None, Option(help=f"{options.SCENARIO_HELP} Or a family, or all.{_AGAIN}")
     ] = None,
+    difficulty: Annotated[list[str] | None, Option(help=options.DIFFICULTY_HELP + _AGAIN)] = None,
     pairs: Annotated[int | None, Option(help="Pairs of twins for each scenario and arm.")] = None,
     games: Annotated[int | None, Option(help="Full games for each arm.")] = None,
-    character: Annotated[str | None, Option(help=options.CHARACTER_HELP)] = None,
+    character: Annotated[list[str] | None, Option(help=options.CHARACTER_HELP + _AGAIN)] = None,
     seed: Annotated[int | None, Option(help="The first seed.")] = None,
     max_steps: Annotated[int | None, Option(help="End a full game after this many keys.")] = None,
     workers: Annotated[
         int | None,
         Option(min=1, max=defaults.MAX_WORKERS, show_default=f"one a core, up to {USUAL_WORKERS}"),
     ] = None,
+    ray: options.Ray = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only say how large it is, and what it could detect.")
+    ] = False,
+    like: Annotated[
+        Path | None, Option(help="For --dry-run: take times and spreads from this run.")
+    ] = None,
+    ttyrec: options.Ttyrec = False,
     out: options.Out = None,
     embedder: options.Embedder = None,
     device: options.Device = "auto",
@@ -47,18 +61,39 @@ def ablate(
     from rag_eval.study import load_study
 
     overrides = {
-        "policy": policy,
+        "policy": policy or None,
         "model": model,
         "scenarios": scenario or None,
+        "difficulty": difficulty or None,
         "pairs": pairs,
         "games": games,
-        "character": character,
+        "character": character or None,
         "seed": seed,
         "max_steps": max_steps,
     }
     jobs = load_study(study, overrides).jobs()
+    if like and not dry_run:
+        raise UserError("--like serves only a forecast. Add --dry-run, or leave it out.")
+    local = workers or min(cores(), USUAL_WORKERS)
+    if dry_run:
+        _forecast(jobs, local, like, as_json)
+        return
     run, resources = start_run(jobs, index, out, device, embedder)
     tell_of_earlier_games(run, jobs)
     with progress("Playing") as advance:
-        list(run.play(jobs, resources, workers or min(cores(), USUAL_WORKERS), progress=advance))
+        workers = local if ray is None else workers
+        list(run.play(jobs, resources, workers, progress=advance, apart=True, ray=ray))
     show_comparison(run, as_json)
+    if ttyrec:
+        save_ttyrecs(run)
+
+
+def _forecast(jobs: list["Job"], workers: int, like: Path | None, as_json: bool) -> None:
+    from rag_agent.runner.run import Run
+    from rag_eval.forecast import forecast
+
+    expected = forecast(jobs, workers, Run.open(like).results() if like else None)
+    if as_json:
+        json_line(expected.fields())
+    else:
+        say("\n".join(expected.sentences()))

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from rag_agent import defaults
-from rag_cli import folders, options
-from rag_cli.runs import TOP_ROWS, table
-from rag_cli.terminal import json_line, notices, notify, progress, results, say
+from rag_cli import options
+from rag_cli.runs import TOP_ROWS, load, table
+from rag_cli.terminal import json_line, notify, progress, results, say
 
 if TYPE_CHECKING:
     from rag_eval.decision_summary import Summary
@@ -29,18 +29,17 @@ def decisions(
     as_json: options.Json = False,
 ) -> None:
     """Put a run's recorded decisions to a policy, and see which ones reading changes."""
+    from rag_agent.runner.job import file_name
     from rag_agent.runner.plan import plan_games
-    from rag_agent.runner.resources import Resources
     from rag_agent.runner.run import Run
     from rag_eval.decision_summary import games_of, replay_decisions
 
     [job] = plan_games(policy=policy, model=model, knowledge=knowledge)
     opened = Run.open(run)
     played = games_of(opened.results(), of_arm, games)
-    resources = Resources(index or folders.INDEX, device, embedder)
-    with notices.status("Loading (a model is downloaded on first use)"):
-        resources.prepare([job])
-    flips = opened.folder / "decisions" / f"{played[0].arm}-to-{job.policy}-{job.knowledge}.jsonl"
+    resources = load([job], index, device, embedder)
+    name = file_name(f"{played[0].arm}-to-{job.policy}-{job.knowledge}.jsonl")
+    flips = opened.folder / "decisions" / name
     with progress("Replaying") as advance:
         summary = replay_decisions(played, job, resources, flips, advance)
     if as_json:

@@ -16,11 +16,15 @@ Embedder = Annotated[
 ]
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.")]
+Ray = Annotated[str | None, Option(help="Play on the Ray cluster there.", metavar="ADDRESS")]
+Ttyrec = Annotated[bool, Option("--ttyrec", help="Save each game as a ttyrec too.")]
 
-POLICY_HELP = "lm, oracle, scripted or random."
+POLICY_HELP = "lm, oracle, scripted, random, or your own as module:attribute."
 ARMS_HELP = (
-    "on, off, irrelevant, shuffled, partial:0.25, monsters, items, infobox, prose or perfect."
+    "on, off, irrelevant, shuffled, partial:0.25, monsters, items, infobox, prose, perfect, "
+    "or your own as module:attribute."
 )
 MODEL_HELP = "The language model of lm: a Hugging Face name or a folder."
 CHARACTER_HELP = "A role with any of race, alignment and gender, or @ for a random one."
-SCENARIOS = "eat, touch, armor or weapon"
+SCENARIO_HELP = "One that `nethack-rag scenarios` lists, or your own TOML file."
+DIFFICULTY_HELP = "Of a scenario: easy, normal or hard."

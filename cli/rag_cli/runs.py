@@ -8,7 +8,7 @@ from rich.box import SIMPLE_HEAD
 from rich.table import Table
 
 from rag_cli import folders
-from rag_cli.terminal import json_line, notices, notify, printable, results, say
+from rag_cli.terminal import json_line, notices, notify, printable, progress, results, say
 
 if TYPE_CHECKING:
     from rag_agent.runner.job import GameResult, Job
@@ -21,14 +21,23 @@ TOP_ROWS = 6  # of a ranking; the report has them all
 def start_run(
     jobs: Sequence["Job"], index: Path | None, out: Path | None, device: str, embedder: str | None
 ) -> tuple["Run", "Resources"]:
-    from rag_agent.runner.resources import Resources
     from rag_agent.runner.run import Run
+
+    resources = load(jobs, index, device, embedder)
+    return Run.create(jobs, resources, out or folders.RUNS, inside=out is None), resources
+
+
+def load(
+    jobs: Sequence["Job"], index: Path | None, device: str, embedder: str | None
+) -> "Resources":
+    from rag_agent.runner.resources import Resources
 
     resources = Resources(index or folders.INDEX, device, embedder)
     with notices.status("Loading (a model is downloaded on first use)"):
         if index or embedder:
             resources.open_index()  # one that was asked for must be sound, even if no arm reads it
-        return Run.create(jobs, resources, out or folders.RUNS, inside=out is None), resources
+        resources.prepare(jobs)
+    return resources
 
 
 def tell_of_earlier_games(run: "Run", jobs: Sequence["Job"]) -> None:
@@ -36,18 +45,29 @@ def tell_of_earlier_games(run: "Run", jobs: Sequence["Job"]) -> None:
         notify(f"{done} of {len(jobs)} games were already played in {run.folder}.")
 
 
+def save_ttyrecs(run: "Run") -> None:
+    from rag_eval.ttyrec import write_ttyrec
+
+    recorded = [result for result in run.results() if result.record]
+    with progress("Saving") as advance:
+        for done, result in enumerate(recorded, 1):
+            write_ttyrec(result, run.folder / "ttyrec")
+            advance(done, len(recorded))
+    notify(f"Ttyrecs: {run.folder / 'ttyrec'}")
+
+
 def show_comparison(run: "Run", as_json: bool, with_losses: bool = False) -> None:
     from rag_eval import wording
     from rag_eval.comparison import compare
     from rag_eval.contrasts import contrasts
+    from rag_eval.report.exports import figure_fields
     from rag_eval.report.page import write_report
 
     played = run.results()
     rows, contrasted = compare(played), contrasts(played)
     if as_json:
-        more = {(it.arm, it.metric): it.fields() for it in contrasted}
-        for row in rows:
-            json_line(row.fields() | more.get((row.arm, row.metric), {}))
+        for fields in figure_fields(rows, contrasted):
+            json_line(fields)
     else:
         say(f"Policy: {wording.player(run.manifest)}")
         results.print(table(wording.HEADINGS, [wording.cells(row) for row in rows]))
@@ -56,7 +76,7 @@ def show_comparison(run: "Run", as_json: bool, with_losses: bool = False) -> Non
     tell = notify if as_json else say
     for sentence in (*wording.answer(played), *wording.caveats(run.manifest, played)):
         tell(sentence)
-    tell(f"Report: {write_report(run, contrasted)}")
+    tell(f"Report: {write_report(run, played, rows, contrasted)}")
 
 
 def _show_losses(played: Sequence["GameResult"]) -> None:

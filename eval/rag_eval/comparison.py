@@ -1,6 +1,8 @@
 """From the results of games to a row for each arm and metric. No game is ever left out."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 from operator import attrgetter
@@ -22,12 +24,14 @@ _BOUNDS = {
     "score": (0.0, inf),
     "depth": (1.0, inf),
 }
+_BY_CHARACTER = ("progression", "score")
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
     arm: str
-    metric: str  # "success" is over all scenarios, and "success:eat" over one
+    baseline: str
+    metric: str  # "success" is over all trials, "success:eat" and "success@hard" over some
     n: int
     clusters: int  # species and items in scenarios; seeds in full games
     value: Estimate
@@ -35,7 +39,7 @@ class Row:
 
     @property
     def measure(self) -> str:
-        return self.metric.partition(":")[0]
+        return measure_of(self.metric)
 
     def fields(self) -> dict[str, object]:
         """The command line's JSON."""
@@ -51,6 +55,7 @@ class Row:
             "difference_low": gap and gap.low,
             "difference_high": gap and gap.high,
             "clusters": self.clusters,
+            "baseline": self.baseline,
         }
 
 
@@ -59,6 +64,7 @@ class Sample:
     """One arm's values of one metric. The trials of a cluster turned on one species or item."""
 
     arm: str
+    baseline: str
     metric: str
     values: list[float]
     clusters: list[Cluster]
@@ -69,46 +75,73 @@ class Sample:
         return [ours - theirs for ours, theirs, _ in self.pairs], [it for *_, it in self.pairs]
 
 
-def samples(results: Sequence[GameResult], baseline: str = BASELINE) -> Iterator[Sample]:
-    trials = [result for result in results if result.scenario]
-    scenarios = dict.fromkeys(result.scenario for result in trials)
-    groups = {SUCCESS: trials}
-    if len(scenarios) > 1:
-        groups |= {
-            f"{SUCCESS}:{name}": [t for t in trials if t.scenario == name] for name in scenarios
-        }
-    games = [result for result in results if not result.scenario]
-    groups |= {metric: games for metric in _BOUNDS if metric != SUCCESS}
-    for metric, group in groups.items():
-        value = attrgetter(metric.partition(":")[0])
-        base = {(r.scenario, r.seed): float(value(r)) for r in group if r.arm == baseline}
-        for arm in dict.fromkeys(result.arm for result in group):
-            own = [result for result in group if result.arm == arm]
+def samples(results: Sequence[GameResult], baseline: str | None = None) -> Iterator[Sample]:
+    """Each arm is paired with its own baseline, unless one is given for all."""
+    for metric, group in _by_metric(results).items():
+        value, arms = attrgetter(measure_of(metric)), grouped(group, attrgetter("arm"))
+        for arm, own in arms.items():
+            rival = baseline or own[0].baseline
+            base = {task_of(r): float(value(r)) for r in arms.get(rival, ())}
             pairs = [
-                (float(value(r)), base[r.scenario, r.seed], cluster_of(r))
+                (float(value(r)), base[task_of(r)], cluster_of(r))
                 for r in own
-                if (r.scenario, r.seed) in base
+                if task_of(r) in base
             ]
-            yield Sample(
-                arm, metric, [float(value(r)) for r in own], list(map(cluster_of, own)), pairs
-            )
+            values = [float(value(r)) for r in own]
+            yield Sample(arm, rival, metric, values, list(map(cluster_of, own)), pairs)
 
 
-def compare(results: Sequence[GameResult], baseline: str = BASELINE) -> list[Row]:
-    return [_row(sample, baseline) for sample in samples(results, baseline)]
+def _by_metric(results: Sequence[GameResult]) -> dict[str, list[GameResult]]:
+    trials = [result for result in results if result.scenario]
+    games = [result for result in results if not result.scenario]
+    groups = {SUCCESS: trials}
+    if len(scenarios := grouped(trials, attrgetter("scenario"))) > 1:
+        groups |= {f"{SUCCESS}:{name}": some for name, some in scenarios.items()}
+    groups |= _by_stratum(SUCCESS, trials)
+    groups |= {metric: games for metric in _BOUNDS if metric != SUCCESS}
+    for metric in _BY_CHARACTER:
+        groups |= _by_stratum(metric, games)
+    return groups
 
 
-def _row(sample: Sample, baseline: str) -> Row:
-    measure = sample.metric.partition(":")[0]
+def _by_stratum(metric: str, results: Sequence[GameResult]) -> dict[str, list[GameResult]]:
+    strata = grouped(results, attrgetter("stratum"))
+    return {f"{metric}@{name}": some for name, some in strata.items() if name}
+
+
+def grouped(
+    results: Iterable[GameResult], key: Callable[[GameResult], str]
+) -> dict[str, list[GameResult]]:
+    groups = defaultdict(list)
+    for result in results:
+        groups[key(result)].append(result)
+    return dict(groups)
+
+
+def compare(results: Sequence[GameResult], baseline: str | None = None) -> list[Row]:
+    return [_row(sample) for sample in samples(results, baseline)]
+
+
+def _row(sample: Sample) -> Row:
+    measure = measure_of(sample.metric)
     (least, most), counted = _BOUNDS[measure], measure == SUCCESS
     difference = None
-    if sample.arm == baseline:
+    if sample.arm == sample.baseline:
         difference = Estimate(0.0, 0.0, 0.0)
     elif sample.pairs:
         difference = estimate(*sample.gaps(), (least - most, most - least), counted)
     mean = estimate(sample.values, sample.clusters, (least, most), counted)
     n, kinds = len(sample.values), len(set(sample.clusters))
-    return Row(sample.arm, sample.metric, n, kinds, mean, difference)
+    return Row(sample.arm, sample.baseline, sample.metric, n, kinds, mean, difference)
+
+
+def measure_of(metric: str) -> str:
+    return re.split("[:@]", metric)[0]
+
+
+def task_of(result: GameResult) -> tuple[str | None, str, int]:
+    """What the arms have in common."""
+    return result.scenario, result.stratum, result.seed
 
 
 def cluster_of(result: GameResult) -> Cluster:

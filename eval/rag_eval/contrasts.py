@@ -1,11 +1,11 @@
-"""Beyond the mean: typical games, how often an arm beats the baseline, and if that is chance."""
+"""By resampling: mean and typical games, how often an arm beats the baseline, and if by chance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 from rag_agent.runner.job import GameResult
 from rag_eval import resampling
-from rag_eval.comparison import BASELINE, SUCCESS, Sample, samples
+from rag_eval.comparison import SUCCESS, Sample, samples
 from rag_eval.statistics import Estimate, estimate
 
 METRICS = (SUCCESS, "progression", "score")
@@ -17,6 +17,8 @@ class Contrast:
 
     arm: str
     metric: str
+    bootstrap: Estimate | None = None  # the mean
+    bootstrap_difference: Estimate | None = None
     median: Estimate | None = None
     median_difference: Estimate | None = None
     iqm: Estimate | None = None
@@ -47,19 +49,24 @@ def contrasts(results: Sequence[GameResult]) -> list[Contrast]:
 
 
 def _contrast(sample: Sample) -> Contrast:
-    contrast, games = Contrast(sample.arm, sample.metric), sample.metric != SUCCESS
+    mean, games = (
+        resampling.bootstrap_mean(sample.values, sample.clusters),
+        sample.metric != SUCCESS,
+    )
+    contrast = Contrast(sample.arm, sample.metric, mean)
     if games:
         contrast = replace(
             contrast,
             median=resampling.bootstrap(resampling.median, sample.values),
             iqm=resampling.bootstrap(resampling.interquartile_mean, sample.values),
         )
-    if sample.arm == BASELINE or not sample.pairs:
+    if sample.arm == sample.baseline or not sample.pairs:
         return contrast
     ours, theirs, clusters = zip(*sample.pairs, strict=True)
     wins = [(one > other) + (one == other) / 2 for one, other, _ in sample.pairs]
     return replace(
         contrast,
+        bootstrap_difference=resampling.bootstrap_mean(*sample.gaps()),
         median_difference=resampling.bootstrap(resampling.median, ours, theirs) if games else None,
         iqm_difference=resampling.bootstrap(resampling.interquartile_mean, ours, theirs)
         if games

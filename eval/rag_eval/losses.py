@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from statistics import median
 
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import GameResult
 from rag_eval.causes import read_death
-from rag_eval.comparison import FAULTS
+from rag_eval.comparison import FAULTS, grouped
 from rag_eval.statistics import Estimate, proportion, ratio
 
 SEEDS_SHOWN = 3
@@ -46,10 +47,7 @@ class Losses:
 
 
 def losses(results: Sequence[GameResult]) -> list[Losses]:
-    arms = defaultdict(list)
-    for result in results:
-        if not result.scenario:
-            arms[result.arm].append(result)
+    arms = grouped((it for it in results if not it.scenario), attrgetter("arm"))
     return [_losses(arm, games) for arm, games in arms.items()]
 
 

@@ -30,7 +30,24 @@ def bootstrap(
         first, *others = (statistic(sample, axis=axis) for sample in drawn)
         return first - sum(others)
 
-    value, n = float(measured(*samples)), len(values)
+    return _percentiles(measured, samples)
+
+
+def bootstrap_mean(values: Sequence[float], clusters: Sequence[Hashable]) -> Estimate:
+    """A cluster is drawn whole, with all its trials."""
+    sums, sizes = _sums(values, clusters), _sums([1.0] * len(values), clusters)
+
+    def mean(total: NDArray[np.float64], size: NDArray[np.float64], axis: int = -1) -> Any:
+        return total.sum(axis) / size.sum(axis)
+
+    return _percentiles(mean, [sums, sizes], worth=sizes.sum() ** 2 / (sizes @ sizes))
+
+
+def _percentiles(
+    measured: Statistic, samples: Sequence[NDArray[np.float64]], worth: float | None = None
+) -> Estimate:
+    """Units of unequal size are `worth` fewer than their number."""
+    value, n = float(measured(*samples)), worth or len(samples[0])
     if n < FEWEST:
         return Estimate(value, None, None)
     # Plain percentiles are too narrow for a small sample, by as much as z is than Student's t.
@@ -48,13 +65,17 @@ def bootstrap(
     return Estimate(value, float(low), float(high))
 
 
+def _sums(values: Sequence[float], clusters: Sequence[Hashable]) -> NDArray[np.float64]:
+    sums = dict.fromkeys(clusters, 0.0)
+    for cluster, value in zip(clusters, values, strict=True):
+        sums[cluster] += value
+    return np.array(list(sums.values()))
+
+
 def permutation_p(gaps: Sequence[float], clusters: Sequence[Hashable]) -> float:
     """Two-sided, for a mean paired difference of 0. The arms are swapped a cluster at a time."""
-    sums = dict.fromkeys(clusters, 0.0)
-    for cluster, gap in zip(clusters, gaps, strict=True):
-        sums[cluster] += gap
     # A cluster with no difference is the same either way, and leaving it out keeps a test exact.
-    differing = [total for total in sums.values() if total]
+    differing = [total for total in _sums(gaps, clusters) if total]
     if len(differing) < 2:
         return 1.0
     test = stats.permutation_test(

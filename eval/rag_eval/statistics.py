@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from math import inf, sqrt
+from math import inf, prod, sqrt
 
 import numpy as np
 from scipy import stats
 
-CONFIDENCE = 0.95
+CONFIDENCE, POWER = 0.95, 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,19 +29,43 @@ def estimate(
     no proof, so the variance is raised as if two more clusters had gone the other way.
     """
     mean = float(np.mean(values))
-    numbers = {cluster: number for number, cluster in enumerate(dict.fromkeys(clusters))}
-    if len(numbers) < 2:
+    if len(set(clusters)) < 2:
         return Estimate(mean, None, None)
+    variance, effective = _variance(values, clusters)
+    margin = _margin(variance, effective, counted)
+    return Estimate(mean, max(mean - margin, bounds[0]), min(mean + margin, bounds[1]))
+
+
+def spread(values: Sequence[float], clusters: Sequence[Hashable]) -> float | None:
+    """The standard deviation of one cluster's mean."""
+    return sqrt(prod(_variance(values, clusters))) if len(set(clusters)) > 1 else None
+
+
+def detectable(deviation: float, sizes: Sequence[int], counted: bool = False) -> float | None:
+    """The smallest true mean whose interval leaves out 0 in four studies of five.
+
+    `deviation` is that of one cluster. None if no difference between two shares is so large.
+    """
+    effective = sum(sizes) ** 2 / sum(size**2 for size in sizes)
+    variance = deviation**2 / effective
+    luck = float(stats.t.ppf(POWER, max(effective - 1, 1))) * sqrt(variance)
+    effect = _margin(variance, effective, counted) + luck
+    return effect if len(sizes) > 1 and effect < 1 else None
+
+
+def _variance(values: Sequence[float], clusters: Sequence[Hashable]) -> tuple[float, float]:
+    """That of the mean, and the number of equal clusters that these are worth."""
+    numbers = {cluster: number for number, cluster in enumerate(dict.fromkeys(clusters))}
     members = [numbers[cluster] for cluster in clusters]
     shares = np.bincount(members) / len(values)
-    residuals = np.bincount(members, np.subtract(values, mean)) / len(values)
+    residuals = np.bincount(members, np.subtract(values, np.mean(values))) / len(values)
     # A large cluster pulls the mean towards itself, and so understates its own residual (CR2).
-    variance = float(np.sum(residuals**2 / (1 - shares)))
-    # Clusters of unequal size are worth fewer than their number.
-    effective = 1 / float(shares @ shares)
+    return float(np.sum(residuals**2 / (1 - shares))), 1 / float(shares @ shares)
+
+
+def _margin(variance: float, effective: float, counted: bool) -> float:
     variance += 2 / effective**2 if counted else 0
-    margin = float(stats.t.ppf((1 + CONFIDENCE) / 2, max(effective - 1, 1))) * sqrt(variance)
-    return Estimate(mean, max(mean - margin, bounds[0]), min(mean + margin, bounds[1]))
+    return float(stats.t.ppf((1 + CONFIDENCE) / 2, max(effective - 1, 1))) * sqrt(variance)
 
 
 def proportion(hits: int, total: int) -> Estimate:

@@ -1,109 +1,181 @@
 """A study: which arms play which scenarios and games, on which seeds."""
 
-import tomllib
-from collections.abc import Mapping
-from difflib import get_close_matches
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, ValidationInfo
 
 from rag_agent import defaults
+from rag_agent.game.characters import RANDOM, short_form
+from rag_agent.runner import plugins
 from rag_agent.runner.job import Job
-from rag_agent.runner.plan import known_arm, plan_games
-from rag_agent.scenarios.catalogue import SCENARIOS
+from rag_agent.runner.plan import (
+    is_custom,
+    known_arm,
+    known_difficulty,
+    known_method,
+    known_policy,
+    known_scenarios,
+    plan_games,
+)
+from rag_agent.scenarios.trial import Difficulty
+from rag_agent.settings import Settings, known, placed, read_settings
 from wiki_crawler.errors import UserError
+from wiki_index.models import model_name
 
-MAX_STUDY_BYTES = 100_000
 READY = {path.stem: path for path in sorted(Path(__file__).with_name("studies").glob("*.toml"))}
+T = TypeVar("T")
 
 
-class Study(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+def _spelt(check: Callable[[str], str]) -> AfterValidator:
+    def validate(typed: str) -> str:
+        with placed():
+            return check(typed)
 
-    policy: str = defaults.POLICY
-    model: str = defaults.MODEL
-    arms: tuple[str, ...] = Field(("on", "off"), min_length=1)
-    references: tuple[str, ...] = ("scripted", "oracle")  # played with no retrieval, for scale
-    scenarios: tuple[str, ...] = tuple(SCENARIOS)
+    return AfterValidator(validate)
+
+
+def _scenarios(typed: str, info: ValidationInfo) -> tuple[str, ...]:
+    with placed():
+        return known_scenarios(typed, info.context or Path())
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(values))
+
+
+def _joined(groups: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
+    return _distinct(sum(groups, ()))
+
+
+# One value, or a list of them.
+Some = Annotated[tuple[T, ...], BeforeValidator(_listed), AfterValidator(_distinct)]
+Factor = Annotated[Some[T], Field(min_length=1)]
+Policy = Annotated[str, _spelt(known_policy)]
+
+
+@dataclass(frozen=True, slots=True)
+class _Side:
+    """An arm of the comparison."""
+
+    name: str
+    baseline: str
+    settings: dict[str, Any]  # for `plan_games`
+
+
+class Study(Settings):
+    """Every combination of the factors is played."""
+
+    policy: Factor[Policy] = (defaults.POLICY,)
+    model: Factor[Annotated[str, _spelt(str.strip)]] = (defaults.MODEL,)
+    arms: Factor[Annotated[str, _spelt(known_arm)]] = ("on", "off")
+    passages: Factor[Annotated[StrictInt, Field(ge=1, le=defaults.MAX_PASSAGES)]] = (
+        defaults.PASSAGES,
+    )
+    method: Factor[Annotated[str, _spelt(known_method)]] = defaults.METHODS[:1]
+    embedder: Some[Annotated[str, _spelt(model_name)]] = ()  # none for the index's own
+    references: Some[Policy] = ("scripted", "oracle")  # played with no retrieval, for scale
+    scenarios: Annotated[
+        Some[Annotated[str, AfterValidator(_scenarios)]], AfterValidator(_joined)
+    ] = known_scenarios("page")
+    difficulty: Factor[Annotated[str, _spelt(known_difficulty)]] = (Difficulty.NORMAL,)
     pairs: StrictInt = Field(16, ge=0)  # of twins, for each scenario and arm
-    games: StrictInt = Field(2, ge=0)  # full games, for each arm
-    character: str = defaults.CHARACTER
-    seed: StrictInt = 0
-    max_steps: StrictInt = defaults.MAX_STEPS  # of a full game; a scenario has its own limit
+    games: StrictInt = Field(2, ge=0)  # full games, for each character and arm
+    character: Factor[Annotated[str, _spelt(short_form)]] = (defaults.CHARACTER,)
+    seed: StrictInt = Field(0, ge=0, le=defaults.MAX_SEED)
+    max_steps: StrictInt = Field(defaults.MAX_STEPS, ge=1)  # a scenario has its own limit
 
     def jobs(self) -> list[Job]:
-        """Every arm gets the same seeds. Scenarios start at an even one, to keep twins whole."""
-        sides = [(self.policy, arm, arm) for arm in dict.fromkeys(map(known_arm, self.arms))]
-        references = [
-            name for name in _distinct(self.references) if name not in _distinct((self.policy,))
-        ]
-        sides += [(policy, "off", policy) for policy in references]
-        tasks: list[tuple[str | None, int, int]] = [(None, self.seed, self.games)]
-        tasks += [
-            (name, self.seed - self.seed % 2, 2 * self.pairs) for name in _distinct(self.scenarios)
-        ]
-        total = len(sides) * sum(games for *_, games in tasks)
+        """Every arm gets the same seeds."""
+        sides, tasks = list(self._sides()), list(self._tasks())
+        total = len(sides) * sum(task["games"] for _, task in tasks)
         if not 0 < total <= defaults.MAX_GAMES:
             raise UserError(
                 f"The study has {total:,} games, and must have 1 to {defaults.MAX_GAMES:,}. "
                 "Change `pairs` or `games`."
             )
-        return [
-            job
-            for scenario, seed, games in tasks
-            for policy, knowledge, arm in sides
-            for job in plan_games(
-                seed=seed,
-                games=games,
-                policy=policy,
-                model=self.model,
-                knowledge=knowledge,
-                arm=arm,
-                character=self.character,
-                scenario=scenario,
-                max_steps=defaults.MAX_STEPS if scenario else self.max_steps,
-            )
+        jobs = [
+            job.model_copy(update={"baseline": side.baseline, "stratum": stratum})
+            for (stratum, task), side in product(tasks, sides)
+            for job in plan_games(arm=side.name, **side.settings, **task)
         ]
+        if len({job.name for job in jobs}) < len(jobs):
+            raise UserError("Two scenarios, policies or arms have nearly one name. Rename one.")
+        return jobs
+
+    def _tasks(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each with its stratum. Scenarios start at an even seed, to keep twins whole."""
+        games = {"seed": self.seed, "games": self.games, "max_steps": self.max_steps}
+        for character in self.character:
+            stratum = "random" if character == RANDOM else character
+            yield stratum if self.character[1:] else "", games | {"character": character}
+        trials = {"seed": self.seed - self.seed % 2, "games": 2 * self.pairs}
+        for scenario in self.scenarios:
+            levels = (Difficulty.NORMAL,) if is_custom(scenario) else self.difficulty
+            for level in levels:
+                yield (
+                    str(level) if levels[1:] else "",
+                    trials | {"scenario": scenario, "difficulty": level},
+                )
+
+    def _sides(self) -> Iterator[_Side]:
+        """A name holds only what the study varies, so that of a plain study is just the arm."""
+        players = self._players()
+        prefixes = [f"{name}/" if len(players) > 1 else "" for name in players]
+        for prefix, player in zip(prefixes, players.values(), strict=True):
+            for arm in self.arms:
+                for suffix, way in self._ways().items() if arm != "off" else [("", {})]:
+                    yield _Side(
+                        prefix + arm + suffix, prefix + "off", player | way | {"knowledge": arm}
+                    )
+        for policy in self.references:
+            if policy not in self.policy:
+                settings = {"policy": policy, "model": self.model[0], "knowledge": "off"}
+                yield _Side(policy, prefixes[0] + "off", settings)
+
+    def _players(self) -> dict[str, dict[str, Any]]:
+        players = {}
+        for policy in self.policy:
+            models = _short(self.model if policy == "lm" else self.model[:1])
+            for model, name in models.items():
+                label = name if len(models) > 1 else policy
+                players[label] = {"policy": policy, "model": model}
+        return players
+
+    def _ways(self) -> dict[str, dict[str, Any]]:
+        ways, embedders = {}, _short(self.embedder)
+        for passages, method in product(self.passages, self.method):
+            embedding = self.embedder if method in defaults.EMBEDDING_METHODS else ()
+            for embedder in embedding or [None]:
+                words = f" k={passages}" if self.passages[1:] else ""
+                words += f" {method}" if self.method[1:] else ""
+                words += f" {embedders[embedder]}" if embedder and self.embedder[1:] else ""
+                ways[words] = {"passages": passages, "method": method, "embedder": embedder}
+        return ways
 
 
-def _distinct(names: tuple[str, ...]) -> list[str]:
-    return list(dict.fromkeys(name.strip().lower() for name in names))
+def _short(models: tuple[str, ...]) -> dict[str, str]:
+    """Without the owner or the folder, if that still tells them apart."""
+    names = {model: Path(model).name for model in models}
+    return names if len(set(names.values())) == len(models) else {it: it for it in models}
 
 
 def load_study(path: Path | None, overrides: Mapping[str, object]) -> Study:
     """The file's settings, if there is one, under those overrides that are not None."""
-    settings = _read(path) if path else {}
-    settings |= {key: value for key, value in overrides.items() if value is not None}
-    try:
-        return Study.model_validate(settings)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        key, problem = (
-            str(fault["loc"][0]),
-            fault["msg"].replace("tuple", "list").replace("Tuple", "The list"),
-        )
-        if fault["type"] == "extra_forbidden":
-            keys = get_close_matches(key, Study.model_fields, n=1) or Study.model_fields
-            problem = f"There is no such setting. Did you mean {' or '.join(keys)}?"
-        raise UserError(f"In {path or 'the study'}, `{key}`: {problem}") from error
-
-
-def _read(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        path = READY.get(str(path).strip().lower(), path)
-    if not path.is_file():
+    if path and path.is_file():
+        plugins.search(path.parent)
+    elif path and (path.suffix or path.parent != Path()):
         raise UserError(
             f"No study file at {path}. Leave it out to run the on/off study, "
             f"or name a ready one: {', '.join(READY)}."
         )
-    if path.stat().st_size > MAX_STUDY_BYTES:
-        raise UserError(f"{path} is too large for a study: the limit is {MAX_STUDY_BYTES:,} bytes.")
-    try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
-        raise UserError(f"{path} is not TOML in UTF-8: {error}. Mend it and run again.") from error
-    lowered = {key.lower().replace("-", "_"): value for key, value in settings.items()}
-    if len(lowered) < len(settings):
-        raise UserError(f"{path} has one setting under two spellings. Remove one of them.")
-    return lowered
+    elif path:
+        path = READY[known("study", str(path), READY)]
+    return read_settings(path, Study, overrides)

@@ -2,18 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from operator import attrgetter
 
-from rag_agent.runner.job import GameResult
+from rag_agent.runner.job import GameResult, Retrieval
 from rag_agent.runner.manifest import Manifest
 from rag_agent.spoilers import guide
-from rag_eval.comparison import BASELINE, FAULTS, SUCCESS, Row, compare
+from rag_eval.comparison import BASELINE, FAULTS, SUCCESS, Row, compare, grouped
 from rag_eval.contrasts import Contrast
 from rag_eval.statistics import Estimate
 
 HEADINGS = ("metric", "arm", "n (kinds)", "mean [95% interval]", f"minus {BASELINE}")
-CONTRAST_HEADINGS = (
-    *("metric", "arm", "median", f"minus {BASELINE}", "interquartile mean", f"minus {BASELINE}"),
+TEST_HEADINGS = (
+    *("metric", "arm", "mean", f"minus {BASELINE}"),
     *(f"chance of beating {BASELINE}", "p (Holm)"),
+)
+TYPICAL_HEADINGS = (
+    *("metric", "arm", "median", f"minus {BASELINE}"),
+    *("interquartile mean", f"minus {BASELINE}"),
 )
 SHARE = "share"
 # The factor, the decimals and the unit with which each measure is shown.
@@ -47,45 +52,81 @@ def figure(value: Estimate, measure: str, signed: bool = False) -> str:
 
 
 def cells(row: Row) -> tuple[str, ...]:
-    compared = row.difference is not None and row.arm != BASELINE
+    compared = row.difference is not None and row.arm != row.baseline
     gap = figure(row.difference, row.measure, signed=True) if row.difference and compared else ""
     n = f"{row.n} ({row.clusters})" if row.measure == SUCCESS else str(row.n)
     return row.metric, row.arm, n, figure(row.value, row.measure), gap
 
 
-def contrast_cells(contrast: Contrast) -> tuple[str, ...]:
-    def shown(value: Estimate | None, measure: str = contrast.metric, signed: bool = False) -> str:
-        return figure(value, measure, signed) if value else ""
-
-    p = contrast.p_holm
+def tested_cells(contrast: Contrast) -> tuple[str, ...]:
     return (
         *(contrast.metric, contrast.arm),
-        *(shown(contrast.median), shown(contrast.median_difference, signed=True)),
-        *(shown(contrast.iqm), shown(contrast.iqm_difference, signed=True)),
-        shown(contrast.improvement, SUCCESS),
-        "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}",
+        *_with_gap(contrast.bootstrap, contrast.bootstrap_difference, contrast.metric),
+        figure(contrast.improvement, SUCCESS) if contrast.improvement else "",
+        p_value(contrast.p_holm),
     )
 
 
+def p_value(p: float | None) -> str:
+    return "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def typical_cells(contrast: Contrast) -> tuple[str, ...]:
+    return (
+        *(contrast.metric, contrast.arm),
+        *_with_gap(contrast.median, contrast.median_difference, contrast.metric),
+        *_with_gap(contrast.iqm, contrast.iqm_difference, contrast.metric),
+    )
+
+
+def _with_gap(value: Estimate | None, gap: Estimate | None, measure: str) -> tuple[str, str]:
+    return figure(value, measure) if value else "", figure(gap, measure, True) if gap else ""
+
+
 def answer(results: Sequence[GameResult]) -> list[str]:
-    """What retrieval did, against the better of `off` and `scripted`."""
-    rows = {(row.metric, row.arm): row for row in compare(results)}
+    """What retrieval did for each policy, against the better of its `off` and `scripted`."""
+    floor = [it.arm for it in results if (it.policy, it.knowledge) == (_FLOOR, BASELINE)][:1]
     sentences = []
-    for metric, subject in ((SUCCESS, "On the scenarios"), ("progression", "In full games")):
-        rivals = [rows[metric, arm] for arm in (BASELINE, _FLOOR) if (metric, arm) in rows]
-        if (metric, "on") not in rows or not rivals:
-            continue
-        rival = max(rivals, key=lambda row: row.value.mean)
-        on = next(r for r in compare(results, rival.arm) if (r.metric, r.arm) == (metric, "on"))
-        if gap := on.difference:
-            factor, decimals, unit = SCALES[metric]
-            with_, without = (f"{r.value.mean * factor:.{decimals}f}{unit}" for r in (on, rival))
-            other = "without" if rival.arm == BASELINE else f"for {rival.arm}, the better baseline"
-            sentences.append(
-                f"{subject}, {_finding(gap)}: {metric} was {with_} with retrieval and {without} "
-                f"{other}, a difference of {figure(gap, metric, signed=True)} points (n = {on.n})."
-            )
+    for reading in leading_arms(results):
+        rivals = list(dict.fromkeys([reading.baseline, *floor]))
+        played = [it for it in results if it.arm in (reading.arm, *rivals)]
+        for metric in (SUCCESS, "progression"):
+            if sentence := _sentence(played, metric, reading, rivals):
+                sentences.append(sentence)
     return sentences
+
+
+def leading_arms(results: Sequence[GameResult]) -> list[GameResult]:
+    """A game of the arm that speaks for each policy: `on` in the usual way, or else its first."""
+    reading = {it.arm: it for it in results if it.knowledge != BASELINE}
+    return [
+        min(arms, key=lambda it: (it.knowledge != "on", it.retrieval != Retrieval()))
+        for arms in grouped(reading.values(), attrgetter("baseline")).values()
+    ]
+
+
+def _sentence(
+    results: Sequence[GameResult], metric: str, reading: GameResult, rivals: Sequence[str]
+) -> str | None:
+    def rows(baseline: str) -> dict[str, Row]:
+        return {row.arm: row for row in compare(results, baseline) if row.metric == metric}
+
+    others = [row for arm, row in rows(reading.baseline).items() if arm in rivals]
+    if not others:
+        return None
+    rival = max(others, key=lambda row: (row.value.mean, row.arm == reading.baseline))
+    on = rows(rival.arm).get(reading.arm)
+    if not (on and (gap := on.difference)):
+        return None
+    factor, decimals, unit = SCALES[metric]
+    with_, without = (f"{row.value.mean * factor:.{decimals}f}{unit}" for row in (on, rival))
+    where = "On the scenarios" if metric == SUCCESS else "In full games"
+    which = "" if on.arm == "on" else f" ({on.arm})"
+    other = "without" if rival.arm == reading.baseline else f"for {rival.arm}, the better baseline"
+    return (
+        f"{where}, {_finding(gap)}: {metric} was {with_} with retrieval{which} and {without} "
+        f"{other}, a difference of {figure(gap, metric, signed=True)} points (n = {on.n})."
+    )
 
 
 def _finding(gap: Estimate) -> str:

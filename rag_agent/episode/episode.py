@@ -1,6 +1,7 @@
 """The loop that joins an agent to a game."""
 
 import traceback
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -45,6 +46,7 @@ class Episode:
         self.tally = Tally()
         self.tally.note(game.observation.hero)
         self.ledger = Ledger(game.observation)
+        self.pages: Counter[str] = Counter()  # by title, the decisions that each was behind
         self.verdict: Verdict | None = None
         self.traceback = ""
 
@@ -52,7 +54,9 @@ class Episode:
         """Play to the end, giving each decision once its keys and messages are complete."""
         pending: list[Decision] = []
         while key := self._next_key():
-            pending += self._agent.take_decisions()
+            for decision in self._agent.take_decisions():
+                self.pages.update(list(dict.fromkeys(it.title for it in decision.choice.passages)))
+                pending.append(decision)
             while len(pending) > 1:
                 yield pending.pop(0)
             if self._spectator:

@@ -2,36 +2,48 @@
 
 import random
 import re
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import cache
-from typing import TYPE_CHECKING
 
 from rag_agent.observation.glyphs import shape_of
-from rag_agent.retrieval.knowledge import LINES_PER_QUERY, IndexKnowledge
+from rag_agent.retrieval.knowledge import IndexKnowledge
 from rag_agent.retrieval.questions import Query
 from wiki_index.lines import ITEM_MASK, MONSTER_MASK, Line
-
-if TYPE_CHECKING:
-    from wiki_index.index import WikiIndex
 
 _MASK = re.compile("|".join((*MONSTER_MASK, *ITEM_MASK)), re.IGNORECASE)
 
 
-def _ranked(index: "WikiIndex", name: str, query: Query) -> tuple[Line, ...]:
-    return index.lines(name, query.question.value, len(index.all_lines(name)))
-
-
-class SomeEntities(IndexKnowledge):
-    """The pages of those entities that pass a test."""
-
-    def __init__(self, index: "WikiIndex", kept: Callable[[str], bool]) -> None:
-        super().__init__(index)
-        self._kept = cache(lambda name: kept(index.entity(name) or ""))
+class Control(ABC):
+    def __init__(self, on: IndexKnowledge) -> None:
+        self._on, self._index = on, on.index
+        self._given: dict[Query, tuple[Line, ...]] = {}
 
     def lines(self, query: Query) -> tuple[Line, ...]:
-        return super().lines(query) if self._kept(query.name) else ()
+        if query not in self._given:
+            self._given[query] = self._choose(query)
+        return self._given[query]
+
+    def kinds(self, category: str) -> tuple[str, ...]:
+        return self._on.kinds(category)
+
+    @abstractmethod
+    def _choose(self, query: Query) -> tuple[Line, ...]: ...
+
+
+class SomeEntities(Control):
+    """The pages of those entities that pass a test."""
+
+    def __init__(self, on: IndexKnowledge, kept: Callable[[str], bool]) -> None:
+        super().__init__(on)
+        self._test = kept
+
+    def _kept(self, name: str) -> bool:
+        return self._test(self._index.entity(name) or "")
+
+    def _choose(self, query: Query) -> tuple[Line, ...]:
+        return self._on.lines(query) if self._kept(query.name) else ()
 
     def kinds(self, category: str) -> tuple[str, ...]:
         return tuple(filter(self._kept, super().kinds(category)))
@@ -42,49 +54,41 @@ def drawn(share: float, seed: int) -> Callable[[str], bool]:
     return lambda entity: random.Random(f"{seed} {entity}").random() < share
 
 
-class SomeParts(IndexKnowledge):
+class SomeParts(Control):
     """The best lines among those from these parts of a page."""
 
-    def __init__(self, index: "WikiIndex", parts: Collection[str]) -> None:
-        super().__init__(index)
-        self._parts, self._chosen = parts, cache(self._choose)
-
-    def lines(self, query: Query) -> tuple[Line, ...]:
-        return self._chosen(query)
+    def __init__(self, on: IndexKnowledge, parts: Collection[str]) -> None:
+        super().__init__(on)
+        self._parts = parts
 
     def _choose(self, query: Query) -> tuple[Line, ...]:
-        ranked = _ranked(self._index, query.name, query)
-        return tuple(line for line in ranked if line.part in self._parts)[:LINES_PER_QUERY]
+        kept = (line for line in self._on.page(query) if line.part in self._parts)
+        return tuple(kept)[: self._on.passages]
 
 
-class Shuffled(IndexKnowledge):
+class Shuffled(Control):
     """Each monster gets another monster's page, and each item another's of its class."""
 
-    def __init__(self, index: "WikiIndex", seed: int) -> None:
-        super().__init__(index)
+    def __init__(self, on: IndexKnowledge, seed: int) -> None:
+        super().__init__(on)
         sorts = defaultdict(list)
-        for entity in sorted(index.entities()):
-            sorts["monster" if index.is_monster(entity) else shape_of(entity, None)[0]].append(
-                entity
-            )
+        for entity in sorted(on.index.entities()):
+            sort = "monster" if on.index.is_monster(entity) else shape_of(entity, None)[0]
+            sorts[sort].append(entity)
         self._donors: dict[str, str] = {}
         for sort, entities in sorts.items():
             ring = random.Random(f"{seed} {sort}").sample(entities, len(entities))
             if len(ring) > 1:
                 self._donors |= zip(ring, [*ring[1:], ring[0]], strict=True)
-        self._swapped = cache(self._swap)
 
-    def lines(self, query: Query) -> tuple[Line, ...]:
-        return self._swapped(query)
-
-    def _swap(self, query: Query) -> tuple[Line, ...]:
+    def _choose(self, query: Query) -> tuple[Line, ...]:
         donor = self._donors.get(self._index.entity(query.name) or "")
-        lines = super().lines(Query(donor, query.question)) if donor else ()
+        lines = self._on.lines(Query(donor, query.question)) if donor else ()
         # The title and the address stay, since the licence asks that the source be named.
-        return tuple(replace(line, text=_named(line.masked, query.name)) for line in lines)
+        return tuple(replace(line, text=unmasked(line.masked, query.name)) for line in lines)
 
 
-def _named(masked: str, name: str) -> str:
+def unmasked(masked: str, name: str) -> str:
     def phrase(mask: re.Match[str]) -> str:
         plural = mask[0].lower().startswith("these")
         return f"{mask[0][0]}he {name}{'s' * plural}"
@@ -92,7 +96,7 @@ def _named(masked: str, name: str) -> str:
     return _MASK.sub(phrase, masked)
 
 
-class Irrelevant(IndexKnowledge):
+class Irrelevant(Control):
     """For each line that `on` would give, one of about its length that bears on nothing in view.
 
     A monster is given lines about items, and an item lines about monsters. They are from the half
@@ -101,26 +105,22 @@ class Irrelevant(IndexKnowledge):
 
     DONORS = 8  # pages to choose from, so that a line of any length finds its match
 
-    def __init__(self, index: "WikiIndex", seed: int) -> None:
-        super().__init__(index)
-        self._seed, self._replaced = seed, cache(self._replace)
-        entities = sorted(index.entities())
+    def __init__(self, on: IndexKnowledge, seed: int) -> None:
+        super().__init__(on)
+        self._seed, entities = seed, sorted(on.index.entities())
         self._others = {
-            monster: [entity for entity in entities if index.is_monster(entity) != monster]
+            monster: [entity for entity in entities if on.index.is_monster(entity) != monster]
             for monster in (True, False)
         }
 
-    def lines(self, query: Query) -> tuple[Line, ...]:
-        return self._replaced(query)
-
-    def _replace(self, query: Query) -> tuple[Line, ...]:
-        if not (relevant := super().lines(query)):
+    def _choose(self, query: Query) -> tuple[Line, ...]:
+        if not (relevant := self._on.lines(query)):
             return ()
         others = self._others[self._index.is_monster(query.name)]
         draw = random.Random(f"{self._seed} {self._index.entity(query.name)}")
         pool: list[Line] = []
         for donor in draw.sample(others, min(self.DONORS, len(others))):
-            ranked = _ranked(self._index, donor, query)
+            ranked = self._on.page(Query(donor, query.question))
             pool += ranked[len(ranked) // 2 :]
         chosen = []
         for length in [len(line.text) for line in relevant][: len(pool)]:

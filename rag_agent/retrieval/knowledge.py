@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Protocol
 
+from rag_agent import defaults
 from rag_agent.memory.situation import Situation
 from rag_agent.retrieval.questions import Query, queries
 from wiki_index.lines import Line
 
 if TYPE_CHECKING:
     from wiki_index.index import WikiIndex
-
-LINES_PER_QUERY = 3  # small models lose the fact in more
+    from wiki_index.line_ranker import LineRanker
 
 
 class Knowledge(Protocol):
@@ -30,14 +30,26 @@ class NoKnowledge:
 
 
 class IndexKnowledge:
-    def __init__(self, index: "WikiIndex") -> None:
-        self._index = index
+    """The arm `on`. Without a ranker, the index ranks the lines in its own way."""
+
+    def __init__(
+        self,
+        index: "WikiIndex",
+        passages: int = defaults.PASSAGES,
+        ranker: "LineRanker | None" = None,
+    ) -> None:
+        self.index, self.passages, self._ranker = index, passages, ranker or index
 
     def lines(self, query: Query) -> tuple[Line, ...]:
-        return self._index.lines(query.name, query.question.value, LINES_PER_QUERY)
+        return self._ranker.lines(query.name, query.question.value, self.passages)
 
     def kinds(self, category: str) -> tuple[str, ...]:
-        return self._index.kinds(category)
+        return self.index.kinds(category)
+
+    def page(self, query: Query) -> tuple[Line, ...]:
+        """All its lines, best first."""
+        whole = len(self.index.all_lines(query.name))
+        return self._ranker.lines(query.name, query.question.value, whole)
 
 
 class Evidence(dict[Query, tuple[Line, ...]]):

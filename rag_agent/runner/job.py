@@ -1,11 +1,30 @@
 """What is asked of one game, and what came of it."""
 
+import re
+
 from pydantic import BaseModel, ConfigDict, computed_field
 
 from rag_agent import defaults
 from rag_agent.episode.progression import by_depth, by_xp_level
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.footprint import Footprint
+from rag_agent.scenarios.catalogue import SCENARIOS
+from rag_agent.scenarios.custom import CustomScenario
+from rag_agent.scenarios.trial import Difficulty, Trial
+
+
+def file_name(words: str) -> str:
+    return re.sub(r"[^\w.=-]+", "_", words)
+
+
+class Retrieval(BaseModel):
+    """How an arm that reads the index chooses among a page's lines."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    passages: int = defaults.PASSAGES
+    method: str = defaults.METHODS[0]
+    embedder: str | None = None  # None for the index's own
 
 
 class Job(BaseModel):
@@ -15,16 +34,28 @@ class Job(BaseModel):
     policy: str = defaults.POLICY
     model: str = defaults.MODEL
     knowledge: str = "on"
-    arm: str = "on"  # its name in a comparison: the knowledge, or a reference policy
+    retrieval: Retrieval = Retrieval()
     character: str = defaults.CHARACTER
     scenario: str | None = None  # which brings its own character and level
+    custom: CustomScenario | None = None  # if that is a user's own
+    difficulty: Difficulty = Difficulty.NORMAL
     des: str = ""
     max_steps: int = defaults.MAX_STEPS
+    # Its place in a comparison.
+    arm: str = "on"  # the knowledge with whatever else the study varies, or a reference policy
+    baseline: str = "off"  # the arm that it is compared with
+    stratum: str = ""  # its character or difficulty, in a study that has several
 
     @property
     def name(self) -> str:
         """Unique within a run."""
-        return f"{self.scenario or 'game'}-{self.arm}-{self.seed}"
+        parts = self.scenario or "game", self.stratum, self.arm, str(self.seed)
+        return file_name("-".join(filter(None, parts)))
+
+    def trial(self) -> Trial | None:
+        if self.custom:
+            return self.custom.trial(self.seed)
+        return SCENARIOS[self.scenario](self.seed, self.difficulty) if self.scenario else None
 
 
 class GameResult(BaseModel):
@@ -49,10 +80,14 @@ class GameResult(BaseModel):
     role: str
     scenario: str | None
     subject: str | None  # the species or item that a scenario turned on
+    retrieval: Retrieval = Retrieval()
+    baseline: str = "off"
+    stratum: str = ""
     traceback: str | None = None
-    # These three are missing from older runs, and from a game whose process died.
+    # These are missing from older runs, and from a game whose process died.
     turns_by_verb: dict[str, int] = {}
     wasted_by_verb: dict[str, int] = {}
+    pages: dict[str, int] = {}  # by title, the decisions that each was behind
     footprint: Footprint | None = None
 
     @computed_field  # type: ignore[prop-decorator]

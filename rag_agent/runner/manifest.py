@@ -2,7 +2,7 @@
 
 import hashlib
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
@@ -12,17 +12,21 @@ from pydantic import BaseModel, ConfigDict
 import rag_agent
 import rag_prompts
 import wiki_index
+from rag_agent.runner import plugins
 from rag_agent.runner.job import Job
-from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources import Resources, reads_index
 from rag_agent.runner.workers import cores
 from wiki_crawler.pages import Source
 
 
 class Manifest(BaseModel):
+    """Where a study has several policies, models or characters, they are listed with commas."""
+
     model_config = ConfigDict(frozen=True)
 
     format: Literal[1]
-    fingerprint: str  # of the jobs, the code, the model and the index
+    fingerprint: str  # of all the `parts`
+    parts: dict[str, str] = {}  # a fingerprint for the settings, and those of `fingerprints`
     games: list[str]  # the jobs' names, in order
     policy: str
     model: str | None
@@ -40,25 +44,26 @@ class Manifest(BaseModel):
 
 
 def describe(jobs: Sequence[Job], resources: Resources) -> Manifest:
-    """The first job is taken to be of the policy under study."""
-    code, first = _code_digest(), jobs[0]
-    index = resources.open_index() if any(job.knowledge != "off" for job in jobs) else None
-    model = resources.models.get(first.model) if first.policy == "lm" else None
-    weights = model and model.fingerprint()
-    parts = [code, weights or "", index.fingerprint if index else ""]
-    parts += [job.model_dump_json() for job in jobs]
+    # A reference is an arm that is named after its policy.
+    studied = [job for job in jobs if job.arm != job.policy] or jobs
+    games = [job for job in jobs if not job.scenario] or jobs
+    index = resources.open_index() if any(map(reads_index, jobs)) else None
+    models = _models(jobs)
+    parts = {"settings": _digest(job.model_dump_json().encode() for job in jobs)}
+    parts |= fingerprints(jobs, resources)
     return Manifest(
         format=1,
-        fingerprint=hashlib.sha256("\n".join(parts).encode()).hexdigest()[:12],
+        fingerprint=_digest(part.encode() for part in parts.values()),
+        parts=parts,
         games=[job.name for job in jobs],
-        policy=first.policy,
-        model=model and first.model,
-        weights=weights,
-        device=model and model.device,
-        character=first.character,
-        max_steps=first.max_steps,
+        policy=_listed(job.policy for job in studied),
+        model=_listed(models) or None,
+        weights=_listed(parts[label] for label in models.values()) or None,
+        device=_listed(resources.language_model(name).device for name in models) or None,
+        character=_listed(job.character for job in games),
+        max_steps=games[0].max_steps,
         version=version("nethack-rag-agent"),
-        code=code,
+        code=parts["code"],
         index=index.fingerprint if index else None,
         embedder=index.embedder_name if index else None,
         sources=list(index.sources) if index else [],
@@ -67,10 +72,40 @@ def describe(jobs: Sequence[Job], resources: Resources) -> Manifest:
     )
 
 
-def _code_digest() -> str:
+def fingerprints(jobs: Sequence[Job], resources: Resources) -> dict[str, str]:
+    """Of all that decides these games besides their settings. No label holds a path."""
+    packages = (Path(package.__path__[0]) for package in (rag_agent, rag_prompts, wiki_index))
+    found = {"code": _source_digest(packages)}
+    if own := plugins.sources(jobs):
+        found["plug-in code"] = _source_digest(own)
+    if reading := list(filter(reads_index, jobs)):
+        index = resources.open_index()
+        found["index"] = index.fingerprint
+        ways = dict.fromkeys((job.retrieval.method, job.retrieval.embedder) for job in reading)
+        if rankers := list(filter(None, (resources.ranker(index, *way) for way in ways))):
+            found["ranking models"] = _digest(it.fingerprint.encode() for it in rankers)
+    for name, label in _models(jobs).items():
+        found[label] = resources.language_model(name).fingerprint()
+    return found
+
+
+def _models(jobs: Sequence[Job]) -> dict[str, str]:
+    """The label of each language model."""
+    names = dict.fromkeys(job.model for job in jobs if job.policy == "lm")
+    return {name: "model" if at == 1 else f"model {at}" for at, name in enumerate(names, 1)}
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(names))
+
+
+def _source_digest(roots: Iterable[Path]) -> str:
+    files = (path for root in roots for path in (root, *sorted(root.rglob("*"))))
+    return _digest(path.read_bytes() for path in files if path.suffix in (".py", ".toml"))
+
+
+def _digest(pieces: Iterable[bytes]) -> str:
     digest = hashlib.sha256()
-    for package in (rag_agent, rag_prompts, wiki_index):
-        for path in sorted(Path(package.__path__[0]).rglob("*")):
-            if path.suffix in (".py", ".toml"):
-                digest.update(path.read_bytes())
+    for piece in pieces:
+        digest.update(piece)
     return digest.hexdigest()[:12]

@@ -13,8 +13,7 @@ from rag_agent.game.setup import Setup
 from rag_agent.runner.footprint import footprint_after_game
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.resources import Resources
-from rag_agent.scenarios.catalogue import SCENARIOS
-from rag_agent.scenarios.trial import Trial, TrialReferee
+from rag_agent.scenarios.trial import Trial
 
 
 def play_job(
@@ -23,13 +22,14 @@ def play_job(
     agent = Agent(resources.policy(job), resources.knowledge(job))
     setup = Setup(job.seed, job.character, job.des)
     referees: list[Referee] = [StallWatch(), StepLimit(job.max_steps)]
-    if trial := _trial(job):
-        setup, referees = trial.setup, [TrialReferee(trial), *referees]
+    if trial := job.trial():
+        setup, referees = trial.setup, [trial.referee(), *referees]
 
+    settings = job.model_dump(mode="json", exclude={"des", "custom"})  # the setup has the level
     started = time.perf_counter()
     with Game(setup) as game:
         episode = Episode(game, agent, referees, spectator)
-        write_record(record, setup, job.model_dump(exclude={"des"}), episode.decisions())
+        write_record(record, setup, settings, episode.decisions())
     assert episode.verdict
     return _result(job, trial, episode.tally, episode.verdict).model_copy(
         update={
@@ -39,18 +39,15 @@ def play_job(
             "traceback": episode.traceback or None,
             "turns_by_verb": dict(episode.ledger.turns.most_common()),
             "wasted_by_verb": dict(episode.ledger.wasted.most_common()),
+            "pages": dict(episode.pages.most_common()),
             "footprint": footprint_after_game(),
         }
     )
 
 
-def lost_game(job: Job) -> GameResult:
+def lost_game(job: Job, cause: str = "the game's process died") -> GameResult:
     """For a game that took its process down with it."""
-    return _result(job, _trial(job), Tally(), Verdict(Ending.CRASHED, "the game's process died"))
-
-
-def _trial(job: Job) -> Trial | None:
-    return SCENARIOS[job.scenario](job.seed) if job.scenario else None
+    return _result(job, job.trial(), Tally(), Verdict(Ending.CRASHED, cause))
 
 
 def _result(job: Job, trial: Trial | None, tally: Tally, verdict: Verdict) -> GameResult:
@@ -74,5 +71,8 @@ def _result(job: Job, trial: Trial | None, tally: Tally, verdict: Verdict) -> Ga
         knowledge=job.knowledge,
         role="",
         scenario=job.scenario,
+        retrieval=job.retrieval,
+        baseline=job.baseline,
+        stratum=job.stratum,
         subject=trial.subject if trial else None,
     )

@@ -5,29 +5,68 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rag_agent import defaults
 from rag_agent.beliefs import Judge, NoJudge
 from rag_agent.policies.oracle import ExactJudge
 from rag_agent.policies.policy import Policy
 from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.policies.uniform import RandomPolicy
 from rag_agent.retrieval.arms import ARMS, Materials
-from rag_agent.retrieval.knowledge import Knowledge
-from rag_agent.runner.job import Job
+from rag_agent.retrieval.knowledge import IndexKnowledge, Knowledge
+from rag_agent.runner import plugins
+from rag_agent.runner.job import Job, Retrieval
 from rag_agent.spoilers.facts import true_answers
 from wiki_index.models import check_device, resolve_device
 
 if TYPE_CHECKING:
     from rag_agent.policies.language_model import LanguageModel
     from wiki_index.index import WikiIndex
+    from wiki_index.line_ranker import LineRanker
 
 
 class Resources:
     def __init__(self, index: Path, device: str = "auto", embedder: str | None = None) -> None:
         self.arguments = index, check_device(device), embedder  # to make the same in a worker
-        self.models: dict[str, LanguageModel] = {}  # those that a policy has asked for
         self.open_index = cache(self._open_index)
         self.open_guide = cache(self._open_guide)
-        self.reading_judge = cache(self._load_reading_judge)
+        self.ranker = cache(self._load_ranker)
+        self.language_model = cache(self._load_language_model)
+        self.reading_judge = cache(self._make_reading_judge)
+
+    def knowledge(self, job: Job) -> Knowledge:
+        # The twins of a scenario get the same draw, so that they still differ in one thing only.
+        seed = job.seed - job.seed % 2 if job.scenario else job.seed
+
+        def on() -> IndexKnowledge:
+            return self._reading(self.open_index(), job.retrieval)
+
+        def guide() -> IndexKnowledge:
+            return self._reading(self.open_guide(), job.retrieval)
+
+        if plugins.import_path(job.knowledge):
+            own: Knowledge = plugins.make(
+                job.knowledge, ("lines", "kinds"), seed=lambda: seed, index=self.open_index, on=on
+            )
+            return own
+        name, _, share = job.knowledge.partition(":")
+        return ARMS[name](Materials(on, guide, seed, float(share or 1)))
+
+    def policy(self, job: Job) -> Policy:
+        if plugins.import_path(job.policy):
+            own: Policy = plugins.make(job.policy, ("choose",), seed=lambda: job.seed)
+            return own
+        return POLICIES[job.policy](job, self)
+
+    def prepare(self, jobs: Iterable[Job]) -> None:
+        """Load all that the jobs need, so that a mistake shows before any game starts."""
+        samples = {(it.knowledge, it.retrieval, it.policy, it.model): it for it in jobs}.values()
+        for job in samples:
+            self.knowledge(job)
+        for job in samples:
+            self.policy(job)
+
+    def _reading(self, index: "WikiIndex", how: Retrieval) -> IndexKnowledge:
+        return IndexKnowledge(index, how.passages, self.ranker(index, how.method, how.embedder))
 
     def _open_index(self) -> "WikiIndex":
         from wiki_index.index import WikiIndex  # FAISS is most of the size of an idle worker
@@ -41,29 +80,31 @@ class Resources:
 
         return guide_index(self.open_index(), self.arguments[1])
 
-    def knowledge(self, job: Job) -> Knowledge:
-        name, _, share = job.knowledge.partition(":")
-        # The twins of a scenario get the same draw, so that they still differ in one thing only.
-        seed = job.seed - job.seed % 2 if job.scenario else job.seed
-        return ARMS[name](Materials(self.open_index, self.open_guide, seed, float(share or 1)))
+    def _load_ranker(
+        self, index: "WikiIndex", method: str, embedder: str | None
+    ) -> "LineRanker | None":
+        """None where the index's own ranking is wanted."""
+        from wiki_index.line_ranker import LineRanker
 
-    def policy(self, job: Job) -> Policy:
-        return POLICIES[job.policy](job, self)
+        if (method, embedder) == (defaults.METHODS[0], None):
+            return None
+        return LineRanker(index, method, embedder, self.arguments[1])
 
-    def prepare(self, jobs: Iterable[Job]) -> None:
-        """Load all that the jobs need, so that a mistake shows before any game starts."""
-        samples = {(job.knowledge, job.policy, job.model): job for job in jobs}.values()
-        for job in samples:
-            self.knowledge(job)
-        for job in samples:
-            self.policy(job)
-
-    def _load_reading_judge(self, model: str) -> Judge:
-        from rag_agent.policies.judging import ReadingJudge
+    def _load_language_model(self, model: str) -> "LanguageModel":
         from rag_agent.policies.language_model import LanguageModel
 
-        self.models[model] = LanguageModel(model, resolve_device(self.arguments[1]))
-        return ReadingJudge(self.models[model])
+        return LanguageModel(model, resolve_device(self.arguments[1]))
+
+    def _make_reading_judge(self, model: str) -> Judge:
+        from rag_agent.policies.judging import ReadingJudge
+
+        return ReadingJudge(self.language_model(model))
+
+
+def reads_index(job: Job) -> bool:
+    if plugins.import_path(job.knowledge):
+        return not plugins.arguments(job.knowledge).isdisjoint(("index", "on"))
+    return job.knowledge != "off"
 
 
 POLICIES: dict[str, Callable[[Job, Resources], Policy]] = {

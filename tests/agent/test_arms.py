@@ -4,16 +4,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rag_agent.defaults import METHODS, PASSAGES
 from rag_agent.retrieval.arms import ARMS, Materials
-from rag_agent.retrieval.knowledge import LINES_PER_QUERY
+from rag_agent.retrieval.knowledge import IndexKnowledge
 from rag_agent.retrieval.questions import Query, Question
 from rag_agent.runner import guide_index
-from rag_agent.runner.job import Job
+from rag_agent.runner.job import Job, Retrieval
+from rag_agent.runner.manifest import fingerprints
 from rag_agent.runner.plan import known_arm
 from rag_agent.runner.resources import Resources
 from wiki_crawler.errors import UserError
 from wiki_crawler.page_file import write_pages
 from wiki_index.index import WikiIndex
+from wiki_index.line_ranker import LineRanker
 
 EYE, SWORD = Query("floating eye", Question.TOUCH), Query("long sword", Question.DAMAGE)
 
@@ -25,8 +28,9 @@ def index(small_guide):
 
 @pytest.fixture(scope="module")
 def arm(index):
-    def make(name, seed=0, share=0.5):
-        return ARMS[name](Materials(lambda: index, lambda: index, seed, share))
+    def make(name, seed=0, share=0.5, passages=PASSAGES):
+        on = IndexKnowledge(index, passages)
+        return ARMS[name](Materials(lambda: on, lambda: on, seed, share))
 
     return make
 
@@ -44,7 +48,7 @@ def test_an_arm_keeps_to_the_budget_in_any_order_and_names_its_source(arm, queri
     forwards, backwards = arm(name), arm(name)
     answers = [forwards.lines(query) for query in queries]
     assert answers == [backwards.lines(query) for query in queries[::-1]][::-1]
-    assert max(map(len, answers)) == (0 if name == "off" else LINES_PER_QUERY)
+    assert max(map(len, answers)) == (0 if name == "off" else PASSAGES)
     assert all(line.title and line.licence for lines in answers for line in lines)
     assert forwards.lines(Query("no such thing", Question.USE)) == ()
 
@@ -104,7 +108,7 @@ def test_one_kind_of_page_is_kept_as_it_is(arm, name, kept, withheld):
 @pytest.mark.parametrize("part", ["infobox", "prose"])
 def test_one_part_of_a_page_is_ranked_alone(arm, part):
     lines = arm(part).lines(EYE)
-    assert [line.part for line in lines] == [part] * LINES_PER_QUERY
+    assert [line.part for line in lines] == [part] * PASSAGES
     assert [line.score for line in lines] == sorted((line.score for line in lines), reverse=True)
 
 
@@ -162,3 +166,27 @@ def test_any_share_is_refused_or_spelled_so_that_it_is_read_again(number):
         return
     assert known_arm(name) == name
     assert 0 <= float(name.partition(":")[2]) <= 1
+
+
+@pytest.mark.parametrize("name", [name for name in ARMS if name != "off"])
+def test_every_arm_follows_the_number_of_passages(arm, queries, name):
+    assert max(len(arm(name, passages=1).lines(query)) for query in queries) == 1
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_method_orders_the_same_lines_in_its_own_way(index, method):
+    on = IndexKnowledge(index, 2, LineRanker(index, method, None, "cpu"))
+    page, texts = on.page(EYE), [line.text for line in index.all_lines(EYE.name)]
+    assert sorted(line.text for line in page) == sorted(texts)
+    assert ([line.text for line in page] == texts) is (method == "first")
+    assert any("passive" in line.text.lower() for line in on.lines(EYE)) or method == "first"
+    assert (page == IndexKnowledge(index).page(EYE)) is (method == "hybrid")
+
+
+def test_another_embedder_ranks_the_lines_and_marks_the_run(small_guide):
+    resources, other = Resources(small_guide), Retrieval(embedder="intfloat/e5-small-v2")
+    jobs = Job(seed=0, policy="random"), Job(seed=0, policy="random", retrieval=other)
+    usual, swept = (resources.knowledge(job).lines(EYE) for job in jobs)
+    assert "passive" in swept[0].text.lower()
+    assert swept[0].score != usual[0].score
+    assert ["ranking models" in fingerprints([job], resources) for job in jobs] == [False, True]

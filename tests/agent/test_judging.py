@@ -7,11 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rag_agent.beliefs import Belief
-from rag_agent.defaults import MODEL
+from rag_agent.defaults import MODEL, PASSAGES
 from rag_agent.policies.judging import ReadingJudge
 from rag_agent.policies.language_model import LanguageModel
 from rag_agent.policies.parsing import mean_of_dice, points
-from rag_agent.retrieval.knowledge import LINES_PER_QUERY
 from rag_agent.retrieval.questions import Query, Question
 from rag_agent.spoilers.facts import true_answers
 from rag_agent.spoilers.guide import SOURCE, write_guide
@@ -145,7 +144,7 @@ def test_the_guides_best_lines_carry_every_answer(judge, tmp_path):
         if query.name in names and query.question in asked
     }
     for query, truth in answers.items():
-        lines = index.lines(query.name, query.question.value, LINES_PER_QUERY)
+        lines = index.lines(query.name, query.question.value, PASSAGES)
         belief = judge.believe(query, lines) or Belief()
         if isinstance(truth, tuple):
             assert belief.phrases == truth, query

@@ -10,9 +10,9 @@ import pytest
 import rag_agent
 import rag_prompts
 from rag_agent.beliefs import Belief, NoJudge
+from rag_agent.defaults import PASSAGES
 from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.policies.rules import RULES
-from rag_agent.retrieval.knowledge import LINES_PER_QUERY
 from rag_agent.retrieval.questions import Question
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import POLICIES, Resources
@@ -56,7 +56,7 @@ def test_each_thing_in_view_is_looked_up_and_the_options_stay_the_same(level, pl
     in_view, underfoot, in_pack = {"floating eye", "newt", "mace"}, "ring mail", "long sword"
     for name in (*in_view, underfoot, in_pack):
         [lines] = [lines for query, lines in evidence.items() if query.name == name]
-        assert len(lines) == (0 if arm == "off" else LINES_PER_QUERY)
+        assert len(lines) == (0 if arm == "off" else PASSAGES)
 
 
 def test_lm_names_the_passages_that_let_it_strike(level, play, resources):

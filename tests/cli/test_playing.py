@@ -43,7 +43,20 @@ def test_play_prints_the_promised_json_for_successive_seeds(cli):
 @pytest.fixture(scope="module")
 def ablation(cli, small_guide, tmp_path_factory):
     out = tmp_path_factory.mktemp("ablation")
-    options = "--pairs", 4, "--games", 1, "--max-steps", 150, "--index", small_guide, "--out", out
+    scenarios = [f"--scenario={name}" for name in ("eat", "touch", "armor", "weapon")]
+    options = (
+        *scenarios,
+        "--pairs",
+        4,
+        "--games",
+        1,
+        "--max-steps",
+        150,
+        "--index",
+        small_guide,
+        "--out",
+        out,
+    )
     return out, options, lines_of(cli("ablate", *VALIDATION, *options, "--workers", 2, "--json"))
 
 
@@ -68,7 +81,13 @@ def test_the_report_has_the_answer_its_plots_and_the_guides_label(cli, ablation)
     assert "says nothing about the wiki" in page.select_one(".caveat").text
     plots = [(out / "report" / image["src"]).read_text() for image in page.select("img")]
     assert all("<svg" in plot for plot in plots)
-    assert [image["src"] for image in page.select("img")][:2] == ["scenarios.svg", "games.svg"]
+    assert [image["src"] for image in page.select("img")][:3] == [
+        "success.svg",
+        "scenarios.svg",
+        "pages-1.svg",
+    ]
+    replays = [link["href"].partition("#")[0] for link in page.select("summary a")]
+    assert replays and all((out / "report" / link).is_file() for link in replays)
     assert len(page.select(".losses")) == 4
 
 
@@ -128,7 +147,7 @@ def test_wiki_text_stays_text_in_the_report(cli, hostile_index, tmp_path):
     assert cli("ablate", *VALIDATION, "--index", hostile_index, *options).returncode == 0
     page = BeautifulSoup((tmp_path / "report" / "index.html").read_text(), "lxml")
     assert "<script>x</script>" in page.select_one("blockquote").text
-    assert not page.select("script, a, cite b")
+    assert not page.select("script, cite a, cite b")
 
 
 @pytest.mark.parametrize(

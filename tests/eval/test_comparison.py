@@ -1,21 +1,27 @@
 import pytest
 
 from rag_agent.episode.referees import Ending
-from rag_agent.runner.job import Job
+from rag_agent.runner.job import Job, Retrieval
 from rag_agent.runner.one_game import lost_game
 from rag_eval import wording
 from rag_eval.comparison import compare
 from rag_eval.contrasts import contrasts
+from rag_eval.curves import dose_curves, survival
+from rag_eval.page_effects import page_effects
+
+
+def job(seed, arm):
+    if arm == "scripted":
+        return Job(seed=seed, arm=arm, policy=arm, knowledge="off")
+    return Job(seed=seed, arm=arm, knowledge=arm)
 
 
 def game(arm, seed, score):
-    return lost_game(Job(seed=seed, arm=arm)).model_copy(update={"score": score})
+    return lost_game(job(seed, arm)).model_copy(update={"score": score})
 
 
 def trials(arm, passes):
-    made = lost_game(Job(seed=0, arm=arm)).model_copy(
-        update={"scenario": "eat", "ending": Ending.QUIT}
-    )
+    made = lost_game(job(0, arm)).model_copy(update={"scenario": "eat", "ending": Ending.QUIT})
     return [
         made.model_copy(update={"seed": seed, "subject": f"species {seed}", "success": passed})
         for seed, passed in enumerate(passes)
@@ -88,4 +94,61 @@ def test_p_values_are_corrected_for_the_number_of_arms():
     found = {it.arm: it for it in contrasts(results)}
     assert (found["on"].p, found["on"].p_holm) == (2 / 2**8, 4 / 2**8)
     assert (found["prose"].p_holm, found["off"].p, found["on"].median) == (1, None, None)
-    assert wording.contrast_cells(found["on"])[-1] == "0.016"
+    assert wording.tested_cells(found["on"])[-1] == "0.016"
+
+
+def played(knowledge, values, **fields):
+    made = lost_game(Job(**{"seed": 0, "knowledge": knowledge, "arm": knowledge, **fields}))
+    return [
+        made.model_copy(update={"seed": seed, "progression": value})
+        for seed, value in enumerate(values)
+    ]
+
+
+def test_a_game_is_paired_with_the_same_character_and_its_own_policy():
+    results = []
+    for policy, lift in (("a", 0.0), ("b", 0.5)):
+        for stratum, base, gain in (("wiz", 0.1, 0.01), ("val", 0.3, 0.05)):
+            place = {"baseline": f"{policy}/off", "stratum": stratum}
+            results += played("off", [lift + base] * 3, arm=f"{policy}/off", **place)
+            results += played("on", [lift + base + gain] * 3, arm=f"{policy}/on", **place)
+    for arm in ("a/on", "b/on"):
+        assert row(results, arm, "progression@val").difference.mean == pytest.approx(0.05)
+        pooled = row(results, arm, "progression")
+        assert (pooled.n, pooled.clusters) == (6, 3)
+        assert pooled.difference.mean == pytest.approx(0.03)
+    assert [("a/on" in it, "b/on" in it) for it in wording.answer(results)] == [(1, 0), (0, 1)]
+
+
+def test_the_answer_of_a_sweep_is_for_the_usual_retrieval_and_not_the_luckiest():
+    results = played("on", [0.9, 0.8], arm="on k=1", retrieval=Retrieval(passages=1))
+    results += played("on", [0.2, 0.3], arm="on k=3") + played("off", [0.1, 0.1])
+    [sentence] = wording.answer(results)
+    assert "25.0% with retrieval (on k=3)" in sentence
+    [curve] = dose_curves(results, compare(results))
+    assert [(dose, it.arm) for dose, it in curve.points] == [
+        (0, "off"),
+        (1, "on k=1"),
+        (3, "on k=3"),
+    ]
+
+
+def test_a_game_that_was_cut_short_is_no_death():
+    fates = (100, Ending.DIED), (200, Ending.STEP_LIMIT), (300, Ending.DIED), (400, Ending.STALLED)
+    games = [
+        game("on", turns, 0).model_copy(update={"turns": turns, "ending": ending})
+        for turns, ending in fates
+    ]
+    [curve] = survival(games)
+    assert dict(zip(curve.turns, curve.alive, strict=True)) == pytest.approx(
+        {0: 1, 100: 0.75, 200: 0.75, 300: 0.375, 400: 0.375}
+    )
+
+
+def test_a_page_is_credited_only_where_reading_turned_the_trial(tmp_path):
+    on = [
+        it.model_copy(update={"pages": {f"page {it.seed}": 9}})
+        for it in trials("on", [True, True, False, False])
+    ]
+    [effects] = page_effects(on + trials("off", [True, False, True, False]), tmp_path)
+    assert (effects.helped, effects.misled) == ({"page 1": 1}, {"page 2": 1})

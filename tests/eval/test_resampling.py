@@ -61,3 +61,19 @@ def test_equal_arms_are_rarely_called_different_and_unequal_ones_often(monkeypat
 
     assert np.mean([any_found(0) for _ in range(200)]) <= 0.07
     assert np.mean([any_found(0.4) for _ in range(30)]) >= 0.7
+
+
+@pytest.mark.parametrize("kinds", [15, 60])
+def test_a_mean_drawn_by_species_covers_where_one_drawn_by_trial_does_not(kinds, monkeypatch):
+    monkeypatch.setattr(resampling, "RESAMPLES", 400)
+    rng = np.random.default_rng(3)
+    species = np.repeat(range(kinds), rng.integers(2, 12, kinds))
+    luck = rng.beta(0.7, 0.3, (400, kinds))[:, species]
+    draws = (rng.uniform(size=luck.shape) < luck).tolist()
+
+    def coverage(clusters):
+        found = [resampling.bootstrap_mean(passes, clusters) for passes in draws]
+        return np.mean([it.low <= 0.7 <= it.high for it in found])
+
+    assert 0.92 <= coverage(species) <= 0.99
+    assert coverage(range(len(species))) < 0.8

@@ -1,7 +1,10 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_eval.study import Study, load_study
 from wiki_crawler.errors import UserError
 
@@ -50,7 +53,14 @@ def test_an_option_overrides_the_file(tmp_path):
         ("pair = 3", "Did you mean pairs"),
         ('arms = ["on", "of"]', "Did you mean off"),
         ('scenarios = ["armour"]', "Did you mean armor"),
-        ('arms = "on"', "`arms`.*list"),
+        ("arms = []", "line 1, `arms`.*at least 1"),
+        ('pairs = 1\narms = [\n  "on",\n  "shufled",\n]', "line 4, `arms`.*Did you mean shuffled"),
+        ("pairs = 1\r\n\r\nMax-Step = 3", "line 3, `max_step`.*Did you mean max_steps"),
+        ('method = ["dence"]', "`method`.*Did you mean dense"),
+        ('difficulty = "hrd"', "`difficulty`.*Did you mean hard"),
+        ("passages = [3, 0]", "`passages`"),
+        ('policy = "no_such_module:Policy"', "line 1, `policy`: Cannot import"),
+        ('scenarios = ["gone.toml"]', "line 1, `scenarios`: No scenario file"),
         ("pairs = -1", "`pairs`"),
         ("games = true", "`games`"),
         ("pairs = 0\ngames = 0", "0 games"),
@@ -77,3 +87,55 @@ def test_two_spellings_of_an_arm_are_played_once():
     jobs = load_study(None, {"arms": ["partial:50%", "partial:.5"], "references": []}).jobs()
     assert {job.arm for job in jobs} == {"partial:0.5"}
     assert len({job.name for job in jobs}) == len(jobs)
+
+
+def arms_of(**settings):
+    jobs = Study(**{"pairs": 0, "games": 1, "references": [], **settings}).jobs()
+    return {job.arm: job for job in jobs}
+
+
+def test_each_policy_is_compared_with_its_own_off():
+    arms = arms_of(policy=["lm", "random"], references=["oracle", "random"])
+    assert {arm: job.baseline for arm, job in arms.items()} == {
+        **dict.fromkeys(["lm/on", "lm/off", "oracle"], "lm/off"),
+        **dict.fromkeys(["random/on", "random/off"], "random/off"),
+    }
+
+
+def test_a_sweep_plays_each_distinct_way_once():
+    arms = arms_of(passages=[1, 5], method=["dense", "keywords"], embedder=["a/small", "b/large"])
+    ways = ["dense small", "dense large", "keywords"]
+    assert list(arms) == [*(f"on k={k} {way}" for k in (1, 5) for way in ways), "off"]
+    assert dict(arms["on k=5 dense large"].retrieval) == {
+        "passages": 5,
+        "method": "dense",
+        "embedder": "b/large",
+    }
+
+
+def test_models_are_crossed_only_with_the_policy_that_has_one():
+    arms = arms_of(policy=["lm", "random"], model=["a/t5", "b/t5"], arms="on")
+    assert list(arms) == ["a/t5/on", "b/t5/on", "random/on"]
+    assert not any("/" in job.name for job in arms.values())
+
+
+def test_characters_cross_full_games_and_difficulties_cross_scenarios():
+    study = Study(
+        character=["Wizard", "@"], difficulty=["easy", "hard"], scenarios="eat", pairs=1, games=1
+    )
+    on = [job for job in study.jobs() if job.arm == "on"]
+    assert [(job.stratum, job.character) for job in on[:2]] == [("wiz", "wiz"), ("random", "@")]
+    assert [(job.stratum, job.difficulty) for job in on[2::2]] == [("easy",) * 2, ("hard",) * 2]
+
+
+def test_a_family_stands_for_its_scenarios():
+    assert set(Study(scenarios=["All", "eat"]).scenarios) == set(SCENARIOS)
+    assert {SCENARIOS[name].family for name in Study(scenarios="page").scenarios} == {"page"}
+
+
+@given(st.text("aAms_-=[]\"'{}.#\n 01", max_size=40) | st.text(max_size=40))
+def test_any_text_is_a_study_or_a_clear_refusal(tmp_path_factory, text):
+    try:
+        assert jobs_in(tmp_path_factory.getbasetemp(), f"pairs = 1\narms{text}")
+    except UserError as refusal:
+        assert "study.toml" in str(refusal)

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from rag_agent import defaults
 from rag_agent.game.characters import RANDOM
-from rag_agent.runner.job import GameResult, Job, known
+from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
+from rag_agent.settings import known
 from rag_eval.benchmarks import play_tables
 
 PARTS = STRENGTH, ROBUSTNESS, SPEED = "strength", "robustness", "speed"

@@ -2,110 +2,111 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rag_agent.episode.record import Passage, read_record
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
 from rag_eval import wording
-from rag_eval.comparison import BASELINE, SUCCESS, compare
+from rag_eval.comparison import FAULTS, SUCCESS, Row, grouped
 from rag_eval.contrasts import Contrast
-from rag_eval.loss_tables import Ranking, rankings
-from rag_eval.losses import Losses, losses
-from rag_eval.report import plots
+from rag_eval.curves import dose_curves, survival
+from rag_eval.loss_tables import rankings
+from rag_eval.losses import losses
+from rag_eval.page_effects import page_effects
+from rag_eval.report import exports, plots
+from rag_eval.report.drawing import palette
+from rag_eval.report.examples import examples, write_first_replays
+from rag_eval.viewer.footage import name_of
+from rag_eval.viewer.page import replay_path
 from wiki_crawler.atomic import replacing
-from wiki_crawler.errors import UserError
 
-EXAMPLES = 2  # for each scenario, of reading that helped and of reading that hurt
-LISTED_GAMES = 200
 OPEN_ROWS = 12  # of a ranking; the rest are folded away
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+)
+_TEMPLATES.filters["cells"] = wording.cells
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
-    """A trial that ended otherwise with retrieval than without."""
-
-    on: GameResult
-    off: GameResult
-    passages: list[Passage] | None  # None if the record is missing or damaged
-
-
-@dataclass(frozen=True, slots=True)
-class LossSection:
-    losses: Losses
-    plot: str | None  # the file's name
-    rankings: list[Ranking]
-
-
-def write_report(run: Run, contrasts: Sequence[Contrast]) -> Path:
+def write_report(
+    run: Run, results: Sequence[GameResult], rows: Sequence[Row], contrasts: Sequence[Contrast]
+) -> Path:
     """Gives the path of the page."""
-    results, folder = run.results(), run.folder / "report"
-    rows = compare(results)
-    trials = [row for row in rows if row.measure == SUCCESS]
-    games = [row for row in rows if row.measure != SUCCESS]
-    if trials:
-        _write(folder / "scenarios.svg", plots.scenario_plot(trials))
-    if games:
-        _write(folder / "games.svg", plots.game_plot(games))
-    templates = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-    )
-    page = templates.get_template("report.html.jinja").render(
+    folder, shown = run.folder / "report", examples(results)
+    _write(folder / "results.csv", exports.as_csv(exports.figure_fields(rows, contrasts)))
+    _write(folder / "games.csv", exports.as_csv(map(exports.game_fields, results)))
+    _write(folder / "table.tex", exports.as_latex(rows, contrasts))
+    write_first_replays(results, shown, folder / "replays")
+    write_game_list(run, results)
+
+    colors, lost = palette(row.arm for row in rows), losses(results)
+    pages = page_effects(results, run.folder / "decisions")
+    drawn = _comparison_plots(results, rows, colors)
+    drawn |= {f"pages-{at}": plots.page_plot(it) for at, it in enumerate(pages, 1)}
+    drawn |= {f"losses-{at}": plots.loss_plot(it, colors[it.arm]) for at, it in enumerate(lost, 1)}
+    for name, plot in drawn.items():
+        if plot:
+            _write(folder / f"{name}.svg", plot)
+
+    page = _TEMPLATES.get_template("report.html.jinja").render(
         manifest=run.manifest,
-        player=wording.player(run.manifest),
+        wording=wording,
         answer=wording.answer(results),
         caveats=wording.caveats(run.manifest, results),
-        headings=wording.HEADINGS,
-        trials=[wording.cells(row) for row in trials],
-        games=[wording.cells(row) for row in games],
-        contrast_headings=wording.CONTRAST_HEADINGS,
-        contrasts=[cells for cells in map(wording.contrast_cells, contrasts) if any(cells[2:])],
-        examples=_examples(results),
-        sections=[
-            _section(arm, folder / f"losses-{at}.svg") for at, arm in enumerate(losses(results), 1)
-        ],
+        drawn=[name for name, plot in drawn.items() if plot],
+        rows=rows,
+        tests=list(map(wording.tested_cells, contrasts)),
+        typical=[wording.typical_cells(it) for it in contrasts if it.median],
+        pages=pages,
+        examples=shown,
+        link=partial(_link, folder),
+        sections=[(arm, rankings(arm)) for arm in lost],
         open_rows=OPEN_ROWS,
-        played=[result for result in results if not result.scenario][:LISTED_GAMES],
-        endings=Counter(result.ending for result in results).most_common(),
+        faults=FAULTS,
+        endings={
+            arm: Counter(game.ending for game in games)
+            for arm, games in grouped(results, attrgetter("arm")).items()
+        },
         seeds=sorted(result.seed for result in results),
     )
     _write(folder / "index.html", page)
     return folder / "index.html"
 
 
-def _section(arm: Losses, path: Path) -> LossSection:
-    if plot := plots.loss_plot(arm):
-        _write(path, plot)
-    return LossSection(arm, plot and path.name, rankings(arm))
+def write_game_list(run: Run, results: Sequence[GameResult]) -> None:
+    """With a link to each replay that has been written."""
+    folder = run.folder / "report"
+    games = [(game, game.record and name_of(game), _link(folder, game)) for game in results]
+    page = _TEMPLATES.get_template("games.html.jinja").render(games=games)
+    _write(folder / "games.html", page)
 
 
-def _examples(results: Sequence[GameResult]) -> list[Example]:
-    """The first few, by seed."""
-    off = {(r.scenario, r.seed): r for r in results if r.arm == BASELINE}
-    shown: Counter[tuple[str, bool | None]] = Counter()
-    examples = []
-    for on in results:
-        twin = off.get((on.scenario, on.seed))
-        if on.arm != "on" or not (on.scenario and twin and twin.success != on.success):
-            continue
-        shown[on.scenario, on.success] += 1
-        if shown[on.scenario, on.success] <= EXAMPLES:
-            examples.append(Example(on, twin, _cited(on)))
-    return examples
+def _comparison_plots(
+    results: Sequence[GameResult], rows: Sequence[Row], colors: plots.Colors
+) -> dict[str, str | None]:
+    chosen = {
+        "success": (plots.arm_plot, [it for it in rows if it.metric == SUCCESS]),
+        "scenarios": (plots.panel_plot, [it for it in rows if SUCCESS == it.measure != it.metric]),
+        "progression": (plots.arm_plot, [it for it in rows if it.metric == "progression"]),
+        "games": (plots.panel_plot, [it for it in rows if it.measure != SUCCESS]),
+    }
+    doses, alive = dose_curves(results, rows), survival(results)
+    return {
+        **{name: plot(some, colors) for name, (plot, some) in chosen.items() if some},
+        "dose-response": plots.dose_plot(doses) if doses else None,
+        "survival": plots.survival_plot(alive, colors) if alive else None,
+    }
 
 
-def _cited(result: GameResult) -> list[Passage] | None:
-    try:
-        decisions = list(read_record(Path(result.record or "")))
-    except (UserError, OSError):
-        return None  # the figures do not depend on it, so the page says so and goes on
-    cited = (it for decision in decisions for it in decision.passages if it.cited)
-    return list({(it.url, it.text): it for it in cited}.values())  # one may answer two questions
+def _link(folder: Path, game: GameResult) -> str | None:
+    if game.record and (path := replay_path(game, folder / "replays")).is_file():
+        return path.relative_to(folder).as_posix()
+    return None
 
 
 def _write(path: Path, text: str) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_text(text, encoding="utf-8", newline="")

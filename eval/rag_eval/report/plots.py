@@ -1,68 +1,140 @@
-"""Each arm's means and losses, with their intervals."""
+"""Each plot of the report, as SVG. Bars and bands are 95% intervals."""
 
-import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from math import ceil
 
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from rag_eval.comparison import SUCCESS, Row
+from rag_eval.comparison import BASELINE, SUCCESS, Row, measure_of
+from rag_eval.curves import DoseCurve, Survival
 from rag_eval.losses import Losses
+from rag_eval.page_effects import PageEffects
+from rag_eval.report.drawing import BLUE, FAINT, INK, RED, STYLE, WIDTH, label, palette, svg
 from rag_eval.statistics import Estimate
 from rag_eval.wording import SCALES
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-_COLORS = {"on": "#0072B2", "off": "#D55E00", "scripted": "#888888", "oracle": "#009E73"}
-_OTHERS = ("#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "sD^vP"  # for the other arms, which may be more than there are colours
+Colors = Mapping[str, str]  # by arm
+
 _LABELS = {
+    SUCCESS: "trials passed (%)",
     "progression": "BALROG progression (%)",
     "depth_progression": "by depth alone (%)",
     "xp_progression": "by experience alone (%)",
     "score": "score",
     "depth": "greatest depth",
 }
-_BARS = 10
-_LABEL_LENGTH = 32
+_BARS, _COLUMNS = 10, 3
+_ROW_HEIGHT = 0.24  # inches
+_DASHES = ("-", "--", ":", "-.")
 
 
-def scenario_plot(rows: Sequence[Row]) -> str:
-    """As SVG."""
-    figure = Figure(figsize=(8.5, 3.6), layout="constrained")
-    axes = figure.subplots()
+@STYLE
+def arm_plot(rows: Sequence[Row], colors: Colors) -> str:
+    """One metric: each arm's mean, and its paired difference."""
+    figure = Figure(figsize=(WIDTH, 0.9 + 1.3 * _ROW_HEIGHT * len(rows)))
+    means, gaps = figure.subplots(1, 2, sharey=True)
+    _means(means, rows, colors)
+    for at, row in enumerate(rows):
+        if row.difference and row.arm != row.baseline:
+            _point(gaps, at, row.difference, row.measure, colors[row.arm])
+    gaps.axvline(0, color=FAINT, zorder=0)
+    gaps.set_xlabel(f"minus {BASELINE}, on the same seeds (points)")
+    return svg(figure)
+
+
+@STYLE
+def panel_plot(rows: Sequence[Row], colors: Colors) -> str:
+    """A panel for each metric."""
     metrics = list(dict.fromkeys(row.metric for row in rows))
-    arms = list(dict.fromkeys(row.arm for row in rows))
+    arms, columns = list(dict.fromkeys(row.arm for row in rows)), min(_COLUMNS, len(metrics))
+    lines = ceil(len(metrics) / columns)
+    figure = Figure(figsize=(WIDTH, lines * (0.9 + 0.8 * _ROW_HEIGHT * len(arms))))
+    panels = list(figure.subplots(lines, columns, sharey=True, squeeze=False).flat)
+    for axes, metric in zip(panels, metrics, strict=False):
+        _means(axes, [row for row in rows if row.metric == metric], colors, arms)
+        axes.set_title(label(metric.removeprefix(measure_of(metric))[1:]), fontweight="bold")
+    for axes in panels[len(metrics) :]:
+        axes.remove()
+    return svg(figure)
+
+
+def _means(axes: Axes, rows: Sequence[Row], colors: Colors, arms: Sequence[str] = ()) -> None:
+    arms, measure = arms or [row.arm for row in rows], rows[0].measure
     for row in rows:
-        offset = (arms.index(row.arm) - (len(arms) - 1) / 2) * 0.6 / len(arms)
-        _point(axes, metrics.index(row.metric) + offset, row, arms, labelled=row.metric == SUCCESS)
-    axes.axhline(50, color="#bbbbbb", linestyle="--", zorder=0, label="any fixed habit")
-    axes.set_xticks(range(len(metrics)), [name.partition(":")[2] or "all" for name in metrics])
-    axes.set(
-        xlabel="scenario",
-        ylabel="trials passed (%)",
-        ylim=(-3, 103),
-        xlim=(-0.5, len(metrics) - 0.5),
-    )
-    figure.legend(loc="outside upper center", ncols=min(len(arms) + 1, 6), frameon=False)
-    return _svg(figure)
+        _point(axes, arms.index(row.arm), row.value, measure, colors[row.arm])
+    axes.set_yticks(range(len(arms)), map(label, arms))
+    axes.set(xlabel=_LABELS[measure], ylim=(len(arms) - 0.5, -0.5))
+    if measure == SUCCESS:
+        axes.axvline(50, color=FAINT, linestyle="--", zorder=0)
+        axes.set_xlim(-3, 103)
+    else:
+        axes.set_xlim(left=0)
+        axes.locator_params("x", nbins=4)
 
 
-def game_plot(rows: Sequence[Row]) -> str:
-    figure = Figure(figsize=(8.5, 5), layout="constrained")
-    for number, (metric, label) in enumerate(_LABELS.items(), 1):
-        axes = figure.add_subplot(2, 3, number)
-        shown = [row for row in rows if row.metric == metric]
-        arms = [row.arm for row in shown]
-        for at, row in enumerate(shown):
-            _point(axes, at, row, arms, labelled=False)
-        axes.set_xticks(range(len(arms)), arms, rotation=0 if len(arms) <= 4 else 90)
-        axes.set(xlabel="arm", ylabel=label, xlim=(-0.5, len(shown) - 0.5))
-        axes.set_ylim(bottom=0)
-    return _svg(figure)
+def _point(axes: Axes, at: float, value: Estimate, measure: str, color: str) -> None:
+    factor = SCALES[measure][0]
+    if value.low is not None and value.high is not None:
+        axes.hlines(at, value.low * factor, value.high * factor, color=color, linewidth=2)
+    axes.plot(value.mean * factor, at, "o", color=color)
 
 
-def loss_plot(losses: Losses) -> str | None:
+@STYLE
+def dose_plot(curves: Sequence[DoseCurve]) -> str:
+    panels = list(dict.fromkeys((curve.scale, curve.metric) for curve in curves))
+    figure = Figure(figsize=(WIDTH, 3.2 * ceil(len(panels) / 2)))
+    for number, (scale, metric) in enumerate(panels, 1):
+        axes = figure.add_subplot(ceil(len(panels) / 2), min(len(panels), 2), number)
+        shown = [curve for curve in curves if (curve.scale, curve.metric) == (scale, metric)]
+        colors = palette(curve.points[-1][1].arm for curve in shown)
+        for curve in shown:
+            doses, rows = zip(*curve.points, strict=True)
+            color, name = colors[rows[-1].arm], label(f"up to {rows[-1].arm}")
+            axes.plot(doses, [100 * row.value.mean for row in rows], "o-", color=color, label=name)
+            for dose, value in ((dose, row.value) for dose, row in curve.points):
+                if value.low is not None and value.high is not None:
+                    axes.vlines(dose, 100 * value.low, 100 * value.high, color=color)
+        axes.set_xticks(sorted({dose for curve in shown for dose, _ in curve.points}))
+        axes.set(xlabel=scale, ylabel=_LABELS[metric], ylim=(0, 103 if metric == SUCCESS else None))
+        if len(shown) > 1:
+            axes.legend(fontsize="small")
+    return svg(figure)
+
+
+@STYLE
+def survival_plot(curves: Sequence[Survival], colors: Colors) -> str:
+    figure = Figure(figsize=(WIDTH, max(3.2, _ROW_HEIGHT * len(curves))))
+    axes, lines = figure.subplots(), []
+    for it, dashes in zip(curves, cycle(_DASHES)):
+        color = colors[it.arm]
+        lines += axes.step(it.turns, 100 * it.alive, dashes, where="post", color=color)
+        band = it.turns, 100 * it.low, 100 * it.high
+        axes.fill_between(*band, step="post", color=color, alpha=0.12, linewidth=0)
+    axes.set(xlabel="turn", ylabel="heroes alive (%)", xlim=(0, None), ylim=(0, 103))
+    figure.legend(lines, [label(it.arm) for it in curves], loc="outside right upper")
+    return svg(figure)
+
+
+@STYLE
+def page_plot(effects: PageEffects) -> str:
+    sides = ("for the better", effects.helped, BLUE), ("for the worse", effects.misled, RED)
+    height = min(_BARS, max(len(effects.helped), len(effects.misled)))
+    figure = Figure(figsize=(WIDTH, 1 + _ROW_HEIGHT * height))
+    for axes, (way, counts, color) in zip(figure.subplots(1, 2, sharex=True), sides, strict=True):
+        top = counts.most_common(_BARS)
+        _bars(axes, [(title, Estimate(n, None, None)) for title, n in top], color, factor=1)
+        axes.set(xlabel=f"{effects.unit} turned {way}", ylabel="page", ylim=(height - 0.5, -0.5))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        if not top:
+            axes.text(0.5, 0.5, "none", ha="center", transform=axes.transAxes)
+    return svg(figure)
+
+
+@STYLE
+def loss_plot(losses: Losses, color: str = BLUE) -> str | None:
     """The largest killers and wasters, or None if there is neither."""
     killers = [(cause.name, cause.share) for cause in losses.killers]
     wasters = [(waste.verb, waste.share) for waste in losses.waste if waste.wasted]
@@ -70,44 +142,18 @@ def loss_plot(losses: Losses) -> str | None:
     panels = {labels: bars[:_BARS] for labels, bars in panels.items() if bars}
     if not panels:
         return None
-    figure = Figure(figsize=(8.5, 1 + 0.24 * max(map(len, panels.values()))), layout="constrained")
+    figure = Figure(figsize=(WIDTH, 1 + _ROW_HEIGHT * max(map(len, panels.values()))))
     for number, ((subject, measure), bars) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), number)
-        _bars(axes, bars, _COLORS.get(losses.arm, _OTHERS[0]))
+        _bars(axes, bars, color, factor=100)
         axes.set(xlabel=measure, ylabel=subject)
-    return _svg(figure)
+    return svg(figure)
 
 
-def _bars(axes: Axes, bars: Sequence[tuple[str, Estimate]], color: str) -> None:
-    for at, (_, share) in enumerate(bars):
-        axes.barh(at, 100 * share.mean, color=color, alpha=0.6)
-        if share.low is not None and share.high is not None:
-            axes.hlines(at, 100 * share.low, 100 * share.high, color="#333333", linewidth=1)
-    axes.set_yticks(range(len(bars)), [_label(name) for name, _ in bars], parse_math=False)
+def _bars(axes: Axes, bars: Sequence[tuple[str, Estimate]], color: str, factor: int) -> None:
+    for at, (_, size) in enumerate(bars):
+        axes.barh(at, factor * size.mean, color=color, alpha=0.6)
+        if size.low is not None and size.high is not None:
+            axes.hlines(at, factor * size.low, factor * size.high, color=INK, linewidth=1)
+    axes.set_yticks(range(len(bars)), [label(name) for name, _ in bars])
     axes.invert_yaxis()
-    axes.spines[["top", "right"]].set_visible(False)
-
-
-def _label(name: str) -> str:
-    """The SVG repeats each label in a comment, where XML forbids control characters."""
-    text = "".join(letter if letter.isprintable() else "?" for letter in name)
-    return text if len(text) <= _LABEL_LENGTH else text[: _LABEL_LENGTH - 1] + "…"
-
-
-def _point(axes: Axes, at: float, row: Row, arms: Sequence[str], labelled: bool) -> None:
-    factor, value = SCALES[row.measure][0], row.value
-    color, marker = _COLORS.get(row.arm), "o"
-    if color is None:
-        number = [arm for arm in arms if arm not in _COLORS].index(row.arm)
-        color, marker = _OTHERS[number % len(_OTHERS)], _MARKERS[number % len(_MARKERS)]
-    if value.low is not None and value.high is not None:
-        axes.vlines(at, value.low * factor, value.high * factor, color=color, linewidth=2)
-    axes.plot(at, value.mean * factor, marker, color=color, label=row.arm if labelled else None)
-    axes.spines[["top", "right"]].set_visible(False)
-
-
-def _svg(figure: Figure) -> str:
-    drawing = io.StringIO()
-    with rc_context({"svg.hashsalt": "report"}):  # the same run gives the same file
-        figure.savefig(drawing, format="svg", metadata={"Date": None})
-    return drawing.getvalue()

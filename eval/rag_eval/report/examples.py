@@ -1,0 +1,67 @@
+"""Which games the report shows more of."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from rag_agent.episode.record import Passage, read_record
+from rag_agent.episode.referees import Ending
+from rag_agent.runner.job import GameResult
+from rag_eval.comparison import FAULTS
+from rag_eval.page_effects import turned
+from rag_eval.viewer.page import write_replay
+from rag_eval.wording import leading_arms
+from wiki_crawler.errors import UserError
+
+EXAMPLES = 2  # for each scenario, of reading that helped and of reading that hurt
+REPLAYED_STEPS = 80_000  # in all: a replay is made by playing the game's keys again
+START_STEPS = 1000  # that take as long as starting a game
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A trial that ended otherwise with retrieval than without."""
+
+    on: GameResult
+    off: GameResult
+    passages: list[Passage] | None  # None if the record is missing or damaged
+
+
+def examples(results: Sequence[GameResult]) -> list[Example]:
+    """The first few, by seed."""
+    shown: Counter[tuple[str | None, bool | None]] = Counter()
+    found = []
+    for on, off in (pair for it in leading_arms(results)[:1] for pair in turned(results, it.arm)):
+        shown[on.scenario, on.success] += 1
+        if shown[on.scenario, on.success] <= EXAMPLES:
+            found.append(Example(on, off, _cited(on)))
+    return found
+
+
+def _cited(result: GameResult) -> list[Passage] | None:
+    try:
+        decisions = list(read_record(Path(result.record or "")))
+    except (UserError, OSError):
+        return None  # the figures do not depend on it, so the page says so and goes on
+    cited = (it for decision in decisions for it in decision.passages if it.cited)
+    return list({(it.url, it.text): it for it in cited}.values())  # one may answer two questions
+
+
+def write_first_replays(
+    results: Sequence[GameResult], shown: Iterable[Example], folder: Path
+) -> None:
+    """The examples, then faults, then each arm's games seed by seed, while the budget lasts."""
+    rest = sorted(results, key=lambda it: (it.ending not in FAULTS, bool(it.scenario), it.seed))
+    wanted = {it.record: it for it in chain((it.on for it in shown), rest) if it.record}
+    left = REPLAYED_STEPS
+    for game in wanted.values():
+        # One that crashed might take this process with it.
+        if game.steps + START_STEPS <= left and (
+            game.ending is not Ending.CRASHED or game.traceback
+        ):
+            left -= game.steps + START_STEPS
+            with suppress(UserError):  # it then has no link, and `replay` says why
+                write_replay(game, folder)

@@ -1,0 +1,39 @@
+import csv
+import io
+
+from rag_agent.runner.job import Job
+from rag_agent.runner.one_game import lost_game
+from rag_eval.comparison import compare
+from rag_eval.contrasts import contrasts
+from rag_eval.report import exports
+
+AWKWARD = "=my_arm & 50% \\input{x}"
+
+
+def results():
+    return [
+        lost_game(Job(seed=seed, arm=arm), cause='@killed, by "it"\nagain').model_copy(
+            update={"score": score + seed**2 * (arm == "off")}
+        )
+        for arm, score in ((AWKWARD, 10), ("off", 100))
+        for seed in range(6)
+    ]
+
+
+def read(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def test_text_stays_text_in_a_spreadsheet_and_numbers_stay_numbers():
+    games = read(exports.as_csv(map(exports.game_fields, results())))
+    assert (games[0]["arm"], games[0]["cause"]) == (f"'{AWKWARD}", '\'@killed, by "it"\nagain')
+    figures = read(exports.as_csv(exports.figure_fields(compare(results()), contrasts(results()))))
+    score = next(row for row in figures if row["metric"] == "score")
+    assert float(score["difference"]) == float(score["bootstrap_difference"]) == -90 - 55 / 6
+
+
+def test_text_stays_text_in_latex():
+    table = exports.as_latex(compare(results()), contrasts(results()))
+    assert r"score & =my\_arm \& 50\% \textbackslash{}input\{x\} & 6 & 10 " in table
+    assert "$-$99 {[}$-$" in table
+    assert {line.count(" & ") for line in table.splitlines() if line.endswith(r"\\")} == {5}
