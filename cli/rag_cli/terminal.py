@@ -1,17 +1,30 @@
 """Results go to standard output and progress to standard error, always as plain text."""
 
 import json
+import math
 import re
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import timedelta
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    ProgressColumn,
+    Task,
+    TextColumn,
+    TimeElapsedColumn,
+)
+from rich.text import Text
 
 # Wiki, game and user text must never be read as markup, emoji codes or escape sequences.
 results = Console(markup=False, emoji=False, highlight=False)
 notices = Console(markup=False, emoji=False, highlight=False, stderr=True)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+LOG_SECONDS = 30  # between lines of progress, where no bar can be drawn
 
 
 def printable(text: str) -> str:
@@ -31,10 +44,35 @@ def json_line(fields: Mapping[str, object]) -> None:
     print(json.dumps(fields, allow_nan=False), flush=True)
 
 
+class _TimeLeft(ProgressColumn):
+    """Rich measures speed from the first count above zero, so a resumed run starts afresh."""
+
+    def render(self, task: Task) -> Text:
+        left = task.time_remaining
+        return Text(f"about {timedelta(seconds=left)} left" if left else "")
+
+
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int | None], None]]:
     """Show a bar, and give the function that reports (done, total) to it."""
-    columns = TextColumn(label, markup=False), BarColumn(), MofNCompleteColumn()
-    with Progress(*columns, TimeElapsedColumn(), console=notices, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    count, left = MofNCompleteColumn(), _TimeLeft()
+    bar = Progress(
+        *(TextColumn(label, markup=False), BarColumn(), count, TimeElapsedColumn(), left),
+        console=notices,
+        redirect_stdout=False,
+        speed_estimate_period=math.inf,  # one game can outlast any short window
+    )
+    bar.add_task(label, total=None)
+    [task], logged = bar.tasks, time.monotonic()
+
+    def advance(done: int, total: int | None) -> None:
+        nonlocal logged
+        if done < task.completed:  # another count has begun
+            bar.reset(task.id)
+        bar.update(task.id, completed=done, total=total)
+        if not notices.is_terminal and time.monotonic() - logged >= LOG_SECONDS:
+            logged = time.monotonic()
+            notify(f"{label} {count.render(task).plain.strip()} {left.render(task)}".strip())
+
+    with bar:
+        yield advance

@@ -1,6 +1,6 @@
 """A run is a folder: `run.json`, and in `games/` a result and a record for each game."""
 
-from collections import deque
+import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -15,12 +15,13 @@ from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.manifest import Manifest, describe
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.workers import play_in_workers
+from rag_agent.runner.workers import Task, hang_limit, play_in_workers
 from wiki_crawler.atomic import remove_all_drafts, replacing
 from wiki_crawler.errors import UserError
 
 _MANIFEST = "run.json"
 _Model = TypeVar("_Model", bound=BaseModel)
+_log = logging.getLogger(__name__)
 
 
 class Run:
@@ -43,9 +44,9 @@ class Run:
         if inside:
             folder /= manifest.fingerprint
         if (folder / _MANIFEST).exists():
-            if cls.open(folder).manifest.fingerprint != manifest.fingerprint:
+            if (earlier := cls.open(folder).manifest).fingerprint != manifest.fingerprint:
                 raise UserError(
-                    f"{folder} holds a run with other settings, code, model or index. "
+                    f"{folder} holds a run that differs in: {_differences(earlier, manifest)}. "
                     "Give --out a new folder, or delete that one."
                 )
         elif folder.is_file() or (folder / "games").exists() or (folder / "report").exists():
@@ -58,62 +59,74 @@ class Run:
         return list(filter(None, map(self.result, self.manifest.games)))
 
     def result(self, name: str) -> GameResult | None:
-        if not self._result_path(name).exists():
+        try:
+            result = _read(self._result_path(name), GameResult)
+        except FileNotFoundError:
             return None
-        result = _read(self._result_path(name), GameResult)
         # Records are stored by name, so that the folder can be moved.
         return result.model_copy(update={"record": result.record and str(self._record_path(name))})
 
     def unplayed(self, jobs: Sequence[Job]) -> list[Job]:
         """A crashed game is among them, since its cause may have been the machine's."""
-        stored = ((job, self.result(job.name)) for job in jobs)
-        return [job for job, result in stored if not result or result.ending is Ending.CRASHED]
+        settled = self._settled(jobs)
+        return [job for job in jobs if job.name not in settled]
 
     def play(
         self,
         jobs: Sequence[Job],
         resources: Resources,
-        workers: int = 1,
+        workers: int | None = None,
         spectator: Spectator | None = None,
         progress: Callable[[int, int], None] = lambda done, total: None,
         apart: bool = False,
+        ray: str | None = None,
+        hang_seconds: int | None = None,
     ) -> Iterator[GameResult]:
         """Give the jobs' results in order, playing those that are missing.
 
         Each is stored the moment that it ends. A spectator is shown every job, in this process.
-        `apart` plays in a process of its own even with one worker.
+        `apart` plays in a process of its own even with one worker, and `ray` on the cluster at
+        that address. Without `workers` there is one, or as many as the cluster has room for.
         """
-        with self._lock():
-            todo = list(jobs) if spectator else self.unplayed(jobs)
-            waiting, queue = {job.name for job in todo}, deque(jobs)
-            finished = self._finished(todo, resources, workers, spectator, apart)
-            with closing(finished):
-                while queue:
-                    progress(len(jobs) - len(waiting), len(jobs))
-                    if queue[0].name in waiting:
-                        job, result = next(finished)
-                        record = result.record and Path(result.record).name
-                        _write(
-                            self._result_path(job.name),
-                            result.model_copy(update={"record": record}),
-                        )
-                        waiting.remove(job.name)
-                    elif stored := self.result(queue.popleft().name):
-                        yield stored
+        limit = hang_limit(hang_seconds)
 
-    def _finished(
-        self,
-        jobs: Sequence[Job],
-        resources: Resources,
-        workers: int,
-        spectator: Spectator | None,
-        apart: bool,
-    ) -> Generator[tuple[Job, GameResult], None, None]:
-        tasks = [(job, self._record_path(job.name)) for job in jobs]
-        if (apart or min(workers, len(tasks)) > 1) and not spectator:
-            yield from play_in_workers(tasks, resources, workers)
-        else:
-            yield from ((job, play_job(job, resources, record, spectator)) for job, record in tasks)
+        def finish(tasks: Sequence[Task]) -> Generator[tuple[Job, GameResult], None, None]:
+            if spectator or (ray is None and not apart and min(workers or 1, len(tasks)) == 1):
+                yield from ((job, play_job(job, resources, to, spectator)) for job, to in tasks)
+            elif ray is None:
+                yield from play_in_workers(tasks, resources, workers or 1, limit)
+            else:
+                from rag_agent.runner.cluster import play_on_cluster  # Ray is an extra
+
+                yield from play_on_cluster(tasks, resources, workers, limit, ray)
+
+        with self._lock():
+            done = {} if spectator else self._settled(jobs)
+            tasks = [(job, self._record_path(job.name)) for job in jobs if job.name not in done]
+            progress(len(done), len(jobs))
+            try:
+                with closing(finish(tasks)) as finished:
+                    for name in (job.name for job in jobs):
+                        while name not in done:
+                            job, result = next(finished)
+                            self._store(job, result)
+                            done[job.name] = result
+                            progress(len(done), len(jobs))
+                        yield done[name]
+            except KeyboardInterrupt:
+                _log.warning(
+                    f"Stopped after {len(done)} of {len(jobs)} games. "
+                    "Give the same command again to play the rest."
+                )
+                raise
+
+    def _settled(self, jobs: Sequence[Job]) -> dict[str, GameResult]:
+        stored = ((job.name, self.result(job.name)) for job in jobs)
+        return {name: it for name, it in stored if it and it.ending is not Ending.CRASHED}
+
+    def _store(self, job: Job, result: GameResult) -> None:
+        record = result.record and Path(result.record).name
+        _write(self._result_path(job.name), result.model_copy(update={"record": record}))
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
@@ -125,9 +138,9 @@ class Run:
                 f"{self.folder} is being played by another command. Wait for it."
             ) from error
         try:
-            remove_all_drafts(self.folder / "games")
             yield
         finally:
+            remove_all_drafts(self.folder / "games")  # of killed workers, and killed commands
             lock.release()
 
     def _result_path(self, name: str) -> Path:
@@ -135,6 +148,13 @@ class Run:
 
     def _record_path(self, name: str) -> Path:
         return self.folder / "games" / f"{name}.jsonl.gz"
+
+
+def _differences(earlier: Manifest, now: Manifest) -> str:
+    if not earlier.parts:  # from a version before they were recorded
+        return "code"
+    labels = earlier.parts | now.parts
+    return ", ".join(it for it in labels if earlier.parts.get(it) != now.parts.get(it))
 
 
 def _read(path: Path, kind: type[_Model]) -> _Model:

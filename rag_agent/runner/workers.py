@@ -1,107 +1,62 @@
-"""Plays jobs in worker processes, and outlives a game that crashes its worker."""
+"""Plays jobs in worker processes on this machine."""
 
-import multiprocessing
 import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
-from functools import cache
+from contextlib import ExitStack, closing
+from functools import partial
+from multiprocessing.connection import wait
 from pathlib import Path
 
 from rag_agent.runner.job import GameResult, Job
-from rag_agent.runner.one_game import lost_game, play_job
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.worker import Orders, Worker
 from wiki_crawler.errors import UserError
 
 Task = tuple[Job, Path]  # with the place for its record
-_Arguments = tuple[Path, str, str | None]
+
+HANG_VARIABLE = "NETHACK_RAG_HANG_SECONDS"
+USUAL_HANG_SECONDS = 600  # one step of a large model on a CPU can ask questions for minutes
+MAX_HANG_SECONDS = 1_000_000
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0))
 
 
+def hang_limit(seconds: int | None) -> int:
+    """How long a worker may go without a step: as given, or as the environment says."""
+    typed = os.environ.get(HANG_VARIABLE, "").strip() if seconds is None else str(seconds)
+    try:
+        limit = int(typed or USUAL_HANG_SECONDS)
+    except ValueError:
+        limit = 0
+    if not 1 <= limit <= MAX_HANG_SECONDS:
+        raise UserError(
+            f"The limit on a hang ({HANG_VARIABLE}) is {typed!r}. "
+            f"Give a whole number of seconds from 1 to {MAX_HANG_SECONDS:,}."
+        )
+    return limit
+
+
 def play_in_workers(
-    tasks: Sequence[Task], resources: Resources, workers: int
+    tasks: Sequence[Task], resources: Resources, workers: int, hang_seconds: int
 ) -> Iterator[tuple[Job, GameResult]]:
     """Results come as their games end."""
     queue, workers = deque(tasks), min(workers, len(tasks))
-    while queue:
-        running: dict[Future[GameResult], Task] = {}
-        try:
-            with _pool(workers) as pool:
-                while queue or running:
-                    while queue and len(running) < workers:
-                        with _interrupts_held():
-                            future = pool.submit(_play, queue[0], resources.arguments)
-                        running[future] = queue.popleft()
-                    for future in wait(running, return_when=FIRST_COMPLETED).done:
-                        result = future.result()
-                        yield running.pop(future)[0], result
-        except BrokenProcessPool:
-            # Any of the running games may be at fault, so each is played again alone.
-            yield from ((task[0], _alone(task, resources)) for task in running.values())
-
-
-def _alone(task: Task, resources: Resources) -> GameResult:
-    with _pool(1) as pool:
-        try:
-            with _interrupts_held():
-                ready = pool.submit(_prepare, task[0], resources.arguments)
-            ready.result()
-        except BrokenProcessPool as error:
-            raise UserError(
-                "A worker died before its game began. If memory is short, try --workers 1. "
-                'A Python script must start its games under `if __name__ == "__main__":`.'
-            ) from error
-        try:
-            return pool.submit(_play, task, resources.arguments).result()
-        except BrokenProcessPool:
-            return lost_game(task[0])
-
-
-def _pool(workers: int) -> ProcessPoolExecutor:
-    # Spawned, since neither torch's threads nor CUDA survive a fork.
-    context = multiprocessing.get_context("spawn")
-    return ProcessPoolExecutor(workers, context, _start, (max(cores() // workers, 1),))
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """A worker started meanwhile inherits this, so Ctrl+C cannot make it print a traceback."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _start(threads: int) -> None:
-    os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # torch is not imported yet
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # on Ctrl+C the driver speaks for all
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
-    threading.Thread(target=_die_with_driver, daemon=True).start()
-
-
-def _die_with_driver() -> None:
-    driver = multiprocessing.parent_process()
-    assert driver
-    driver.join()
-    os._exit(1)
-
-
-@cache
-def _resources(arguments: _Arguments) -> Resources:
-    return Resources(*arguments)
-
-
-def _prepare(job: Job, arguments: _Arguments) -> None:
-    _resources(arguments).prepare([job])
-
-
-def _play(task: Task, arguments: _Arguments) -> GameResult:
-    return play_job(task[0], _resources(arguments), task[1])
+    load = partial(Resources, *resources.arguments)
+    orders = Orders(load, max(cores() // workers, 1), hang_seconds)
+    with ExitStack() as stack:
+        busy = [stack.enter_context(closing(Worker(orders))) for _ in range(workers)]
+        for worker in busy:
+            worker.begin(*queue.popleft())
+        while busy:
+            ready = wait([worker.pipe for worker in busy])
+            for worker in [worker for worker in busy if worker.pipe in ready]:
+                if result := worker.collect():
+                    job = worker.job
+                    if queue:  # first, so that it plays while the driver stores the result
+                        worker.begin(*queue.popleft())
+                    else:
+                        busy.remove(worker)
+                    yield job, result

@@ -1,0 +1,83 @@
+"""What runs on a node of a Ray cluster: a local worker, given its files by the driver."""
+
+import socket
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Self
+
+from rag_agent.runner import plugins
+from rag_agent.runner.job import GameResult, Job
+from rag_agent.runner.manifest import fingerprints
+from rag_agent.runner.parcels import Parcel
+from rag_agent.runner.resources import Resources, reads_index
+from rag_agent.runner.worker import Orders, Worker
+from wiki_crawler.errors import UserError
+from wiki_index.store import ARCHIVE
+
+
+@dataclass(frozen=True, slots=True)
+class Shipment:
+    samples: list[Job]  # one for each thing to load
+    expected: dict[str, str]  # the driver's fingerprints
+    index: Parcel | None
+    models: dict[str, Parcel]  # those that are folders, by the name that the jobs give
+    plugins: list[Parcel]
+
+    @classmethod
+    def of(cls, jobs: Sequence[Job], resources: Resources) -> Self:
+        samples = [*{(it.policy, it.model, it.knowledge, it.retrieval): it for it in jobs}.values()]
+        models = {job.model for job in samples if job.policy == "lm"}
+        return cls(
+            samples,
+            _fingerprints(samples, resources),
+            Parcel.of(resources.arguments[0] / ARCHIVE) if any(map(reads_index, samples)) else None,
+            {name: Parcel.of(Path(name).resolve()) for name in models if Path(name).is_dir()},
+            [*map(Parcel.of, plugins.sources(samples))],
+        )
+
+
+class Player:
+    """A Ray actor. Its games are in a process apart, so that a fault ends as it does locally."""
+
+    def start(self, shipment: Shipment, device: str, hang_seconds: int) -> None:
+        sys.path[:0] = [str(parcel.unpack().parent) for parcel in shipment.plugins]
+        index = shipment.index.unpack().parent if shipment.index else Path()
+        models = {name: str(parcel.unpack()) for name, parcel in shipment.models.items()}
+        load = partial(_load, index, device, models, shipment.samples, shipment.expected)
+        self._worker = Worker(Orders(load, 1, hang_seconds))
+
+    def play(self, job: Job) -> tuple[GameResult, bytes]:
+        """With the bytes of its record, which are none if its process died."""
+        record = self._worker.scratch / "record.jsonl.gz"
+        self._worker.begin(job, record)
+        while not (result := self._worker.collect()):
+            pass
+        return result, record.read_bytes() if result.record else b""
+
+
+def _load(
+    index: Path,
+    device: str,
+    models: Mapping[str, str],
+    samples: Sequence[Job],
+    expected: Mapping[str, str],
+) -> Resources:
+    resources = Resources(index, device)
+    # A job keeps the driver's name for its model, which goes into the record.
+    for_path = resources.language_model
+    resources.language_model = lambda name: for_path(models.get(name, name))  # type: ignore[assignment]
+    found = _fingerprints(samples, resources)
+    if differing := [label for label in expected if found.get(label) != expected[label]]:
+        raise UserError(
+            f"The Ray node {socket.gethostname()} differs from this machine in: "
+            f"{', '.join(differing)}. Install the same version on every node."
+        )
+    return resources
+
+
+def _fingerprints(jobs: Sequence[Job], resources: Resources) -> dict[str, str]:
+    return fingerprints(jobs, resources) | {"NLE": version("nle")}
