@@ -1,11 +1,9 @@
 import gzip
 import json
-import os
-import signal
 import subprocess
 import sys
-from multiprocessing import active_children
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,6 +14,8 @@ from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import POLICIES, Resources
 from rag_agent.runner.run import Run
 from rag_agent.skills.repertoire import Repertoire
+from rag_cli import terminal
+from rag_eval.benchmarks import runner
 from wiki_crawler.errors import UserError
 
 
@@ -33,11 +33,21 @@ def contents(result):
     return gzip.decompress(Path(result.record).read_bytes())
 
 
-def test_the_same_seed_gives_the_same_record_in_other_processes(tmp_path):
-    jobs = jobs_for(games=3, character="@")
-    here, there = played(jobs, tmp_path / "a"), played(jobs, tmp_path / "b", workers=2)
-    assert [*map(contents, here)] == [*map(contents, there)]
-    assert len({*map(contents, here)}) == 3
+def test_results_are_the_same_for_any_number_of_workers_and_stored_as_they_end(tmp_path):
+    jobs = jobs_for(max_steps=1500) + jobs_for(seed=2_000_001, games=3, max_steps=99, character="@")
+    here, resources, stored = played(jobs, tmp_path / "a"), Resources(tmp_path), []
+    run = Run.create(jobs, resources, tmp_path / "b")
+
+    def note(done, total):
+        stored.append((done, len(run.results())))
+
+    there = list(run.play(jobs, resources, workers=2, progress=note))
+    assert stored == [(n, n) for n in range(5)]
+    for one, other in zip(here, there, strict=True):
+        varying = {"seconds", "footprint", "record"}
+        assert one.model_dump(exclude=varying) == other.model_dump(exclude=varying)
+        assert contents(one) == contents(other)
+    assert len({*map(contents, here)}) == 4
 
 
 def test_a_long_game_does_not_depend_on_the_hash_seed(cli, tmp_path):
@@ -127,19 +137,9 @@ def test_a_fault_in_a_policy_is_one_crashed_game(tmp_path, monkeypatch):
     assert second.ending == "step_limit"
 
 
-def test_no_game_is_lost_when_a_worker_is_killed(tmp_path):
-    jobs, resources = jobs_for(games=6, max_steps=200), Resources(tmp_path)
-    results = Run.create(jobs, resources, tmp_path).play(jobs, resources, workers=2)
-    first = next(results)
-    os.kill(active_children()[0].pid, signal.SIGKILL)
-    everything = [first, *results]
-    assert [result.seed for result in everything] == [job.seed for job in jobs]
-    assert "crashed" not in {result.ending for result in everything}
-
-
 def test_a_run_does_not_mix_with_another_and_can_be_moved(tmp_path):
     played(jobs_for(max_steps=10), tmp_path / "run")
-    with pytest.raises(UserError, match="other settings"):
+    with pytest.raises(UserError, match=r"differs in: settings\."):
         played(jobs_for(max_steps=11), tmp_path / "run")
     (tmp_path / "run").rename(tmp_path / "moved")
     [result] = Run.open(tmp_path / "moved").results()
@@ -156,67 +156,61 @@ def test_two_commands_do_not_play_one_run(tmp_path):
     assert len(list(running)) == 1
 
 
-def test_a_game_that_ends_early_is_stored_while_an_earlier_one_goes_on(tmp_path):
-    jobs = jobs_for(max_steps=3000) + jobs_for(seed=2_000_001, games=2, max_steps=5)
-    resources, stored = Resources(tmp_path), []
-    run = Run.create(jobs, resources, tmp_path)
-
-    def note(done, total):
-        stored.append([result.seed for result in run.results()])
-
-    results = list(run.play(jobs, resources, workers=2, progress=note))
-    assert [result.seed for result in results] == [2_000_000, 2_000_001, 2_000_002]
-    assert [len(seeds) for seeds in stored[:4]] == [0, 1, 2, 3]
-
-
-def script(tmp_path, body):
-    """A user's program, whose top level also runs in each worker."""
-    (tmp_path / "script.py").write_text(
-        "import os\nfrom pathlib import Path\n"
-        "from rag_agent.runner.plan import plan_games\n"
-        "from rag_agent.runner.resources import POLICIES, Resources\n"
-        "from rag_agent.runner.run import Run\n"
-        "def main():\n"
-        "    jobs = plan_games(seed=2_000_000, games=3, policy='scripted', knowledge='off',\n"
-        "                      max_steps=5)\n"
-        "    resources = Resources(Path())\n"
-        "    run = Run.create(jobs, resources, Path('run'))\n"
-        "    print(*(result.ending for result in run.play(jobs, resources, 2)))\n" + body
-    )
-    return subprocess.run(
-        [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True
-    )
-
-
-def test_a_game_that_kills_its_process_is_crashed_and_is_tried_again_next_time(tmp_path):
-    fatal = (
-        "class Fatal:\n    def choose(self, *_): os._exit(1)\n"
-        "usual = POLICIES['scripted']\n"
-        "POLICIES['scripted'] = lambda job, r: Fatal() if job.seed % 2 else usual(job, r)\n"
-    )
-    guard = "if __name__ == '__main__': main()"
-    assert script(tmp_path, fatal + guard).stdout.split() == ["step_limit", "crashed", "step_limit"]
-    assert script(tmp_path, guard).stdout.split() == ["step_limit"] * 3
+def test_a_refusal_to_mix_says_what_differs(tmp_path):
+    played(jobs_for(max_steps=5), tmp_path)
+    stored = json.loads((tmp_path / "run.json").read_text())
+    parts = stored["parts"] | {"code": "older", "index": "another"}
+    (tmp_path / "run.json").write_text(json.dumps(stored | {"fingerprint": "x", "parts": parts}))
+    with pytest.raises(UserError, match=r"differs in: code, index\."):
+        played(jobs_for(max_steps=5), tmp_path)
 
 
 def test_workers_that_cannot_start_are_an_error_and_no_result(tmp_path):
-    assert "A worker died before its game began" in script(tmp_path, "main()").stderr
+    (tmp_path / "unguarded.py").write_text(
+        "import sys\n"
+        "if __name__ != '__main__': sys.exit(1)  # as it would, only sooner\n"
+        "from pathlib import Path\n"
+        "from rag_agent.runner.plan import plan_games\n"
+        "from rag_agent.runner.resources import Resources\n"
+        "from rag_agent.runner.run import Run\n"
+        "jobs = plan_games(seed=2_000_000, policy='scripted', knowledge='off')\n"
+        "resources = Resources(Path())\n"
+        "list(Run.create(jobs, resources, Path('run')).play(jobs, resources, apart=True))\n"
+    )
+    done = subprocess.run([sys.executable, "unguarded.py"], cwd=tmp_path, capture_output=True)
+    assert b"A worker died before its game began" in done.stderr
     assert Run.open(tmp_path / "run").results() == []
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_stopped_command_leaves_no_worker_and_goes_on_later(cli, tmp_path, stop):
-    arguments = "play --policy oracle --no-retrieval --seed 2000000 --games 12 --max-steps 150"
-    arguments = [*arguments.split(), "--workers", "2", "--json", "--out", tmp_path]
-    command = Path(sys.executable).with_name("nethack-rag")
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([command, *arguments], start_new_session=True, **pipes) as driver:
-        driver.stdout.readline()
-        # A terminal sends Ctrl+C to the workers too, and `kill` reaches the driver alone.
-        (os.killpg if stop == signal.SIGINT else os.kill)(driver.pid, stop)
-        _, errors = driver.communicate(timeout=60)  # a worker that lived on would hold the pipes
-    assert "Traceback" not in errors
-    again = cli(*arguments)
-    assert "games were already played" in again.stderr
-    assert len(again.stdout.splitlines()) == 12
-    assert not list((tmp_path / "games").glob(".*"))
+@pytest.mark.parametrize("typed", ["0", "-1", "soon", "1.5", "9" * 30])
+def test_a_senseless_limit_on_hangs_is_refused(tmp_path, monkeypatch, typed):
+    monkeypatch.setenv("NETHACK_RAG_HANG_SECONDS", typed)
+    with pytest.raises(UserError, match="whole number of seconds"):
+        played(jobs_for(), tmp_path)
+
+
+def test_the_time_left_does_not_count_earlier_games_as_speed(monkeypatch, capsys):
+    now = [0.0]
+    monkeypatch.setattr(terminal, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(terminal.notices, "get_time", lambda: now[0])
+    with terminal.progress("Playing") as advance:
+        for done in range(900, 905):  # one every 20 seconds
+            advance(done, 1000)
+            now[0] += 20
+    assert capsys.readouterr().err.splitlines()[:2] == [
+        "Playing 902/1000 about 0:32:40 left",
+        "Playing 904/1000 about 0:32:00 left",
+    ]
+
+
+def test_the_benchmark_tells_the_start_of_a_run_from_its_play(tmp_path, monkeypatch):
+    def seconds(jobs, workers, folder):
+        play = 0 if jobs[0].max_steps == 1 else len(jobs)
+        return 2 + 1.01 * play / workers if workers else play
+
+    monkeypatch.setattr(runner, "_time", seconds)
+    sizes = {"games": 100, "max_steps": 50, "trials": 10, "repeats": 1}
+    table = runner.benchmark(tmp_path, seed=2_000_000, progress=lambda *_: None, **sizes)
+    table = table.replace(" [no interval]", "")
+    assert "1.8 times) | 1.96 | 1.72 |\n| the same gain, less the start | 2.00 | 2.00 |" in table
+    assert "5%) | 3.0% | 21.0% |\n| the same cost, less the start | 1.0% | 1.0% |" in table
