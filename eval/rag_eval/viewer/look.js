@@ -49,7 +49,7 @@ function drawOptions(target, options) {
   target.scrollTop = 0;
 }
 
-/** Each passage is {text, title, section, source, licence, url, cited}. */
+/** Each passage is {text, title, section, source, licence, url, about, cited}. */
 function drawPassages(target, passages) {
   const quotes = [...passages].sort((a, b) => b.cited - a.cited).map(quote);
   target.replaceChildren(...quotes);
@@ -57,13 +57,13 @@ function drawPassages(target, passages) {
   target.scrollTop = 0;
 }
 
-function quote({ text, title, section, source, licence, url, cited }) {
+function quote({ text, title, section, source, licence, url, about, cited }) {
   let place = section ? `${title} › ${section}` : title;
   if (/^https?:\/\//i.test(url)) {
     place = Object.assign(element("a", "", place), { href: url, target: "_blank", rel: "noreferrer" });
   }
-  const credit = element("cite", "", place, `, ${source} (${licence})`);
-  if (cited) credit.append(element("span", "tag", "cited"));
+  const tag = element("span", "tag", `${cited ? "cited" : "retrieved"} for ${about}`);
+  const credit = element("cite", "", place, `, ${source} (${licence})`, tag);
   return element("blockquote", cited ? "cited" : "", element("p", "", text), credit);
 }
 

@@ -39,12 +39,14 @@ class _Story:
         self.decisions: list[dict[str, object]] = []
 
     def add(self, decision: RecordedDecision, step: int) -> None:
-        # One line may answer several questions, and is shown once.
+        # One line may answer several questions, and is shown once: as cited, if it ever is.
         lines = {
-            (it.text, it.title, it.section, it.source, it.licence, it.url): it.cited
+            (it.text, it.title, it.section, it.source, it.licence, it.url): it
             for it in sorted(decision.passages, key=lambda it: it.cited)
         }
-        reading = tuple((self.passages[line], cited) for line, cited in lines.items())
+        reading = tuple(
+            (self.passages[line], self.texts[it.name], it.cited) for line, it in lines.items()
+        )
         self.decisions.append(
             {
                 "step": step,

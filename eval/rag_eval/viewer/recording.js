@@ -73,9 +73,9 @@ class Recording {
   }
 
   passages(number) {
-    return this.#story.readings[this.decisions[number].reading].map(([passage, cited]) => {
+    return this.#story.readings[this.decisions[number].reading].map(([passage, name, cited]) => {
       const [text, title, section, source, licence, url] = this.#story.passages[passage];
-      return { text, title, section, source, licence, url, cited };
+      return { text, title, section, source, licence, url, about: this.#story.texts[name], cited };
     });
   }
 

@@ -105,7 +105,7 @@ class Player {
     [this.#step, this.#decision] = [step, number];
     drawScreen(byId("screen"), this.recording.screen(step));
     this.timeline.point(step);
-    const next = step < lastStep ? `, next key ${keyName(keys[step])}` : "";
+    const next = step < lastStep ? `, then the agent types ${keyName(keys[step])}` : "";
     byId("position").textContent = `Step ${count(step)} of ${count(lastStep)}${next}`;
     byId("ending").hidden = step < lastStep;
     for (const [id, move] of Object.entries(this.moves())) byId(id).disabled = !move;
@@ -120,7 +120,7 @@ class Player {
     const { turn, reading } = recording.decisions[number];
     const title = `Decision ${count(number + 1)} of ${count(recording.decisions.length)}`;
     byId("decision-title").textContent = `${title}, turn ${count(turn)}`;
-    byId("goal").textContent = recording.goal(number) && `goal: ${recording.goal(number)}`;
+    byId("goal").textContent = recording.goal(number) && `Goal: ${recording.goal(number)}`;
     drawOptions(byId("options"), recording.options(number));
     drawMessages(byId("messages"), recording.messages(number));
     if (reading !== recording.decisions[this.#decision]?.reading) {

@@ -3,6 +3,7 @@
 
 const MARK_HEIGHT = 10; // in pixels, of the strip of marks along the top
 const MARGIN = 3;
+const LEAST_DEPTH = 8; // of the scale, so that a game on one level is not drawn as deep
 
 class Timeline {
   #box;
@@ -61,7 +62,7 @@ class Timeline {
     };
     use("--depth");
     pen.globalAlpha = 0.4;
-    plot(depths, (depth) => depth / this.deepest, true);
+    plot(depths, (depth) => depth / Math.max(this.deepest, LEAST_DEPTH), true);
     pen.globalAlpha = 1;
     use("--health");
     plot(health, (percent) => 1 - percent / 100, false);
