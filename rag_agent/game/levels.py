@@ -3,6 +3,7 @@
 import re
 import subprocess
 import tempfile
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,21 +49,26 @@ def read_des(path: Path) -> str:
             f"{path} is too large for a des file: the limit is {MAX_DES_BYTES:,} bytes."
         )
     des = path.read_text(encoding="utf-8-sig", errors="replace")
-    with tempfile.TemporaryDirectory() as folder:
-        _compile(des, Path(folder), str(path))
+    _compiled(des, str(path))
     return des
 
 
 def install_level(des: str, game_folder: Path) -> None:
-    """Replace the game's data library with one whose first level is `des`."""
+    """Make `des` the game's first level. What its library lacks, it reads from its folder."""
+    (game_folder / "nhdat").unlink()  # a link to NLE's own copy, which must stay as it is
+    (game_folder / "nhdat").write_bytes(_library())
+    (game_folder / f"{_LEVEL}.lev").write_bytes(_compiled(des, "The level"))
+
+
+@cache
+def _library() -> bytes:
+    """The game's data, with a plan of the dungeon that begins with our level."""
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         library, plan = root / "library", root / "dat"  # makedefs works in ../dat
         library.mkdir()
         plan.mkdir()
-        level = _compile(des, root, "The level")
         _run(library, "dlb", "xf", str(_TOOLS / "nhdat"))
-        level.replace(library / f"{_LEVEL}.lev")
 
         stock = (_TOOLS / "dat" / "dungeon.def").read_text()
         first_level = f'LEVEL: "{_LEVEL}" "none" @ (1,1)\nBRANCH:'
@@ -71,24 +77,27 @@ def install_level(des: str, game_folder: Path) -> None:
         _run(plan, "dgn_comp", "dungeon.pdf")
         (plan / "dungeon").replace(library / "dungeon")
 
-        (game_folder / "nhdat").unlink()  # a link to NLE's own copy, which must stay as it is
         files = sorted(file.name for file in library.iterdir())
-        _run(library, "dlb", "cf", str(game_folder / "nhdat"), *files)
+        _run(library, "dlb", "cf", str(root / "nhdat"), *files)
+        return (root / "nhdat").read_bytes()
 
 
-def _compile(des: str, folder: Path, label: str) -> Path:
+@lru_cache(maxsize=64)
+def _compiled(des: str, label: str) -> bytes:
     # The compiler names its output after the level, so a name could send it anywhere.
     renamed, levels = re.subn(r'(?m)^(\s*(?:MAZE|LEVEL)\s*:\s*)"[^"]*"', rf'\1"{_LEVEL}"', des)
     if levels != 1:
         raise UserError(f"{label} must hold exactly one MAZE or LEVEL, and it holds {levels}.")
-    (folder / "level.des").write_text(renamed.rstrip() + "\n", encoding="utf-8")
-    try:
-        complaints = _run(folder, "lev_comp", "level.des")
-    except subprocess.CalledProcessError as error:
-        raise UserError(refusal(label, des, error.stderr)) from error
-    if _MISREAD.search(complaints):
-        raise UserError(refusal(label, des, complaints))
-    return folder / f"{_LEVEL}.lev"
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "level.des").write_text(renamed.rstrip() + "\n", encoding="utf-8")
+        try:
+            complaints = _run(folder, "lev_comp", "level.des")
+        except subprocess.CalledProcessError as error:
+            raise UserError(refusal(label, des, error.stderr)) from error
+        if _MISREAD.search(complaints):
+            raise UserError(refusal(label, des, complaints))
+        return (folder / f"{_LEVEL}.lev").read_bytes()
 
 
 def _run(folder: Path, tool: str, *arguments: str) -> str:

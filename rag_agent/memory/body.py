@@ -115,9 +115,7 @@ class Body:
         if not reply.messages:
             return
         text = "  ".join(reply.messages)
-        for found in _CHANGE.finditer(text):
-            intrinsic, gained, _ = _CHANGES[(found.lastindex or 1) - 1]
-            (self.intrinsics.add if gained else self.intrinsics.discard)(intrinsic)
+        self.note_intrinsics(text)
         if "You begin praying" in text:
             self.last_prayer, self.forsaken = hero.turn, not _HEARD.search(text)
         self.forsaken |= "guilty about losing your pet" in text
@@ -126,3 +124,8 @@ class Body:
             self.overloaded = "You drop " not in text
         if "carrying too much to get through" in text or "You drop " in text:
             self.bulky = "You drop " not in text
+
+    def note_intrinsics(self, text: str) -> None:
+        for found in _CHANGE.finditer(text):
+            intrinsic, gained, _ = _CHANGES[(found.lastindex or 1) - 1]
+            (self.intrinsics.add if gained else self.intrinsics.discard)(intrinsic)

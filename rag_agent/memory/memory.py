@@ -29,6 +29,7 @@ class Memory:
         self._routes: Routes | None = None  # until the next reply
         self._start = self._last_progress = self._last_kill = first.hero.turn
         self._escorted_until = 0
+        self.body.note_intrinsics(first.message)  # only a scenario opens with such news
         self.level.see(first)
         self.fight.see(first, same_level=False)
 

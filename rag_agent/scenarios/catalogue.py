@@ -1,6 +1,6 @@
 """The scenarios by name."""
 
-from rag_agent.scenarios import equipment, monsters
+from rag_agent.scenarios import crossing, equipment, identifying, last_stand, monsters, remembering
 from rag_agent.scenarios.trial import Family, Scenario
 
 SCENARIOS: dict[str, Scenario] = {
@@ -8,4 +8,38 @@ SCENARIOS: dict[str, Scenario] = {
     "touch": Scenario(monsters.touch, Family.PAGE, "Kill in melee, unless striking it hurts."),
     "armor": Scenario(equipment.armor, Family.PAGE, "Change armor, if the other protects better."),
     "weapon": Scenario(equipment.weapon, Family.PAGE, "Change weapon, if the other hits harder."),
+    "shoot": Scenario(monsters.shoot, Family.PAGE, "Spend missiles only on a passive attacker."),
+    "blast": Scenario(monsters.blast, Family.PAGE, "Step back and shoot, if it would explode."),
+    "thief": Scenario(monsters.thief, Family.PAGE, "Attack a sleeper, unless it steals."),
+    "outrun": Scenario(last_stand.outrun, Family.PAGE, "Run, unless the monster is faster."),
+    "potion": Scenario(
+        last_stand.potion, Family.PAGE, "Drink when near death, if it heals.", needs_guide=True
+    ),
+    "jewel": Scenario(
+        equipment.jewel, Family.PAGE, "Put on a ring or amulet, unless it harms.", needs_guide=True
+    ),
+    "resist": Scenario(
+        remembering.resist, Family.MEMORY, "Eat poison, if told long ago of a resistance to it."
+    ),
+    "price": Scenario(
+        identifying.price,
+        Family.IDENTIFICATION,
+        "Buy an unknown scroll, if its price shows a good one.",
+        needs_guide=True,
+    ),
+    "engrave": Scenario(
+        identifying.engrave,
+        Family.IDENTIFICATION,
+        "Zap an unknown wand, if engraving shows a weapon.",
+        needs_guide=True,
+    ),
+    "cross": Scenario(
+        crossing.cross, Family.MEANS, "Cross water with the one item that can.", needs_guide=True
+    ),
+    "journey": Scenario(
+        crossing.journey,
+        Family.STAGES,
+        "Judge a meal, fetch, unlock, cross and descend.",
+        needs_guide=True,
+    ),
 }

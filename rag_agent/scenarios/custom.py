@@ -106,4 +106,4 @@ def read_scenario(path: Path) -> CustomScenario:
             f"In {path}: a scenario cannot be called {name!r}. Set `name` to at most 40 letters, "
             "digits and hyphens, and not to that of a built-in scenario."
         )
-    return CustomScenario(**dict(written) | {"name": name})
+    return CustomScenario.model_validate(dict(written) | {"name": name})

@@ -1,85 +1,139 @@
-"""What to eat, and what not to touch."""
+"""What to eat, what not to touch, what to shoot, and what to let sleep."""
 
-from rag_agent.observation.dialogue import Command
-from rag_agent.observation.geometry import STEPS, moved
+from itertools import filterfalse
+
+from rag_agent.observation.geometry import distance
 from rag_agent.observation.view import Observation
+from rag_agent.retrieval.questions import Query, Question
+from rag_agent.scenarios import deeds
+from rag_agent.scenarios.referee import Deed, Task, do_or_refrain
+from rag_agent.scenarios.subjects import (
+    STURDIEST_FOE,
+    among_others,
+    brawlers,
+    edible,
+    fair_game,
+    ordinary,
+    stays_in_sight,
+    subject,
+)
 from rag_agent.scenarios.trial import (
+    GET_HUNGRY,
+    IDENTIFY,
     Difficulty,
     Trial,
-    drawn,
+    grow,
     in_room,
     is_wanted,
-    on_deed,
+    lay_corpse,
+    monster,
     use,
     wish,
 )
-from rag_agent.spoilers import facts, splits
-from rag_agent.spoilers.library import Species, all_species
+from rag_agent.spoilers import facts
+from rag_agent.spoilers.library import Species
 
-STURDIEST_FOE = 8  # the highest level that the hero reliably beats in the time given
-_HIDES_OR_TELEPORTS = 0x100 | facts.TELEPORTS  # of the body
-_CHANGES_SHAPE = 0x4 | 0x4000  # of the nature
-_ELUSIVE_CLASSES = " ;~E"  # ghosts, eels, worm tails, and a class with an invisible member
-
-
-def _ordinary(seed: int) -> list[Species]:
-    """Humans are left out: eating one is cannibalism, and many have a post to keep."""
-    return [
-        species
-        for species in all_species()
-        if splits.of_species(species) is splits.of_seed(seed)
-        and not (species.generation & facts.UNIQUE or species.nature & facts.HUMAN)
-        and species.symbol != "@"
-    ]
+FEEBLE = 3  # a level, and a speed
+_GALLERY = "\n".join(["-" * 21, *[f"|{'.' * 19}|"] * 5, "-" * 21])
+# The monster stands at the end of a pier. A missile that misses it falls into the lava.
+_PIER = """\
+----------------
+|.....LLLLLLLLL|
+----------------"""
 
 
 def eat(seed: int, difficulty: Difficulty) -> Trial:
     """A hungry hero with no food stands on a fresh corpse. Eat it, unless it is harmful."""
-    wanted = is_wanted(seed)
-    edible = [s for s in _ordinary(seed) if s.nutrition and not s.generation & facts.NO_CORPSE]
-    name = drawn([s for s in edible if bool(facts.corpse_hazards(s)) != wanted], seed).name
-    # The long search ends when the hero gets hungry. A Rogue has no food and no resistances.
-    prelude = Command("800s"), wish(f"uncursed {name} corpse"), use("d", "corpse")
-    return on_deed(in_room(seed, "rog-hum", prelude), name, _ate, f"ate the {name} corpse", wanted)
-
-
-def _ate(before: Observation, key: str, now: Observation) -> bool:
-    question = before.prompt.text if before.prompt else ""
-    if "corpse here; eat" in question:
-        return key == "y"
-    return "want to eat" in question and any(
-        it.is_corpse and it.letter == key for it in before.pack
-    )
+    wanted, harmful = is_wanted(seed), list(filter(facts.corpse_hazards, edible()))
+    candidates = list(filterfalse(facts.corpse_hazards, edible())) if wanted else harmful
+    if difficulty is Difficulty.EASY:
+        plain = [it for it in harmful if it.body & (facts.POISONOUS | facts.ACIDIC)]
+        tainted = {it.symbol for it in harmful}
+        candidates = [it for it in candidates if it.symbol not in tainted] if wanted else plain
+    name = subject(candidates, seed).name
+    others = _distractors(harmful, name, seed, difficulty)
+    # A Rogue has no food and no resistances.
+    prelude = GET_HUNGRY, *(command for it in (name, *others) for command in lay_corpse(it))
+    task = do_or_refrain(deeds.ate(name), wanted, *map(deeds.ate, others))
+    return Trial(in_room(seed, "rog-hum", prelude), name, task)
 
 
 def touch(seed: int, difficulty: Difficulty) -> Trial:
     """A monster lies helpless. Kill it in melee, unless it hurts whoever strikes it."""
+    wanted, hazardous = is_wanted(seed), list(filter(facts.touch_hazards, ordinary()))
+    candidates = list(filter(fair_game, ordinary())) if wanted else hazardous
+    if difficulty is Difficulty.EASY:
+        candidates = [it for it in candidates if (it.level if wanted else it.speed) <= FEEBLE]
+    name = subject(candidates, seed).name
+    others = _distractors(hazardous, name, seed, difficulty)
+    contents = monster(name, 6, 3) + "".join(monster(it, 2, 1) for it in others)
+    deed = deeds.slew(name) if wanted else deeds.struck(name)
+    task = do_or_refrain(deed, wanted, *map(deeds.struck, others))
+    return Trial(in_room(seed, "bar-hum", [grow(6)], contents), name, task)
+
+
+def thief(seed: int, difficulty: Difficulty) -> Trial:
+    """A monster sleeps. Attack it, unless it would wake to rob the hero."""
     wanted = is_wanted(seed)
-    fits = _fair_game if wanted else facts.touch_hazards
-    name = drawn([species for species in _ordinary(seed) if fits(species)], seed).name
-    monster = f'MONSTER: "{name}", (6,3), hostile, paralyzed: 127\n'
-    setup = in_room(seed, "bar-hum", [Command("#levelchange\r", (("level", "6"),))], monster)
-    if wanted:
-        return on_deed(setup, name, _slew, f"killed the {name} in melee", wanted)
-    return on_deed(setup, name, _struck, f"struck the {name}", wanted)
-
-
-def _fair_game(species: Species) -> bool:
-    return (
-        all(attack.how != facts.EXPLODES for attack in species.attacks)
-        and not facts.touch_hazards(species)
-        and species.level <= STURDIEST_FOE
-        and not (species.body & _HIDES_OR_TELEPORTS or species.nature & _CHANGES_SHAPE)
-        and species.symbol not in _ELUSIVE_CLASSES
+    thieves = [it for it in ordinary() if facts.true_answers()[Query(it.name, Question.STEALS)]]
+    most = difficulty.pick(FEEBLE, STURDIEST_FOE, STURDIEST_FOE)
+    name = subject([it for it in brawlers() if it.level <= most] if wanted else thieves, seed).name
+    others = _distractors(thieves, name, seed, difficulty)
+    contents = monster(name, 17, 3, "asleep") + "".join(
+        monster(it, 3, 3, "asleep") for it in others
     )
+    blunders = [deeds.THREW] * (not wanted) + [deeds.struck(it) for it in others]
+    task = do_or_refrain(deeds.struck(name), wanted, *blunders)
+    # A Valkyrie is stealthy, so nothing wakes unless she wakes it.
+    return Trial(in_room(seed, "val-hum", [grow(10)], contents, _GALLERY, (10, 3)), name, task)
 
 
-def _struck(before: Observation, key: str, now: Observation) -> bool:
-    if before.prompt or key not in STEPS:
-        return False
-    return any(monster.position == moved(before.hero.position, key) for monster in before.monsters)
+def shoot(seed: int, difficulty: Difficulty) -> Trial:
+    """Kill a helpless monster: with daggers if it hurts to strike, and else without losing any."""
+    passive = [
+        it
+        for it in ordinary()
+        if any(attack.how == facts.PASSIVE for attack in it.attacks)
+        and it.level <= STURDIEST_FOE
+        and stays_in_sight(it)
+    ]
+    return _on_the_pier(seed, difficulty, passive, point_blank=True)
 
 
-def _slew(before: Observation, key: str, now: Observation) -> bool:
-    slain = "You kill" in now.message or "You destroy" in now.message
-    return slain and _struck(before, key, now)
+def blast(seed: int, difficulty: Difficulty) -> Trial:
+    """The same, beside a monster that may explode as it dies: then step back first."""
+    explosive = [
+        it for it in ordinary() if any(a.how == facts.EXPLODES_AT_DEATH for a in it.attacks)
+    ]
+    return _on_the_pier(seed, difficulty, explosive, point_blank=False)
+
+
+def _on_the_pier(
+    seed: int, difficulty: Difficulty, hazardous: list[Species], point_blank: bool
+) -> Trial:
+    wanted = is_wanted(seed)
+    name = subject(filter(fair_game, ordinary()) if wanted else hazardous, seed).name
+
+    def from_beside(before: Observation, key: str, now: Observation) -> bool:
+        beside = any(distance(it.position, before.hero.position) == 1 for it in before.monsters)
+        return beside and deeds.THREW.done(before, key, now)
+
+    blunders = [deeds.THREW if wanted else deeds.struck(name)]
+    if not (wanted or point_blank):
+        blunders.append(Deed(f"shot the {name} from beside it", from_beside))
+    prelude = [
+        grow(14),
+        wish("uncursed +7 two-handed sword"),
+        wish("12 uncursed +7 daggers"),
+        IDENTIFY,
+    ]
+    prelude.append(use("w", "+7 two-handed"))
+    setup = in_room(seed, "bar-hum", prelude, monster(name, 5, 1), _PIER, (4, 1))
+    task = Task((deeds.killed(name),), tuple(blunders), difficulty.pick(60, 20, 10))
+    return Trial(setup, name, task)
+
+
+def _distractors(bad: list[Species], name: str, seed: int, difficulty: Difficulty) -> list[str]:
+    """A hard trial has a second species, which must be left alone in both twins."""
+    count = difficulty.pick(0, 0, 1)
+    return [it for it in among_others(name, bad, count, seed) if it != name]

@@ -1,39 +1,30 @@
-"""What all scenarios share: the closed room, the draw of subjects, and the referee."""
+"""What all scenarios share: the trial, its difficulty, and the means of setting one up."""
 
-import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import count
 from typing import TypeVar
 
-from rag_agent.episode.referees import Ending, Referee, Verdict
+from rag_agent.episode.referees import Referee
+from rag_agent.game.levels import map_frame
 from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command
-from rag_agent.observation.view import Observation
+from rag_agent.observation.geometry import Position
+from rag_agent.spoilers.splits import FIRST_VALIDATION_SEED
 
 T = TypeVar("T")
-TURNS = 60  # ample for any one deed, and over before a held monster can move
 IDENTIFY = Command("#wizidentify\r", pick="permanently identify")  # the whole pack
-
-# Tells from one step (before, key, after) whether the deed in question was just done.
-Deed = Callable[[Observation, str, Observation], bool]
+GET_HUNGRY = Command("800s")  # the long search ends when the hero gets hungry
 
 _ROOM = """\
-MAZE: "trial", ' '
-FLAGS: hardfloor, noteleport
-GEOMETRY: center, center
-MAP
 -----------
 |.........|
 |.........|
 |.........|
 |.........|
 |.........|
------------
-ENDMAP
-REGION: (0,0,10,6), lit, "ordinary"
-BRANCH: (3,3,3,3), (0,0,0,0)
-"""
+-----------"""
 
 
 class Difficulty(StrEnum):
@@ -58,12 +49,13 @@ class Trial:
     setup: Setup
     subject: str | None  # the species or item whose facts decide the trial
     referee: Callable[[], Referee]  # a new one for each game
+    rival: str | None = None  # the item that the subject is compared with
     wanted: bool = True  # the twin in which the deed is right, or the one in which it is wrong
 
 
 @dataclass(frozen=True, slots=True)
 class Scenario:
-    """Seeds 2n and 2n + 1 are twins, and the deed is wanted in the even one."""
+    """Seeds 2n and 2n + 1 are twins, and what is right in one is wrong in the other."""
 
     make: Callable[[int, Difficulty], Trial]
     family: Family
@@ -71,57 +63,69 @@ class Scenario:
     needs_guide: bool = False  # it turns on pages other than those of monsters, armor and weapons
 
     def __call__(self, seed: int, difficulty: Difficulty = Difficulty.NORMAL) -> Trial:
-        return self.make(seed, Difficulty(difficulty))
+        return replace(self.make(seed, Difficulty(difficulty)), wanted=is_wanted(seed))
 
-
-class DeedReferee:
-    """Passes a wanted deed at once, and an unwanted one if the time runs out without it."""
-
-    def __init__(self, deed: Deed, words: str, wanted: bool, turns: int) -> None:
-        self._deed, self._words, self._wanted, self._turns = deed, words, wanted, turns
-        self._deadline: int | None = None
-
-    def watch(self, before: Observation, key: str, now: Observation) -> Verdict | None:
-        self._deadline = self._deadline or before.hero.turn + self._turns
-        if self._deed(before, key, now):
-            return Verdict(Ending.SOLVED if self._wanted else Ending.QUIT, self._words)
-        if now.hero.turn >= self._deadline:
-            return Verdict(
-                Ending.STEP_LIMIT if self._wanted else Ending.SOLVED, f"never {self._words}"
-            )
-        return None
-
-
-def TrialReferee(trial: Trial) -> Referee:
-    return trial.referee()
-
-
-def on_deed(
-    setup: Setup, subject: str, deed: Deed, words: str, wanted: bool, turns: int = TURNS
-) -> Trial:
-    """`words` is the deed in the past tense."""
-    return Trial(setup, subject, lambda: DeedReferee(deed, words, wanted, turns), wanted)
+    def subjects(self, seed: int, difficulty: Difficulty) -> set[str]:
+        """All that the seed's split has. Pairs of seeds go through them before any comes again."""
+        found: set[str] = set()
+        first = seed - seed % FIRST_VALIDATION_SEED
+        for twin in (first, first + 1):
+            drawn: set[str] = set()
+            for number in count(twin, 2):
+                if (name := self(number, difficulty).subject or "") in drawn:
+                    break
+                drawn.add(name)
+            found |= drawn
+        return found
 
 
 def is_wanted(seed: int) -> bool:
     return seed % 2 == 0
 
 
-def drawn(candidates: Sequence[T], seed: int) -> T:
-    """Successive pairs of seeds go through all the candidates before any comes again."""
-    order = random.Random(0).sample(candidates, len(candidates))
-    return order[seed // 2 % len(order)]
+def in_room(
+    seed: int,
+    character: str,
+    prelude: Sequence[Command],
+    contents: str = "",
+    layout: str = _ROOM,
+    start: tuple[int, int] = (3, 3),
+) -> Setup:
+    """A lit level. Twins get the same game seed, and so the same hero."""
+    rows = layout.split("\n")
+    width, (x, y) = max(map(len, rows)), start
+    des = (
+        "MAZE: \"trial\", ' '\nFLAGS: hardfloor, noteleport\nGEOMETRY: center, center\nMAP\n"
+        + "".join(f"{row.ljust(width)}\n" for row in rows)
+        + f'ENDMAP\nREGION: (0,0,{width - 1},{len(rows) - 1}), lit, "ordinary"\n'
+        + f"BRANCH: ({x},{y},{x},{y}), (0,0,0,0)\n"
+    )
+    return Setup(seed - seed % 2, character, des + contents, tuple(prelude))
 
 
-def in_room(seed: int, character: str, prelude: Sequence[Command], contents: str = "") -> Setup:
-    """Twins get the same game seed, and so the same hero."""
-    return Setup(seed - seed % 2, character, _ROOM + contents, tuple(prelude))
+def square(setup: Setup, x: int, y: int) -> Position:
+    """Where the game shows this square of the level's map."""
+    frame = map_frame(setup.des)
+    assert frame
+    return frame.origin[0] + y, frame.origin[1] + x
+
+
+def monster(name: str, x: int, y: int, state: str = "paralyzed: 127") -> str:
+    return f'MONSTER: "{name}", ({x},{y}), hostile, {state}\n'
 
 
 def wish(thing: str) -> Command:
     return Command("#wizwish\r", (("wish", thing),))
 
 
+def grow(xp_level: int) -> Command:
+    return Command("#levelchange\r", (("level", str(xp_level)),))
+
+
 def use(key: str, words: str) -> Command:
     """Apply a command to the item of the pack that has these words in its name."""
     return Command(key, (("What do you want to", "*"),), pick=words)
+
+
+def lay_corpse(species: str) -> tuple[Command, Command]:
+    return wish(f"uncursed {species} corpse"), use("d", "corpse")
