@@ -25,6 +25,7 @@ _log = logging.getLogger(__name__)
 # Ray reads these as it is imported. By default it would try a wrong port for minutes.
 os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "1")
+os.environ.setdefault("RAY_py_gcs_connect_timeout_s", str(CONNECT_SECONDS))
 try:
     import ray
     from ray.exceptions import RayActorError, RayError, RayTaskError
@@ -147,15 +148,19 @@ def _connected(address: str) -> Iterator[None]:
         raise UserError(
             f"No Ray cluster answers at {address}. Start one with: ray start --head"
         ) from error
+    if not ray._private.services.find_node_ids():  # type: ignore[no-untyped-call]
+        raise UserError(  # at once, where Ray would wait a minute for one
+            "A Ray driver must run on a node of its cluster. "
+            f"Make this machine one with: ray start --address {address} --num-cpus 0"
+        )
     # Ray has no setting that keeps a dying node's log out of standard output, and so out of --json.
     ray._private.worker.print_to_stdstream = lambda data, ignore_prefix: None
     try:
         connection = ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
     except (OSError, RuntimeError, RayError) as error:
-        cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        cause = str(error).strip().partition("\n")[0]
         raise UserError(
-            f"Cannot join a Ray cluster at {address}: {cause}\nCheck the port, and make this "
-            f"machine a node with: ray start --address {address} --num-cpus 0"
+            f"{cause}\nCheck that the port and Ray's version are the head's."
         ) from error
     with connection:
         yield

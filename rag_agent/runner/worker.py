@@ -22,7 +22,7 @@ from rag_agent.runner.resources import Resources
 from wiki_crawler.errors import UserError
 
 TRIES = 2  # a game that takes two processes down is the cause, and not a victim
-LOADING_SECONDS = 1800  # more than the limit before a game's first step: a model may be downloading
+LOADING_SECONDS = 1800  # added before a game's first step, when a model may be downloading
 _LAST_WORDS = 4000  # bytes kept of what a dead process wrote
 _PR_SET_PDEATHSIG = 1
 _LOADED = "loaded"
@@ -40,10 +40,17 @@ class Worker:
     """`begin` a game, and `collect` until that gives its result. Wait on `pipe` to not block."""
 
     pipe: Connection
-    scratch: Path  # removed with the process
 
     def __init__(self, orders: Orders) -> None:
         self._orders = orders
+        self.scratch = Path(tempfile.mkdtemp(prefix="nethack-rag-"))
+        # Its input ends when this process closes it or dies, so it sweeps even after `kill -9`.
+        # In a subshell, because Ray kills an actor's own children.
+        self._sweeper = subprocess.Popen(
+            ["/bin/sh", "-c", '(read -r _; rm -rf "$0"); exit', self.scratch],
+            stdin=subprocess.PIPE,
+            start_new_session=True,
+        )
         self._start()
 
     def begin(self, job: Job, record: Path) -> None:
@@ -61,21 +68,17 @@ class Worker:
         return message if isinstance(message, GameResult) else None
 
     def close(self) -> None:
+        self._stop()
+        self._sweeper.communicate()
+
+    def _stop(self) -> None:
         self._process.kill()
         self._process.join()
         self.pipe.close()
-        self._sweeper.communicate()
 
     def _start(self) -> None:
-        self.scratch = Path(tempfile.mkdtemp(prefix="nethack-rag-"))
         self._loaded = False
-        # Its input ends when this process closes it or dies, so it sweeps even after `kill -9`.
-        # In a subshell, because Ray kills an actor's own children.
-        self._sweeper = subprocess.Popen(
-            ["/bin/sh", "-c", '(read -r _; rm -rf "$0"); exit', self.scratch],
-            stdin=subprocess.PIPE,
-            start_new_session=True,
-        )
+        (self.scratch / _LOG).write_bytes(b"")
         # Spawned, since neither torch's threads nor CUDA survive a fork.
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
@@ -97,15 +100,15 @@ class Worker:
 
     def _replace(self) -> GameResult | None:
         self._process.join(timeout=5)  # its pipe closes a moment before its status is known
-        cause, log = self._cause(), self.scratch / _LOG
-        words = log.read_bytes()[-_LAST_WORDS:].decode(errors="replace") if log.exists() else ""
+        cause = self._cause()
+        words = (self.scratch / _LOG).read_bytes()[-_LAST_WORDS:].decode(errors="replace")
         if self._tries == TRIES and not self._loaded:
             raise UserError(
                 f"A worker died before its game began: {cause}. If memory is short, try "
                 "--workers 1. A Python script must start its games under "
                 '`if __name__ == "__main__":`.'
             )
-        self.close()
+        self._stop()
         self._start()
         if self._tries < TRIES:
             self._send()
@@ -126,7 +129,11 @@ def _serve(pipe: Connection, orders: Orders, scratch: Path, driver: int) -> None
     if os.getppid() != driver:
         return
     _settle_in(scratch, orders.threads)
+    with suppress(EOFError, ConnectionError):  # a dying driver's pipe closes before the signal
+        _play(pipe, orders)
 
+
+def _play(pipe: Connection, orders: Orders) -> None:
     def beat(*_: object) -> None:
         signal.alarm(orders.hang_seconds)
 

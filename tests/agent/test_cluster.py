@@ -254,6 +254,7 @@ def test_the_loss_of_a_node_costs_no_game_and_a_crash_only_its_own(cluster, driv
     *whole, (crashed, record) = outcome(tmp_path / "remote")
     assert whole == outcome(tmp_path / "local")[:3]
     assert (crashed["cause"], record) == ("the game's process died: exit status 7", None)
+    until(lambda: not [*cluster.root.glob("a/temp/nethack-rag-*")])
 
 
 WRONG_ADDRESSES = """

@@ -2,6 +2,7 @@ import gzip
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -52,15 +53,16 @@ def test_results_are_the_same_for_any_number_of_workers_and_stored_as_they_end(t
 
 def test_a_long_game_does_not_depend_on_the_hash_seed(cli, tmp_path):
     arguments = "play --policy oracle --no-retrieval --seed 2000000 --games 2 --max-steps 3000"
-    records, steps = [], []
-    for hash_seed in "12":
+
+    def results(hash_seed):
         done = cli(*arguments.split(), "--out", tmp_path / hash_seed, PYTHONHASHSEED=hash_seed)
         assert done.returncode == 0, done.stderr
-        results = Run.open(tmp_path / hash_seed).results()
-        records.append([*map(contents, results)])
-        steps += [result.steps for result in results]
-    assert records[0] == records[1]
-    assert max(steps) >= 2000
+        return Run.open(tmp_path / hash_seed).results()
+
+    with ThreadPoolExecutor() as at_once:
+        one, other = at_once.map(results, "12")
+    assert [*map(contents, one)] == [*map(contents, other)]
+    assert max(result.steps for result in one) >= 2000
 
 
 def test_every_turn_is_booked_to_a_verb(tmp_path):
