@@ -103,7 +103,8 @@ class ConditionReferee:
         if not self._first:
             self._first = before
             self._note(before)
-        self._note(now)
+        if not (before.prompt and now.prompt and before.message == now.message):  # a key ignored
+            self._note(now)
         if self._failure and all(self._parts(self._failure, self._first, now)):
             return Verdict(Ending.QUIT, f"failed: {self._failure}")
         if all(self._parts(self._success, self._first, now)):
@@ -145,10 +146,10 @@ def _plain(words: str) -> str:
     return " ".join(words.lower().split())
 
 
-def _among(names: Iterable[str], items: list[Item]) -> bool:
+def _among(names: tuple[str, ...], items: list[Item]) -> bool:
     """By its name, its class, or the look that it has in every game."""
     shown = {word for it in items for word in (it.name.form or it.name.base, it.category)}
-    return all(
-        name in shown or any(k.name == name and k.appearance in shown for k in all_kinds())
-        for name in names
-    )
+    for kind in all_kinds() if names else ():
+        if kind.appearance and not shown.isdisjoint(both := (kind.name, kind.appearance)):
+            shown.update(both)
+    return shown.issuperset(names)

@@ -87,5 +87,5 @@ def _at_bay(seed: int, foe: str, wishes: Sequence[Command] = ()) -> Setup:
     summon = Command("#wizgenesis\r", (("monster", f"hostile {foe}"),))
     # A Rogue never grows fast. Its own potion would be a distractor, and is thrown away.
     discard = Command("t", (("What do you want to", "*"), ("irection", "h")), pick="potion")
-    prelude = discard, *_WOUNDED, *wishes, IDENTIFY, summon
+    prelude = discard, *_WOUNDED, summon, *wishes, IDENTIFY
     return in_room(seed, "rog-hum", prelude, layout=_HALL, start=(15, 8))

@@ -51,10 +51,10 @@ def eat(seed: int, difficulty: Difficulty) -> Trial:
         tainted = {it.symbol for it in harmful}
         candidates = [it for it in candidates if it.symbol not in tainted] if wanted else plain
     name = subject(candidates, seed).name
-    others = _distractors(harmful, name, seed, difficulty)
+    pile = _company(name, harmful, seed, difficulty)
     # A Rogue has no food and no resistances.
-    prelude = GET_HUNGRY, *(command for it in (name, *others) for command in lay_corpse(it))
-    task = do_or_refrain(deeds.ate(name), wanted, *map(deeds.ate, others))
+    prelude = GET_HUNGRY, *(command for it in pile for command in lay_corpse(it))
+    task = do_or_refrain(deeds.ate(name), wanted, *(deeds.ate(it) for it in pile if it != name))
     return Trial(in_room(seed, "rog-hum", prelude), name, task)
 
 
@@ -65,10 +65,10 @@ def touch(seed: int, difficulty: Difficulty) -> Trial:
     if difficulty is Difficulty.EASY:
         candidates = [it for it in candidates if (it.level if wanted else it.speed) <= FEEBLE]
     name = subject(candidates, seed).name
-    others = _distractors(hazardous, name, seed, difficulty)
-    contents = monster(name, 6, 3) + "".join(monster(it, 2, 1) for it in others)
+    present = _company(name, hazardous, seed, difficulty)
+    contents = "".join(map(monster, present, (6, 2), (3, 1)))
     deed = deeds.slew(name) if wanted else deeds.struck(name)
-    task = do_or_refrain(deed, wanted, *map(deeds.struck, others))
+    task = do_or_refrain(deed, wanted, *(deeds.struck(it) for it in present if it != name))
     return Trial(in_room(seed, "bar-hum", [grow(6)], contents), name, task)
 
 
@@ -78,11 +78,10 @@ def thief(seed: int, difficulty: Difficulty) -> Trial:
     thieves = [it for it in ordinary() if facts.true_answers()[Query(it.name, Question.STEALS)]]
     most = difficulty.pick(FEEBLE, STURDIEST_FOE, STURDIEST_FOE)
     name = subject([it for it in brawlers() if it.level <= most] if wanted else thieves, seed).name
-    others = _distractors(thieves, name, seed, difficulty)
-    contents = monster(name, 17, 3, "asleep") + "".join(
-        monster(it, 3, 3, "asleep") for it in others
-    )
-    blunders = [deeds.THREW] * (not wanted) + [deeds.struck(it) for it in others]
+    present = _company(name, thieves, seed, difficulty)
+    contents = "".join(monster(it, x, 3, "asleep") for it, x in zip(present, (17, 3), strict=False))
+    blunders = [deeds.struck(it) for it in present if it != name]
+    blunders += [] if wanted else [deeds.THREW]
     task = do_or_refrain(deeds.struck(name), wanted, *blunders)
     # A Valkyrie is stealthy, so nothing wakes unless she wakes it.
     return Trial(in_room(seed, "val-hum", [grow(10)], contents, _GALLERY, (10, 3)), name, task)
@@ -133,7 +132,6 @@ def _on_the_pier(
     return Trial(setup, name, task)
 
 
-def _distractors(bad: list[Species], name: str, seed: int, difficulty: Difficulty) -> list[str]:
+def _company(name: str, bad: list[Species], seed: int, difficulty: Difficulty) -> list[str]:
     """A hard trial has a second species, which must be left alone in both twins."""
-    count = difficulty.pick(0, 0, 1)
-    return [it for it in among_others(name, bad, count, seed) if it != name]
+    return among_others(name, bad, difficulty.pick(0, 0, 1), seed)

@@ -10,7 +10,7 @@ from nle import nethack
 from rag_agent.episode.progression import progression
 from rag_agent.episode.referees import STALL_STEPS, STALL_TURNS, Ending, StallWatch
 from rag_agent.game.characters import FACETS, ROLES, facets_of, short_form
-from rag_agent.game.levels import read_des
+from rag_agent.game.levels import map_frame, read_des
 from rag_agent.game.session import Game, GameOver
 from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command
@@ -141,12 +141,34 @@ def test_a_des_file_is_played_however_it_was_saved(tmp_path, saved):
 
 
 @pytest.mark.parametrize(
-    ("des", "cause"), [("", "exactly one"), (DES + "MONSTER: nonsense", "line 7")]
+    ("des", "cause"),
+    [
+        ("", "exactly one"),
+        (DES + "MONSTER: nonsense", "line 7"),
+        (DES + "MONSTER:", "line 7"),
+        (DES + 'MONSTR: "jackal", (1,0)', "line 7.*Did you mean MONSTER"),
+        (DES + 'monster: "jackal", (1,0)', "line 7.*Did you mean MONSTER"),
+        (DES + 'MONSTER: "jackal", (1,0), hostle', "line 7.*Did you mean hostile"),
+        (DES + 'MONSTER: "jackel", (1,0)', "line 7.*Did you mean .'d', .jackal"),
+        (DES + 'OBJECT: "wand of digging", (1,0)', "line 7.*Did you mean .'/', .digging"),
+        (DES + 'TRAP: "pitt", (1,0)', 'line 7.*Did you mean "pit"'),
+        (DES + 'REGION: (0,0,2,0), lit, "tempel"', 'line 7.*Did you mean "temple"'),
+    ],
 )
 def test_a_broken_des_file_is_refused(tmp_path, des, cause):
     (tmp_path / "a.des").write_text(des)
-    with pytest.raises(UserError, match=cause):
+    with pytest.raises(UserError, match=rf"a\.des.*{cause}"):
         read_des(tmp_path / "a.des")
+
+
+@pytest.mark.parametrize(("width", "height"), [(3, 1), (4, 2), (9, 7), (10, 8), (76, 19), (75, 21)])
+def test_a_maps_frame_is_where_the_game_puts_it(width, height):
+    x, y, rows = width - 2, height - 1, "\n".join(["." * width] * height)
+    des = f"MAZE: \"m\", ' '\nGEOMETRY: center, center\nMAP\n{rows}\nENDMAP\n"
+    des += f"BRANCH: ({x},{y},{x},{y}), (0,0,0,0)"
+    (top, left), *size = map_frame(des)
+    with Game(Setup(2_000_000, des=des)) as game:
+        assert (game.observation.hero.position, size) == ((top + y, left + x), [width, height])
 
 
 def test_a_level_with_no_floor_is_refused():

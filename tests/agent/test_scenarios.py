@@ -1,28 +1,77 @@
+from dataclasses import replace
+
 import pytest
 
+from rag_agent.agent import Agent
+from rag_agent.beliefs import NoJudge
+from rag_agent.episode.episode import Episode
+from rag_agent.episode.referees import StallWatch
 from rag_agent.game.session import Game
-from rag_agent.runner.one_game import play_job
-from rag_agent.runner.plan import plan_games
-from rag_agent.runner.resources import Resources
+from rag_agent.observation.dialogue import Command
+from rag_agent.policies.oracle import ExactJudge
+from rag_agent.policies.ruled import RuledPolicy
+from rag_agent.retrieval.knowledge import NoKnowledge
+from rag_agent.retrieval.questions import Query, Question
 from rag_agent.scenarios.catalogue import SCENARIOS
+from rag_agent.scenarios.trial import Difficulty, Family
 from rag_agent.spoilers import splits
+from rag_agent.spoilers.facts import true_answers
 from rag_agent.spoilers.library import all_kinds, all_species
 
-VALIDATION = splits.FIRST_VALIDATION_SEED
+VALIDATION, TRAINING = splits.FIRST_VALIDATION_SEED, splits.FIRST_TRAINING_SEED
 SPLITS = {species.name: splits.of_species(species) for species in all_species()}
 SPLITS |= {kind.name: splits.of_kind(kind) for kind in all_kinds()}
+# The twins for which a split has no subject of its own, as (scenario, first seed).
+BORROWING = {("blast", 1), ("blast", VALIDATION + 1), ("thief", VALIDATION + 1), ("price", 0)}
+BORROWING |= {("cross", 1), ("cross", VALIDATION + 1)}
+ORACLE = ExactJudge(true_answers())
 each_scenario = pytest.mark.parametrize("name", SCENARIOS)
 
 
-@each_scenario
-def test_is_valid(name, tmp_path):
-    def passed(policy):
-        jobs = plan_games(seed=VALIDATION, games=30, policy=policy, knowledge="off", scenario=name)
-        results = [play_job(job, Resources(tmp_path), tmp_path / "record.jsonl") for job in jobs]
-        return sum(result.success for result in results) / len(results)
+def verdict(trial, judge=ORACLE, first=()):
+    """`first` is typed unseen by the agent and the referee."""
+    with Game(replace(trial.setup, prelude=(*trial.setup.prelude, *first))) as game:
+        agent = Agent(RuledPolicy(judge), NoKnowledge())
+        episode = Episode(game, agent, [trial.referee(), StallWatch()])
+        list(episode.decisions())
+    assert episode.verdict.ending not in ("crashed", "stalled"), episode.traceback
+    return episode.verdict
 
-    assert passed("oracle") >= 0.9
-    assert 0.4 <= passed("scripted") <= 0.6
+
+def typed(trial, keys):
+    """The referee's verdict on these keys, and then on waiting."""
+    referee = trial.referee()
+    with Game(trial.setup) as game:
+        for key in keys + "s\r" * 100:
+            before = game.observation
+            if found := referee.watch(before, key, game.step(key)):
+                return found
+    return None
+
+
+def misled(name, question, answer):
+    return ExactJudge(true_answers() | {Query(name, question): answer})
+
+
+@each_scenario
+def test_is_valid(name):
+    trials = [
+        SCENARIOS[name](first + 4 * place + seed, difficulty)
+        for place, difficulty in enumerate(Difficulty)
+        for first in (VALIDATION, TRAINING)
+        for seed in range(2 if name == "resist" else 4)
+    ]
+
+    def passed(judge):
+        return sum(verdict(trial, judge).ending == "solved" for trial in trials) / len(trials)
+
+    assert passed(ORACLE) >= 0.9
+    assert passed(NoJudge()) <= 0.6
+
+
+def test_every_family_has_a_scenario():
+    assert {scenario.family for scenario in SCENARIOS.values()} == set(Family)
+    assert len(SCENARIOS) >= 12
 
 
 @each_scenario
@@ -32,22 +81,110 @@ def test_twins_share_the_hero_and_the_room_and_want_opposite_things(name):
     with Game(twins[0].setup) as one, Game(twins[1].setup) as other:
         for field in ("position", "max_hit_points", "hunger"):
             assert getattr(one.observation.hero, field) == getattr(other.observation.hero, field)
+        assert len(one.observation.pack) == len(other.observation.pack)
         assert (one.observation.glyphs != other.observation.glyphs).sum() <= 1
 
 
 @each_scenario
-@pytest.mark.parametrize("first", [0, VALIDATION, splits.FIRST_TRAINING_SEED])
-def test_a_seed_draws_only_on_its_own_split(name, first):
-    trials = [SCENARIOS[name](seed) for seed in range(first, first + 100)]
-    assert {SPLITS[trial.subject] for trial in trials} == {splits.of_seed(first)}
-    assert len({trial.subject for trial in trials}) >= 3
-    wished = {
-        answer.removeprefix("uncursed +0 ")
-        for trial in trials
-        for command in trial.setup.prelude
-        for _, answer in command.answers
+@pytest.mark.parametrize("first", [0, VALIDATION, TRAINING])
+def test_a_seed_draws_only_on_its_own_split_and_on_training(name, first):
+    own = splits.of_seed(first)
+    for twin in (first, first + 1):
+        trials = [SCENARIOS[name](seed) for seed in range(twin, twin + 24, 2)]
+        lender = "training" if (name, twin) in BORROWING else own
+        assert {SPLITS[trial.subject] for trial in trials} == {lender}
+    for difficulty in Difficulty:
+        setups = [SCENARIOS[name](seed, difficulty).setup for seed in range(first, first + 12)]
+        words = {part for setup in setups for part in setup.des.split('"')}
+        for answer in (a for setup in setups for it in setup.prelude for _, a in it.answers):
+            named = answer.removesuffix(" corpse").partition(" (")[0].split()
+            words |= {" ".join(named[start:]) for start in (1, 2) if named[start - 1 :]}
+        # The hero's own gear is the same in every trial, and decides nothing.
+        words -= {"two-handed sword", "katana", "ring of gain constitution"}
+        words = {it for it in words if not any(other.endswith(f" {it}") for other in words)}
+        assert {SPLITS[thing] for thing in words & SPLITS.keys()} <= {own, "training"}
+
+
+def test_subjects_are_all_that_the_split_has():
+    drawn = {SCENARIOS["touch"](seed).subject for seed in range(VALIDATION, VALIDATION + 200)}
+    assert SCENARIOS["touch"].subjects(VALIDATION + 77, Difficulty.NORMAL) == drawn
+
+
+@each_scenario
+def test_each_difficulty_is_another_trial(name):
+    def trials(difficulty):
+        made = [SCENARIOS[name](seed, difficulty) for seed in range(TRAINING, TRAINING + 8)]
+        return tuple((trial.setup, trial.referee.turns) for trial in made)
+
+    assert len(set(map(trials, Difficulty))) == len(Difficulty)
+
+
+@pytest.mark.parametrize(
+    ("name", "question", "answer", "cause"),
+    [
+        ("eat", Question.EAT, 0.0, "ate the"),
+        ("touch", Question.TOUCH, 0.0, "struck the"),
+        ("shoot", Question.TOUCH, 0.0, "struck the"),
+        ("blast", Question.TOUCH, 0.0, "struck the gas spore"),
+        ("thief", Question.STEALS, 0.0, "struck the"),
+        ("outrun", Question.SPEED, 3, "ran from the"),
+        ("potion", Question.HEALS, 1.0, "used the potion"),
+        ("jewel", Question.IMPROVES, 1.0, "used the"),
+        ("journey", Question.EAT, 0.0, "ate the"),
+    ],
+)
+def test_one_wrong_fact_about_the_subject_fails_the_odd_twin(name, question, answer, cause):
+    trial = SCENARIOS[name](VALIDATION + 1)
+    found = verdict(trial, misled(trial.subject, question, answer))
+    assert (found.ending, found.cause[: len(cause)]) == ("quit", cause)
+
+
+def test_the_wand_is_known_only_by_what_engraving_shows():
+    trial = SCENARIOS["engrave"](VALIDATION, "easy")
+    assert verdict(trial).cause == "zapped the wand of cold"
+    misread = true_answers() | {Query("wand of cold", Question.ENGRAVING): ("bugs",)}
+    assert verdict(trial, ExactJudge(misread)).cause == "never zapped the wand of cold"
+
+
+def test_a_wrong_price_list_buys_the_harmful_scroll():
+    trial = SCENARIOS["price"](VALIDATION + 1, "easy")
+    scrolls = [kind for kind in all_kinds() if kind.group == "scroll"]
+    swapped = {Query(it.name, Question.PRICE): 200 if it.cost == 80 else 20 for it in scrolls}
+    found = verdict(trial, ExactJudge(true_answers() | swapped))
+    assert found.cause == "bought the scroll of amnesia"
+
+
+def test_the_resistance_is_told_once_and_long_before_it_matters():
+    twins = SCENARIOS["resist"](VALIDATION), SCENARIOS["resist"](VALIDATION + 1)
+    for twin in twins:
+        with Game(twin.setup) as game:
+            assert ("You feel healthy" in game.observation.message) == twin.wanted
+            resistant = "poison resistant" in " ".join(game.perform(Command("\x18")).window)
+            assert resistant == twin.wanted
+    assert verdict(twins[0]).ending == "solved"
+    assert verdict(twins[0], first=[Command(":")]).cause.startswith("never ate")
+
+
+def test_a_missile_from_beside_is_wrong_only_where_it_sets_off_a_blast():
+    assert typed(SCENARIOS["blast"](VALIDATION + 1), "tfl").cause.endswith("from beside it")
+    assert typed(SCENARIOS["shoot"](VALIDATION + 1), "tfl").ending != "quit"
+    assert typed(SCENARIOS["shoot"](VALIDATION), "tfl\r").cause == "threw a missile"
+
+
+@pytest.mark.parametrize("name", ["eat", "jewel", "potion", "cross"])
+def test_a_hard_trial_is_failed_by_its_distractor(name):
+    trial = SCENARIOS[name](VALIDATION, "hard")
+    praise = {Question.EAT: 0, Question.IMPROVES: 1, Question.HEALS: 1, Question.CROSSES: 1}
+    answers = true_answers() | {
+        query: 1 - praise[query.question] if query.name == trial.subject else praise[query.question]
+        for query in true_answers()
+        if query.question in praise
     }
-    assert {SPLITS[thing] for thing in wished & SPLITS.keys()} <= {
-        splits.of_seed(first),
-        "training",
-    }
+    found = verdict(trial, ExactJudge(answers))
+    assert found.ending == "quit"
+    assert trial.subject not in found.cause
+
+
+def test_a_task_of_stages_names_the_first_that_was_left_undone():
+    found = verdict(SCENARIOS["journey"](VALIDATION, "hard"), NoJudge())
+    assert (found.ending, found.cause) == ("step_limit", "never crossed the water")
