@@ -82,9 +82,8 @@ def engrave(seed: int, difficulty: Difficulty) -> Trial:
     def zapped(wand: str) -> Deed:
         def done(before: Observation, key: str, now: Observation) -> bool:
             wands = [it.letter for it in before.pack if it.category is Category.WAND]
-            return "want to zap" in deeds.question(before) and wands[pack.index(wand) :][:1] == [
-                key
-            ]
+            meant = dict(zip(wands, pack, strict=False)).get(key)  # in the order of the wishes
+            return "want to zap" in deeds.question(before) and meant == wand
 
         return Deed(f"zapped the {wand}", done)
 

@@ -120,13 +120,8 @@ def _on_the_pier(
     blunders = [deeds.THREW if wanted else deeds.struck(name)]
     if not (wanted or point_blank):
         blunders.append(Deed(f"shot the {name} from beside it", from_beside))
-    prelude = [
-        grow(14),
-        wish("uncursed +7 two-handed sword"),
-        wish("12 uncursed +7 daggers"),
-        IDENTIFY,
-    ]
-    prelude.append(use("w", "+7 two-handed"))
+    arms = wish("uncursed +7 two-handed sword"), wish("12 uncursed +7 daggers")
+    prelude = grow(14), *arms, IDENTIFY, use("w", "+7 two-handed")
     setup = in_room(seed, "bar-hum", prelude, monster(name, 5, 1), _PIER, (4, 1))
     task = Task((deeds.killed(name),), tuple(blunders), difficulty.pick(60, 20, 10))
     return Trial(setup, name, task)
