@@ -13,7 +13,7 @@ from wiki_index.lookup import entity_named
 from wiki_index.models import Embedder, Reranker, Vectors, check_device, model_name
 from wiki_index.names import name_key, tidy
 from wiki_index.passages import Passage
-from wiki_index.ranking import PassageRanker, best_first, in_wiki_words, line_scores
+from wiki_index.ranking import PassageRanker, best_first, in_order, in_wiki_words, line_scores
 
 RERANKED = 30  # how many of the best passages a cross-encoder reads
 _CACHE = 16384
@@ -97,6 +97,14 @@ class WikiIndex:
             return ()
         return self._ranked_lines(entity, question, k)
 
+    def rank(self, lines: Sequence[Line], question: str) -> tuple[Line, ...]:
+        """All of them, best first. They need not be in the index."""
+        if not lines:
+            return ()
+        question, vectors = in_wiki_words(_clean_query(question)), self.line_vectors(lines)
+        scores = line_scores(lines, vectors, question, self._question_vector(question)[0])
+        return in_order(lines, scores)
+
     def line_vectors(self, lines: Sequence[Line]) -> Vectors:
         """The vector of each line's `masked` text, one to a row. A new text is embedded."""
         rows = [self._corpus.line_rows.get(line.masked) for line in lines]
@@ -163,11 +171,7 @@ class WikiIndex:
         return tuple(sorted(names))
 
     def _rank_lines(self, entity: str, question: str, k: int) -> tuple[Line, ...]:
-        question = in_wiki_words(_clean_query(question))
-        lines = self._corpus.lines[entity]
-        vectors = self.line_vectors(lines)
-        scores = line_scores(lines, vectors, question, self._question_vector(question)[0])
-        return tuple(replace(lines[at], score=score) for at, score in best_first(scores, k))
+        return self.rank(self._corpus.lines[entity], question)[:k]
 
     def _order_passages(self, entity: str, other_versions: bool) -> tuple[Passage, ...]:
         found = (self._corpus.passages[row] for row in self._by_entity.get(entity, ()))

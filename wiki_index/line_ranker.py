@@ -1,7 +1,6 @@
 """Ranks a page's lines by any method and embedder, to measure what the choice of those is worth."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,7 +10,7 @@ from wiki_index.index import WikiIndex
 from wiki_index.keywords import Keywords
 from wiki_index.lines import Line
 from wiki_index.models import Embedder, Reranker, Vectors, model_name
-from wiki_index.ranking import best_first, in_wiki_words, line_scores
+from wiki_index.ranking import in_order, in_wiki_words, line_scores
 
 
 class LineRanker:
@@ -34,11 +33,8 @@ class LineRanker:
         return self._of_page(name, question)[:k]
 
     def rank(self, lines: Sequence[Line], question: str) -> tuple[Line, ...]:
-        """All of them, best first. They need not be in the index."""
-        if not lines:
-            return ()
-        scores = self._scores(tuple(lines), in_wiki_words(question))
-        return tuple(replace(lines[at], score=it) for at, it in best_first(scores, len(lines)))
+        """As `WikiIndex.rank`."""
+        return in_order(lines, self._scores(tuple(lines), in_wiki_words(question))) if lines else ()
 
     def _scores(self, lines: tuple[Line, ...], question: str) -> Vectors:
         texts = [line.masked for line in lines]

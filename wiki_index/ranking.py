@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -68,6 +69,10 @@ def best_first(scores: Vectors, k: int) -> list[tuple[int, float]]:
     """Positions and scores. Rounding keeps the order of near ties from depending on the device."""
     rounded = scores.astype(np.float64).round(4)
     return [(int(at), float(rounded[at])) for at in np.argsort(-rounded, kind="stable")[:k]]
+
+
+def in_order(lines: Sequence[Line], scores: Vectors) -> tuple[Line, ...]:
+    return tuple(replace(lines[at], score=score) for at, score in best_first(scores, len(lines)))
 
 
 class PassageRanker:

@@ -10,12 +10,15 @@ from rag_cli import (
     ablate,
     benchmark,
     benchmark_play,
+    benchmark_runner,
     check_gpu,
     crawl,
     decisions,
     index,
     play,
+    replay,
     report,
+    scenarios,
     search,
 )
 from rag_cli.terminal import notify
@@ -30,9 +33,12 @@ app = typer.Typer(
 )
 for command in (crawl.crawl, index.index, search.search, play.play, ablate.ablate, report.report):
     app.command()(command)
+app.command()(replay.replay)
+app.command()(scenarios.scenarios)
 app.command()(decisions.decisions)
 app.command()(benchmark.benchmark)
 app.command()(benchmark_play.benchmark_play)
+app.command()(benchmark_runner.benchmark_runner)
 app.command()(check_gpu.check_gpu)
 
 

@@ -22,7 +22,7 @@ Ttyrec = Annotated[bool, Option("--ttyrec", help="Save each game as a ttyrec too
 POLICY_HELP = "lm, oracle, scripted, random, or your own as module:attribute."
 ARMS_HELP = (
     "on, off, irrelevant, shuffled, partial:0.25, monsters, items, infobox, prose, perfect, "
-    "or your own as module:attribute."
+    "edited, reworded, or your own as module:attribute."
 )
 MODEL_HELP = "The language model of lm: a Hugging Face name or a folder."
 CHARACTER_HELP = "A role with any of race, alignment and gender, or @ for a random one."

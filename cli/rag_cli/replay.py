@@ -20,6 +20,7 @@ def replay(
 ) -> None:
     """Write pages that replay a run's games, with the options and passages of each decision."""
     from rag_agent.runner.run import Run
+    from rag_eval.report.game_list import write_game_list
     from rag_eval.ttyrec import write_ttyrec
     from rag_eval.viewer.page import write_replay
     from rag_eval.viewer.selection import chosen_games
@@ -38,7 +39,9 @@ def replay(
             advance(done, len(chosen))
     for path in paths:
         say(str(path))
-    if paths and not ttyrec and not (opened.folder / "report/index.html").exists():
+    if not ttyrec and (opened.folder / "report/index.html").exists():
+        write_game_list(opened, opened.results())
+    elif paths and not ttyrec:
         notify(f"The pages link to the run's report. Write it with: nethack-rag report {run}")
     for error in faults:
         notify(f"Error: {error}", style="red")

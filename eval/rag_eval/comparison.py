@@ -8,16 +8,20 @@ from math import inf
 from operator import attrgetter
 
 from rag_agent.episode.referees import Ending
+from rag_agent.retrieval.arms import EDITING
 from rag_agent.runner.job import GameResult
+from rag_agent.scenarios.trial import is_wanted
 from rag_eval.statistics import Estimate, estimate
 
 BASELINE = "off"
-SUCCESS = "success"
+SUCCESS, FOLLOWED = "success", "followed"
+COUNTED = SUCCESS, FOLLOWED  # each trial is a yes or a no
 Cluster = str | int
 FAULTS = Ending.CRASHED, Ending.STALLED
 # The least and the greatest value of each metric.
 _BOUNDS = {
     SUCCESS: (0.0, 1.0),
+    FOLLOWED: (0.0, 1.0),
     "progression": (0.0, 1.0),
     "depth_progression": (0.0, 1.0),
     "xp_progression": (0.0, 1.0),
@@ -78,7 +82,8 @@ class Sample:
 def samples(results: Sequence[GameResult], baseline: str | None = None) -> Iterator[Sample]:
     """Each arm is paired with its own baseline, unless one is given for all."""
     for metric, group in _by_metric(results).items():
-        value, arms = attrgetter(measure_of(metric)), grouped(group, attrgetter("arm"))
+        measure, arms = measure_of(metric), grouped(group, attrgetter("arm"))
+        value = attrgetter(SUCCESS if measure in COUNTED else measure)
         for arm, own in arms.items():
             rival = baseline or own[0].baseline
             base = {task_of(r): float(value(r)) for r in arms.get(rival, ())}
@@ -97,11 +102,31 @@ def _by_metric(results: Sequence[GameResult]) -> dict[str, list[GameResult]]:
     groups = {SUCCESS: trials}
     if len(scenarios := grouped(trials, attrgetter("scenario"))) > 1:
         groups |= {f"{SUCCESS}:{name}": some for name, some in scenarios.items()}
-    groups |= _by_stratum(SUCCESS, trials)
-    groups |= {metric: games for metric in _BOUNDS if metric != SUCCESS}
+    groups |= _by_stratum(SUCCESS, trials) | _followed(trials)
+    groups |= {metric: games for metric in _BOUNDS if metric not in COUNTED}
     for metric in _BY_CHARACTER:
         groups |= _by_stratum(metric, games)
     return groups
+
+
+def _followed(trials: Sequence[GameResult]) -> dict[str, list[GameResult]]:
+    """Of the trials passed on the true page, those in which the edit brought the opposite action.
+
+    So a fixed habit scores 0. The outcome is put in the place of `success`.
+    """
+
+    def place(trial: GameResult) -> object:
+        return trial.baseline, trial.retrieval, task_of(trial)
+
+    passed = {place(it) for it in trials if it.knowledge == "on" and it.success}
+    edited = [
+        it.model_copy(update={SUCCESS: not it.success and it.ending not in FAULTS})
+        for it in trials
+        if it.knowledge in EDITING and place(it) in passed
+    ]
+    ways = grouped(edited, lambda it: "refrain" if is_wanted(it.seed) else "act")
+    parts = dict(sorted(ways.items())) | grouped(edited, attrgetter("scenario"))
+    return {FOLLOWED: edited} | {f"{FOLLOWED}:{name}": some for name, some in parts.items()}
 
 
 def _by_stratum(metric: str, results: Sequence[GameResult]) -> dict[str, list[GameResult]]:
@@ -124,7 +149,7 @@ def compare(results: Sequence[GameResult], baseline: str | None = None) -> list[
 
 def _row(sample: Sample) -> Row:
     measure = measure_of(sample.metric)
-    (least, most), counted = _BOUNDS[measure], measure == SUCCESS
+    (least, most), counted = _BOUNDS[measure], measure in COUNTED
     difference = None
     if sample.arm == sample.baseline:
         difference = Estimate(0.0, 0.0, 0.0)

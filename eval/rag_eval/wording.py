@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from operator import attrgetter
 
+from rag_agent.retrieval.arms import EDITING
 from rag_agent.runner.job import GameResult, Retrieval
 from rag_agent.runner.manifest import Manifest
 from rag_agent.spoilers import guide
-from rag_eval.comparison import BASELINE, FAULTS, SUCCESS, Row, compare, grouped
+from rag_eval.comparison import BASELINE, COUNTED, FAULTS, FOLLOWED, SUCCESS, Row, compare, grouped
 from rag_eval.contrasts import Contrast
 from rag_eval.statistics import Estimate
 
@@ -24,6 +25,7 @@ SHARE = "share"
 # The factor, the decimals and the unit with which each measure is shown.
 SCALES = {
     SUCCESS: (100, 0, "%"),
+    FOLLOWED: (100, 0, "%"),
     "progression": (100, 1, "%"),
     "depth_progression": (100, 1, "%"),
     "xp_progression": (100, 1, "%"),
@@ -54,7 +56,7 @@ def figure(value: Estimate, measure: str, signed: bool = False) -> str:
 def cells(row: Row) -> tuple[str, ...]:
     compared = row.difference is not None and row.arm != row.baseline
     gap = figure(row.difference, row.measure, signed=True) if row.difference and compared else ""
-    n = f"{row.n} ({row.clusters})" if row.measure == SUCCESS else str(row.n)
+    n = f"{row.n} ({row.clusters})" if row.measure in COUNTED else str(row.n)
     return row.metric, row.arm, n, figure(row.value, row.measure), gap
 
 
@@ -93,7 +95,13 @@ def answer(results: Sequence[GameResult]) -> list[str]:
         for metric in (SUCCESS, "progression"):
             if sentence := _sentence(played, metric, reading, rivals):
                 sentences.append(sentence)
-    return sentences
+    edits = compare([it for it in results if it.knowledge in ("on", *EDITING)])
+    return sentences + [
+        f"With one fact on a page changed ({row.arm}), the choice followed the page in "
+        f"{figure(row.value, FOLLOWED)} of the trials that were passed before (n = {row.n})."
+        for row in edits
+        if row.metric == FOLLOWED
+    ]
 
 
 def leading_arms(results: Sequence[GameResult]) -> list[GameResult]:

@@ -46,7 +46,8 @@ class Episode:
         self.tally = Tally()
         self.tally.note(game.observation.hero)
         self.ledger = Ledger(game.observation)
-        self.pages: Counter[str] = Counter()  # by title, the decisions that each was behind
+        self._cited: Counter[str] = Counter()
+        self._decisive: Counter[str] = Counter()
         self.verdict: Verdict | None = None
         self.traceback = ""
 
@@ -55,7 +56,8 @@ class Episode:
         pending: list[Decision] = []
         while key := self._next_key():
             for decision in self._agent.take_decisions():
-                self.pages.update(list(dict.fromkeys(it.title for it in decision.choice.passages)))
+                pages = self._cited if decision.choice.instead_of is None else self._decisive
+                pages.update({line.title: 1 for line in decision.choice.passages})
                 pending.append(decision)
             while len(pending) > 1:
                 yield pending.pop(0)
@@ -67,6 +69,10 @@ class Episode:
         if not self.traceback:
             self._agent.finish(None if self._game.over else self._game.observation)
         yield from pending
+
+    def pages(self) -> dict[str, int]:
+        """By title, the decisions that each changed. If none did, those that cited it."""
+        return dict((self._decisive or self._cited).most_common())
 
     def _next_key(self) -> str:
         if self.verdict:

@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from math import isfinite
 from pathlib import Path
 from typing import IO, Literal
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from rag_agent.agent import Decision
 from rag_agent.game.setup import Setup
+from rag_agent.policies.rules.urgency import NEVER
 from wiki_crawler.atomic import replacing
 from wiki_crawler.errors import UserError
 
@@ -87,7 +89,7 @@ def _recorded(decision: Decision, start: Start | None) -> RecordedDecision:
         depth=decision.hero.depth,
         goal=choice.goal,
         options=options,
-        scores=list(choice.scores),
+        scores=[it if isfinite(it) else NEVER for it in choice.scores],  # JSON has no infinity
         choice=options[choice.index],
         choice_index=choice.index,
         instead_of=None if choice.instead_of is None else options[choice.instead_of],

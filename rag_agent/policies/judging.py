@@ -5,7 +5,6 @@ placed between those of two made-up lines, which calibrates any model with no la
 A call is slow, so what a labelled row or a quotation says outright is parsed instead.
 """
 
-import re
 from functools import cache
 from typing import Protocol
 
@@ -19,14 +18,6 @@ from wiki_index.lines import Line
 
 STEEPNESS = 8  # the made-up lines come out at 2% and 98%
 NAMELESS = "monster"
-
-_PHRASES = {
-    Question.KIN: parsing.kin,
-    Question.LAUNCHER: parsing.launcher,
-    Question.ENGRAVING: parsing.engraving,
-    Question.SIGNS: parsing.signs,
-}
-_SHARE = re.compile(r"\bin (\d\d?)% of cases")
 
 
 class Model(Protocol):
@@ -51,8 +42,8 @@ class ReadingJudge:
         question, key = query.question, query.question.name.lower()
         if question in (Question.EAT, Question.TOUCH):
             return self._hazard(query, lines)
-        if question in _PHRASES:
-            return _phrases(question, lines)
+        if question in parsing.PHRASES:
+            return parsing.phrases(question, lines)
         if key in claims():
             return self._claim(claims()[key], query.name, lines)
         if parsed := parsing.number(row_labels().get(key, {}), lines):
@@ -85,11 +76,10 @@ class ReadingJudge:
         for line in lines:
             if not claim.cue.search(line.masked):
                 continue
-            share = _SHARE.search(line.masked)
-            chance = self._chance(claim.probe, _SHARE.sub("", line.masked))
+            chance = self._chance(claim.probe, parsing.SHARE.sub("", line.masked))
             if chance > 0.5:
-                return Belief(chance * (int(share[1]) / 100 if share else 1), (line,))
-        return Belief(0.0) if _silence_means_no(lines) else None
+                return Belief(chance * parsing.share(line), (line,))
+        return Belief(0.0) if parsing.silence_means_no(lines) else None
 
     def _chance(self, probe: Probe, line: str) -> float:
         said, yes, no = (
@@ -111,15 +101,3 @@ class ReadingJudge:
         read = parsing.mean_of_dice if query.question is Question.DAMAGE else parsing.points
         value = read(answer)
         return None if value is None else Belief(value, lines)
-
-
-def _phrases(question: Question, lines: tuple[Line, ...]) -> Belief | None:
-    found = {phrase: line for line in lines for phrase in _PHRASES[question](line)}
-    if found or _silence_means_no(lines):
-        return Belief(grounds=tuple(dict.fromkeys(found.values())), phrases=tuple(found))
-    return None
-
-
-def _silence_means_no(lines: tuple[Line, ...]) -> bool:
-    """An article would have said so. A row of a table has no room to."""
-    return any(line.part != "table" for line in lines)

@@ -1,17 +1,19 @@
-"""What `lm` takes from a line without the model: labelled rows, dice and quotations."""
+"""What a judge takes from a line without a model: labelled rows, dice and quotations."""
 
 import re
 from collections.abc import Mapping, Sequence
 
 from rag_agent.beliefs import Belief
+from rag_agent.retrieval.questions import Question
 from wiki_index.lines import Line
 
 ARMED_BONUS = 2.0  # a typical weapon adds 3.5, and a list of attacks does not say who has one
 UNTOLD_SPELL = 6.0  # for a spell that is listed without dice
 
 _POINTS = re.compile(r"(?<![\w.-])\d(?![\w]|\.\d)")
-_DICE = re.compile(r"\b\d{0,2}d\d{1,2}(?: ?\+ ?(?:\d{0,2}d)?\d{1,2})*\b")
-_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+|\d{1,9}(?:\.\d+)?")
+DICE = re.compile(r"\b\d{0,2}d\d{1,2}(?: ?\+ ?(?:\d{0,2}d)?\d{1,2})*\b")
+NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+|\d{1,9}(?:\.\d+)?")
+SHARE = re.compile(r"\bin (\d\d?)% of cases")
 _ASIDE = re.compile(r"\([^()]*\)")
 _NOT_A_BLOW = re.compile(r"passive|breath|gaze|spit|explode.*(?:blind|hallucinat)")
 _QUOTED = re.compile(r'["“]([^"“”]{4,})["”]')
@@ -26,7 +28,7 @@ def points(answer: str) -> float | None:
 
 def mean_of_dice(answer: str) -> float | None:
     """`2d4+1` gives 6."""
-    found = _DICE.search(answer.lower())
+    found = DICE.search(answer.lower())
     if found is None:
         return None
     terms = (term.strip().partition("d") for term in found[0].split("+"))
@@ -43,9 +45,9 @@ def number(labels: Mapping[str, float], lines: Sequence[Line]) -> Belief | None:
     for label, factor in labels.items():
         for line in lines:
             text = row(label, line)
-            if _DICE.match(text):
+            if DICE.match(text):
                 return Belief(factor * (mean_of_dice(text) or 0), (line,))
-            if figure := _NUMBER.match(text):
+            if figure := NUMBER.match(text):
                 return Belief(factor * float(figure[0].replace(",", "")), (line,))
     return None
 
@@ -82,5 +84,31 @@ def signs(line: Line) -> list[str]:
 
 def _quoted(line: Line) -> list[str]:
     # The stop that closes a quotation is often the writer's and not the game's.
-    phrases = (phrase.strip(" .,!") for phrase in _QUOTED.findall(line.text))
-    return list(filter(None, phrases))
+    bare = (phrase.strip(" .,!") for phrase in _QUOTED.findall(line.text))
+    return list(filter(None, bare))
+
+
+PHRASES = {
+    Question.KIN: kin,
+    Question.LAUNCHER: launcher,
+    Question.ENGRAVING: engraving,
+    Question.SIGNS: signs,
+}
+
+
+def phrases(question: Question, lines: Sequence[Line]) -> Belief | None:
+    found = {phrase: line for line in lines for phrase in PHRASES[question](line)}
+    if found or silence_means_no(lines):
+        return Belief(grounds=tuple(dict.fromkeys(found.values())), phrases=tuple(found))
+    return None
+
+
+def share(line: Line) -> float:
+    """How often what it states holds."""
+    found = SHARE.search(line.masked)
+    return int(found[1]) / 100 if found else 1
+
+
+def silence_means_no(lines: Sequence[Line]) -> bool:
+    """An article would have said so. A row of a table has no room to."""
+    return any(line.part != "table" for line in lines)

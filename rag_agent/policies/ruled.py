@@ -1,6 +1,7 @@
 """`scripted`, `oracle` and `lm` share one set of rules, and differ only in their judge."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from rag_agent.beliefs import Beliefs, Judge
 from rag_agent.memory.situation import Situation
@@ -8,7 +9,7 @@ from rag_agent.policies.policy import Choice
 from rag_agent.policies.rules import RULES
 from rag_agent.policies.rules.fighting import spell_page
 from rag_agent.policies.rules.outlook import Outlook
-from rag_agent.policies.rules.strategy import OPENING, Plan
+from rag_agent.policies.rules.strategy import OPENING
 from rag_agent.policies.rules.urgency import NEVER
 from rag_agent.retrieval.knowledge import Evidence, Knowledge, NoKnowledge
 from rag_agent.retrieval.questions import Query, Question
@@ -19,36 +20,45 @@ from wiki_index.lines import Line
 _CLUES = (Question.PRICE, Question.ENGRAVING, Question.SIGNS, Question.ABUNDANCE)
 
 
-class RuledPolicy:
+class Advice(NamedTuple):
+    scores: tuple[float, ...]  # for each option
+    outlook: Outlook
+
+
+class Adviser:
+    """The rules' view of a decision, with what has been read and without."""
+
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
         self._knowledge: Knowledge = NoKnowledge()
         self._unread = Beliefs(judge, Evidence(self._knowledge))  # what it believes with no lines
         self._beliefs = self._unread
-        self._plan = OPENING
+        self._earlier = self._plan = OPENING
 
-    def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
+    def _advise(
+        self, situation: Situation, options: Sequence[Option], evidence: Evidence
+    ) -> Advice:
+        """Once for each decision, and before the next two."""
         if evidence.knowledge is not self._knowledge:
             self._knowledge = evidence.knowledge
             self._beliefs = Beliefs(self._judge, Evidence(evidence.knowledge))
-        earlier, outlook = self._plan, Outlook(situation, self._beliefs, self._plan)
-        self._plan = outlook.plan
-        scores = _scores(options, outlook)
-        index = scores.index(max(scores))
-        if not self._beliefs.has_read:
-            return Choice(index, scores, goal=self._plan.goal)
-        habits = _scores(options, Outlook(situation, self._unread, earlier))
-        habit = habits.index(max(habits))
-        # A passage is as much behind a choice when it ruled the habitual option out.
-        lines = self._grounds([options[index], options[habit]], situation, evidence, earlier)
-        return Choice(index, scores, lines, None if habit == index else habit, self._plan.goal)
+        outlook = Outlook(situation, self._beliefs, self._plan)
+        self._earlier, self._plan = self._plan, outlook.plan
+        return Advice(_scores(options, outlook), outlook)
+
+    def _habits(self, situation: Situation, options: Sequence[Option]) -> Advice:
+        outlook = Outlook(situation, self._unread, self._earlier)
+        return Advice(_scores(options, outlook), outlook)
 
     def _grounds(
-        self, rivals: list[Option], situation: Situation, evidence: Evidence, earlier: Plan
+        self, rivals: list[Option], situation: Situation, evidence: Evidence
     ) -> tuple[Line, ...]:
-        """Score the two again with fresh beliefs, to learn what they rest on."""
+        """Score the choice and the habit again with fresh beliefs, to learn what they rest on.
+
+        A passage is as much behind a choice when it ruled the habitual option out.
+        """
         beliefs = Beliefs(self._judge, Evidence(evidence.knowledge))
-        outlook = Outlook(situation, beliefs, earlier)
+        outlook = Outlook(situation, beliefs, self._earlier)
         general = beliefs.asked()  # for the goal and the danger
         _scores(rivals, outlook)
         subjects = {name for option in rivals for name in _subjects(option, outlook)}
@@ -67,6 +77,18 @@ class RuledPolicy:
             return ()
         retrieved = evidence[query]  # which puts them on record
         return belief.grounds if belief and belief.grounds else retrieved
+
+
+class RuledPolicy(Adviser):
+    def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
+        scores = self._advise(situation, options, evidence).scores
+        index = scores.index(max(scores))
+        if not self._beliefs.has_read:
+            return Choice(index, scores, goal=self._plan.goal)
+        habits = self._habits(situation, options).scores
+        habit = habits.index(max(habits))
+        lines = self._grounds([options[index], options[habit]], situation, evidence)
+        return Choice(index, scores, lines, None if habit == index else habit, self._plan.goal)
 
 
 def _subjects(option: Option, outlook: Outlook) -> Iterator[str]:

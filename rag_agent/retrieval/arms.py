@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rag_agent.retrieval.controls import Irrelevant, Shuffled, SomeEntities, SomeParts, drawn
+from rag_agent.retrieval.edited import Edit, Edited
 from rag_agent.retrieval.knowledge import IndexKnowledge, Knowledge, NoKnowledge
 
 PARTIAL = "partial"  # the one arm that takes a number: "partial:0.25"
+EDITING = EDITED, REWORDED = "edited", "reworded"  # these play scenarios only
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,10 +19,15 @@ class Materials:
     guide: Callable[[], IndexKnowledge]
     seed: int
     share: float = 1.0
+    edit: Edit | None = None
 
 
 def _of_monsters(on: IndexKnowledge, wanted: bool) -> Knowledge:
     return SomeEntities(on, lambda entity: on.index.is_monster(entity) is wanted)
+
+
+def _edited(given: Materials) -> Knowledge:
+    return Edited(given.on(), given.edit) if given.edit else given.on()
 
 
 ARMS: dict[str, Callable[[Materials], Knowledge]] = {
@@ -35,4 +42,5 @@ ARMS: dict[str, Callable[[Materials], Knowledge]] = {
     "infobox": lambda given: SomeParts(given.on(), ("infobox", "table")),
     "prose": lambda given: SomeParts(given.on(), ("prose",)),
     "perfect": lambda given: given.guide(),
+    **dict.fromkeys(EDITING, _edited),
 }

@@ -38,10 +38,10 @@ class IndexKnowledge:
         passages: int = defaults.PASSAGES,
         ranker: "LineRanker | None" = None,
     ) -> None:
-        self.index, self.passages, self._ranker = index, passages, ranker or index
+        self.index, self.passages, self.ranker = index, passages, ranker or index
 
     def lines(self, query: Query) -> tuple[Line, ...]:
-        return self._ranker.lines(query.name, query.question.value, self.passages)
+        return self.ranker.lines(query.name, query.question.value, self.passages)
 
     def kinds(self, category: str) -> tuple[str, ...]:
         return self.index.kinds(category)
@@ -49,7 +49,7 @@ class IndexKnowledge:
     def page(self, query: Query) -> tuple[Line, ...]:
         """All its lines, best first."""
         whole = len(self.index.all_lines(query.name))
-        return self._ranker.lines(query.name, query.question.value, whole)
+        return self.ranker.lines(query.name, query.question.value, whole)
 
 
 class Evidence(dict[Query, tuple[Line, ...]]):

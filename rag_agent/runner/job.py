@@ -87,7 +87,7 @@ class GameResult(BaseModel):
     # These are missing from older runs, and from a game whose process died.
     turns_by_verb: dict[str, int] = {}
     wasted_by_verb: dict[str, int] = {}
-    pages: dict[str, int] = {}  # by title, the decisions that each was behind
+    pages: dict[str, int] = {}  # as `Episode.pages` gives them
     footprint: Footprint | None = None
 
     @computed_field  # type: ignore[prop-decorator]

@@ -39,7 +39,7 @@ def play_job(
             "traceback": episode.traceback or None,
             "turns_by_verb": dict(episode.ledger.turns.most_common()),
             "wasted_by_verb": dict(episode.ledger.wasted.most_common()),
-            "pages": dict(episode.pages.most_common()),
+            "pages": episode.pages(),
             "footprint": footprint_after_game(),
         }
     )

@@ -6,8 +6,9 @@ from pathlib import Path
 from rag_agent import defaults
 from rag_agent.game.characters import short_form
 from rag_agent.game.levels import read_des
-from rag_agent.retrieval.arms import ARMS, PARTIAL
+from rag_agent.retrieval.arms import ARMS, EDITING, PARTIAL
 from rag_agent.runner import plugins
+from rag_agent.runner.edits import EDITS
 from rag_agent.runner.job import Job, Retrieval
 from rag_agent.runner.resources import POLICIES
 from rag_agent.scenarios.catalogue import SCENARIOS
@@ -105,6 +106,11 @@ def plan_games(
         scenario = custom.name
     elif scenario is not None:
         scenario = known("scenario", scenario, SCENARIOS)
+    if knowledge in EDITING and games and scenario not in EDITS:
+        raise UserError(
+            f"The arm {knowledge} has no edit for {scenario or 'full games'}. "
+            f"Play it only in these scenarios: {', '.join(EDITS)}."
+        )
     first = Job(
         seed=seed,
         policy=known_policy(policy),

@@ -11,9 +11,10 @@ from rag_agent.policies.oracle import ExactJudge
 from rag_agent.policies.policy import Policy
 from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.policies.uniform import RandomPolicy
-from rag_agent.retrieval.arms import ARMS, Materials
+from rag_agent.retrieval.arms import ARMS, EDITING, REWORDED, Materials
 from rag_agent.retrieval.knowledge import IndexKnowledge, Knowledge
 from rag_agent.runner import plugins
+from rag_agent.runner.edits import edit_for
 from rag_agent.runner.job import Job, Retrieval
 from rag_agent.spoilers.facts import true_answers
 from wiki_index.models import check_device, resolve_device
@@ -49,7 +50,10 @@ class Resources:
             )
             return own
         name, _, share = job.knowledge.partition(":")
-        return ARMS[name](Materials(on, guide, seed, float(share or 1)))
+        edit = None
+        if name in EDITING and job.scenario and (trial := job.trial()):
+            edit = edit_for(job.scenario, job.seed, trial, name == REWORDED)
+        return ARMS[name](Materials(on, guide, seed, float(share or 1), edit))
 
     def policy(self, job: Job) -> Policy:
         if plugins.import_path(job.policy):

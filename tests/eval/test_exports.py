@@ -35,5 +35,5 @@ def test_text_stays_text_in_a_spreadsheet_and_numbers_stay_numbers():
 def test_text_stays_text_in_latex():
     table = exports.as_latex(compare(results()), contrasts(results()))
     assert r"score & =my\_arm \& 50\% \textbackslash{}input\{x\} & 6 & 10 " in table
-    assert "$-$99 {[}$-$" in table
+    assert "$-$99 [$-$" in table
     assert {line.count(" & ") for line in table.splitlines() if line.endswith(r"\\")} == {5}

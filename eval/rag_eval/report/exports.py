@@ -19,8 +19,6 @@ _LATEX = str.maketrans(
     {letter: f"\\{letter}" for letter in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-    # After a line's end, either would be read as an argument of `\\`.
-    | {"[": "{[}", "*": "{*}"}
 )
 
 

@@ -6,12 +6,10 @@ from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
 from rag_eval import wording
-from rag_eval.comparison import FAULTS, SUCCESS, Row, grouped
+from rag_eval.comparison import COUNTED, FAULTS, FOLLOWED, SUCCESS, Row, grouped
 from rag_eval.contrasts import Contrast
 from rag_eval.curves import dose_curves, survival
 from rag_eval.loss_tables import rankings
@@ -20,15 +18,10 @@ from rag_eval.page_effects import page_effects
 from rag_eval.report import exports, plots
 from rag_eval.report.drawing import palette
 from rag_eval.report.examples import examples, write_first_replays
-from rag_eval.viewer.footage import name_of
-from rag_eval.viewer.page import replay_path
-from wiki_crawler.atomic import replacing
+from rag_eval.report.files import render, write
+from rag_eval.report.game_list import replay_link, write_game_list
 
 OPEN_ROWS = 12  # of a ranking; the rest are folded away
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-)
-_TEMPLATES.filters["cells"] = wording.cells
 
 
 def write_report(
@@ -36,9 +29,9 @@ def write_report(
 ) -> Path:
     """Gives the path of the page."""
     folder, shown = run.folder / "report", examples(results)
-    _write(folder / "results.csv", exports.as_csv(exports.figure_fields(rows, contrasts)))
-    _write(folder / "games.csv", exports.as_csv(map(exports.game_fields, results)))
-    _write(folder / "table.tex", exports.as_latex(rows, contrasts))
+    write(folder / "results.csv", exports.as_csv(exports.figure_fields(rows, contrasts)))
+    write(folder / "games.csv", exports.as_csv(map(exports.game_fields, results)))
+    write(folder / "table.tex", exports.as_latex(rows, contrasts))
     write_first_replays(results, shown, folder / "replays")
     write_game_list(run, results)
 
@@ -49,9 +42,10 @@ def write_report(
     drawn |= {f"losses-{at}": plots.loss_plot(it, colors[it.arm]) for at, it in enumerate(lost, 1)}
     for name, plot in drawn.items():
         if plot:
-            _write(folder / f"{name}.svg", plot)
+            write(folder / f"{name}.svg", plot)
 
-    page = _TEMPLATES.get_template("report.html.jinja").render(
+    page = render(
+        "report.html.jinja",
         manifest=run.manifest,
         wording=wording,
         answer=wording.answer(results),
@@ -62,7 +56,7 @@ def write_report(
         typical=[wording.typical_cells(it) for it in contrasts if it.median],
         pages=pages,
         examples=shown,
-        link=partial(_link, folder),
+        link=partial(replay_link, folder),
         sections=[(arm, rankings(arm)) for arm in lost],
         open_rows=OPEN_ROWS,
         faults=FAULTS,
@@ -72,16 +66,8 @@ def write_report(
         },
         seeds=sorted(result.seed for result in results),
     )
-    _write(folder / "index.html", page)
+    write(folder / "index.html", page)
     return folder / "index.html"
-
-
-def write_game_list(run: Run, results: Sequence[GameResult]) -> None:
-    """With a link to each replay that has been written."""
-    folder = run.folder / "report"
-    games = [(game, game.record and name_of(game), _link(folder, game)) for game in results]
-    page = _TEMPLATES.get_template("games.html.jinja").render(games=games)
-    _write(folder / "games.html", page)
 
 
 def _comparison_plots(
@@ -91,7 +77,8 @@ def _comparison_plots(
         "success": (plots.arm_plot, [it for it in rows if it.metric == SUCCESS]),
         "scenarios": (plots.panel_plot, [it for it in rows if SUCCESS == it.measure != it.metric]),
         "progression": (plots.arm_plot, [it for it in rows if it.metric == "progression"]),
-        "games": (plots.panel_plot, [it for it in rows if it.measure != SUCCESS]),
+        "games": (plots.panel_plot, [it for it in rows if it.measure not in COUNTED]),
+        "edits": (plots.panel_plot, [it for it in rows if it.measure == FOLLOWED]),
     }
     doses, alive = dose_curves(results, rows), survival(results)
     return {
@@ -99,14 +86,3 @@ def _comparison_plots(
         "dose-response": plots.dose_plot(doses) if doses else None,
         "survival": plots.survival_plot(alive, colors) if alive else None,
     }
-
-
-def _link(folder: Path, game: GameResult) -> str | None:
-    if game.record and (path := replay_path(game, folder / "replays")).is_file():
-        return path.relative_to(folder).as_posix()
-    return None
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", newline="")

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from rag_eval.comparison import BASELINE, SUCCESS, Row, measure_of
+from rag_eval.comparison import BASELINE, COUNTED, FOLLOWED, SUCCESS, Row, measure_of
 from rag_eval.curves import DoseCurve, Survival
 from rag_eval.losses import Losses
 from rag_eval.page_effects import PageEffects
@@ -20,6 +20,7 @@ Colors = Mapping[str, str]  # by arm
 
 _LABELS = {
     SUCCESS: "trials passed (%)",
+    FOLLOWED: "choice followed the edit (%)",
     "progression": "BALROG progression (%)",
     "depth_progression": "by depth alone (%)",
     "xp_progression": "by experience alone (%)",
@@ -55,7 +56,8 @@ def panel_plot(rows: Sequence[Row], colors: Colors) -> str:
     panels = list(figure.subplots(lines, columns, sharey=True, squeeze=False).flat)
     for axes, metric in zip(panels, metrics, strict=False):
         _means(axes, [row for row in rows if row.metric == metric], colors, arms)
-        axes.set_title(label(metric.removeprefix(measure_of(metric))[1:]), fontweight="bold")
+        whole = "all" if metric == FOLLOWED else ""
+        axes.set_title(label(metric.removeprefix(measure_of(metric))[1:] or whole), weight="bold")
     for axes in panels[len(metrics) :]:
         axes.remove()
     return svg(figure)
@@ -69,6 +71,7 @@ def _means(axes: Axes, rows: Sequence[Row], colors: Colors, arms: Sequence[str] 
     axes.set(xlabel=_LABELS[measure], ylim=(len(arms) - 0.5, -0.5))
     if measure == SUCCESS:
         axes.axvline(50, color=FAINT, linestyle="--", zorder=0)
+    if measure in COUNTED:
         axes.set_xlim(-3, 103)
     else:
         axes.set_xlim(left=0)
