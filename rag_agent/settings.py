@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
 
 from wiki_crawler.errors import UserError
 
@@ -19,6 +19,16 @@ _Place = Sequence[str | int]
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+def _existing(path: Path, info: ValidationInfo) -> Path:
+    found = Path(info.context or "", Path(str(path).strip()).expanduser())
+    if not found.exists():
+        raise ValueError(f"There is nothing at {found}. Check the path.")
+    return found.resolve()
+
+
+Existing = Annotated[Path, AfterValidator(_existing)]  # read against the settings file's folder
 
 
 @contextmanager

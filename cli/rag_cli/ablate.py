@@ -30,6 +30,7 @@ def ablate(
     index: options.Index = None,
     policy: Annotated[list[str] | None, Option(help=options.POLICY_HELP + _AGAIN)] = None,
     model: Annotated[str | None, Option(help=options.MODEL_HELP)] = None,
+    checkpoint: Annotated[list[Path] | None, Option(help=options.CHECKPOINT_HELP + _AGAIN)] = None,
     scenario: Annotated[
         list[str] | None, Option(help=f"{options.SCENARIO_HELP} Or a family, or all.{_AGAIN}")
     ] = None,
@@ -63,6 +64,7 @@ def ablate(
     overrides = {
         "policy": policy or None,
         "model": model,
+        "checkpoint": [str(it.absolute()) for it in checkpoint or ()] or None,
         "scenarios": scenario or None,
         "difficulty": difficulty or None,
         "pairs": pairs,

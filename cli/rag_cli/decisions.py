@@ -19,6 +19,7 @@ def decisions(
     index: options.Index = None,
     policy: Annotated[str, Option(help=options.POLICY_HELP)] = defaults.POLICY,
     model: Annotated[str, Option(help=options.MODEL_HELP)] = defaults.MODEL,
+    checkpoint: Annotated[Path | None, Option(help=options.CHECKPOINT_HELP)] = None,
     knowledge: Annotated[str, Option(help=options.ARMS_HELP, metavar="ARM")] = "on",
     of_arm: Annotated[
         str | None, Option(help="Whose games to replay.", show_default="the run's first arm")
@@ -34,7 +35,7 @@ def decisions(
     from rag_agent.runner.run import Run
     from rag_eval.decision_summary import games_of, replay_decisions
 
-    [job] = plan_games(policy=policy, model=model, knowledge=knowledge)
+    [job] = plan_games(policy=policy, model=model, checkpoint=checkpoint, knowledge=knowledge)
     opened = Run.open(run)
     played = games_of(opened.results(), of_arm, games)
     resources = load([job], index, device, embedder)

@@ -20,6 +20,7 @@ from rag_cli import (
     report,
     scenarios,
     search,
+    train,
 )
 from rag_cli.terminal import notify
 from wiki_crawler.errors import UserError
@@ -33,6 +34,7 @@ app = typer.Typer(
 )
 for command in (crawl.crawl, index.index, search.search, play.play, ablate.ablate, report.report):
     app.command()(command)
+app.command()(train.train)
 app.command()(replay.replay)
 app.command()(scenarios.scenarios)
 app.command()(decisions.decisions)

@@ -19,11 +19,12 @@ Json = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.
 Ray = Annotated[str | None, Option(help="Play on the Ray cluster there.", metavar="ADDRESS")]
 Ttyrec = Annotated[bool, Option("--ttyrec", help="Save each game as a ttyrec too.")]
 
-POLICY_HELP = "lm, oracle, scripted, random, or your own as module:attribute."
+POLICY_HELP = "reader, memorizer, lm, oracle, scripted, random, or your own as module:attribute."
 ARMS_HELP = (
     "on, off, irrelevant, shuffled, partial:0.25, monsters, items, infobox, prose, perfect, "
     "edited, reworded, or your own as module:attribute."
 )
+CHECKPOINT_HELP = "The weights of reader or memorizer, in place of those that are shipped."
 MODEL_HELP = "The language model of lm: a Hugging Face name or a folder."
 CHARACTER_HELP = "A role with any of race, alignment and gender, or @ for a random one."
 SCENARIO_HELP = "One that `nethack-rag scenarios` lists, or your own TOML file."

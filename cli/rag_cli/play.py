@@ -20,6 +20,7 @@ def play(
     index: options.Index = None,
     policy: Annotated[str, Option(help=options.POLICY_HELP)] = defaults.POLICY,
     model: Annotated[str, Option(help=options.MODEL_HELP)] = defaults.MODEL,
+    checkpoint: Annotated[Path | None, Option(help=options.CHECKPOINT_HELP)] = None,
     retrieval: Annotated[
         bool | None,
         Option(
@@ -72,6 +73,7 @@ def play(
         games=games,
         policy=policy,
         model=model,
+        checkpoint=checkpoint,
         knowledge=("off" if retrieval is False else "on") if knowledge is None else knowledge,
         character=defaults.CHARACTER if character is None else character,
         scenario=scenario,

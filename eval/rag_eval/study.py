@@ -21,13 +21,15 @@ from rag_agent.runner.plan import (
     known_scenarios,
     plan_games,
 )
+from rag_agent.runner.resources import TRAINED
 from rag_agent.scenarios.trial import Difficulty
-from rag_agent.settings import Settings, known, placed, read_settings
+from rag_agent.settings import Existing, Settings, known, placed, read_settings
 from wiki_crawler.errors import UserError
 from wiki_index.models import model_name
 
 READY = {path.stem: path for path in sorted(Path(__file__).with_name("studies").glob("*.toml"))}
 T = TypeVar("T")
+Named = TypeVar("Named", str, Path)
 
 
 def _spelt(check: Callable[[str], str]) -> AfterValidator:
@@ -75,6 +77,7 @@ class Study(Settings):
 
     policy: Factor[Policy] = (defaults.POLICY,)
     model: Factor[Annotated[str, _spelt(str.strip)]] = (defaults.MODEL,)
+    checkpoint: Some[Existing] = ()  # none for the one that is shipped
     arms: Factor[Annotated[str, _spelt(known_arm)]] = ("on", "off")
     passages: Factor[Annotated[StrictInt, Field(ge=1, le=defaults.MAX_PASSAGES)]] = (
         defaults.PASSAGES,
@@ -142,11 +145,16 @@ class Study(Settings):
 
     def _players(self) -> dict[str, dict[str, Any]]:
         players = {}
+        if self.checkpoint and set(self.policy).isdisjoint(TRAINED):
+            raise UserError(f"`checkpoint` serves only {' and '.join(TRAINED)}. Set `policy`.")
         for policy in self.policy:
-            models = _short(self.model if policy == "lm" else self.model[:1])
-            for model, name in models.items():
-                label = name if len(models) > 1 else policy
-                players[label] = {"policy": policy, "model": model}
+            own: dict[str, dict[str, Any]] = {}
+            if policy == "lm":
+                own = {name: {"model": model} for model, name in _short(self.model).items()}
+            elif policy in TRAINED:
+                own = {name: {"checkpoint": path} for path, name in _short(self.checkpoint).items()}
+            for name, settings in (own or {policy: {}}).items():
+                players[name if len(own) > 1 else policy] = {"policy": policy} | settings
         return players
 
     def _ways(self) -> dict[str, dict[str, Any]]:
@@ -161,10 +169,15 @@ class Study(Settings):
         return ways
 
 
-def _short(models: tuple[str, ...]) -> dict[str, str]:
-    """Without the owner or the folder, if that still tells them apart."""
-    names = {model: Path(model).name for model in models}
-    return names if len(set(names.values())) == len(models) else {it: it for it in models}
+def _short(models: tuple[Named, ...]) -> dict[Named, str]:
+    """By the last part of each path that tells them apart: the name, or else the folder's."""
+    for part in (-1, -2):
+        names = {
+            it: "".join(Path(it).parts[part:][:1]).removesuffix(".safetensors") for it in models
+        }
+        if len(set(names.values())) == len(models):
+            return names
+    return {it: str(it) for it in models}
 
 
 def load_study(path: Path | None, overrides: Mapping[str, object]) -> Study:

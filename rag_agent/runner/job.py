@@ -33,6 +33,7 @@ class Job(BaseModel):
     seed: int
     policy: str = defaults.POLICY
     model: str = defaults.MODEL
+    checkpoint: str | None = None  # of `reader` or `memorizer`; None for the one that is shipped
     knowledge: str = "on"
     retrieval: Retrieval = Retrieval()
     character: str = defaults.CHARACTER
@@ -51,6 +52,11 @@ class Job(BaseModel):
         """Unique within a run."""
         parts = self.scenario or "game", self.stratum, self.arm, str(self.seed)
         return file_name("-".join(filter(None, parts)))
+
+    @property
+    def needs(self) -> tuple[object, ...]:
+        """Jobs that are alike in this load the same things."""
+        return self.policy, self.model, self.checkpoint, self.knowledge, self.retrieval
 
     def trial(self) -> Trial | None:
         if self.custom:

@@ -14,7 +14,7 @@ import rag_prompts
 import wiki_index
 from rag_agent.runner import plugins
 from rag_agent.runner.job import Job
-from rag_agent.runner.resources import Resources, reads_index
+from rag_agent.runner.resources import TRAINED, Resources, checkpoint_of, reads_index
 from rag_agent.runner.workers import cores
 from wiki_crawler.pages import Source
 
@@ -86,6 +86,9 @@ def fingerprints(jobs: Sequence[Job], resources: Resources) -> dict[str, str]:
             found["ranking models"] = _digest(it.fingerprint.encode() for it in rankers)
     for name, label in _models(jobs).items():
         found[label] = resources.language_model(name).fingerprint()
+    trained = dict.fromkeys(checkpoint_of(job) for job in jobs if job.policy in TRAINED)
+    if trained:
+        found["checkpoint"] = _listed(resources.reader(it).label.digest for it in trained)
     return found
 
 

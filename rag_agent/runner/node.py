@@ -24,18 +24,19 @@ class Shipment:
     samples: list[Job]  # one for each thing to load
     expected: dict[str, str]  # the driver's fingerprints
     index: Parcel | None
-    models: dict[str, Parcel]  # those that are folders, by the name that the jobs give
+    models: dict[str, Parcel]  # folders and checkpoints, by the name that the jobs give
     plugins: list[Parcel]
 
     @classmethod
     def of(cls, jobs: Sequence[Job], resources: Resources) -> Self:
-        samples = [*{(it.policy, it.model, it.knowledge, it.retrieval): it for it in jobs}.values()]
-        models = {job.model for job in samples if job.policy == "lm"}
+        samples = [*{job.needs: job for job in jobs}.values()]
+        models = {job.model for job in samples if job.policy == "lm" and Path(job.model).is_dir()}
+        models |= {job.checkpoint for job in samples if job.checkpoint}
         return cls(
             samples,
             _fingerprints(samples, resources),
             Parcel.of(resources.arguments[0] / ARCHIVE) if any(map(reads_index, samples)) else None,
-            {name: Parcel.of(Path(name).resolve()) for name in models if Path(name).is_dir()},
+            {name: Parcel.of(Path(name).resolve()) for name in models},
             [*map(Parcel.of, plugins.sources(samples))],
         )
 
@@ -67,9 +68,7 @@ def _load(
     expected: Mapping[str, str],
 ) -> Resources:
     resources = Resources(index, device)
-    # A job keeps the driver's name for its model, which goes into the record.
-    for_path = resources.language_model
-    resources.language_model = lambda name: for_path(models.get(name, name))  # type: ignore[assignment]
+    resources.moved = models  # a job keeps the driver's name, which goes into the record
     found = _fingerprints(samples, resources)
     if differing := [label for label in expected if found.get(label) != expected[label]]:
         raise UserError(

@@ -10,7 +10,7 @@ from rag_agent.retrieval.arms import ARMS, EDITING, PARTIAL
 from rag_agent.runner import plugins
 from rag_agent.runner.edits import EDITS
 from rag_agent.runner.job import Job, Retrieval
-from rag_agent.runner.resources import POLICIES
+from rag_agent.runner.resources import POLICIES, TRAINED
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_agent.scenarios.custom import read_scenario
 from rag_agent.scenarios.trial import Difficulty, Family
@@ -88,6 +88,7 @@ def plan_games(
     method: str = defaults.METHODS[0],
     embedder: str | None = None,
     difficulty: str = Difficulty.NORMAL,
+    checkpoint: Path | None = None,
 ) -> list[Job]:
     """Jobs for the seeds from `seed` to `seed + games - 1`."""
     if scenario is not None and des is not None:
@@ -111,9 +112,12 @@ def plan_games(
             f"The arm {knowledge} has no edit for {scenario or 'full games'}. "
             f"Play it only in these scenarios: {', '.join(EDITS)}."
         )
+    if (policy := known_policy(policy)) not in TRAINED and checkpoint:
+        raise UserError(f"{policy} takes no checkpoint. Give it to {' or '.join(TRAINED)}.")
     first = Job(
         seed=seed,
-        policy=known_policy(policy),
+        policy=policy,
+        checkpoint=checkpoint and str(checkpoint.resolve()),
         model=model.strip(),
         knowledge=knowledge,
         retrieval=Retrieval(

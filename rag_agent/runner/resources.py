@@ -1,7 +1,7 @@
 """The index and the models, loaded at most once in a process, and the policies made from them."""
 
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,21 +17,31 @@ from rag_agent.runner import plugins
 from rag_agent.runner.edits import edit_for
 from rag_agent.runner.job import Job, Retrieval
 from rag_agent.spoilers.facts import true_answers
+from wiki_crawler.errors import UserError
 from wiki_index.models import check_device, resolve_device
 
 if TYPE_CHECKING:
     from rag_agent.policies.language_model import LanguageModel
+    from rag_agent.policies.reader.checkpoint import Reader
+    from rag_agent.policies.reader.judge import TrainedJudge
     from wiki_index.index import WikiIndex
     from wiki_index.line_ranker import LineRanker
+
+TRAINED = READER, MEMORIZER = "reader", "memorizer"
+SHIPPED = Path(__file__).parents[1] / "policies" / "reader" / "weights"
+READERS_KEPT = 16
 
 
 class Resources:
     def __init__(self, index: Path, device: str = "auto", embedder: str | None = None) -> None:
         self.arguments = index, check_device(device), embedder  # to make the same in a worker
+        self.moved: Mapping[str, str] = {}  # where the files that a job names are on this machine
         self.open_index = cache(self._open_index)
         self.open_guide = cache(self._open_guide)
         self.ranker = cache(self._load_ranker)
         self.language_model = cache(self._load_language_model)
+        self.reader = lru_cache(READERS_KEPT)(self._load_reader)
+        self.trained_judge = lru_cache(READERS_KEPT)(self._make_trained_judge)
         self.reading_judge = cache(self._make_reading_judge)
 
     def knowledge(self, job: Job) -> Knowledge:
@@ -63,7 +73,7 @@ class Resources:
 
     def prepare(self, jobs: Iterable[Job]) -> None:
         """Load all that the jobs need, so that a mistake shows before any game starts."""
-        samples = {(it.knowledge, it.retrieval, it.policy, it.model): it for it in jobs}.values()
+        samples = {job.needs: job for job in jobs}.values()
         for job in samples:
             self.knowledge(job)
         for job in samples:
@@ -97,21 +107,50 @@ class Resources:
     def _load_language_model(self, model: str) -> "LanguageModel":
         from rag_agent.policies.language_model import LanguageModel
 
-        return LanguageModel(model, resolve_device(self.arguments[1]))
+        return LanguageModel(self.moved.get(model, model), resolve_device(self.arguments[1]))
 
     def _make_reading_judge(self, model: str) -> Judge:
         from rag_agent.policies.judging import ReadingJudge
 
         return ReadingJudge(self.language_model(model))
 
+    def _load_reader(self, checkpoint: str) -> "Reader":
+        from rag_agent.policies.reader.checkpoint import load
+
+        return load(Path(self.moved.get(checkpoint, checkpoint)))
+
+    def _make_trained_judge(self, checkpoint: str, index: "WikiIndex | None") -> "TrainedJudge":
+        from rag_agent.policies.reader.judge import judge_of
+
+        return judge_of(self.reader(checkpoint), index)
+
+
+def _trained(job: Job, loaded: Resources) -> Policy:
+    from rag_agent.policies.reader.policy import ReaderPolicy
+
+    checkpoint = checkpoint_of(job)
+    reader = loaded.reader(checkpoint)
+    if reader.label.shape.reads != (job.policy == READER):
+        other = READER if reader.label.shape.reads else MEMORIZER
+        raise UserError(f"{checkpoint} was trained as a {other}. Play it with --policy {other}.")
+    index = None
+    if job.policy == READER and job.knowledge != "off":  # for the vectors of the lines
+        index = loaded.open_guide() if job.knowledge == "perfect" else loaded.open_index()
+    return ReaderPolicy(loaded.trained_judge(checkpoint, index), reader.deciding)
+
+
+def checkpoint_of(job: Job) -> str:
+    return job.checkpoint or str(SHIPPED / f"{job.policy}.safetensors")
+
 
 def reads_index(job: Job) -> bool:
     if plugins.import_path(job.knowledge):
-        return not plugins.arguments(job.knowledge).isdisjoint(("index", "on"))
+        return job.policy == READER or bool(plugins.arguments(job.knowledge) & {"index", "on"})
     return job.knowledge != "off"
 
 
 POLICIES: dict[str, Callable[[Job, Resources], Policy]] = {
+    **dict.fromkeys(TRAINED, _trained),
     "lm": lambda job, loaded: RuledPolicy(loaded.reading_judge(job.model)),
     "oracle": lambda job, loaded: RuledPolicy(ExactJudge(true_answers())),
     "scripted": lambda job, loaded: RuledPolicy(NoJudge()),

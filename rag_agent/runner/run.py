@@ -6,12 +6,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Self, TypeVar
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from rag_agent.episode.episode import Spectator
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import GameResult, Job
+from rag_agent.runner.lock import locked
 from rag_agent.runner.manifest import Manifest, describe
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
@@ -130,18 +130,11 @@ class Run:
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
-        lock = FileLock(self.folder / ".lock", timeout=0)
-        try:
-            lock.acquire()
-        except Timeout as error:
-            raise UserError(
-                f"{self.folder} is being played by another command. Wait for it."
-            ) from error
-        try:
-            yield
-        finally:
-            remove_all_drafts(self.folder / "games")  # of killed workers, and killed commands
-            lock.release()
+        with locked(self.folder):
+            try:
+                yield
+            finally:
+                remove_all_drafts(self.folder / "games")  # of killed workers, and killed commands
 
     def _result_path(self, name: str) -> Path:
         return self.folder / "games" / f"{name}.json"

@@ -15,7 +15,9 @@ from dataclasses import dataclass
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
+from rag_agent.episode.episode import Spectator
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import lost_game, play_job
 from rag_agent.runner.resources import Resources
@@ -34,6 +36,7 @@ class Orders:
     load: Callable[[], Resources]  # called in the new process
     threads: int
     hang_seconds: int
+    play: Callable[[Job, Any, Path, Spectator], GameResult] = play_job  # given what `load` made
 
 
 class Worker:
@@ -147,7 +150,7 @@ def _play(pipe: Connection, orders: Orders) -> None:
                 resources = orders.load()
                 resources.prepare([job])
                 pipe.send(_LOADED)
-            answer = play_job(job, resources, record, beat)
+            answer = orders.play(job, resources, record, beat)
         except (UserError, OSError) as error:
             answer = UserError(str(error))
         except Exception:

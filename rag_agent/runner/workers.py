@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from multiprocessing.connection import wait
 from pathlib import Path
@@ -43,20 +43,33 @@ def play_in_workers(
     tasks: Sequence[Task], resources: Resources, workers: int, hang_seconds: int
 ) -> Iterator[tuple[Job, GameResult]]:
     """Results come as their games end."""
-    queue, workers = deque(tasks), min(workers, len(tasks))
-    load = partial(Resources, *resources.arguments)
-    orders = Orders(load, max(cores() // workers, 1), hang_seconds)
+    workers = min(workers, len(tasks))
+    orders = Orders(partial(Resources, *resources.arguments), threads(workers), hang_seconds)
+    with hired(orders, workers) as crew:
+        yield from share_out(tasks, crew)
+
+
+def threads(workers: int) -> int:
+    return max(cores() // workers, 1)
+
+
+@contextmanager
+def hired(orders: Orders, count: int) -> Iterator[list[Worker]]:
     with ExitStack() as stack:
-        busy = [stack.enter_context(closing(Worker(orders))) for _ in range(workers)]
-        for worker in busy:
-            worker.begin(*queue.popleft())
-        while busy:
-            ready = wait([worker.pipe for worker in busy])
-            for worker in [worker for worker in busy if worker.pipe in ready]:
-                if result := worker.collect():
-                    job = worker.job
-                    if queue:  # first, so that it plays while the driver stores the result
-                        worker.begin(*queue.popleft())
-                    else:
-                        busy.remove(worker)
-                    yield job, result
+        yield [stack.enter_context(closing(Worker(orders))) for _ in range(count)]
+
+
+def share_out(tasks: Sequence[Task], crew: Sequence[Worker]) -> Iterator[tuple[Job, GameResult]]:
+    queue, busy = deque(tasks), list(crew[: len(tasks)])
+    for worker in busy:
+        worker.begin(*queue.popleft())
+    while busy:
+        ready = wait([worker.pipe for worker in busy])
+        for worker in [worker for worker in busy if worker.pipe in ready]:
+            if result := worker.collect():
+                job = worker.job
+                if queue:  # first, so that it plays while the driver stores the result
+                    worker.begin(*queue.popleft())
+                else:
+                    busy.remove(worker)
+                yield job, result

@@ -49,8 +49,8 @@ def among_others(name: str, others: Iterable[Subject], count: int, seed: int) ->
     """The subject and so many distractors. It has the same place among them in both twins."""
     spare = [it.name for it in props(others, seed) if it.name != name]
     dice = random.Random(seed // 2)
-    place = dice.randint(0, count)
-    names = dice.sample(spare, count)
+    place: int = dice.randint(0, count)
+    names: list[str] = dice.sample(spare, count)
     return [*names[:place], name, *names[place:]]
 
 

@@ -19,7 +19,8 @@ GAMES, REPEATS = 10_000, 5
 
 
 def enlarged(run: Run, folder: Path, games: int) -> int:
-    results, names = run.results(), []
+    results = run.results()
+    names: list[str] = []
     (folder / "games").mkdir(parents=True)
     stride = 2 * (max(it.seed for it in results) + 1)  # even, to keep twins whole
     for copy in range(ceil(games / len(results))):

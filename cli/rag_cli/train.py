@@ -1,0 +1,44 @@
+"""`nethack-rag train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rag_agent import defaults
+from rag_cli import folders, options
+from rag_cli.terminal import json_line, notify, progress, say
+
+
+def train(
+    out: Annotated[Path, Option(help="The folder for checkpoints, decisions and curves.")],
+    recipe: Annotated[
+        Path | None,
+        Argument(help="The settings. Without it, those of the shipped weights.", metavar="[TOML]"),
+    ] = None,
+    index: options.Index = None,
+    workers: Annotated[
+        int | None, Option(min=1, max=defaults.MAX_WORKERS, show_default="one a core")
+    ] = None,
+    device: options.Device = "auto",
+    as_json: options.Json = False,
+) -> None:
+    """Train the reader. The same command again goes on from where it stopped."""
+    from rag_agent.runner.resources import Resources
+    from rag_agent.runner.workers import cores
+    from rag_agent.training import train as training
+    from rag_agent.training.journal import read_journal
+    from rag_agent.training.recipe import read_recipe
+    from rag_eval.learning_curves import write_curves
+
+    settings, resources = read_recipe(recipe), Resources(index or folders.INDEX, device)
+    for stage in training.train(settings, resources, out, workers or cores(), progress):
+        curves = write_curves(read_journal(out), out)
+        if as_json:
+            json_line({"stage": stage.name, "seconds": stage.seconds, **stage.validation})
+        else:
+            figures = ", ".join(f"{name} {value:.1%}" for name, value in stage.validation.items())
+            say(f"{stage.name} took {stage.seconds:.0f} s. On validation: {figures}.")
+    best = training.best_stage(read_journal(out)).name
+    notify(f"Learning curves: {curves}")
+    notify(f"The best checkpoint, that of {best}: {training.best_path(settings, out)}")

@@ -1,0 +1,68 @@
+"""A training's curves, as one plot."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from rag_agent.training.descent import Figures
+from rag_agent.training.journal import Journal, Stage
+from rag_eval.report.drawing import FAINT, STYLE, WIDTH, svg
+from rag_eval.report.files import write
+
+_PHASES = {"reading": ("reading",), "cloning and DAgger": ("cloning", "dagger"), "PPO": ("ppo",)}
+_RATES = {
+    "claims": "claims read right",
+    "numbers": "numbers read right",
+    "options": "option as oracle's",
+    "goals": "goal as oracle's",
+    "deeds": "monster's next deed",
+    "success": "trials passed",
+    "progression": "progression",
+}
+
+
+@STYLE
+def write_curves(journal: Journal, folder: Path) -> Path:
+    phases = {
+        title: [it for it in journal.stages if it.name.startswith(names) and it.curve]
+        for title, names in _PHASES.items()
+    }
+    phases = {title: stages for title, stages in phases.items() if stages}
+    figure = Figure(figsize=(WIDTH, 2.3 * (len(phases) + 1)))
+    grid = figure.add_gridspec(len(phases) + 1, 2)
+    for row, (title, stages) in enumerate(phases.items()):
+        _phase(figure.add_subplot(grid[row, 0]), figure.add_subplot(grid[row, 1]), title, stages)
+    axes, places = figure.add_subplot(grid[-1, :]), range(len(journal.stages))
+    _rates(axes, places, [stage.validation for stage in journal.stages], ("success", "progression"))
+    axes.set_xticks(places, [stage.name for stage in journal.stages])
+    axes.set(title="validation", xlabel="after the stage", ylim=(0, 103))
+    write(folder / "curves.svg", svg(figure))
+    return folder / "curves.svg"
+
+
+def _phase(losses: Axes, rates: Axes, title: str, stages: Sequence[Stage]) -> None:
+    steps: list[float] = []
+    for stage in stages:
+        before = steps[-1] if steps else 0
+        steps += [before + point["step"] for point in stage.curve]
+        for axes in (losses, rates) if before else ():
+            axes.axvline(before, color=FAINT, zorder=0)
+    points = [point for stage in stages for point in stage.curve]
+    losses.plot(steps, [point["loss"] for point in points], ".-")
+    losses.set_ylabel("loss in training")
+    _rates(rates, steps, points, tuple(_RATES))
+    for axes in (losses, rates):
+        axes.set(title=title, xlabel="update" if title == "PPO" else "step")
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+
+
+def _rates(
+    axes: Axes, xs: Sequence[float], points: Sequence[Figures], names: Sequence[str]
+) -> None:
+    for name in (name for name in names if any(name in point for point in points)):
+        axes.plot(xs, [100 * it.get(name, float("nan")) for it in points], ".-", label=_RATES[name])
+    axes.set_ylabel("%")
+    axes.legend(fontsize="x-small")

@@ -1,0 +1,84 @@
+"""A trained reader as one safetensors file, with all that is needed to tell if it fits."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+import torch
+from pydantic import BaseModel, ConfigDict, ValidationError
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from rag_agent.policies.reader import features, reading
+from rag_agent.policies.reader.deciding import Deciding
+from rag_agent.policies.reader.scene import VERBS
+from rag_agent.policies.reader.shape import Shape
+from wiki_crawler.atomic import replacing
+from wiki_crawler.errors import UserError
+
+_RETRAIN = "Train one with: nethack-rag train --out FOLDER"
+
+
+class Label(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: Literal[1] = 1
+    shape: Shape
+    embedder: str  # whose vectors it learned to read
+    embedder_fingerprint: str
+    vector_size: int
+    vocabulary: tuple[str, ...] = (*VERBS, *features.GOALS, *(it.name for it in reading.QUESTIONS))
+    stage: str = ""  # of training, after which it was saved
+    digest: str = ""  # of the weights
+
+
+class Reader(nn.Module):
+    def __init__(self, label: Label) -> None:
+        super().__init__()
+        self.label = label
+        self.reading = reading.Reading(label.vector_size)
+        self.deciding = Deciding(label.shape)
+
+
+def save(reader: Reader, path: Path, stage: str) -> None:
+    """In half precision, which halves the file."""
+    weights = {name: it.detach().cpu().half() for name, it in reader.state_dict().items()}
+    if not all(it.isfinite().all() for it in weights.values()):
+        raise UserError(f"The weights are no longer finite, so {path} was left as it was.")
+    label = reader.label.model_copy(update={"stage": stage, "digest": _digest(weights)})
+    with replacing(path) as draft:
+        save_file(weights, draft, {"label": label.model_dump_json()})
+
+
+def load(path: Path) -> Reader:
+    if not path.is_file():
+        raise UserError(f"No checkpoint at {path}. {_RETRAIN}")
+    try:
+        with safe_open(path, "pt") as file:
+            label = Label.model_validate_json((file.metadata() or {}).get("label", ""))
+            weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, ValidationError) as error:
+        raise UserError(
+            f"{path} is damaged, is no checkpoint of a reader, or is from a newer nethack-rag. "
+            f"{_RETRAIN}"
+        ) from error
+    if _digest(weights) != label.digest:
+        raise UserError(f"{path} is damaged: its weights are not those that were saved. {_RETRAIN}")
+    with torch.random.fork_rng([]):
+        reader = Reader(label)
+    shapes = [
+        {name: it.shape for name, it in each.items()} for each in (weights, reader.state_dict())
+    ]
+    if shapes[0] != shapes[1] or label.vocabulary != Label.model_fields["vocabulary"].default:
+        raise UserError(f"{path} was trained for other skills, questions or features. {_RETRAIN}")
+    reader.load_state_dict(weights)
+    return reader.eval()
+
+
+def _digest(weights: Mapping[str, Tensor]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(weights):
+        digest.update(weights[name].flatten().view(torch.uint8).numpy().data)
+    return digest.hexdigest()[:16]

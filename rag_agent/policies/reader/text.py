@@ -1,0 +1,75 @@
+"""A line as the network takes it in: its vector, its words, and its figures with their labels."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rag_agent.policies import parsing
+from wiki_index.lines import Line
+
+BUCKETS = 4096  # words are hashed, so there is no vocabulary to outgrow. 0 is padding
+WORDS, FIGURES = 64, 12  # the most that are read of a line
+BEFORE, AFTER = 6, 2  # the tokens round a figure that say what it is
+CUES = BEFORE + AFTER + 2
+PARTS = ("infobox", "table", "prose")
+
+_TOKEN = re.compile(
+    rf"(?P<dice>{parsing.DICE.pattern})|(?P<number>{parsing.NUMBER.pattern})|\w+|\S"
+)
+
+
+class Tokens(NamedTuple):
+    """The network never sees a figure's value. It points at one, and so can read any number."""
+
+    words: NDArray[np.int64]  # [WORDS]
+    cues: NDArray[np.int64]  # [FIGURES, CUES]
+    values: NDArray[np.float32]  # [FIGURES], with NaN after the last. Dice give their mean
+
+
+def _hashed(features: Iterable[str], length: int) -> list[int]:
+    ids = [1 + crc32(feature.encode()) % (BUCKETS - 1) for feature in features][:length]
+    return ids + [0] * (length - len(ids))
+
+
+@lru_cache(maxsize=16384)
+def tokens(text: str) -> Tokens:
+    found = list(_TOKEN.finditer(text.lower()))
+    shapes = [f"#{it.lastgroup}" if it.lastgroup else it[0] for it in found]
+    figures = [
+        (_value(it), [shapes[at], *_surroundings(shapes, at)])
+        for at, it in enumerate(found)
+        if it.lastgroup
+    ]
+    dice = [value for value, cues in figures if cues[0] == "#dice"]
+    if len(dice) > 1:  # a monster's attacks come in one round
+        figures.insert(0, (sum(dice), ["#sum", f"#sum {shapes[0]}"]))
+    cues, values = np.zeros((FIGURES, CUES), np.int64), np.full(FIGURES, np.nan, np.float32)
+    for at, (value, features) in enumerate(figures[:FIGURES]):
+        cues[at], values[at] = _hashed(features, CUES), value
+    opening = shapes[: WORDS // 2]
+    return Tokens(
+        np.array(_hashed([*opening, *map(" ".join, pairwise(opening))], WORDS)), cues, values
+    )
+
+
+def _value(figure: re.Match[str]) -> float:
+    if figure.lastgroup == "dice":
+        return parsing.mean_of_dice(figure[0]) or 0
+    return float(figure[0].replace(",", ""))
+
+
+def _surroundings(shapes: Sequence[str], at: int) -> list[str]:
+    near = range(max(at - BEFORE, 0), min(at + AFTER + 1, len(shapes)))
+    label = " ".join(shapes[max(at - 3, 0) : at])
+    return [f"<{label}", *(f"{other - at} {shapes[other]}" for other in near if other != at)]
+
+
+def name_as_line(name: str) -> Line:
+    """All that `memorizer` is given."""
+    return Line(name, name, name, "", "", "", "", PARTS[0])

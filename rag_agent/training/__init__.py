@@ -1,0 +1,1 @@
+"""Teaching the reader: to read, to choose as `oracle` does, and then from its own results."""

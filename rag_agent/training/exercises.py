@@ -1,0 +1,143 @@
+"""Exercises in reading: real pages with lines dropped, and pages with a fact put in or taken out.
+
+So the answer can be had from what the lines say, but not from knowing whose they are.
+"""
+
+import random
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from rag_agent.policies import parsing
+from rag_agent.policies.reader.reading import CLAIMS, NUMBERS
+from rag_agent.policies.reader.text import tokens
+from rag_agent.retrieval.questions import Question
+from rag_agent.training.pages import Page
+from wiki_index.lines import Line
+
+LINES = 6  # the most in an exercise
+RANKED = 8  # that they are drawn from
+DROPPED = 0.15
+YES_SHARE = 0.4
+# Most of a game's risk, and most of the ways to word a fact, are in these.
+EMPHASIS = {Question.EAT: 6, Question.TOUCH: 6, Question.PROTECTION: 2, Question.DAMAGE: 2}
+_FIGURES = {Question.DAMAGE: ("d7", "2d7", "d17")}  # that no sentence has by chance
+_PLAIN_FIGURES = ("7", "13", "17")
+ROUND_TOLERANCE = 0.3  # the dice of a list of attacks leave out weapons and count passive ones
+_STATEMENTS = tomllib.loads(Path(__file__).with_name("statements.toml").read_text(encoding="utf-8"))
+
+
+class Exercise(NamedTuple):
+    question: Question
+    lines: Sequence[Line]
+    truth: float | None
+
+
+def states(
+    line: Line, question: Question, truth: float | None, roughly: bool = False
+) -> np.ndarray:
+    """Which of its figures give the number."""
+    values = tokens(line.masked).values
+    if truth is None:
+        return np.zeros(len(values), bool)
+    slack = ROUND_TOLERANCE * truth if roughly and parsing.DICE.search(line.masked) else 0
+    near: np.ndarray = abs(values - truth) <= 0.01 + slack * (question is Question.ATTACKS)
+    return near
+
+
+def _sentence(text: str, at: int) -> Line:
+    return Line(text, text, "", "", "", "", "", "prose" if at % 4 else "infobox")
+
+
+class Exercises:
+    """`sources` are the pages of each index, which are drawn from equally."""
+
+    def __init__(self, sources: Sequence[Iterable[Page]], seed: int, made_up: bool = True) -> None:
+        self._random, self._made_up = random.Random(seed), made_up
+        self._pages: dict[tuple[Question, bool], list[list[Page]]] = defaultdict(list)
+        self._topics = {
+            it: re.compile(_STATEMENTS[it.name.lower()]["topic"] if made_up else "", re.IGNORECASE)
+            for it in CLAIMS
+        }
+        for source in sources:
+            sorted_out = defaultdict(list)
+            for page in source:
+                yes = page.question in CLAIMS and bool(page.truth)
+                # A page that is silent on a fact could teach only to recognise it.
+                if not yes or self._on_topic(page.question, page.lines):
+                    sorted_out[page.question, yes].append(page)
+            for key, found in sorted_out.items():
+                self._pages[key].append(found)
+        self._sentences = {
+            (question, side == "yes"): [
+                (
+                    _sentence(text.replace("{}", figure), at),
+                    parsing.mean_of_dice(figure) or float(figure),
+                )
+                for at, text in enumerate(_STATEMENTS.get(question.name.lower(), {}).get(side, ()))
+                for figure in (_FIGURES.get(question, _PLAIN_FIGURES) if "{}" in text else "0")
+            ]
+            for question in (*CLAIMS, *NUMBERS)
+            for side in ("yes", "no")
+        }
+
+    def draw(self, questions: Sequence[Question], count: int) -> list[Exercise]:
+        asked = [it for it in questions if self._pages[it, False]]
+        drawn = self._random.choices(asked, [EMPHASIS.get(it, 1) for it in asked], k=count)
+        return [self._claim(it) if it in CLAIMS else self._number(it) for it in drawn]
+
+    def _claim(self, question: Question) -> Exercise:
+        yes, luck = self._random.random() < YES_SHARE, self._random.random()
+        real = bool(self._pages[question, True])
+        if not self._made_up:
+            return Exercise(question, self._page(question, yes and real).lines, yes and real)
+        if yes and real and luck < 0.45:
+            page = self._page(question, True)
+            lines = self._some(page.lines)
+            if not self._on_topic(question, lines):
+                lines.append(self._on_topic(question, page.lines)[0])
+            return Exercise(question, lines, 1.0)
+        if not yes and real and luck < 0.08:
+            lines = self._off_topic(question, self._page(question, True).lines)
+            return Exercise(question, self._some(lines), 0.0) if lines else self._claim(question)
+        lines = self._some(self._page(question, False).lines)
+        if yes or luck > 0.6:
+            lines = self._off_topic(question, lines) if yes else lines
+            lines.append(self._random.choice(self._sentences[question, yes])[0])
+        return Exercise(question, lines, float(yes))
+
+    def _number(self, question: Question) -> Exercise:
+        page, luck = self._page(question, False), self._random.random()
+        lines = self._some(page.lines)
+        if not self._made_up or luck < 0.6 or not self._sentences[question, True]:
+            return Exercise(question, lines, page.truth)
+        lines = [it for it in (_without(line, page) for line in lines) if it.masked]
+        stated = luck < 0.87
+        sentence, figure = self._random.choice(self._sentences[question, stated])
+        return Exercise(question, [*lines, sentence], figure if stated else None)
+
+    def _page(self, question: Question, yes: bool) -> Page:
+        return self._random.choice(self._random.choice(self._pages[question, yes]))
+
+    def _some(self, lines: Sequence[Line]) -> list[Line]:
+        kept = [line for line in lines if self._random.random() > DROPPED] or lines
+        return list(kept[: self._random.randint(1, LINES - 1)])
+
+    def _on_topic(self, question: Question, lines: Sequence[Line]) -> list[Line]:
+        return [line for line in lines if self._topics[question].search(line.masked)]
+
+    def _off_topic(self, question: Question, lines: Sequence[Line]) -> list[Line]:
+        return [line for line in lines if not self._topics[question].search(line.masked)]
+
+
+def _without(line: Line, page: Page) -> Line:
+    """A row loses the field with the number, and a sentence is lost whole."""
+    fields = (replace(line, masked=field) for field in line.masked.split("; "))
+    kept = [it.masked for it in fields if not states(it, page.question, page.truth).any()]
+    return replace(line, masked="; ".join(kept))

@@ -1,0 +1,28 @@
+"""The names that training must not learn from."""
+
+from functools import cache
+
+from rag_agent.spoilers import effects, facts, splits
+from rag_agent.spoilers.library import all_kinds, all_species
+from rag_agent.spoilers.splits import Split
+
+
+@cache
+def split_by_name() -> dict[str, Split]:
+    """Under each name by which the game may show the thing. A shared look is held out if any of
+    its kinds is.
+    """
+    found = {species.name: splits.of_species(species) for species in all_species()}
+    found |= {kind.name: splits.of_kind(kind) for kind in all_kinds()}
+    for look, kinds in facts.kinds_by_look().items():
+        found.setdefault(look, min(map(splits.of_kind, kinds), key=list(Split).index))
+    found |= {name: found[kind] for kind, names in effects.ARTIFACTS.items() for name in names}
+    return found | {name: found[kind] for name, kind in effects.JAPANESE_NAMES.items()}
+
+
+def is_held_out(name: str) -> bool:
+    return split_by_name().get(name, Split.TRAINING) is not Split.TRAINING
+
+
+def names_of(split: Split) -> list[str]:
+    return [name for name, its in split_by_name().items() if its is split]

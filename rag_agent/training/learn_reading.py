@@ -1,0 +1,116 @@
+"""Trains the network's first half to answer questions from lines."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
+
+from rag_agent import defaults
+from rag_agent.policies.reader import reading
+from rag_agent.policies.reader.judge import TrainedJudge, Vectors
+from rag_agent.policies.reader.reading import ABSENT, CLAIMS, NUMBERS, Answers, Reading, Sheet
+from rag_agent.policies.reader.text import FIGURES
+from rag_agent.retrieval.questions import Query, Question
+from rag_agent.spoilers.splits import Split
+from rag_agent.training.descent import Figures, descend, means
+from rag_agent.training.exercises import LINES, RANKED, Exercise, Exercises, states
+from rag_agent.training.pages import Page, pages
+from rag_agent.training.recipe import ReadingStage
+from wiki_index.index import WikiIndex
+from wiki_index.lines import Line
+
+CLAIMS_A_STEP, NUMBERS_A_STEP = 160, 64
+SMOOTHING = 0.02  # no line is beyond doubt, and a page may be wrong
+
+
+def learn_reading(
+    network: Reading,
+    indexes: Sequence[WikiIndex],
+    stage: ReadingStage,
+    seed: int,
+    progress: Callable[[int, int], None],
+) -> list[Figures]:
+    """With no index it learns the answers by name, for `memorizer`."""
+    shelves: Sequence[WikiIndex | None] = indexes or [None]
+    sources = [list(pages(index, Split.TRAINING, RANKED)) for index in shelves]
+    exercises = Exercises(sources, seed, made_up=bool(indexes))
+    vectors: dict[str, Vectors] = {}
+    for index, source in zip(indexes, sources, strict=False):
+        lines = list({line.masked: line for page in source for line in page.lines}.values())
+        vectors |= zip((line.masked for line in lines), index.line_vectors(lines), strict=True)
+    device = next(network.parameters()).device
+
+    def embed(lines: Sequence[Line]) -> Vectors:
+        if not indexes:
+            return np.zeros((len(lines), network.vector_size), np.float32)
+        if new := list(dict.fromkeys(it.masked for it in lines if it.masked not in vectors)):
+            vectors.update(zip(new, indexes[0].embedder.documents(new), strict=True))
+        return np.stack([vectors[it.masked] for it in lines])
+
+    def answer(drawn: Sequence[Exercise], numbers: bool) -> Answers:
+        flat = [line for exercise in drawn for line in exercise.lines]
+        sizes = torch.tensor([len(exercise.lines) for exercise in drawn])[:, None]
+        places = torch.arange(LINES)
+        sheet = Sheet.of(flat, embed(flat)).rows((sizes.cumsum(0) - sizes + places) % len(flat))
+        sheet = sheet._replace(parts=sheet.parts * (places < sizes))
+        asked = torch.tensor([reading.QUESTIONS.index(it.question) for it in drawn], device=device)
+        answers: Answers = network(asked, Sheet(*(it.to(device) for it in sheet)), numbers)
+        return answers
+
+    def lesson() -> tuple[Tensor, dict[str, Tensor]]:
+        claims = exercises.draw(CLAIMS, CLAIMS_A_STEP)
+        numbers = exercises.draw(NUMBERS, NUMBERS_A_STEP)
+        said, read = answer(claims, False).claim, answer(numbers, True)
+        truths = torch.tensor([float(it.truth or 0) for it in claims], device=device)
+        loss = binary_cross_entropy_with_logits(said, truths.clamp(SMOOTHING, 1 - SMOOTHING))
+        places = np.stack([_pointed(it, bool(indexes)) for it in numbers])
+        right = torch.from_numpy(places).to(device)
+        loss -= read.pointer.log_softmax(-1).masked_fill(~right, ABSENT).logsumexp(-1).mean()
+        sizes = torch.tensor([it.truth or 0 for it in numbers], device=device).log1p()
+        misses = smooth_l1_loss(read.guess, sizes, reduction="none")
+        loss += (misses * right[:, reading.GUESSED]).mean()
+        hits = right.gather(1, read.pointer.argmax(-1, keepdim=True))
+        return loss, {
+            "claims": ((said > 0) == truths).float().mean(),
+            "numbers": hits.float().mean(),
+        }
+
+    return descend(network, lesson, stage.steps, stage.learning_rate, progress)
+
+
+def _pointed(exercise: Exercise, reads: bool) -> np.ndarray:
+    """The places at which the pointer would be right."""
+    question, lines, truth = exercise
+    right = np.zeros(reading.FIRST_FIGURE + LINES * FIGURES, bool)
+    for roughly in (False, True) if reads else ():
+        found = np.concatenate([states(line, question, truth, roughly) for line in lines])
+        if found.any():
+            right[reading.FIRST_FIGURE :][: len(found)] = found
+            return right
+    listed = question is Question.ATTACKS and any(it.masked.startswith("Attacks") for it in lines)
+    guessed = truth is not None and (listed or not reads)
+    right[reading.GUESSED if guessed else reading.UNSTATED] = True
+    return right
+
+
+def comprehension(judge: TrainedJudge, index: WikiIndex | None) -> Figures:
+    """On validation species and items, whether or not their pages state the facts.
+
+    For claims it is the mean of the accuracies on yes and on no.
+    """
+    found = list(pages(index, Split.VALIDATION, defaults.PASSAGES))
+    rates = means(_marks(judge, found))
+    claims = [rates[side] for side in ("yes", "no") if side in rates]
+    return {"claims": sum(claims) / max(len(claims), 1), "numbers": rates.get("numbers", 0.0)}
+
+
+def _marks(judge: TrainedJudge, found: Iterable[Page]) -> Iterable[Figures]:
+    for question, lines, truth in found:
+        belief = judge.believe(Query(lines[0].text, question), lines)
+        if question in CLAIMS and truth is not None:
+            said_yes = bool(belief and belief.value > 0.5)
+            yield {"yes": said_yes} if truth > 0.5 else {"no": not said_yes}
+        elif truth:
+            yield {"numbers": belief is not None and abs(belief.value - truth) <= truth / 10}

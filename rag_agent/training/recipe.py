@@ -1,0 +1,72 @@
+"""The settings of a training. The defaults made the weights that are shipped."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, StrictInt
+
+from rag_agent import defaults
+from rag_agent.policies.reader.shape import Shape
+from rag_agent.settings import Existing, Settings, read_settings
+from wiki_crawler.errors import UserError
+
+Count = Annotated[StrictInt, Field(ge=0, le=defaults.MAX_GAMES)]
+Rounds = Annotated[StrictInt, Field(ge=0, le=1000)]
+Steps = Annotated[StrictInt, Field(ge=1, le=10_000_000)]
+Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class ReadingStage(Settings):
+    steps: Steps = 5000
+    learning_rate: Rate = 2e-3
+
+
+class CloningStage(Settings):
+    games: Count = 80
+    trials: Count = 1200
+    steps: Annotated[StrictInt, Field(ge=0, le=10_000_000)] = 4000  # 0 skips the stage
+    learning_rate: Rate = 1.5e-3
+    share: float = Field(1.0, gt=0, le=1)  # of the recorded games that are learned from
+
+
+class DaggerStage(Settings):
+    rounds: Rounds = 2
+    games: Count = 36
+    trials: Count = 500
+    steps: Steps = 2500
+    learning_rate: Rate = 7e-4
+
+
+class PpoStage(Settings):
+    rounds: Rounds = 2  # each ends with a checkpoint and a validation
+    updates: Rounds = 6  # in a round, each from fresh games
+    trials: Count = 96
+    stretches: Count = 4
+    stretch_steps: Steps = 2000
+    learning_rate: Rate = 1e-4
+    cloning_weight: float = Field(0.3, ge=0, allow_inf_nan=False)
+    adaptive: bool = True  # or else each difficulty is as likely
+
+
+class Validation(Settings):
+    pairs: Annotated[Count, Field(ge=1)] = 8  # for each scenario
+    games: Count = 8
+
+
+class Recipe(Settings):
+    seed: Rounds = 0
+    start: Existing | None = None  # a checkpoint to go on from
+    decisions: tuple[Existing, ...] = ()  # folders of another training's, to learn from as well
+    max_steps: Steps = 30_000  # of a full game
+    network: Shape = Shape()
+    reading: ReadingStage = ReadingStage()
+    cloning: CloningStage = CloningStage()
+    dagger: DaggerStage = DaggerStage()
+    ppo: PpoStage = PpoStage()
+    validation: Validation = Validation()
+
+
+def read_recipe(path: Path | None) -> Recipe:
+    if path and not path.is_file():
+        raise UserError(f"No training file at {path}. Leave it out to train as we did.")
+    return read_settings(path, Recipe)
