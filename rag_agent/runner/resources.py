@@ -120,9 +120,7 @@ class Resources:
         return load(Path(self.moved.get(checkpoint, checkpoint)))
 
     def _make_trained_judge(self, checkpoint: str, index: "WikiIndex | None") -> "TrainedJudge":
-        from rag_agent.policies.reader.judge import judge_of
-
-        return judge_of(self.reader(checkpoint), index)
+        return self.reader(checkpoint).judge(index)
 
 
 def _trained(job: Job, loaded: Resources) -> Policy:

@@ -17,7 +17,6 @@ import torch
 
 from rag_agent.policies.reader import checkpoint
 from rag_agent.policies.reader.checkpoint import Label, Reader
-from rag_agent.policies.reader.judge import judge_of
 from rag_agent.runner.job import Job
 from rag_agent.runner.lock import locked
 from rag_agent.runner.manifest import fingerprints
@@ -107,7 +106,7 @@ def _first_reader(recipe: Recipe, resources: Resources) -> Reader:
     if not recipe.start:
         return reader
     start = checkpoint.load(recipe.start)
-    judge_of(start, resources.open_index())  # which refuses one of another embedder
+    start.judge(resources.open_index())  # which refuses one of another embedder
     untrained = start.label.stage == READING and start.label.shape.reads == recipe.network.reads
     if untrained:
         reader.reading = start.reading
@@ -150,7 +149,7 @@ class _Work:
             figures["progression"] = fmean(games)
         if self.name == READING:
             index = self.resources.open_index() if self.recipe.network.reads else None
-            figures |= comprehension(judge_of(self.reader, index), index)
+            figures |= comprehension(self.reader.judge(index), index)
         return figures
 
     def _read(self) -> list[Figures]:

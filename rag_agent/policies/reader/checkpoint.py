@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import torch
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -13,10 +13,14 @@ from torch import Tensor, nn
 
 from rag_agent.policies.reader import features, reading
 from rag_agent.policies.reader.deciding import Deciding
+from rag_agent.policies.reader.judge import TrainedJudge
 from rag_agent.policies.reader.scene import VERBS
 from rag_agent.policies.reader.shape import Shape
 from wiki_crawler.atomic import replacing
 from wiki_crawler.errors import UserError
+
+if TYPE_CHECKING:
+    from wiki_index.index import WikiIndex
 
 _RETRAIN = "Train one with: nethack-rag train --out FOLDER"
 
@@ -40,6 +44,18 @@ class Reader(nn.Module):
         self.label = label
         self.reading = reading.Reading(label.vector_size)
         self.deciding = Deciding(label.shape)
+
+    def judge(self, index: "WikiIndex | None") -> TrainedJudge:
+        """The index gives the vectors of the lines."""
+        if index and index.embedder.fingerprint != self.label.embedder_fingerprint:
+            raise UserError(
+                f"The reader learned from the vectors of {self.label.embedder}, and the index at "
+                f"{index.path} has others, of {index.embedder_name}. Train a reader for it with: "
+                f"nethack-rag train --index {index.path} --out FOLDER, and then give "
+                "--checkpoint FOLDER/reader.safetensors. Or play with --policy lm."
+            )
+        embed = index.line_vectors if index else None
+        return TrainedJudge(self.reading, embed, self.label.shape.reads)
 
 
 def save(reader: Reader, path: Path, stage: str) -> None:

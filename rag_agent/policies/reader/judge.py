@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,15 +11,10 @@ from numpy.typing import NDArray
 from rag_agent.beliefs import Belief
 from rag_agent.policies import parsing
 from rag_agent.policies.reader import reading
-from rag_agent.policies.reader.checkpoint import Reader
 from rag_agent.policies.reader.reading import Answers, Reading, Sheet
 from rag_agent.policies.reader.text import FIGURES, name_as_line
 from rag_agent.retrieval.questions import Query, Question
-from wiki_crawler.errors import UserError
 from wiki_index.lines import Line
-
-if TYPE_CHECKING:
-    from wiki_index.index import WikiIndex
 
 Vectors = NDArray[np.float32]
 Embed = Callable[[Sequence[Line]], Vectors]
@@ -64,18 +59,6 @@ class TrainedJudge:
         if belief and not self._reads:
             belief = Belief(belief.value)
         return Read(belief, answers.gist[0].numpy())
-
-
-def judge_of(reader: Reader, index: "WikiIndex | None") -> TrainedJudge:
-    label = reader.label
-    if index and index.embedder.fingerprint != label.embedder_fingerprint:
-        raise UserError(
-            f"The reader learned from the vectors of {label.embedder}, and the index at "
-            f"{index.path} has others, of {index.embedder_name}. Train a reader for it with: "
-            f"nethack-rag train --index {index.path} --out FOLDER, and then give "
-            "--checkpoint FOLDER/reader.safetensors. Or play with --policy lm."
-        )
-    return TrainedJudge(reader.reading, index.line_vectors if index else None, label.shape.reads)
 
 
 def _claim(answers: Answers, lines: tuple[Line, ...]) -> Belief | None:
