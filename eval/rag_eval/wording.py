@@ -21,7 +21,7 @@ TYPICAL_HEADINGS = (
     *("metric", "arm", "median", f"minus {BASELINE}"),
     *("interquartile mean", f"minus {BASELINE}"),
 )
-SHARE = "share"
+SHARE, PLAIN = "share", "plain"
 # The factor, the decimals and the unit with which each measure is shown.
 SCALES = {
     SUCCESS: (100, 0, "%"),
@@ -33,7 +33,7 @@ SCALES = {
     "depth": (1, 1, ""),
     SHARE: (100, 1, "%"),
     "steps": (1, 0, ""),
-    "megabytes": (1, 2, ""),
+    PLAIN: (1, 2, ""),
 }
 _FLOOR = "scripted"
 FEW_GAMES = 20  # below this, scores are too skewed for their intervals to hold

@@ -8,7 +8,7 @@ from rag_agent.runner.job import GameResult
 from rag_eval.benchmarks.figures import median
 from rag_eval.comparison import FAULTS, compare
 from rag_eval.statistics import Estimate, proportion, ratio, slope
-from rag_eval.wording import SHARE, figure
+from rag_eval.wording import PLAIN, SHARE, figure
 
 POLICIES = CEILING, FLOOR = "oracle", "scripted"
 WARM_UP_GAMES = 3  # a worker's caches fill during its first games, which is no leak
@@ -74,7 +74,7 @@ def speed(games: Sequence[GameResult]) -> str:
     growth = "too few games"
     if len({size.games for size in warm}) > 2:
         found = slope([size.games for size in warm], [size.resident_mb for size in warm])
-        growth = figure(found, "megabytes", signed=True)
+        growth = figure(found, PLAIN, signed=True)
     rows = (
         ("Steps a second, record writing included", str(len(timed)), figure(rate, "steps")),
         ("Peak resident memory, MB", str(len(sizes)), f"{max(s.peak_mb for s in sizes):.0f}"),

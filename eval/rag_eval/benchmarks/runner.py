@@ -14,12 +14,11 @@ from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_agent.runner.workers import cores
 from rag_eval.statistics import estimate
-from rag_eval.wording import SHARE, figure
+from rag_eval.wording import PLAIN, SHARE, figure
 
 BARE = 0  # in place of a number of workers
 _WAYS = BARE, 1, 2
 _SCENARIO = "eat"
-_PLAIN = "megabytes"  # the scale that shows a number as it is, with two decimals
 
 Seconds = Mapping[int, float]  # of one repeat, by the number of workers
 
@@ -104,4 +103,4 @@ def _cost(repeats: Sequence[Seconds]) -> str:
 
 
 def _mean(values: Sequence[float]) -> str:
-    return figure(estimate(values, range(len(values)), bounds=(0, inf)), _PLAIN)
+    return figure(estimate(values, range(len(values)), bounds=(0, inf)), PLAIN)
