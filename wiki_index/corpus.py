@@ -9,6 +9,7 @@ from itertools import groupby
 from wiki_crawler.pages import Entry, Page, Redirect, Source
 from wiki_index import rows
 from wiki_index.cast import Cast, cast_of, infobox_names
+from wiki_index.hearsay import hearsay
 from wiki_index.lines import Line
 from wiki_index.masks import Masker
 from wiki_index.mentions import NameFinder, words
@@ -34,12 +35,12 @@ class Corpus:
 
     def add(self, passage: Passage, lines: Iterable[tuple[str, Line]]) -> None:
         """Add a passage, and its lines under their entities."""
-        numbers = set()
-        for entity, line in lines:
-            self.lines.setdefault(entity, []).append(line)
-            numbers.add(self.line_rows.setdefault(line.masked, len(self.line_rows)))
         self.passages.append(passage)
-        self.passage_lines.append(sorted(numbers))
+        self.passage_lines.append(sorted({self.add_line(*each) for each in lines}))
+
+    def add_line(self, entity: str, line: Line) -> int:
+        self.lines.setdefault(entity, []).append(line)
+        return self.line_rows.setdefault(line.masked, len(self.line_rows))
 
 
 def gather(
@@ -58,6 +59,7 @@ def gather(
     corpus = Corpus(sources, len(pages), loops)
     aliases: dict[str, str] = {}
     row_aliases: dict[str, str] = {}
+    sentences: list[Line] = []
     for (source, page), plain in zip(pages, cut, strict=True):
         cast = cast_of(page, plain, leading_to[name_key(page.title)])
         attributed = attribute([*plain, *_unidentified(plain)], cast, monsters)
@@ -65,12 +67,20 @@ def gather(
         for passage, parts in page_passages(page, source, attributed, count, window):
             chosen = [each for each in parts if _is_line(each, cast, kinds)]
             corpus.add(passage, _lines(passage, chosen, masker))
+            sentences += [_line(passage, each, each.text) for each in filter(_is_sentence, parts)]
         if any(kinds.get(name) == "monster" for name in cast.everyone):
             corpus.species += cast.everyone
         aliases |= {name_key(page.title): cast.topic} | cast.aliases
         row_aliases |= _row_aliases(attributed)
     described = {name: name for passage in corpus.passages for name in passage.entities}
     corpus.names = aliases | row_aliases | described
+    rows_alone = [
+        entity
+        for entity, lines in corpus.lines.items()
+        if kinds.get(entity) == "item" and all(line.part == "table" for line in lines)
+    ]
+    for entity, line in hearsay(sentences, corpus.names, rows_alone):
+        corpus.add_line(entity, line)
     return corpus
 
 
@@ -122,16 +132,27 @@ def _row_aliases(page: Sequence[Statement]) -> dict[str, str]:
 def _lines(
     passage: Passage, parts: Sequence[Statement], masker: Masker
 ) -> Iterator[tuple[str, Line]]:
-    place = passage.title, passage.section, passage.url, passage.source, passage.licence
     for statement in parts:
         for entity, masked in masker.masked(statement).items():
-            yield entity, Line(statement.text, masked, *place, statement.part)
+            yield entity, _line(passage, statement, masked)
+
+
+def _line(passage: Passage, statement: Statement, masked: str) -> Line:
+    place = passage.title, passage.section, passage.url, passage.source, passage.licence
+    return Line(statement.text, masked, *place, statement.part)
+
+
+def _of_the_game(statement: Statement) -> bool:
+    return not (statement.scope or any(map(_LORE.fullmatch, statement.headings)))
+
+
+def _is_sentence(statement: Statement) -> bool:
+    whole = statement.part == "prose" and len(words(statement.text)) >= MIN_SENTENCE_WORDS
+    return whole and _of_the_game(statement)
 
 
 def _is_line(statement: Statement, cast: Cast, kinds: Mapping[str, str]) -> bool:
-    if statement.scope or any(map(_LORE.fullmatch, statement.headings)):
-        return False
-    if statement.part == "prose" and len(words(statement.text)) < MIN_SENTENCE_WORDS:
+    if not (_is_sentence if statement.part == "prose" else _of_the_game)(statement):
         return False
     # Of a page that is about no monster or item, such as a strategy guide, the opening is enough.
     about_others = statement.specific and cast.topic not in statement.subjects

@@ -34,7 +34,7 @@ class Masker:
         # The group's noun, or the name on a shared infobox, would give the entity away too.
         shared = self._group.union(statement.subjects if statement.infobox else ())
         return {
-            entity: _masked(
+            entity: hidden(
                 statement.text,
                 [each for each in found if each.name == entity or each.name in shared],
                 self._mask,
@@ -46,10 +46,10 @@ class Masker:
 def _masked_row(row: Row) -> str:
     text = replace(row, alias="").text
     names = NameFinder(dict.fromkeys(filter(None, (row.name, row.appearance)), row.name))
-    return _masked(text, names.find(text), ITEM_MASK)
+    return hidden(text, names.find(text), ITEM_MASK)
 
 
-def _masked(text: str, mentions: list[Mention], mask: tuple[str, str]) -> str:
+def hidden(text: str, mentions: list[Mention], mask: tuple[str, str]) -> str:
     """Put `mask` in the place of each mention and of its article, which would betray a vowel."""
     for mention in reversed(mentions):
         before, after = text[: mention.start], text[mention.end :]

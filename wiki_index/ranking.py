@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wiki_index.keywords import terms
-from wiki_index.lines import Line
+from wiki_index.lines import MENTION, TRAIT, Line
 from wiki_index.mentions import NameFinder
 from wiki_index.models import Vectors
 from wiki_index.names import name_key
@@ -30,8 +30,9 @@ _SAMPLE = 256  # passages enough to estimate the standard deviation
 
 # A line's score is its cosine plus these.
 SHARED_TERMS = 0.3  # times the share of the question's terms that it has
-NAMED_FIELD = 0.3  # an infobox's field is terse and embeds poorly, but a question may name it
+NAMED_FIELD = 0.3  # an infobox's field or trait embeds poorly, but a question may name it
 OWN_DIET = -0.3  # it says what the monster eats, where the question is about eating the monster
+HEARSAY = -1.0  # it is from another page, and so comes after the item's own row
 
 _EATING = re.compile(r"\b(?:eat|eating|eaten|edible)\b", re.IGNORECASE)
 _EATER = re.compile(r"\b(?:it|they|monsters?) (?:(?:can|does|do|not|will) )*eats?\b", re.IGNORECASE)
@@ -60,9 +61,10 @@ def _tells_diet(line: Line) -> bool:
 
 def _word_bonus(line: Line, asked: set[str]) -> float:
     label, colon, _ = line.masked.partition(": ")
-    named = line.part == "infobox" and bool(colon) and asked >= (set(terms(label)) or {""})
+    label = label if colon else "".join(TRAIT.findall(line.text))
+    named = line.part == "infobox" and asked >= (set(terms(label)) or {""})
     shared = len(asked.intersection(terms(line.masked))) / max(len(asked), 1)
-    return SHARED_TERMS * shared + NAMED_FIELD * named
+    return SHARED_TERMS * shared + NAMED_FIELD * named + HEARSAY * (line.part == MENTION)
 
 
 def best_first(scores: Vectors, k: int) -> list[tuple[int, float]]:

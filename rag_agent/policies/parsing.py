@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from rag_agent.beliefs import Belief
 from rag_agent.retrieval.questions import Question
-from wiki_index.lines import Line
+from wiki_index.lines import MENTION, TRAIT, Line
 
 ARMED_BONUS = 2.0  # a typical weapon adds 3.5, and a list of attacks does not say who has one
 UNTOLD_SPELL = 6.0  # for a spell that is listed without dice
@@ -18,6 +18,7 @@ _ASIDE = re.compile(r"\([^()]*\)")
 _NOT_A_BLOW = re.compile(r"passive|breath|gaze|spit|explode.*(?:blind|hallucinat)")
 _QUOTED = re.compile(r'["“]([^"“”]{4,})["”]')
 _KIN = re.compile(r"cannibalism for (\w+) (?:heroes|characters)|considered (\w+) for .*cannibal")
+_RACES = {"human": "human", "elf": "elven", "dwarf": "dwarven", "gnome": "gnomish"}  # of heroes
 
 
 def points(answer: str) -> float | None:
@@ -56,9 +57,13 @@ def round_of_melee(lines: Sequence[Line]) -> Belief | None:
     """The sum over a row such as `Attacks: Weapon 1d6, bite 1d3, passive 1d4`."""
     for line in lines:
         if listed := row("Attacks", line):
-            attacks = _ASIDE.sub("", listed).lower().split(",")
-            return Belief(sum(_blow(it) for it in attacks if not _NOT_A_BLOW.search(it)), (line,))
+            return Belief(sum_of_blows(listed), (line,))
     return None
+
+
+def sum_of_blows(listed: str) -> float:
+    attacks = _ASIDE.sub("", listed).lower().split(",")
+    return sum(_blow(it) for it in attacks if not _NOT_A_BLOW.search(it))
 
 
 def _blow(attack: str) -> float:
@@ -71,7 +76,9 @@ def launcher(line: Line) -> list[str]:
 
 
 def kin(line: Line) -> list[str]:
-    return [(first or second).lower() for first, second in _KIN.findall(line.text)]
+    traits = TRAIT.findall(line.text) if line.part == "infobox" else ()
+    stated = [(first or second).lower() for first, second in _KIN.findall(line.text)]
+    return stated + [_RACES[noun] for noun in traits if noun in _RACES]
 
 
 def engraving(line: Line) -> list[str]:
@@ -110,5 +117,5 @@ def share(line: Line) -> float:
 
 
 def silence_means_no(lines: Sequence[Line]) -> bool:
-    """An article would have said so. A row of a table has no room to."""
-    return any(line.part != "table" for line in lines)
+    """An article would have said so. A row of a table has no room to, and a mention no cause."""
+    return any(line.part not in ("table", MENTION) for line in lines)

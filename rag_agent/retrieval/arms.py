@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rag_agent.retrieval.controls import Irrelevant, Shuffled, SomeEntities, SomeParts, drawn
 from rag_agent.retrieval.edited import Edit, Edited
 from rag_agent.retrieval.knowledge import IndexKnowledge, Knowledge, NoKnowledge
+from wiki_index.lines import MENTION
 
 PARTIAL = "partial"  # the one arm that takes a number: "partial:0.25"
 EDITING = EDITED, REWORDED = "edited", "reworded"  # these play scenarios only
@@ -40,7 +41,7 @@ ARMS: dict[str, Callable[[Materials], Knowledge]] = {
     "items": lambda given: _of_monsters(given.on(), False),
     # A row of a table is all the infobox that many items have.
     "infobox": lambda given: SomeParts(given.on(), ("infobox", "table")),
-    "prose": lambda given: SomeParts(given.on(), ("prose",)),
+    "prose": lambda given: SomeParts(given.on(), ("prose", MENTION)),
     "perfect": lambda given: given.guide(),
     **dict.fromkeys(EDITING, _edited),
 }

@@ -26,7 +26,8 @@ class Question(Enum):
     POISON = "Is poison the only harm in eating it?"
     DEADLY = "Is eating it fatal?"
     KEEPS = "Does its corpse never rot?"
-    KIN = "For which race is eating it cannibalism?"  # phrases: "dwarven", "elven", "human", ...
+    # Phrases: the races for which it is, such as "dwarven".
+    KIN = "Is this monster a human, an elf, a dwarf or a gnome, for cannibalism?"
     NUTRITION = "What is its nutrition?"  # a number
 
     # About an item. These are numbers.

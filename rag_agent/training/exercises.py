@@ -29,7 +29,7 @@ YES_SHARE = 0.4
 EMPHASIS = {Question.EAT: 6, Question.TOUCH: 6, Question.PROTECTION: 2, Question.DAMAGE: 2}
 _FIGURES = {Question.DAMAGE: ("d7", "2d7", "d17")}  # that no sentence has by chance
 _PLAIN_FIGURES = ("7", "13", "17")
-ROUND_TOLERANCE = 0.3  # the dice of a list of attacks leave out weapons and count passive ones
+ASIDES = 3  # copies of each sentence with a clause added that changes nothing
 _STATEMENTS = tomllib.loads(Path(__file__).with_name("statements.toml").read_text(encoding="utf-8"))
 
 
@@ -39,15 +39,12 @@ class Exercise(NamedTuple):
     truth: float | None
 
 
-def states(
-    line: Line, question: Question, truth: float | None, roughly: bool = False
-) -> np.ndarray:
+def states(line: Line, question: Question, truth: float | None) -> np.ndarray:
     """Which of its figures give the number."""
     values = tokens(line.masked).values
     if truth is None:
         return np.zeros(len(values), bool)
-    slack = ROUND_TOLERANCE * truth if roughly and parsing.DICE.search(line.masked) else 0
-    near: np.ndarray = abs(values - truth) <= 0.01 + slack * (question is Question.ATTACKS)
+    near: np.ndarray = abs(values - truth) <= 0.01
     return near
 
 
@@ -80,12 +77,23 @@ class Exercises:
                     _sentence(text.replace("{}", figure), at),
                     parsing.mean_of_dice(figure) or float(figure),
                 )
-                for at, text in enumerate(_STATEMENTS.get(question.name.lower(), {}).get(side, ()))
+                for at, text in enumerate(self._statements(question, side))
                 for figure in (_FIGURES.get(question, _PLAIN_FIGURES) if "{}" in text else "0")
             ]
             for question in (*CLAIMS, *NUMBERS)
             for side in ("yes", "no")
         }
+
+    def _statements(self, question: Question, side: str) -> list[str]:
+        table = _STATEMENTS.get(question.name.lower(), {})
+        plain, asides = table.get(side, []), table.get("asides", [])
+        longer = [
+            f"{text[:-1]}{aside}."
+            for text in plain
+            if asides and text.endswith(".") and "," not in text
+            for aside in self._random.sample(asides, ASIDES)
+        ]
+        return [*plain, *longer]
 
     def draw(self, questions: Sequence[Question], count: int) -> list[Exercise]:
         asked = [it for it in questions if self._pages[it, False]]

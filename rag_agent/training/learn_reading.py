@@ -11,7 +11,7 @@ from rag_agent import defaults
 from rag_agent.policies.reader import reading
 from rag_agent.policies.reader.judge import TrainedJudge, Vectors
 from rag_agent.policies.reader.reading import ABSENT, CLAIMS, NUMBERS, Answers, Reading, Sheet
-from rag_agent.policies.reader.text import FIGURES
+from rag_agent.policies.reader.text import ATTACKS, FIGURES
 from rag_agent.retrieval.questions import Query, Question
 from rag_agent.spoilers.splits import Split
 from rag_agent.training.descent import Figures, descend, means
@@ -84,14 +84,14 @@ def _pointed(exercise: Exercise, reads: bool) -> np.ndarray:
     """The places at which the pointer would be right."""
     question, lines, truth = exercise
     right = np.zeros(reading.FIRST_FIGURE + LINES * FIGURES, bool)
-    for roughly in (False, True) if reads else ():
-        found = np.concatenate([states(line, question, truth, roughly) for line in lines])
-        if found.any():
-            right[reading.FIRST_FIGURE :][: len(found)] = found
-            return right
-    listed = question is Question.ATTACKS and any(it.masked.startswith("Attacks") for it in lines)
-    guessed = truth is not None and (listed or not reads)
-    right[reading.GUESSED if guessed else reading.UNSTATED] = True
+    found = np.concatenate([states(line, question, truth) for line in lines])
+    if question is Question.ATTACKS and truth is not None and not found.any():
+        # The sum over a list of attacks is the next best, though it does not say who is armed.
+        found[::FIGURES] = [line.masked.startswith(ATTACKS) for line in lines]
+    if reads and found.any():
+        right[reading.FIRST_FIGURE :][: len(found)] = found
+    else:
+        right[reading.UNSTATED if reads or truth is None else reading.GUESSED] = True
     return right
 
 

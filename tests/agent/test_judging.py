@@ -211,3 +211,10 @@ def test_any_answer_is_a_number_or_no_opinion(answer):
 )
 def test_only_one_digit_is_an_armor_class(answer, value):
     assert points(answer) == value
+
+
+def test_an_infobox_trait_names_the_race_and_a_mention_proves_nothing(judge):
+    kin = Query("soldier", Question.KIN)
+    assert judge.believe(kin, (line("A soldier is a human.", "infobox"),)).phrases == ("human",)
+    assert judge.believe(kin, (line("A hill orc is an orc.", "infobox"),)).phrases == ()
+    assert judge.believe(kin, (line("Its wielder is a human.", "mention"),)) is None

@@ -60,7 +60,7 @@ def test_each_thing_in_view_is_looked_up_and_the_options_stay_the_same(level, pl
 
 
 def test_lm_names_the_passages_that_let_it_strike(level, play, resources):
-    job = Job(seed=2_000_000)
+    job = Job(seed=2_000_000, policy="lm")
     held = "hostile, paralyzed: 127"
     game = level(f'MONSTER: "floating eye", (7,1), {held}\nMONSTER: "newt", (2,3), {held}')
     decision = play(game, 8, resources.policy(job), resources.knowledge(job)).decisions[1]
@@ -103,6 +103,7 @@ def test_the_code_that_decides_and_the_prompts_name_no_species_or_item():
     names = {thing.name.lower() for thing in (*all_species(), *all_kinds())} - {"corpse"}
     named = set(re.findall(rf"\b(?:{'|'.join(names)})\b", " ".join(texts).lower()))
     roles = {"monk", "ranger", "tourist", "caveman", "cavewoman"}  # the hero's own
+    roles |= {"human", "elf", "dwarf", "gnome"}  # and races
     grammar = {
         "statue",
         "figurine",

@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 
+from wiki_index.build import build_index
+from wiki_index.index import WikiIndex
+
 EAT = "is it safe to eat?"
 
 
@@ -177,3 +180,19 @@ def test_a_passage_knows_where_it_is_from(index):
     assert (passage.title, passage.section, passage.revision) == ("Floating eye", "Strategy", 100)
     assert passage.url == "https://wiki.example/wiki/Floating_eye"
     assert passage.entities == ("floating eye",)
+
+
+def test_an_item_with_only_a_row_gets_what_other_pages_say_of_it(
+    crawled, wikitext, embedder, tmp_path
+):
+    advice = (
+        "A hero must plan.\n==Gear==\nA pair of speed boots lets you outrun most foes. "
+        "Leather armor is light enough for a caster. In SLASH'EM, speed boots burn your feet."
+    )
+    pages = {title: wikitext[title] for title in ("Armor", "Leather armor")} | {"Tactics": advice}
+    build_index([crawled(pages)], tmp_path / "index", embedder)
+    index = WikiIndex.open(tmp_path / "index", "cpu")
+    row, mention = index.lines("speed boots", "does it let you outrun foes?", 5)
+    assert (row.part, mention.part, mention.title) == ("table", "mention", "Tactics")
+    assert mention.masked == "A pair of this item lets you outrun most foes."
+    assert "caster" not in said(index, "leather armor")

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from rag_agent.policies.reader import features, history, things
 from rag_agent.policies.reader.layers import Block, two_layers
@@ -82,8 +83,9 @@ class Deciding(nn.Module):
         """
         shape, advised = self.shape, float(self.shape.advice)
         hero = self.hero(torch.cat([scene.hero, scene.counsel * advised], -1))
-        live = torch.cat([hero[:, None], self.monster(scene.monsters) + embedded[scene.species]], 1)
-        kept = [self.carried(embedded[scene.pack])]
+        monsters = self.monster(scene.monsters) + embedding(scene.species, embedded)
+        live = torch.cat([hero[:, None], monsters], 1)
+        kept = [self.carried(embedding(scene.pack, embedded))]
         if shape.memory:
             recent, lasting = memory or (self.remember(scene.recent), self.recall(scene.lasting))
             kept += [recent + self.age[: recent.shape[1]], lasting]
@@ -103,7 +105,7 @@ class Deciding(nn.Module):
         verbs, means, targets = scene.targets.unbind(-1)
         aimed = live.gather(1, targets.long()[..., None].expand(-1, -1, shape.width))
         options = self.option(torch.cat([scene.options, scene.ratings * advised], -1))
-        options = options + self.verb(verbs) + embedded[means] + aimed + hero[:, None]
+        options = options + self.verb(verbs) + embedding(means, embedded) + aimed + hero[:, None]
         offered = torch.cat([self.seen(live), *kept], 1)
         for block in self.weighing or self.watching:
             options = block(options, offered, present)

@@ -25,6 +25,7 @@ UNSTATED, GUESSED, FIRST_FIGURE = range(3)  # what the pointer may point at
 ABSENT = -1e4  # the logit of padding
 # In training. Without its words, a line must be understood from its meaning.
 VECTOR_DROPOUT, WORDS_DROPOUT = 0.15, 0.5
+_TABLE = 1 + PARTS.index("table")
 
 
 class Sheet(NamedTuple):
@@ -64,7 +65,7 @@ class Reading(nn.Module):
         super().__init__()
         self.vector_size = vector_size
         self.meaning = nn.Sequential(
-            nn.Dropout(VECTOR_DROPOUT), nn.Linear(vector_size, 2 * WIDTH), nn.GELU()
+            nn.Dropout(VECTOR_DROPOUT), nn.Linear(vector_size, 2 * WIDTH), nn.SiLU()
         )
         self.narrow = nn.Linear(2 * WIDTH, WIDTH)
         self.words = nn.EmbeddingBag(BUCKETS, WIDTH, padding_idx=0)
@@ -82,10 +83,13 @@ class Reading(nn.Module):
         present, shape = sheet.parts > 0, sheet.parts.shape
         asked, sought = self.question(questions)[:, None].chunk(2, -1)
         words = self.words(sheet.words.flatten(0, 1)).unflatten(0, shape)
+        # A row of figures has no meaning but its words. Its vector would only tell whose it is.
+        literal = (numbers & (sheet.parts == _TABLE))[..., None]
         if self.training and sheet.vectors.any():
-            words = words * (torch.rand(shape[0], 1, 1, device=words.device) > WORDS_DROPOUT)
+            kept = torch.rand(shape[0], 1, 1, device=words.device) > WORDS_DROPOUT
+            words = words * (kept | literal)
         # A unit vector's entries are small, and a layer expects them near 1.
-        meaning = self.narrow(self.meaning(sheet.vectors * self.vector_size**0.5 / 2))
+        meaning = self.narrow(self.meaning(sheet.vectors * ~literal * self.vector_size**0.5 / 2))
         lines = meaning + words + self.part(sheet.parts) + asked
         lines = self.block(lines, self.block.offer(lines), present)
         says = (lines * sought).sum(-1).masked_fill(~present, ABSENT)

@@ -11,13 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rag_agent.policies import parsing
-from wiki_index.lines import Line
+from wiki_index.lines import MENTION, Line
 
 BUCKETS = 4096  # words are hashed, so there is no vocabulary to outgrow. 0 is padding
-WORDS, FIGURES = 64, 12  # the most that are read of a line
+WORDS, FIGURES = 80, 12  # the most that are read of a line
 BEFORE, AFTER = 6, 2  # the tokens round a figure that say what it is
 CUES = BEFORE + AFTER + 2
-PARTS = ("infobox", "table", "prose")
+PARTS = ("infobox", "table", MENTION, "prose")
+ATTACKS = "Attacks: "
+_STOPS = frozenset('.,:;()"')
 
 _TOKEN = re.compile(
     rf"(?P<dice>{parsing.DICE.pattern})|(?P<number>{parsing.NUMBER.pattern})|\w+|\S"
@@ -46,13 +48,12 @@ def tokens(text: str) -> Tokens:
         for at, it in enumerate(found)
         if it.lastgroup
     ]
-    dice = [value for value, cues in figures if cues[0] == "#dice"]
-    if len(dice) > 1:  # a monster's attacks come in one round
-        figures.insert(0, (sum(dice), ["#sum", f"#sum {shapes[0]}"]))
+    if text.startswith(ATTACKS):  # they come in one round, so their sum counts as a figure
+        figures.insert(0, (parsing.sum_of_blows(text.removeprefix(ATTACKS)), ["#sum"]))
     cues, values = np.zeros((FIGURES, CUES), np.int64), np.full(FIGURES, np.nan, np.float32)
     for at, (value, features) in enumerate(figures[:FIGURES]):
         cues[at], values[at] = _hashed(features, CUES), value
-    opening = shapes[: WORDS // 2]
+    opening = [it for it in shapes if it not in _STOPS][: WORDS // 2]
     return Tokens(
         np.array(_hashed([*opening, *map(" ".join, pairwise(opening))], WORDS)), cues, values
     )

@@ -1,0 +1,205 @@
+"""How `reader` reads, remembers and is stored."""
+
+from copy import copy
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.torch import load_file, save_file
+
+from rag_agent.policies.reader import checkpoint, history
+from rag_agent.policies.reader.deciding import Deciding
+from rag_agent.policies.reader.policy import ReaderPolicy
+from rag_agent.policies.reader.scene import Scene
+from rag_agent.policies.reader.shape import Shape
+from rag_agent.policies.reader.text import BUCKETS, FIGURES, tokens
+from rag_agent.retrieval.knowledge import NoKnowledge
+from rag_agent.retrieval.questions import Query, Question
+from rag_agent.runner.job import Job
+from rag_agent.runner.one_game import play_job
+from rag_agent.runner.resources import SHIPPED, TRAINED, Resources
+from wiki_crawler.errors import UserError
+from wiki_index.lines import Line
+
+WEIGHTS = SHIPPED / "reader.safetensors"
+READER = Job(seed=2_000_000, policy="reader")
+HELD = "hostile, paralyzed: 127"
+
+
+@pytest.fixture(scope="module")
+def resources(small_guide):
+    return Resources(small_guide)
+
+
+@pytest.fixture(scope="module")
+def judge(resources):
+    return resources.trained_judge(str(WEIGHTS), resources.open_index())
+
+
+def line(text, part="infobox"):
+    return Line(text, text, "Title", "", "", "Test", "", part)
+
+
+class Renamed(NoKnowledge):
+    """Every monster has the page of this one."""
+
+    def __init__(self, knowledge, name):
+        self._knowledge, self._name = knowledge, name
+
+    def lines(self, query):
+        monster = self._knowledge.index.is_monster(query.name)
+        return self._knowledge.lines(Query(self._name, query.question) if monster else query)
+
+
+@pytest.mark.parametrize(("arm", "least", "most"), [("on", 22, 24), ("off", 0, 12)])
+def test_it_passes_both_twins_only_by_reading(resources, tmp_path, arm, least, most):
+    jobs = [
+        Job(seed=seed, policy="reader", knowledge=arm, scenario=name)
+        for name in ("eat", "touch")
+        for seed in range(1_000_000, 1_000_012)
+    ]
+    passed = sum(play_job(job, resources, tmp_path / "game.jsonl").success for job in jobs)
+    assert least <= passed <= most
+
+
+@pytest.mark.parametrize(("page", "strikes"), [("newt", True), ("floating eye", False)])
+def test_it_knows_a_monster_by_its_lines_and_not_by_its_name(level, play, resources, page, strikes):
+    knowledge = Renamed(resources.knowledge(READER), page)
+    one, other = (
+        play(level(f'MONSTER: "{name}", (2,2), {HELD}'), 8, resources.policy(READER), knowledge)
+        for name in ("newt", "floating eye")
+    )
+    choice = one.decisions[1].choice
+    assert choice.scores == other.decisions[1].choice.scores
+    assert (one.verbs[1] == "melee") == strikes
+    assert {it.title.lower() for it in choice.passages} == ({page} if strikes else set())
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "part", "value"),
+    [
+        (Question.SPEED, "Speed: 37", "infobox", 37),
+        (Question.PROTECTION, "This item: Cost: 81; Weight: 33; AC: 6; Max AC: 11", "table", 6),
+        (Question.DAMAGE, "Damage vs. small: 3d5+1", "infobox", 10),
+        (Question.ATTACKS, "Attacks: Bite 2d9, claw 1d11, passive 3d3 cold", "infobox", 16),
+    ],
+)
+def test_it_reads_a_number_that_no_page_has(judge, question, text, part, value):
+    lines = line("Base MR: 20"), line(text, part)
+    belief = judge.believe(Query("anything", question), lines)
+    assert (belief.value, belief.grounds) == (value, lines[1:])
+
+
+def test_it_has_no_belief_without_lines(judge):
+    assert {judge.believe(Query("floating eye", it), ()) for it in Question} == {None}
+
+
+@given(st.text() | st.text("Atacks: 0123456789d+,.;()").map("Attacks: ".__add__))
+def test_any_text_becomes_tokens_of_one_shape(text):
+    found = tokens(text)
+    assert [it.shape for it in found] == [it.shape for it in tokens("")]
+    assert 0 <= found.words.min() <= found.words.max() < BUCKETS
+    assert not np.isinf(found.values).any() and len(found.values) == FIGURES
+
+
+class Compared(ReaderPolicy):
+    """Weighs each scene twice: with the caches, and from nothing as training does."""
+
+    seen = ()
+
+    def _weigh(self, scene, habits=None):
+        state, kept = self._kept.state, super()._weigh(scene, habits)
+        with torch.inference_mode():
+            embedded = self._network.thing(torch.from_numpy(np.array(self._things.rows)))
+            batch = Scene(*(torch.from_numpy(part[None]) for part in scene))
+            fresh = self._network(batch, embedded, state=state)
+        self.seen += ((kept.options[0], fresh.options[0], self._kept.recent.shape[1]),)
+        return kept
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"recurrent": True, "layers": 2}, {"streams": False, "hierarchy": False, "advice": False}],
+)
+def test_the_caches_change_no_score_and_stay_bounded(level, play, resources, judge, settings):
+    torch.manual_seed(0)
+    network = Deciding(Shape(**settings)).eval()
+    torch.nn.init.normal_(network.score.weight, std=0.05)
+    policy = Compared(judge, network)
+    game = level('MONSTER: "newt", (6,1), hostile\nOBJECT: "mace", (3,3)')
+    play(game, 60, policy, resources.knowledge(READER))
+    for kept, fresh, _ in policy.seen:
+        torch.testing.assert_close(kept, fresh, atol=1e-4, rtol=0)
+    sizes = [size for *_, size in policy.seen]
+    assert len(sizes) > history.RECENT + 1 and max(sizes) == history.RECENT
+
+
+class Doubled:
+    """Asks a copy first, as a decision replay does."""
+
+    def __init__(self, policy):
+        self._policy = policy
+
+    def choose(self, *decision):
+        first, second = copy(self._policy).choose(*decision), self._policy.choose(*decision)
+        assert first == second
+        return second
+
+
+def test_asking_a_copy_changes_nothing(level, play, resources):
+    plain, doubled = (
+        play(level('MONSTER: "newt", (6,1), hostile'), 40, policy, resources.knowledge(READER))
+        for policy in (resources.policy(READER), Doubled(resources.policy(READER)))
+    )
+    assert [it.choice for it in plain.decisions] == [it.choice for it in doubled.decisions]
+
+
+def test_the_shipped_weights_are_small():
+    sizes = [(SHIPPED / f"{name}.safetensors").stat().st_size for name in TRAINED]
+    assert sum(sizes) <= 5_000_000
+
+
+@pytest.mark.parametrize(
+    ("damage", "said"),
+    [
+        (lambda whole: whole[: len(whole) // 2], "damaged"),
+        (lambda whole: b"", "damaged"),
+        (lambda whole: whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:], "not those that were"),
+        (lambda whole: whole.replace(b'"format\\":1', b'"format\\":2'), "newer"),
+        (lambda whole: whole.replace(b"melee", b"brawl"), "other skills"),
+    ],
+)
+def test_a_damaged_checkpoint_is_refused(tmp_path, damage, said):
+    (path := tmp_path / "reader.safetensors").write_bytes(damage(WEIGHTS.read_bytes()))
+    with pytest.raises(UserError, match=f"{said}.*nethack-rag train"):
+        checkpoint.load(path)
+
+
+def test_another_kind_of_model_is_refused(tmp_path):
+    save_file(load_file(WEIGHTS), path := tmp_path / "model.safetensors")
+    with pytest.raises(UserError, match="no checkpoint of a reader"):
+        checkpoint.load(path)
+
+
+def test_a_memorizer_cannot_be_played_as_a_reader(resources):
+    job = READER.model_copy(update={"checkpoint": str(SHIPPED / "memorizer.safetensors")})
+    with pytest.raises(UserError, match="--policy memorizer"):
+        resources.policy(job)
+
+
+def test_an_index_of_another_embedder_is_refused_with_the_way_to_retrain(resources):
+    reader = checkpoint.load(WEIGHTS)
+    reader.label = reader.label.model_copy(update={"embedder_fingerprint": "another"})
+    with pytest.raises(UserError, match=r"nethack-rag train --index .*--checkpoint"):
+        reader.judge(resources.open_index())
+
+
+def test_weights_that_are_not_finite_never_replace_a_checkpoint(tmp_path):
+    reader = checkpoint.load(WEIGHTS)
+    checkpoint.save(reader, path := tmp_path / "reader.safetensors", "good")
+    reader.deciding.trust.data.fill_(float("nan"))
+    with pytest.raises(UserError, match="no longer finite"):
+        checkpoint.save(reader, path, "bad")
+    assert checkpoint.load(path).label.stage == "good"
