@@ -1,6 +1,6 @@
 """Defaults and limits of play. This module imports nothing, so that `--help` can show them."""
 
-POLICY = "lm"
+POLICY = "reader"
 MODEL = "google/flan-t5-base"
 CHARACTER = "val-dwa-law-fem"
 MAX_STEPS = 100_000  # BALROG's limit

@@ -57,7 +57,7 @@ class Apprentice(ReaderPolicy):
         index, logits, value = taught.index, scene.ratings[:, 2], 0.0
         if self._lead is not Lead.ORACLE:
             choices = self._weigh(scene)
-            logits, value = choices.options[0].numpy(), float(choices.value)
+            logits, value = choices.options[0], float(choices.value[0])
             luck = self._dice.gumbel(size=len(options)) if self._lead is Lead.CHANCE else 0
             index = int((logits + luck).argmax())
         self._begin(options[index], situation)

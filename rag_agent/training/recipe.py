@@ -22,24 +22,24 @@ class ReadingStage(Settings):
 
 
 class CloningStage(Settings):
-    games: Count = 80
-    trials: Count = 1200
-    steps: Annotated[StrictInt, Field(ge=0, le=10_000_000)] = 4000  # 0 skips the stage
+    games: Count = 40
+    trials: Count = 900
+    steps: Annotated[StrictInt, Field(ge=0, le=10_000_000)] = 3000  # 0 skips the stage
     learning_rate: Rate = 1.5e-3
     share: float = Field(1.0, gt=0, le=1)  # of the recorded games that are learned from
 
 
 class DaggerStage(Settings):
     rounds: Rounds = 2
-    games: Count = 36
-    trials: Count = 500
-    steps: Steps = 2500
+    games: Count = 16
+    trials: Count = 400
+    steps: Steps = 1500
     learning_rate: Rate = 7e-4
 
 
 class PpoStage(Settings):
-    rounds: Rounds = 2  # each ends with a checkpoint and a validation
-    updates: Rounds = 6  # in a round, each from fresh games
+    rounds: Rounds = 1  # each ends with a checkpoint and a validation
+    updates: Rounds = 8  # in a round, each from fresh games
     trials: Count = 96
     stretches: Count = 4
     stretch_steps: Steps = 2000
@@ -50,14 +50,14 @@ class PpoStage(Settings):
 
 class Validation(Settings):
     pairs: Annotated[Count, Field(ge=1)] = 8  # for each scenario
-    games: Count = 8
+    games: Count = 6
 
 
 class Recipe(Settings):
     seed: Rounds = 0
     start: Existing | None = None  # a checkpoint to go on from
     decisions: tuple[Existing, ...] = ()  # folders of another training's, to learn from as well
-    max_steps: Steps = 30_000  # of a full game
+    max_steps: Steps = 20_000  # of a full game
     network: Shape = Shape()
     reading: ReadingStage = ReadingStage()
     cloning: CloningStage = CloningStage()

@@ -8,6 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
+from torch.nn.utils.rnn import pad_sequence
 
 from rag_agent.policies.reader import checkpoint, history
 from rag_agent.policies.reader.deciding import Deciding
@@ -104,36 +105,44 @@ def test_any_text_becomes_tokens_of_one_shape(text):
     assert not np.isinf(found.values).any() and len(found.values) == FIGURES
 
 
-class Compared(ReaderPolicy):
-    """Weighs each scene twice: with the caches, and from nothing as training does."""
-
+class Noting(ReaderPolicy):
     seen = ()
 
     def _weigh(self, scene, habits=None):
-        state, kept = self._kept.state, super()._weigh(scene, habits)
-        with torch.inference_mode():
-            embedded = self._network.thing(torch.from_numpy(np.array(self._things.rows)))
-            batch = Scene(*(torch.from_numpy(part[None]) for part in scene))
-            fresh = self._network(batch, embedded, state=state)
-        self.seen += ((kept.options[0], fresh.options[0], self._kept.recent.shape[1]),)
-        return kept
+        weighed = super()._weigh(scene, habits)
+        self.seen += ((scene, weighed, len(self._kept.recent)),)
+        return weighed
 
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"recurrent": True, "layers": 2}, {"streams": False, "hierarchy": False, "advice": False}],
+    [
+        {},
+        {"recurrent": True, "layers": 2},
+        dict.fromkeys(("streams", "hierarchy", "advice", "memory"), False),
+    ],
 )
-def test_the_caches_change_no_score_and_stay_bounded(level, play, resources, judge, settings):
+def test_play_with_its_caches_gives_the_scores_of_training(level, play, resources, judge, settings):
     torch.manual_seed(0)
     network = Deciding(Shape(**settings)).eval()
-    torch.nn.init.normal_(network.score.weight, std=0.05)
-    policy = Compared(judge, network)
+    for weights in network.parameters():
+        weights.data += 0.05 * torch.randn_like(weights)
+    policy = Noting(judge, network)
+    policy._history = history.History(places=((history.FACT_KINDS - 1, 3, 1),))
     game = level('MONSTER: "newt", (6,1), hostile\nOBJECT: "mace", (3,3)')
     play(game, 60, policy, resources.knowledge(READER))
-    for kept, fresh, _ in policy.seen:
-        torch.testing.assert_close(kept, fresh, atol=1e-4, rtol=0)
-    sizes = [size for *_, size in policy.seen]
-    assert len(sizes) > history.RECENT + 1 and max(sizes) == history.RECENT
+    scenes, weighed, kept = zip(*policy.seen, strict=True)
+    assert len(kept) > history.RECENT + 1 and max(kept) == history.RECENT * network.shape.memory
+
+    def stacked(rows):
+        return pad_sequence(list(map(torch.from_numpy, rows)), batch_first=True)
+
+    embedded = network.thing(stacked(policy._things.rows))
+    whole = network(Scene(*map(stacked, zip(*scenes, strict=True))), embedded, len(scenes))
+    for at, one in enumerate(weighed):
+        for ours, theirs in ((one.options[0], whole.options[at]), (one.goal[0], whole.goal[at])):
+            assert ours == pytest.approx(theirs[: len(ours)].detach().numpy(), abs=1e-3)
+        assert one.value[0] == pytest.approx(whole.value[at].item(), abs=1e-3)
 
 
 class Doubled:

@@ -116,7 +116,9 @@ def test_a_loss_that_turns_nan_stops_it_and_keeps_the_last_good_checkpoint(
 def test_a_folder_of_another_recipe_or_of_other_files_is_refused(trained, resources):
     recipe = read_recipe(trained[0] / "recipe.toml")
     with pytest.raises(UserError, match="differs in: seed"):
-        next(train(recipe.model_copy(update={"seed": 1}), resources, trained[0] / "out", 1, unshown))
+        next(
+            train(recipe.model_copy(update={"seed": 1}), resources, trained[0] / "out", 1, unshown)
+        )
     with pytest.raises(UserError, match="in use for something else"):
         next(train(recipe, resources, trained[0], 1, unshown))
 

@@ -115,7 +115,7 @@ def test_a_sweep_plays_each_distinct_way_once():
 
 def test_models_are_crossed_only_with_the_policy_that_has_one():
     arms = arms_of(policy=["lm", "random"], model=["a/t5", "b/t5"], arms="on")
-    assert list(arms) == ["a/t5/on", "b/t5/on", "random/on"]
+    assert list(arms) == ["a/on", "b/on", "random/on"]
     assert not any("/" in job.name for job in arms.values())
 
 

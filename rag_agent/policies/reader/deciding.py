@@ -22,7 +22,6 @@ class Choices(NamedTuple):
     goal: Tensor
     deeds: Tensor  # for each monster
     value: Tensor  # the return that is expected from here
-    state: Tensor | None  # of the recurrent core
 
 
 class Deciding(nn.Module):
@@ -70,32 +69,23 @@ class Deciding(nn.Module):
         offered: Tensor = self.recalled(self.fact(lasting[..., 0]) + place)
         return offered
 
-    def forward(
-        self,
-        scene: Scene[Tensor],
-        embedded: Tensor,
-        memory: tuple[Tensor, Tensor] | None = None,
-        state: Tensor | None = None,
-        steps: int = 1,
-    ) -> Choices:
-        """`embedded` is `thing` of each row. `memory` is what was kept of `remember` and `recall`
-        in play, where nothing is padded. In training, each `steps` scenes are successive.
-        """
+    def forward(self, scene: Scene[Tensor], embedded: Tensor, steps: int = 1) -> Choices:
+        """`embedded` is `thing` of each row. Each `steps` scenes are successive."""
         shape, advised = self.shape, float(self.shape.advice)
         hero = self.hero(torch.cat([scene.hero, scene.counsel * advised], -1))
         monsters = self.monster(scene.monsters) + embedding(scene.species, embedded)
         live = torch.cat([hero[:, None], monsters], 1)
         kept = [self.carried(embedding(scene.pack, embedded))]
         if shape.memory:
-            recent, lasting = memory or (self.remember(scene.recent), self.recall(scene.lasting))
+            recent, lasting = self.remember(scene.recent), self.recall(scene.lasting)
             kept += [recent + self.age[: recent.shape[1]], lasting]
-        present = None if memory else self._present(scene)
+        present = self._present(scene)
         for block in self.watching:
             live = block(live, torch.cat([block.offer(live), *kept], 1), present)  # type: ignore[operator]
 
         hero = live[:, 0]
         if self.core:
-            carried, state = self.core(hero.reshape(-1, steps, shape.width), state)
+            carried, _ = self.core(hero.reshape(-1, steps, shape.width))
             hero = hero + carried.flatten(0, 1)
             live = torch.cat([hero[:, None], live[:, 1:]], 1)
         goals, deeds, values = self.heads(live).split([len(features.GOALS), len(DEEDS), 1], -1)
@@ -110,8 +100,8 @@ class Deciding(nn.Module):
         for block in self.weighing or self.watching:
             options = block(options, offered, present)
         logits = self.score(options).squeeze(-1) + self.trust * advised * scene.ratings[..., 0]
-        logits = logits if memory else logits.masked_fill(verbs == 0, ABSENT)
-        return Choices(logits, goals[:, 0], deeds[:, 1:], values[:, 0, 0], state)
+        logits = logits.masked_fill(verbs == 0, ABSENT)
+        return Choices(logits, goals[:, 0], deeds[:, 1:], values[:, 0, 0])
 
     def _present(self, scene: Scene[Tensor]) -> Tensor:
         parts = [torch.ones_like(scene.hero[:, :1]), scene.species, scene.pack]

@@ -7,7 +7,7 @@ from rag_agent.policies.reader.shape import HEADS
 
 
 def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.SiLU(), nn.Linear(hidden, outputs))
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
 
 
 class Block(nn.Module):
@@ -20,12 +20,11 @@ class Block(nn.Module):
         self.take = nn.Linear(width, width)
         self.think = nn.Sequential(nn.LayerNorm(width), two_layers(width, 2 * width, width))
 
-    def forward(self, tokens: Tensor, offered: Tensor, present: Tensor | None) -> Tensor:
+    def forward(self, tokens: Tensor, offered: Tensor, present: Tensor) -> Tensor:
         """`offered` is [batch, tokens, keys and values], and `present` marks what is no padding."""
         queries = self.ask(tokens).view(*tokens.shape[:2], HEADS, -1).transpose(1, 2)
         keys, values = offered.view(*offered.shape[:2], 2, HEADS, -1).permute(2, 0, 3, 1, 4)
-        mask = None if present is None else present[:, None, None]
-        heard = scaled_dot_product_attention(queries, keys, values, mask)
+        heard = scaled_dot_product_attention(queries, keys, values, present[:, None, None])
         told: Tensor = tokens + self.take(heard.transpose(1, 2).flatten(2))
         thought: Tensor = self.think(told)
         return told + thought

@@ -1,18 +1,18 @@
 """The `reader` at play."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.policy import Choice
 from rag_agent.policies.reader import features, history, things
-from rag_agent.policies.reader.deciding import Choices, Deciding
-from rag_agent.policies.reader.judge import TrainedJudge
-from rag_agent.policies.reader.scene import VERBS, Arrays, Scene, scene_of
+from rag_agent.policies.reader.deciding import Deciding
+from rag_agent.policies.reader.judge import TrainedJudge, Vectors
+from rag_agent.policies.reader.quick import Quick, Weighed, softmax
+from rag_agent.policies.reader.scene import VERBS, Arrays, scene_of
 from rag_agent.policies.ruled import Advice, Adviser
 from rag_agent.retrieval.knowledge import Evidence
 from rag_agent.skills.option import Option
@@ -21,11 +21,12 @@ from rag_agent.skills.option import Option
 class _Kept(NamedTuple):
     """What the network has made of each thing, and the key-value cache of each tier of memory."""
 
-    embedded: Tensor  # two rows for each thing: as it is, and with nothing read
-    recent: Tensor
-    lasting: Tensor
-    facts: bytes = b""  # that `lasting` was made from
-    state: Tensor | None = None
+    embedded: Vectors  # two views of the things: as they are, and with nothing read
+    carried: Vectors  # likewise, their keys and values when in the pack
+    recent: Vectors
+    lasting: Vectors
+    facts: bytes  # that `lasting` was made from
+    state: Vectors
 
 
 class ReaderPolicy(Adviser):
@@ -33,18 +34,19 @@ class ReaderPolicy(Adviser):
 
     def __init__(self, judge: TrainedJudge, network: Deciding) -> None:
         super().__init__(judge)
-        self._reading, self._network = judge, network
+        self._reading, self._network = judge, Quick(network)
         self._things = things.Things(judge, self._knowledge, self._beliefs)
         self._history = history.History()
-        width = network.shape.width
-        self._kept = _Kept(torch.zeros(0, width), *torch.zeros(2, 1, 0, 2 * width))
+        width, zeros = network.shape.width, partial(np.zeros, dtype=np.float32)
+        things_read = zeros((2, 0, width)), zeros((2, 0, 2 * width))
+        self._kept = _Kept(*things_read, *zeros((2, 0, 2 * width)), b"", zeros((1, width)))
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
         scene, shape = self._observe(situation, options, evidence), self._network.shape
         reading = shape.reads and self._beliefs.has_read
         choices = self._weigh(scene, self._habits(situation, options) if reading else None)
         # Rounded, so that the number of threads cannot tip a choice.
-        chances = choices.options.softmax(-1).numpy().astype(float).round(4)
+        chances = softmax(choices.options, -1).astype(float).round(4)
         index, habit = chances.argmax(-1)[[0, -1]].tolist()
         self._begin(options[index], situation)
         rivals = [options[index], options[habit]]
@@ -63,41 +65,41 @@ class ReaderPolicy(Adviser):
         advice = self._advise(situation, options, evidence)
         if evidence.knowledge is not self._things.knowledge:
             self._things = things.Things(self._reading, evidence.knowledge, self._beliefs)
-            self._kept = self._kept._replace(embedded=self._kept.embedded[:0])
+            kept = self._kept
+            self._kept = kept._replace(embedded=kept.embedded[:, :0], carried=kept.carried[:, :0])
         self._history = self._history.brought_to(situation)
         return scene_of(situation, options, advice, self._things, self._history)
 
     def _begin(self, option: Option, situation: Situation) -> None:
         self._history = self._history.begun(VERBS[option.verb], situation.hero)
 
-    @torch.inference_mode()
-    def _weigh(self, scene: Arrays, habits: Advice | None = None) -> Choices:
-        """With `habits`, a second row of the batch is the same scene with nothing read."""
-        kept, rows = self._updated(scene), 2 if habits else 1
-        batch = Scene(*(part[None].repeat(rows, 0) for part in scene))
-        for numbers in (batch.species, batch.pack, batch.targets[..., 1]):
-            numbers *= 2
-            numbers[1:] += 1
+    def _weigh(self, scene: Arrays, habits: Advice | None = None) -> Weighed:
+        """With `habits`, there is a second view of the scene, in which nothing was read."""
+        kept, counsel, ratings = self._updated(scene), [scene.counsel], [scene.ratings]
         if habits:
-            batch.counsel[1] = features.counsel(habits.outlook)
-            batch.ratings[1] = features.ratings(habits.scores)
-        memory = kept.recent.expand(rows, -1, -1), kept.lasting.expand(rows, -1, -1)
-        state = None if kept.state is None else kept.state.repeat(1, rows, 1)
-        tensors = Scene(*map(torch.from_numpy, batch))
-        choices: Choices = self._network(tensors, kept.embedded, memory, state)
-        self._kept = kept if choices.state is None else kept._replace(state=choices.state[:, :1])
-        return choices
+            counsel.append(np.array(features.counsel(habits.outlook), np.float32))
+            ratings.append(features.ratings(habits.scores))
+        weighed = self._network.weigh(
+            scene._replace(counsel=np.array(counsel), ratings=np.array(ratings)),
+            (kept.embedded[: len(counsel)], kept.carried[: len(counsel)]),
+            (kept.recent, kept.lasting),
+            kept.state,
+        )
+        self._kept = _Kept(*kept[:-1], weighed.state[:1])
+        return weighed
 
     def _updated(self, scene: Arrays) -> _Kept:
         """Only what is new since the last decision goes through the network."""
-        network, (embedded, recent, lasting, facts, state) = self._network, self._kept
-        if new := self._things.rows[len(embedded) // 2 :]:
-            both = np.repeat(new, 2, 0)
-            both[1::2, things.SEEN :] = 0
-            embedded = torch.cat([embedded, network.thing(torch.from_numpy(both))])
+        network, (embedded, carried, recent, lasting, facts, state) = self._network, self._kept
+        if new := self._things.rows[embedded.shape[1] :]:
+            views = np.array([new, new])
+            views[1, :, things.SEEN :] = 0
+            views = network.thing(views)
+            embedded = np.concatenate([embedded, views], 1)
+            carried = np.concatenate([carried, network.carried(views)], 1)
         if network.shape.memory and len(scene.recent):
-            latest = network.remember(torch.from_numpy(scene.recent[None, :1]))
-            recent = torch.cat([latest, recent[:, : history.RECENT - 1]], 1)
+            latest = network.remember(scene.recent[:1])
+            recent = np.concatenate([latest, recent[: history.RECENT - 1]])
         if network.shape.memory and scene.lasting.tobytes() != facts:
-            lasting = network.recall(torch.from_numpy(scene.lasting[None]))
-        return _Kept(embedded, recent, lasting, scene.lasting.tobytes(), state)
+            lasting = network.recall(scene.lasting)
+        return _Kept(embedded, carried, recent, lasting, scene.lasting.tobytes(), state)

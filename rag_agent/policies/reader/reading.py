@@ -65,7 +65,7 @@ class Reading(nn.Module):
         super().__init__()
         self.vector_size = vector_size
         self.meaning = nn.Sequential(
-            nn.Dropout(VECTOR_DROPOUT), nn.Linear(vector_size, 2 * WIDTH), nn.SiLU()
+            nn.Dropout(VECTOR_DROPOUT), nn.Linear(vector_size, 2 * WIDTH), nn.ReLU()
         )
         self.narrow = nn.Linear(2 * WIDTH, WIDTH)
         self.words = nn.EmbeddingBag(BUCKETS, WIDTH, padding_idx=0)
