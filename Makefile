@@ -16,7 +16,7 @@ demo: $(INSTALLED)
 	@echo "On the whole wiki: make demo WIKI=$(DUMP)"
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -29,7 +29,7 @@ def ablate(
     ] = None,
     index: options.Index = None,
     policy: Annotated[list[str] | None, Option(help=options.POLICY_HELP + _AGAIN)] = None,
-    model: Annotated[str | None, Option(help=options.MODEL_HELP)] = None,
+    model: options.Model = None,
     checkpoint: Annotated[list[Path] | None, Option(help=options.CHECKPOINT_HELP + _AGAIN)] = None,
     scenario: Annotated[
         list[str] | None, Option(help=f"{options.SCENARIO_HELP} Or a family, or all.{_AGAIN}")

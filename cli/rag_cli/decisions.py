@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from rag_agent import defaults
 from rag_cli import options
 from rag_cli.runs import TOP_ROWS, load, table
 from rag_cli.terminal import json_line, notify, progress, results, say
@@ -17,8 +16,8 @@ if TYPE_CHECKING:
 def decisions(
     run: Annotated[Path, Argument(help="The folder of a run.")],
     index: options.Index = None,
-    policy: Annotated[str, Option(help=options.POLICY_HELP)] = defaults.POLICY,
-    model: Annotated[str, Option(help=options.MODEL_HELP)] = defaults.MODEL,
+    policy: options.Policy = None,
+    model: options.Model = None,
     checkpoint: Annotated[Path | None, Option(help=options.CHECKPOINT_HELP)] = None,
     knowledge: Annotated[str, Option(help=options.ARMS_HELP, metavar="ARM")] = "on",
     of_arm: Annotated[

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from rag_agent import defaults
 from rag_cli import folders
 
 Index = Annotated[Path | None, Option(help="The index's folder.", show_default=str(folders.INDEX))]
@@ -25,7 +26,14 @@ ARMS_HELP = (
     "edited, reworded, or your own as module:attribute."
 )
 CHECKPOINT_HELP = "The weights of reader or memorizer, in place of those that are shipped."
-MODEL_HELP = "The language model of lm: a Hugging Face name or a folder."
 CHARACTER_HELP = "A role with any of race, alignment and gender, or @ for a random one."
 SCENARIO_HELP = "One that `nethack-rag scenarios` lists, or your own TOML file."
 DIFFICULTY_HELP = "Of a scenario: easy, normal or hard."
+
+Policy = Annotated[
+    str | None, Option(help=POLICY_HELP, show_default=f"{defaults.POLICY}, or lm with --model")
+]
+Model = Annotated[
+    str | None,
+    Option(help="That of lm: a Hugging Face name or a folder.", show_default=defaults.MODEL),
+]

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 def play(
     index: options.Index = None,
-    policy: Annotated[str, Option(help=options.POLICY_HELP)] = defaults.POLICY,
-    model: Annotated[str, Option(help=options.MODEL_HELP)] = defaults.MODEL,
+    policy: options.Policy = None,
+    model: options.Model = None,
     checkpoint: Annotated[Path | None, Option(help=options.CHECKPOINT_HELP)] = None,
     retrieval: Annotated[
         bool | None,

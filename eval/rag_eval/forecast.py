@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from rag_agent.runner.job import GameResult, Job
+from rag_agent.runner.resources import TRAINED
 from rag_eval.comparison import BASELINE, SUCCESS, grouped, samples
 from rag_eval.statistics import detectable, spread
 from rag_eval.wording import leading_arms
@@ -13,9 +14,14 @@ from wiki_crawler.errors import UserError
 
 # For planning, rounded from the runs in docs/results.md. A policy of the user's own is taken to be
 # as quick as `scripted`.
-_TRIAL_SECONDS = {"lm": 0.6, "oracle": 0.1, "scripted": 0.1}
-_GAME_SECONDS = {"lm": 13.0, "oracle": 8.0, "scripted": 4.0}
-_STEP_SECONDS = {"lm": 0.004, "oracle": 0.0005, "scripted": 0.0005}
+_TRIAL_SECONDS = {**dict.fromkeys(TRAINED, 0.15), "lm": 0.6, "oracle": 0.1, "scripted": 0.1}
+_GAME_SECONDS = {**dict.fromkeys(TRAINED, 12.0), "lm": 13.0, "oracle": 8.0, "scripted": 4.0}
+_STEP_SECONDS = {
+    **dict.fromkeys(TRAINED, 0.0008),
+    "lm": 0.004,
+    "oracle": 0.0005,
+    "scripted": 0.0005,
+}
 _START_SECONDS = 15  # to load the models
 # The standard deviation of on minus off, for one species or for one seed.
 _SPREADS = {SUCCESS: 0.5, "progression": 0.14}
@@ -51,7 +57,7 @@ class Forecast:
                 + (f"{100 * effect:.1f} points." if effect else f"none. Raise {flag}.")
             )
         if not self.measured:
-            yield "This assumes the default model on a CPU. To go by a run, add --like RUN."
+            yield "This assumes the default models on a CPU. To go by a run, add --like RUN."
 
 
 def forecast(

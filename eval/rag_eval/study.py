@@ -6,7 +6,14 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StrictInt,
+    ValidationInfo,
+    model_validator,
+)
 
 from rag_agent import defaults
 from rag_agent.game.characters import RANDOM, short_form
@@ -94,6 +101,11 @@ class Study(Settings):
     character: Factor[Annotated[str, _spelt(short_form)]] = (defaults.CHARACTER,)
     seed: StrictInt = Field(0, ge=0, le=defaults.MAX_SEED)
     max_steps: StrictInt = Field(defaults.MAX_STEPS, ge=1)  # a scenario has its own limit
+
+    @model_validator(mode="before")
+    @classmethod
+    def _model_means_lm(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {"policy": "lm"} | given if "model" in given else given
 
     def jobs(self) -> list[Job]:
         """Every arm gets the same seeds."""

@@ -76,8 +76,8 @@ def plan_games(
     *,
     seed: int = 0,
     games: int = 1,
-    policy: str = defaults.POLICY,
-    model: str = defaults.MODEL,
+    policy: str | None = None,
+    model: str | None = None,
     knowledge: str = "on",
     arm: str | None = None,
     character: str = defaults.CHARACTER,
@@ -90,7 +90,9 @@ def plan_games(
     difficulty: str = Difficulty.NORMAL,
     checkpoint: Path | None = None,
 ) -> list[Job]:
-    """Jobs for the seeds from `seed` to `seed + games - 1`."""
+    """Jobs for the seeds from `seed` to `seed + games - 1`. A `model` alone means `lm`."""
+    if policy is None:
+        policy = defaults.POLICY if model is None else "lm"
     if scenario is not None and des is not None:
         raise UserError("A scenario brings its own level. Give --scenario or --des, not both.")
     for name, value, least, most in (
@@ -118,7 +120,7 @@ def plan_games(
         seed=seed,
         policy=policy,
         checkpoint=checkpoint and str(checkpoint.resolve()),
-        model=model.strip(),
+        model=defaults.MODEL if model is None else model.strip(),
         knowledge=knowledge,
         retrieval=Retrieval(
             passages=passages,

@@ -23,7 +23,7 @@ from rag_agent.runner.manifest import fingerprints
 from rag_agent.runner.resources import MEMORIZER, READER, Resources
 from rag_agent.runner.workers import cores
 from rag_agent.training import curriculum, lessons, ppo
-from rag_agent.training.actors import Play, Progress, actors
+from rag_agent.training.actors import Play, Progress
 from rag_agent.training.apprentice import Lead
 from rag_agent.training.cloning import clone
 from rag_agent.training.descent import Figures
@@ -39,20 +39,22 @@ Show = Callable[[str], AbstractContextManager[Progress]]  # the progress of a na
 
 
 def train(
-    recipe: Recipe, resources: Resources, folder: Path, workers: int, show: Show
+    recipe: Recipe, resources: Resources, folder: Path, play: Play, show: Show
 ) -> Iterator[Stage]:
     """Gives each stage as it ends. The best checkpoint so far is always at `best_path`."""
     folder = folder.absolute()
     if folder.is_file() or (not (folder / FILE).exists() and any(folder.glob("[!.]*"))):
         raise UserError(f"{folder} is in use for something else. Give --out a new folder.")
+    if not (names := _stage_names(recipe)):
+        raise UserError("With `start` and no other stage, there is nothing to train.")
     first = _first_reader(recipe, resources)
     parts = fingerprints([Job(seed=0, policy="random")], resources)
     machine = f"{platform.machine()}, {cores()} cores, {resolve_device(resources.arguments[1])}"
     fresh = Journal(recipe=recipe.model_dump(mode="json"), parts=parts, machine=machine)
-    with locked(folder), actors(resources, workers) as play:
+    with locked(folder):
         journal = resumed(folder, fresh)
         yield from journal.stages
-        for name in _stage_names(recipe)[len(journal.stages) :]:
+        for name in names[len(journal.stages) :]:
             started, last = time.perf_counter(), journal.stages[-1:]
             reader = checkpoint.load(folder / f"{last[0].name}.safetensors") if last else first
             standing = last[0].standing if last else curriculum.OUTSET
@@ -78,8 +80,9 @@ def best_path(recipe: Recipe, folder: Path) -> Path:
 
 
 def best_stage(journal: Journal) -> Stage:
-    """After the first stage the second half of the network is still untrained."""
-    return max(journal.stages[1:] or journal.stages, key=lambda stage: stage.merit)
+    """After the reading stage the second half of the network is still untrained."""
+    trained = [stage for stage in journal.stages if stage.name != READING]
+    return max(trained or journal.stages, key=lambda stage: stage.merit)
 
 
 def _policy(recipe: Recipe) -> str:
@@ -88,8 +91,8 @@ def _policy(recipe: Recipe) -> str:
 
 def _stage_names(recipe: Recipe) -> list[str]:
     rounds = ((DAGGER, recipe.dagger.rounds), (PPO, recipe.ppo.rounds))
-    cloning = [CLONING] if recipe.cloning.steps else []
-    return [READING, *cloning, *(f"{kind}-{at + 1}" for kind, n in rounds for at in range(n))]
+    once = [READING] * (not recipe.start) + [CLONING] * bool(recipe.cloning.steps)
+    return [*once, *(f"{kind}-{at + 1}" for kind, n in rounds for at in range(n))]
 
 
 def _first_reader(recipe: Recipe, resources: Resources) -> Reader:
@@ -153,8 +156,6 @@ class _Work:
         return figures
 
     def _read(self) -> list[Figures]:
-        if self.recipe.start:
-            return []
         reads, resources = self.recipe.network.reads, self.resources
         with self.show("reading: learning") as progress:
             indexes = [resources.open_index(), resources.open_guide()] if reads else []

@@ -22,6 +22,7 @@ from rag_agent.runner.resources import SHIPPED, Resources
 from rag_agent.spoilers import splits
 from rag_agent.spoilers.facts import true_answers
 from rag_agent.training import cloning, curriculum, lessons, ppo
+from rag_agent.training.actors import actors
 from rag_agent.training.apprentice import Apprentice, Lead
 from rag_agent.training.decisions import read_decisions, write_decisions
 from rag_agent.training.exercises import RANKED, Exercises
@@ -54,6 +55,12 @@ def unshown(title):
 @pytest.fixture(scope="module")
 def resources(small_guide):
     return Resources(small_guide)
+
+
+@pytest.fixture(scope="module")
+def workers(resources):
+    with actors(resources, 1) as play:
+        yield play
 
 
 @pytest.fixture(scope="module")
@@ -91,10 +98,14 @@ def test_the_command_trains_every_stage_and_draws_its_curves(trained, resources)
     assert checkpoint.load(folder / "out/memorizer.safetensors").label.stage == best["stage"]
 
 
-def test_a_training_that_was_stopped_ends_with_the_same_weights(trained, resources, tmp_path):
+def test_a_training_that_was_stopped_ends_with_the_same_weights(
+    trained, resources, workers, tmp_path
+):
     recipe = interrupted(trained, tmp_path / "out", 2)
     shutil.rmtree(tmp_path / "out/decisions/dagger-1")
-    assert [it.name for it in train(recipe, resources, tmp_path / "out", 1, unshown)] == STAGES
+    assert [
+        it.name for it in train(recipe, resources, tmp_path / "out", workers, unshown)
+    ] == STAGES
     whole, resumed = (
         checkpoint.load(folder / "out/ppo-1.safetensors").state_dict()
         for folder in (trained[0], tmp_path)
@@ -103,24 +114,30 @@ def test_a_training_that_was_stopped_ends_with_the_same_weights(trained, resourc
 
 
 def test_a_loss_that_turns_nan_stops_it_and_keeps_the_last_good_checkpoint(
-    trained, resources, tmp_path, monkeypatch
+    trained, resources, workers, tmp_path, monkeypatch
 ):
     recipe = interrupted(trained, tmp_path / "out", 2)
     before = {it: it.read_bytes() for it in (tmp_path / "out").glob("*.safetensors")}
     monkeypatch.setattr(cloning, "GOAL_WEIGHT", float("nan"))
     with pytest.raises(UserError, match=r"NaN.*learning_rate"):
-        list(train(recipe, resources, tmp_path / "out", 1, unshown))
+        list(train(recipe, resources, tmp_path / "out", workers, unshown))
     assert {it: it.read_bytes() for it in (tmp_path / "out").glob("*.safetensors")} == before
 
 
-def test_a_folder_of_another_recipe_or_of_other_files_is_refused(trained, resources):
+def test_a_folder_of_another_recipe_or_of_other_files_is_refused(trained, resources, workers):
     recipe = read_recipe(trained[0] / "recipe.toml")
     with pytest.raises(UserError, match="differs in: seed"):
         next(
-            train(recipe.model_copy(update={"seed": 1}), resources, trained[0] / "out", 1, unshown)
+            train(
+                recipe.model_copy(update={"seed": 1}),
+                resources,
+                trained[0] / "out",
+                workers,
+                unshown,
+            )
         )
     with pytest.raises(UserError, match="in use for something else"):
-        next(train(recipe, resources, trained[0], 1, unshown))
+        next(train(recipe, resources, trained[0], workers, unshown))
 
 
 def test_a_misspelt_key_is_refused_with_the_nearest_one(tmp_path):

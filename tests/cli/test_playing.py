@@ -9,7 +9,10 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
+from rag_agent import defaults
 from rag_agent.episode.record import read_record
+from rag_agent.runner.plan import plan_games
+from rag_eval.study import load_study
 from wiki_crawler.page_file import write_pages
 from wiki_crawler.pages import Page, Section, Source, Table
 from wiki_index.build import build_index
@@ -60,7 +63,7 @@ def ablation(cli, small_guide, tmp_path_factory):
     return out, options, lines_of(cli("ablate", *VALIDATION, *options, "--workers", 2, "--json"))
 
 
-def test_lm_does_better_with_retrieval_than_without(ablation):
+def test_the_reader_does_better_with_retrieval_than_without(ablation):
     rows = {(row["metric"], row["arm"]): row for row in ablation[2]}
     on, off = rows["success", "on"], rows["success", "off"]
     assert on["n"] == off["n"] == 32
@@ -70,6 +73,15 @@ def test_lm_does_better_with_retrieval_than_without(ablation):
     assert rows["progression", "on"]["n"] == rows["progression", "off"]["n"] == 1
     parts = (rows[metric, "on"]["mean"] for metric in ("depth_progression", "xp_progression"))
     assert max(parts) == rows["progression", "on"]["mean"]
+
+
+def test_a_model_alone_means_lm_which_gains_by_reading_too(cli, small_guide):
+    options = "--scenario=eat", "--pairs=3", "--games=0", "--workers=1", "--index", small_guide
+    rows = lines_of(cli("ablate", *VALIDATION, "--model", defaults.MODEL, *options, "--json"))
+    means = {row["arm"]: row["mean"] for row in rows}
+    assert means["on"] > means["off"]
+    [job] = plan_games(model="some/model")
+    assert job.policy == load_study(None, {"model": "some/model"}).jobs()[0].policy == "lm"
 
 
 def test_the_report_has_the_answer_its_plots_and_the_guides_label(cli, ablation):
@@ -198,7 +210,7 @@ def test_decisions_are_replayed_with_and_without_reading(cli, ablation, small_gu
     assert share["agreement"] > share["agreement_off"]
     gain = share["flipped_better"] - share["flipped_worse"]
     assert share["agreement"] - share["agreement_off"] == pytest.approx(gain)
-    flips = (out / "decisions" / "oracle-to-lm-on.jsonl").read_text().splitlines()
+    flips = (out / "decisions" / "oracle-to-reader-on.jsonl").read_text().splitlines()
     assert len(flips) == round(share["flipped"] * rows[0]["n"])
 
 

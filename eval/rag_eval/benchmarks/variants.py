@@ -1,0 +1,148 @@
+"""What the reader's parts are worth: `python -m rag_eval.benchmarks.variants INDEX TRAINING OUT`.
+
+Every variant starts from the reading stage of the finished or unfinished TRAINING, and learns from
+that training's recorded games of `oracle`. All is measured on validation seeds. It can be resumed,
+and further arguments choose among the tables: `advised`, `unadvised` and `ppo`.
+"""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from rag_agent.policies.reader.shape import Shape
+from rag_agent.runner.job import GameResult
+from rag_agent.runner.resources import READER, Resources
+from rag_agent.settings import known
+from rag_agent.training import lessons
+from rag_agent.training.actors import Play, Progress, actors
+from rag_agent.training.recipe import Recipe, Validation
+from rag_agent.training.train import CLONING, READING, best_path, train
+from rag_eval.benchmarks.agreement import Tally, oracle_games, tallies
+from rag_eval.comparison import SUCCESS, compare
+from rag_eval.statistics import ratio
+from rag_eval.wording import PLAIN, SHARE, figure
+
+STEPS = 1500  # of cloning
+PAIRS = 8
+SEEDS = 3  # of training, for PPO
+WHOLE = "whole"
+# With the rules' advice a network has little left to learn, so each change is tried without it too.
+_CHANGES: dict[str, dict[str, Any]] = {
+    WHOLE: {},
+    "no hierarchy": {"hierarchy": False},
+    "no memory": {"memory": False},
+    "one stream": {"streams": False},
+    "recurrent": {"recurrent": True},
+    "width 32": {"width": 32},
+    "width 128": {"width": 128},
+    "1/4 of the data": {"share": 1 / 4},
+    "1/16 of the data": {"share": 1 / 16},
+}
+_WHOLE = Shape(hierarchy=True, memory=True, streams=True, recurrent=False)
+
+
+class _Bench:
+    def __init__(self, resources: Resources, training: Path, out: Path, play: Play) -> None:
+        self._resources, self._training, self._out, self._play = resources, training, out, play
+
+    def parts(self, advice: bool) -> Iterator[str]:
+        prefix = "advised" if advice else "unadvised"
+        trained = {
+            name: self._cloned(f"{prefix} {name}", advice=advice, **change)
+            for name, change in _CHANGES.items()
+        }
+        if advice:
+            trained["rules alone"] = self._training / f"{READING}.safetensors"
+        yield from self._table(prefix, {name: [it] for name, it in trained.items()})
+
+    def ppo(self) -> Iterator[str]:
+        cloned = [self._cloned(f"advised {WHOLE}", seed) for seed in range(SEEDS)]
+        trained = {"cloning alone": cloned}
+        for name, adaptive in (("PPO, adaptive", True), ("PPO, fixed mix", False)):
+            trained[name] = [
+                self._trained(name, seed, start=it, ppo={"adaptive": adaptive})
+                for seed, it in enumerate(cloned)
+            ]
+        yield from self._table("fine-tuning", trained)
+
+    def _cloned(self, name: str, seed: int = 0, share: float = 1.0, **shape: Any) -> Path:
+        return self._trained(
+            name,
+            seed,
+            start=self._training / f"{READING}.safetensors",
+            decisions=[self._training / "decisions" / CLONING],
+            network=_WHOLE.model_copy(update=shape),
+            cloning={"games": 0, "trials": 0, "steps": STEPS, "share": share},
+        )
+
+    def _trained(self, name: str, seed: int, **settings: Any) -> Path:
+        stages = {"cloning": {"steps": 0}, "dagger": {"rounds": 0}, "ppo": {"rounds": 0}}
+        checked = {"seed": seed, "network": _WHOLE, "validation": Validation(pairs=PAIRS, games=0)}
+        recipe = Recipe.model_validate(stages | checked | settings, context=Path())
+        folder = self._out / f"{name.replace('/', ' in ')}, seed {seed}"
+        print(folder.name, file=sys.stderr)
+        list(train(recipe, self._resources, folder, self._play, _unshown))
+        return best_path(recipe, folder)
+
+    def _table(self, title: str, rows: Mapping[str, Sequence[Path]]) -> Iterator[str]:
+        """A row pools its checkpoints, and is compared with the first."""
+        first = next(iter(rows))
+        passed = {
+            row.arm: row
+            for row in compare([it for row in rows.items() for it in self._trials(*row)], first)
+            if row.metric == SUCCESS
+        }
+        everyone = [path for paths in rows.values() for path in paths]
+        counted = tallies(oracle_games(self._resources, self._out), everyone, self._resources)
+        pooled = {
+            name: [sum(game, Tally()) for game in zip(*map(counted.get, paths), strict=True)]
+            for name, paths in rows.items()
+        }
+        sizes = [game.decisions for game in pooled[first]]
+        yield f"\n{passed[first].n} trials ({passed[first].clusters} kinds), {sum(sizes):,} decisions\n"
+        yield f"| {title} | Trials passed | Difference | Agreement | Difference | ms |"
+        yield "|---" * 6 + "|"
+        for name, games in pooled.items():
+            gaps = [it.agreed - base.agreed for it, base in zip(games, pooled[first], strict=True)]
+            gap = passed[name].difference
+            cells = (
+                name,
+                figure(passed[name].value, SUCCESS),
+                figure(gap, SHARE, signed=True) if gap and name != first else "",
+                figure(ratio([it.agreed for it in games], sizes, (0, 1)), SHARE),
+                figure(ratio(gaps, sizes), SHARE, signed=True) if name != first else "",
+                figure(ratio([it.milliseconds for it in games], sizes), PLAIN).split()[0],
+            )
+            yield f"| {' | '.join(cells)} |"
+
+    def _trials(self, name: str, checkpoints: Sequence[Path]) -> Iterator[GameResult]:
+        """They were played as each stage ended, unless that training had fewer."""
+        for at, path in enumerate(checkpoints):
+            player = lessons.player_of(READER, path, True, 1)
+            jobs = lessons.validation(player, Validation(pairs=PAIRS, games=0))
+            folder = path.parent / "validation" / self._resources.reader(str(path)).label.stage
+            for result in self._play(jobs, folder, lambda done, total: None):
+                yield result.model_copy(update={"arm": name, "stratum": str(at)})
+
+
+@contextmanager
+def _unshown(task: str) -> Iterator[Progress]:
+    yield lambda done, total: None
+
+
+def main(index: str, training: str, out: str, *tables: str) -> None:
+    torch.set_num_threads(1)
+    resources = Resources(Path(index), "cpu")
+    with actors(resources, 1) as play:
+        bench = _Bench(resources, Path(training).absolute(), Path(out).absolute(), play)
+        made = {"advised": bench.parts(True), "unadvised": bench.parts(False), "ppo": bench.ppo()}
+        for table in tables or made:
+            print(*made[known("table", table, made)], sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
