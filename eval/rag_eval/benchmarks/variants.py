@@ -103,7 +103,8 @@ class _Bench:
             for name, paths in rows.items()
         }
         sizes = [game.decisions for game in pooled[first]]
-        yield f"\n{passed[first].n} trials ({passed[first].clusters} kinds), {sum(sizes):,} decisions\n"
+        trials = f"{passed[first].n} trials ({passed[first].clusters} kinds)"
+        yield f"\n{trials}, {sum(sizes):,} decisions\n"
         yield f"| {title} | Trials passed | Difference | Agreement | Difference | ms |"
         yield "|---" * 6 + "|"
         for name, games in pooled.items():

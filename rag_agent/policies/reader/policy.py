@@ -1,7 +1,6 @@
 """The `reader` at play."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -37,9 +36,10 @@ class ReaderPolicy(Adviser):
         self._reading, self._network = judge, Quick(network)
         self._things = things.Things(judge, self._knowledge, self._beliefs)
         self._history = history.History()
-        width, zeros = network.shape.width, partial(np.zeros, dtype=np.float32)
-        things_read = zeros((2, 0, width)), zeros((2, 0, 2 * width))
-        self._kept = _Kept(*things_read, *zeros((2, 0, 2 * width)), b"", zeros((1, width)))
+        width = network.shape.width
+        embedded, offered = (np.zeros((2, 0, it), np.float32) for it in (width, 2 * width))
+        state = np.zeros((1, width), np.float32)
+        self._kept = _Kept(embedded, offered, offered[0], offered[0], b"", state)
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
         scene, shape = self._observe(situation, options, evidence), self._network.shape

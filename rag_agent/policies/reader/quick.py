@@ -8,6 +8,7 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from numba import njit
 from torch import Tensor, nn
 
@@ -48,7 +49,7 @@ class Quick:
     def remember(self, recent: Vectors) -> Vectors:
         return self._remembered(self._verb[recent[:, 0].astype(int)] + self._outcome(recent[:, 1:]))
 
-    def recall(self, lasting: Vectors) -> Vectors:
+    def recall(self, lasting: NDArray[np.int32]) -> Vectors:
         place = self._place(lasting[:, 1:].clip(max=DEEPEST).astype(np.float32) / 4)
         return self._recalled(self._fact[lasting[:, 0]] + place)
 
