@@ -8,8 +8,8 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from numba import njit
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from rag_agent.policies.reader import features
