@@ -16,10 +16,10 @@ import numpy as np
 
 from rag_agent.policies import parsing
 from rag_agent.policies.reader.reading import CLAIMS, NUMBERS
-from rag_agent.policies.reader.text import tokens
+from rag_agent.policies.reader.text import ATTACKS, FIGURES, tokens
 from rag_agent.retrieval.questions import Question
 from rag_agent.training.pages import Page
-from wiki_index.lines import Line
+from wiki_index.lines import MENTION, Line
 
 LINES = 6  # the most in an exercise
 RANKED = 8  # that they are drawn from
@@ -29,6 +29,10 @@ YES_SHARE = 0.4
 EMPHASIS = {Question.EAT: 6, Question.TOUCH: 6, Question.PROTECTION: 2, Question.DAMAGE: 2}
 _FIGURES = {Question.DAMAGE: ("d7", "2d7", "d17")}  # that no sentence has by chance
 _PLAIN_FIGURES = ("7", "13", "17")
+RELAID = 0.4  # of the exercises on numbers
+_FIELD = re.compile(r"[^:.]{1,25}\.?[^:.]{0,10}: ")
+_ROW_NAME = "This item: "
+_ROW_OPENINGS = ("", _ROW_NAME, "This monster: ", "Name: this item; ", "Item: this item; ")
 ASIDES = 3  # copies of each sentence with a clause added that changes nothing
 _STATEMENTS = tomllib.loads(Path(__file__).with_name("statements.toml").read_text(encoding="utf-8"))
 
@@ -123,12 +127,33 @@ class Exercises:
     def _number(self, question: Question) -> Exercise:
         page, luck = self._page(question, False), self._random.random()
         lines = self._some(page.lines)
-        if not self._made_up or luck < 0.6 or not self._sentences[question, True]:
-            return Exercise(question, lines, page.truth)
-        lines = [it for it in (_without(line, page) for line in lines) if it.masked]
-        stated = luck < 0.87
-        sentence, figure = self._random.choice(self._sentences[question, stated])
-        return Exercise(question, [*lines, sentence], figure if stated else None)
+        truth = page.truth
+        if self._made_up and luck >= 0.6 and self._sentences[question, True]:
+            stated = luck < 0.87
+            sentence, figure = self._random.choice(self._sentences[question, stated])
+            lines = [it for it in (_without(line, page) for line in lines) if it.masked]
+            lines, truth = [*lines, sentence], figure if stated else None
+        if self._made_up and self._random.random() < RELAID:
+            lines = self._relaid(lines, question, truth)
+        return Exercise(question, lines, truth)
+
+    def _relaid(self, lines: list[Line], question: Question, truth: float | None) -> list[Line]:
+        """Its fields as one row of some other table, with fewer columns and in another order."""
+        rows = [it for it in lines if it.part != MENTION and _FIELD.match(it.masked)]
+        rows = [it for it in rows if not it.masked.startswith(ATTACKS)]
+        if not rows:
+            return lines
+        share = self._random.random()
+        fields = [
+            field.masked.removeprefix(_ROW_NAME)
+            for row in rows
+            for field in _fields(row)
+            if states(field, question, truth).any() or self._random.random() < share
+        ]
+        self._random.shuffle(fields)
+        text = self._random.choice(_ROW_OPENINGS) + "; ".join(fields[:FIGURES])
+        row = replace(rows[0], masked=text, part="table")
+        return [row, *(it for it in lines if it not in rows)] if fields else lines
 
     def _page(self, question: Question, yes: bool) -> Page:
         return self._random.choice(self._random.choice(self._pages[question, yes]))
@@ -144,8 +169,11 @@ class Exercises:
         return [line for line in lines if not self._topics[question].search(line.masked)]
 
 
+def _fields(line: Line) -> list[Line]:
+    return [replace(line, masked=field) for field in line.masked.split("; ")]
+
+
 def _without(line: Line, page: Page) -> Line:
     """A row loses the field with the number, and a sentence is lost whole."""
-    fields = (replace(line, masked=field) for field in line.masked.split("; "))
-    kept = [it.masked for it in fields if not states(it, page.question, page.truth).any()]
+    kept = [it.masked for it in _fields(line) if not states(it, page.question, page.truth).any()]
     return replace(line, masked="; ".join(kept))

@@ -11,7 +11,7 @@ from rag_agent import defaults
 from rag_agent.policies.reader import reading
 from rag_agent.policies.reader.judge import TrainedJudge, Vectors
 from rag_agent.policies.reader.reading import ABSENT, CLAIMS, NUMBERS, Answers, Reading, Sheet
-from rag_agent.policies.reader.text import ATTACKS, FIGURES
+from rag_agent.policies.reader.text import ATTACKS, FIGURES, name_as_line
 from rag_agent.retrieval.questions import Query, Question
 from rag_agent.spoilers.splits import Split
 from rag_agent.training.descent import Figures, descend, means
@@ -22,6 +22,7 @@ from wiki_index.index import WikiIndex
 from wiki_index.lines import Line
 
 CLAIMS_A_STEP, NUMBERS_A_STEP = 160, 64
+_BLANK = name_as_line("")
 SMOOTHING = 0.02  # no line is beyond doubt, and a page may be wrong
 
 
@@ -53,7 +54,9 @@ def learn_reading(
         flat = [line for exercise in drawn for line in exercise.lines]
         sizes = torch.tensor([len(exercise.lines) for exercise in drawn])[:, None]
         places = torch.arange(LINES)
-        sheet = Sheet.of(flat, embed(flat)).rows((sizes.cumsum(0) - sizes + places) % len(flat))
+        # For a number the network ignores a row's vector, so a made-up row needs none.
+        meant = [_BLANK if numbers and it.part == "table" else it for it in flat]
+        sheet = Sheet.of(flat, embed(meant)).rows((sizes.cumsum(0) - sizes + places) % len(flat))
         sheet = sheet._replace(parts=sheet.parts * (places < sizes))
         asked = torch.tensor([reading.QUESTIONS.index(it.question) for it in drawn], device=device)
         answers: Answers = network(asked, Sheet(*(it.to(device) for it in sheet)), numbers)

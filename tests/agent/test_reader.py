@@ -83,6 +83,8 @@ def test_it_knows_a_monster_by_its_lines_and_not_by_its_name(level, play, resour
     [
         (Question.SPEED, "Speed: 37", "infobox", 37),
         (Question.PROTECTION, "This item: Cost: 81; Weight: 33; AC: 6; Max AC: 11", "table", 6),
+        (Question.PROTECTION, "Name: this item; Cost: 81; AC: 6; Note: rare", "table", 6),
+        (Question.SPEED, "Name: this monster; Level: 3; Speed: 37; AC: 4", "table", 37),
         (Question.DAMAGE, "Damage vs. small: 3d5+1", "infobox", 10),
         (Question.ATTACKS, "Attacks: Bite 2d9, claw 1d11, passive 3d3 cold", "infobox", 16),
     ],

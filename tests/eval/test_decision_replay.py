@@ -41,7 +41,7 @@ class Reading(Resources):
         return self._says
 
     def policy(self, job):
-        return RuledPolicy(Trusting()) if job.policy == "lm" else super().policy(job)
+        return RuledPolicy(Trusting()) if job.policy == "reader" else super().policy(job)
 
 
 def recorded(tmp_path, **job):

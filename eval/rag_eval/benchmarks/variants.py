@@ -26,7 +26,7 @@ from rag_eval.comparison import SUCCESS, compare
 from rag_eval.statistics import ratio
 from rag_eval.wording import PLAIN, SHARE, figure
 
-STEPS = 1500  # of cloning
+STEPS, UPDATES = 800, 4  # of cloning, and of PPO
 PAIRS = 8
 SEEDS = 3  # of training, for PPO
 WHOLE = "whole"
@@ -64,7 +64,7 @@ class _Bench:
         trained = {"cloning alone": cloned}
         for name, adaptive in (("PPO, adaptive", True), ("PPO, fixed mix", False)):
             trained[name] = [
-                self._trained(name, seed, start=it, ppo={"adaptive": adaptive})
+                self._trained(name, seed, start=it, ppo={"updates": UPDATES, "adaptive": adaptive})
                 for seed, it in enumerate(cloned)
             ]
         yield from self._table("fine-tuning", trained)
