@@ -22,8 +22,8 @@ def ablate(
     study: Annotated[
         Path | None,
         Argument(
-            help="A TOML file, or a ready study: on-off (the default), controls, dose-response, "
-            "kinds-of-page or edited-page.",
+            help="A TOML file, or a ready study: on-off (the default), controls, baselines, "
+            "dose-response, kinds-of-page or edited-page.",
             metavar="[STUDY.toml]",
         ),
     ] = None,

@@ -76,7 +76,9 @@ def test_a_mistake_is_named(tmp_path, text, cause):
         jobs_in(tmp_path, text)
 
 
-@pytest.mark.parametrize("name", ["on-off", "Controls", "dose-response", "kinds-of-page"])
+@pytest.mark.parametrize(
+    "name", ["on-off", "Controls", "baselines", "dose-response", "kinds-of-page"]
+)
 def test_a_ready_study_is_named_and_has_its_baseline(name):
     arms = {job.arm for job in load_study(Path(name), {}).jobs()}
     assert {"on", "off", "scripted", "oracle"} <= arms

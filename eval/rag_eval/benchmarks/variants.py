@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from matplotlib.figure import Figure
 
 from rag_agent.policies.reader.shape import Shape
 from rag_agent.runner.job import GameResult
@@ -23,7 +24,9 @@ from rag_agent.training.recipe import Recipe, Validation
 from rag_agent.training.train import CLONING, READING, best_path, train
 from rag_eval.benchmarks.agreement import Tally, oracle_games, tallies
 from rag_eval.comparison import SUCCESS, compare
-from rag_eval.statistics import ratio
+from rag_eval.report.drawing import BLUE, STYLE, WIDTH, svg
+from rag_eval.report.files import write
+from rag_eval.statistics import Estimate, ratio
 from rag_eval.wording import PLAIN, SHARE, figure
 
 STEPS, UPDATES = 800, 4  # of cloning, and of PPO
@@ -42,12 +45,17 @@ _CHANGES: dict[str, dict[str, Any]] = {
     "1/4 of the data": {"share": 1 / 4},
     "1/16 of the data": {"share": 1 / 16},
 }
+_CURVES = {
+    "width": {"32": "width 32", "64": WHOLE, "128": "width 128"},
+    "share of the data": {"1/16": "1/16 of the data", "1/4": "1/4 of the data", "all": WHOLE},
+}
 _WHOLE = Shape(hierarchy=True, memory=True, streams=True, recurrent=False)
 
 
 class _Bench:
     def __init__(self, resources: Resources, training: Path, out: Path, play: Play) -> None:
         self._resources, self._training, self._out, self._play = resources, training, out, play
+        self._agreement: dict[str, Estimate] = {}  # of the last table's rows
 
     def parts(self, advice: bool) -> Iterator[str]:
         prefix = "advised" if advice else "unadvised"
@@ -58,6 +66,7 @@ class _Bench:
         if advice:
             trained["rules alone"] = self._training / f"{READING}.safetensors"
         yield from self._table(prefix, {name: [it] for name, it in trained.items()})
+        write(self._out / f"{prefix}.svg", _scaling(self._agreement, prefix))
 
     def ppo(self) -> Iterator[str]:
         cloned = [self._cloned(f"advised {WHOLE}", seed) for seed in range(SEEDS)]
@@ -110,11 +119,12 @@ class _Bench:
         for name, games in pooled.items():
             gaps = [it.agreed - base.agreed for it, base in zip(games, pooled[first], strict=True)]
             gap = passed[name].difference
+            self._agreement[name] = ratio([it.agreed for it in games], sizes, (0, 1))
             cells = (
                 name,
                 figure(passed[name].value, SUCCESS),
                 figure(gap, SHARE, signed=True) if gap and name != first else "",
-                figure(ratio([it.agreed for it in games], sizes, (0, 1)), SHARE),
+                figure(self._agreement[name], SHARE),
                 figure(ratio(gaps, sizes), SHARE, signed=True) if name != first else "",
                 figure(ratio([it.milliseconds for it in games], sizes), PLAIN).split()[0],
             )
@@ -128,6 +138,20 @@ class _Bench:
             folder = path.parent / "validation" / self._resources.reader(str(path)).label.stage
             for result in self._play(jobs, folder, lambda done, total: None):
                 yield result.model_copy(update={"arm": name, "stratum": str(at)})
+
+
+@STYLE
+def _scaling(agreement: Mapping[str, Estimate], title: str) -> str:
+    plot = Figure(figsize=(WIDTH, 2.6))
+    for axes, (label, points) in zip(
+        plot.subplots(1, 2, sharey=True), _CURVES.items(), strict=True
+    ):
+        found = [agreement[name] for name in points.values()]
+        axes.plot(list(points), [100 * it.mean for it in found], "o-", color=BLUE)
+        lows, highs = [100 * (it.low or 0) for it in found], [100 * (it.high or 1) for it in found]
+        axes.vlines(list(points), lows, highs, BLUE)
+        axes.set(title=title, xlabel=label, ylabel="agreement with oracle, %")
+    return svg(plot)
 
 
 @contextmanager
