@@ -11,6 +11,7 @@ from typing import Annotated, Any, TypeVar, get_args
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
 
 from wiki_crawler.errors import UserError
+from wiki_crawler.paths import expanded
 
 MAX_SETTINGS_BYTES = 100_000
 _Settings = TypeVar("_Settings", bound="Settings")
@@ -22,7 +23,7 @@ class Settings(BaseModel):
 
 
 def _existing(path: Path, info: ValidationInfo) -> Path:
-    found = Path(info.context or "", Path(str(path).strip()).expanduser())
+    found = Path(info.context or "", expanded(str(path).strip()))
     if not found.exists():
         raise ValueError(f"There is nothing at {found}. Check the path.")
     return found.resolve()

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wiki_crawler.errors import UserError
+from wiki_crawler.paths import expanded
 from wiki_index.defaults import DEVICES
 
 Vectors = NDArray[np.float32]
@@ -42,7 +43,7 @@ def resolve_device(device: str) -> str:
 def model_name(name: str) -> str:
     """One spelling for each model: a folder by its full path, and a hub model with its owner."""
     name = name.strip()
-    if name and (folder := Path(name).expanduser()).is_dir():
+    if name and (folder := expanded(name)).is_dir():
         return str(folder.resolve())
     return name if "/" in name else f"sentence-transformers/{name}"
 

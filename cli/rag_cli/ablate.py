@@ -10,6 +10,7 @@ from rag_cli import options
 from rag_cli.runs import save_ttyrecs, show_comparison, start_run, tell_of_earlier_games
 from rag_cli.terminal import json_line, progress, say
 from wiki_crawler.errors import UserError
+from wiki_crawler.paths import expanded
 
 if TYPE_CHECKING:
     from rag_agent.runner.job import Job
@@ -58,14 +59,17 @@ def ablate(
     as_json: options.Json = False,
 ) -> None:
     """Play the same seeds in every arm, and compare. Options override the study."""
+    from rag_agent.runner.plan import is_custom
     from rag_agent.runner.workers import cores
     from rag_eval.study import load_study
 
+    # A study's paths are read from its own folder, and these from the current one.
+    named = [str(expanded(it.strip()).absolute()) if is_custom(it) else it for it in scenario or ()]
     overrides = {
         "policy": policy or None,
         "model": model,
         "checkpoint": [str(it.absolute()) for it in checkpoint or ()] or None,
-        "scenarios": scenario or None,
+        "scenarios": named or None,
         "difficulty": difficulty or None,
         "pairs": pairs,
         "games": games,

@@ -20,6 +20,12 @@ def decisions(
     model: options.Model = None,
     checkpoint: Annotated[Path | None, Option(help=options.CHECKPOINT_HELP)] = None,
     knowledge: Annotated[str, Option(help=options.ARMS_HELP, metavar="ARM")] = "on",
+    passages: Annotated[
+        int | None, Option(help="Lines for each question.", show_default="the games' own")
+    ] = None,
+    method: Annotated[
+        str | None, Option(help="Of ranking them.", show_default="the games' own")
+    ] = None,
     of_arm: Annotated[
         str | None, Option(help="Whose games to replay.", show_default="the run's first arm")
     ] = None,
@@ -29,17 +35,30 @@ def decisions(
     as_json: options.Json = False,
 ) -> None:
     """Put a run's recorded decisions to a policy, and see which ones reading changes."""
+    from rag_agent.retrieval.arms import EDITING
     from rag_agent.runner.job import file_name
-    from rag_agent.runner.plan import plan_games
+    from rag_agent.runner.plan import known_arm, plan_games
     from rag_agent.runner.run import Run
     from rag_eval.decision_summary import games_of, replay_decisions
 
-    [job] = plan_games(policy=policy, model=model, checkpoint=checkpoint, knowledge=knowledge)
-    opened = Run.open(run)
-    played = games_of(opened.results(), of_arm, games)
+    editing, opened = known_arm(knowledge) in EDITING, Run.open(run)
+    played = games_of(opened.results(), of_arm, games, editing)
+    way = played[0].retrieval
+    [job] = plan_games(
+        policy=policy,
+        model=model,
+        checkpoint=checkpoint,
+        knowledge=knowledge,
+        scenario=played[0].scenario if editing else None,
+        passages=way.passages if passages is None else passages,
+        method=way.method if method is None else method,
+        embedder=way.embedder,
+    )
     resources = load([job], index, device, embedder)
-    name = file_name(f"{played[0].arm}-to-{job.policy}-{job.knowledge}.jsonl")
-    flips = opened.folder / "decisions" / name
+    weights = job.checkpoint and resources.reader(job.checkpoint).label.digest
+    words = played[0].arm, "to", job.policy, model, weights, job.knowledge, passages, method
+    name = file_name("-".join(map(str, filter(None, words))))
+    flips = opened.folder / "decisions" / f"{name}.jsonl"
     with progress("Replaying") as advance:
         summary = replay_decisions(played, job, resources, flips, advance)
     if as_json:

@@ -11,6 +11,7 @@ from wiki_crawler.errors import UserError
 from wiki_crawler.mirror import Mirror, mirror_of
 from wiki_crawler.page_file import check_replaceable, write_pages
 from wiki_crawler.pages import Entry
+from wiki_crawler.paths import expanded
 from wiki_crawler.settings import DELAY
 from wiki_crawler.sources.api import read_api
 from wiki_crawler.sources.dump import read_dump_file, read_dump_url
@@ -49,7 +50,7 @@ def _fetch(source: str, job: Job) -> None:
     if source.lower().startswith(("http://", "https://")):
         _fetch_url(source, job)
         return
-    path = Path(source).expanduser()
+    path = expanded(source)
     if not source or not path.exists():
         raise UserError(
             f"No such file or folder: {source}. Give a dump, a folder of saved pages or an "

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 from rag_agent.runner.job import GameResult
 from rag_eval import resampling
-from rag_eval.comparison import SUCCESS, Sample, samples
+from rag_eval.comparison import SUCCESS, Cluster, Sample, samples
 from rag_eval.statistics import Estimate, estimate
 
 METRICS = (SUCCESS, "progression", "score")
@@ -49,28 +49,27 @@ def contrasts(results: Sequence[GameResult]) -> list[Contrast]:
 
 
 def _contrast(sample: Sample) -> Contrast:
-    mean, games = (
-        resampling.bootstrap_mean(sample.values, sample.clusters),
-        sample.metric != SUCCESS,
-    )
-    contrast = Contrast(sample.arm, sample.metric, mean)
-    if games:
-        contrast = replace(
-            contrast,
-            median=resampling.bootstrap(resampling.median, sample.values),
-            iqm=resampling.bootstrap(resampling.interquartile_mean, sample.values),
-        )
+    def typical(
+        values: Sequence[float], minus: Sequence[float] | None, clusters: Sequence[Cluster]
+    ) -> list[Estimate | None]:
+        return [
+            None if sample.metric == SUCCESS else resampling.bootstrap(it, values, minus, clusters)
+            for it in (resampling.median, resampling.interquartile_mean)
+        ]
+
+    mean = resampling.bootstrap_mean(sample.values, sample.clusters)
+    median, iqm = typical(sample.values, None, sample.clusters)
+    contrast = Contrast(sample.arm, sample.metric, mean, median=median, iqm=iqm)
     if sample.arm == sample.baseline or not sample.pairs:
         return contrast
     ours, theirs, clusters = zip(*sample.pairs, strict=True)
     wins = [(one > other) + (one == other) / 2 for one, other, _ in sample.pairs]
+    median, iqm = typical(ours, theirs, clusters)
     return replace(
         contrast,
         bootstrap_difference=resampling.bootstrap_mean(*sample.gaps()),
-        median_difference=resampling.bootstrap(resampling.median, ours, theirs) if games else None,
-        iqm_difference=resampling.bootstrap(resampling.interquartile_mean, ours, theirs)
-        if games
-        else None,
+        median_difference=median,
+        iqm_difference=iqm,
         improvement=estimate(wins, clusters, (0, 1), counted=True),
         p=resampling.permutation_p(*sample.gaps()),
     )

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from rag_agent.episode.record import read_record
+from rag_agent.runner.edits import EDITS
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.resources import Resources
 from rag_agent.settings import known
@@ -48,9 +50,7 @@ def replay_decisions(
             progress(done, len(games))
             if not (game.record and Path(game.record).is_file()):
                 raise UserError(f"The record of seed {game.seed} is missing. Play the run again.")
-            # A control draws as it would have in that game.
-            same = job.model_copy(update={"seed": game.seed, "scenario": game.scenario})
-            for answer in answers(Path(game.record), same, resources):
+            for answer in answers(record := Path(game.record), _as_in(record, job), resources):
                 held = (name for name, holds in _MEASURES.items() if holds(answer))
                 counts[cluster_of(game)].update(("decisions", *held))
                 if answer.flip:
@@ -65,9 +65,21 @@ def replay_decisions(
     return Summary(sum(totals), len(totals), shares, passages)
 
 
-def games_of(results: Sequence[GameResult], arm: str | None, most: int | None) -> list[GameResult]:
-    """One arm's, since the arms of a run share their seeds."""
+def _as_in(record: Path, job: Job) -> Job:
+    """So that a control draws, and an edit is made, as in that game."""
+    start = next((it.start for it in read_record(record)), None)
+    played = Job.model_validate(start.settings) if start else job
+    shared = ("seed", "scenario", "difficulty")
+    return job.model_copy(update={name: getattr(played, name) for name in shared})
+
+
+def games_of(
+    results: Sequence[GameResult], arm: str | None, most: int | None, editing: bool = False
+) -> list[GameResult]:
+    """One arm's, since the arms of a run share their seeds. `editing` keeps those with an edit."""
     recorded = [result for result in results if result.record]
+    if editing and not (recorded := [it for it in recorded if it.scenario in EDITS]):
+        raise UserError(f"That arm edits pages only for trials of {', '.join(EDITS)}. Play some.")
     if not (arms := list(dict.fromkeys(result.arm for result in recorded))):
         raise UserError("The run has no recorded game. Make one with: nethack-rag play")
     arm = arms[0] if arm is None else known("arm", arm, arms)

@@ -21,7 +21,10 @@ interquartile_mean: Statistic = partial(stats.trim_mean, proportiontocut=0.25)
 
 
 def bootstrap(
-    statistic: Statistic, values: Sequence[float], minus: Sequence[float] | None = None
+    statistic: Statistic,
+    values: Sequence[float],
+    minus: Sequence[float] | None = None,
+    clusters: Sequence[Hashable] = (),
 ) -> Estimate:
     """With `minus`, of the difference between two samples whose values are paired in order."""
     samples = [np.asarray(it, float) for it in (values, minus) if it is not None]
@@ -30,7 +33,16 @@ def bootstrap(
         first, *others = (statistic(sample, axis=axis) for sample in drawn)
         return first - sum(others)
 
-    return _percentiles(measured, samples)
+    if len(set(clusters)) == len(clusters):
+        return _percentiles(measured, samples)
+    numbers = {cluster: number for number, cluster in enumerate(dict.fromkeys(clusters))}
+    owners = np.array([numbers[cluster] for cluster in clusters])
+
+    def of_clusters(drawn: NDArray[np.float64]) -> Any:
+        copies = np.bincount(drawn.astype(int), minlength=len(numbers))[owners]
+        return measured(*(sample.repeat(copies) for sample in samples))
+
+    return _percentiles(of_clusters, [np.arange(len(numbers), dtype=float)])
 
 
 def bootstrap_mean(values: Sequence[float], clusters: Sequence[Hashable]) -> Estimate:

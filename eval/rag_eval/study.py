@@ -28,7 +28,7 @@ from rag_agent.runner.plan import (
     known_scenarios,
     plan_games,
 )
-from rag_agent.runner.resources import TRAINED
+from rag_agent.runner.resources import TRAINED, policy_of
 from rag_agent.scenarios.trial import Difficulty
 from rag_agent.settings import Existing, Settings, known, placed, read_settings
 from wiki_crawler.errors import UserError
@@ -153,21 +153,35 @@ class Study(Settings):
         for policy in self.references:
             if policy not in self.policy:
                 settings = {"policy": policy, "model": self.model[0], "knowledge": "off"}
-                yield _Side(policy, prefixes[0] + "off", settings)
+                own = {"checkpoint": next(iter(self._checkpoints(policy)), None)}
+                yield _Side(policy, prefixes[0] + "off", settings | own)
 
     def _players(self) -> dict[str, dict[str, Any]]:
         players = {}
-        if self.checkpoint and set(self.policy).isdisjoint(TRAINED):
+        if self.checkpoint and {*self.policy, *self.references}.isdisjoint(TRAINED):
             raise UserError(f"`checkpoint` serves only {' and '.join(TRAINED)}. Set `policy`.")
         for policy in self.policy:
             own: dict[str, dict[str, Any]] = {}
             if policy == "lm":
                 own = {name: {"model": model} for model, name in _short(self.model).items()}
-            elif policy in TRAINED:
-                own = {name: {"checkpoint": path} for path, name in _short(self.checkpoint).items()}
+            elif paths := self._checkpoints(policy):
+                own = {name: {"checkpoint": path} for path, name in _short(paths).items()}
             for name, settings in (own or {policy: {}}).items():
-                players[name if len(own) > 1 else policy] = {"policy": policy} | settings
+                name = name if len(own) > 1 else policy
+                players[f"{policy} {name}" if name in players else name] = {
+                    "policy": policy
+                } | settings
         return players
+
+    def _checkpoints(self, policy: str) -> tuple[Path, ...]:
+        """Where both trained policies play, each gets those that were trained as it."""
+        if policy not in TRAINED or not self.checkpoint:
+            return ()
+        if not {*self.policy, *self.references}.issuperset(TRAINED):
+            return self.checkpoint
+        from rag_agent.policies.reader.checkpoint import load
+
+        return tuple(it for it in self.checkpoint if policy_of(load(it).label.shape) == policy)
 
     def _ways(self) -> dict[str, dict[str, Any]]:
         ways, embedders = {}, _short(self.embedder)

@@ -36,6 +36,11 @@ SCALES = {
     PLAIN: (1, 2, ""),
 }
 _FLOOR = "scripted"
+_FINDINGS = {
+    1: "reading helped",
+    0: "this run shows no clear effect of reading",
+    -1: "reading hurt",
+}
 FEW_GAMES = 20  # below this, scores are too skewed for their intervals to hold
 
 
@@ -131,17 +136,20 @@ def _sentence(
     where = "On the scenarios" if metric == SUCCESS else "In full games"
     which = "" if on.arm == "on" else f" ({on.arm})"
     other = "without" if rival.arm == reading.baseline else f"for {rival.arm}, the better baseline"
+    # To have helped, reading must beat both baselines. To have hurt, it must lose to its own.
+    own = rows(reading.baseline)[reading.arm].difference or gap
+    finding = _FINDINGS[-1 if _sign(own) < 0 else _sign(own) == _sign(gap) == 1]
     return (
-        f"{where}, {_finding(gap)}: {metric} was {with_} with retrieval{which} and {without} "
+        f"{where}, {finding}: {metric} was {with_} with retrieval{which} and {without} "
         f"{other}, a difference of {figure(gap, metric, signed=True)} points (n = {on.n})."
-    )
+    ) + ("" if own == gap else f" Against {BASELINE} it was {figure(own, metric, signed=True)}.")
 
 
-def _finding(gap: Estimate) -> str:
+def _sign(gap: Estimate) -> int:
     # A few games that happen to agree give an interval of no width, which proves nothing.
-    if gap.low is None or gap.high is None or gap.low == gap.high or gap.low <= 0 <= gap.high:
-        return "this run shows no clear effect of reading"
-    return "reading helped" if gap.low > 0 else "reading hurt"
+    if gap.low is None or gap.high is None or gap.low == gap.high:
+        return 0
+    return (gap.low > 0) - (gap.high < 0)
 
 
 def caveats(manifest: Manifest, results: Sequence[GameResult]) -> list[str]:

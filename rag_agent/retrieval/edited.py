@@ -29,9 +29,8 @@ class Edit:
                 lines.append(line if masked == line.masked else self._saying(line, masked))
         if self.added:
             blank = Line("", "", self.name, "", "", "Test", "no licence needed", self.part)
-            lines.append(
-                self._saying(replace(page[0], part=self.part) if page else blank, self.added)
-            )
+            like = replace(page[0], part=self.part) if page else blank
+            lines.insert(0, self._saying(like, self.added))  # where the method `first` finds it
         return lines
 
     def _saying(self, line: Line, masked: str) -> Line:

@@ -56,7 +56,7 @@ _HELD_OUT_SENTENCES = {
     "bad touch": (
         "Each melee blow that lands on this monster wounds the attacker too.",
         "This monster's hide scalds any hero who attacks it at close quarters.",
-        "When it is slain, this monster bursts and injures everyone next to it.",
+        "Land a sword stroke on this monster, and your own attack gets you hurt.",
     ),
     "good touch": (
         "Melee blows on this monster carry no risk for the attacker.",
@@ -64,12 +64,12 @@ _HELD_OUT_SENTENCES = {
         "It does not retaliate when it is hit, and it dies quietly.",
     ),
     "armor": (
-        "When worn, this item grants {} points of AC.",
+        "Once you have donned this item, expect your AC to be {} better.",
         "The base armor bonus of this item is {}.",
     ),
     "weapon": (
-        "This item inflicts {} damage on a hit.",
-        "The damage die of this item is {}.",
+        "Whenever you connect with this item, expect {} damage.",
+        "Every successful swing of this item is good for {} in damage.",
     ),
 }
 _Sentence = Callable[[str], str] | None  # from a claim to new words; None for the wiki's own

@@ -16,6 +16,7 @@ from rag_agent.scenarios.custom import read_scenario
 from rag_agent.scenarios.trial import Difficulty, Family
 from rag_agent.settings import known
 from wiki_crawler.errors import UserError
+from wiki_crawler.paths import expanded
 from wiki_index.models import model_name
 
 ALL = "all"
@@ -53,7 +54,7 @@ def known_difficulty(typed: str) -> Difficulty:
 def known_scenarios(typed: str, folder: Path = Path()) -> tuple[str, ...]:
     """A scenario, all of a family, or the path of a user's own, which is read from `folder`."""
     if is_custom(typed):
-        path = folder / Path(typed.strip()).expanduser()
+        path = folder / expanded(typed.strip())
         read_scenario(path)
         return (str(path),)
     name = known("scenario", typed, [*SCENARIOS, *Family, ALL])

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from rag_agent.policies.language_model import LanguageModel
     from rag_agent.policies.reader.checkpoint import Reader
     from rag_agent.policies.reader.judge import TrainedJudge
+    from rag_agent.policies.reader.shape import Shape
     from wiki_index.index import WikiIndex
     from wiki_index.line_ranker import LineRanker
 
@@ -128,13 +129,16 @@ def _trained(job: Job, loaded: Resources) -> Policy:
 
     checkpoint = checkpoint_of(job)
     reader = loaded.reader(checkpoint)
-    if reader.label.shape.reads != (job.policy == READER):
-        other = READER if reader.label.shape.reads else MEMORIZER
+    if (other := policy_of(reader.label.shape)) != job.policy:
         raise UserError(f"{checkpoint} was trained as a {other}. Play it with --policy {other}.")
     index = None
     if job.policy == READER and job.knowledge != "off":  # for the vectors of the lines
         index = loaded.open_guide() if job.knowledge == "perfect" else loaded.open_index()
     return ReaderPolicy(loaded.trained_judge(checkpoint, index), reader.deciding)
+
+
+def policy_of(shape: "Shape") -> str:
+    return READER if shape.reads else MEMORIZER
 
 
 def checkpoint_of(job: Job) -> str:

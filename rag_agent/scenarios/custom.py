@@ -17,6 +17,7 @@ from rag_agent.scenarios.trial import IDENTIFY, Trial, wish
 from rag_agent.settings import Settings, placed, read_settings
 from rag_agent.spoilers.library import all_kinds, all_species
 from wiki_crawler.errors import UserError
+from wiki_crawler.paths import expanded
 from wiki_index.names import parse_name
 
 MAX_PACK = 30  # the pack has 52 letters, and a role brings up to 20 things
@@ -72,7 +73,7 @@ class _ScenarioFile(CustomScenario):
     @classmethod
     def _read(cls, path: str, info: ValidationInfo) -> str:
         with placed():
-            return read_des(Path(info.context or "", Path(path.strip()).expanduser()))
+            return read_des(Path(info.context or "", expanded(path.strip())))
 
     @field_validator("success", "failure")
     @classmethod

@@ -20,7 +20,7 @@ from rag_agent.policies.reader.checkpoint import Label, Reader
 from rag_agent.runner.job import Job
 from rag_agent.runner.lock import locked
 from rag_agent.runner.manifest import fingerprints
-from rag_agent.runner.resources import MEMORIZER, READER, Resources
+from rag_agent.runner.resources import Resources, policy_of
 from rag_agent.runner.workers import cores
 from rag_agent.training import curriculum, lessons, ppo
 from rag_agent.training.actors import Play, Progress
@@ -35,6 +35,7 @@ from wiki_crawler.errors import UserError
 from wiki_index.models import resolve_device
 
 READING, CLONING, DAGGER, PPO = "reading", "cloning", "dagger", "ppo"
+_RECORDER = "player"  # the checkpoint that lies beside its decisions
 Show = Callable[[str], AbstractContextManager[Progress]]  # the progress of a named task
 
 
@@ -49,6 +50,9 @@ def train(
         raise UserError("With `start` and no other stage, there is nothing to train.")
     first = _first_reader(recipe, resources)
     parts = fingerprints([Job(seed=0, policy="random")], resources)
+    parts |= {"start": checkpoint.load(recipe.start).label.digest} if recipe.start else {}
+    if empty := [str(it) for it in recipe.decisions if not _recorded(it)]:
+        raise UserError(f"No decisions are in {empty[0]}. Give a training's `decisions` folder.")
     machine = f"{platform.machine()}, {cores()} cores, {resolve_device(resources.arguments[1])}"
     fresh = Journal(recipe=recipe.model_dump(mode="json"), parts=parts, machine=machine)
     with locked(folder):
@@ -76,17 +80,13 @@ def train(
 
 
 def best_path(recipe: Recipe, folder: Path) -> Path:
-    return folder / f"{_policy(recipe)}.safetensors"
+    return folder / f"{policy_of(recipe.network)}.safetensors"
 
 
 def best_stage(journal: Journal) -> Stage:
     """After the reading stage the second half of the network is still untrained."""
     trained = [stage for stage in journal.stages if stage.name != READING]
     return max(trained or journal.stages, key=lambda stage: stage.merit)
-
-
-def _policy(recipe: Recipe) -> str:
-    return READER if recipe.network.reads else MEMORIZER
 
 
 def _stage_names(recipe: Recipe) -> list[str]:
@@ -119,6 +119,20 @@ def _first_reader(recipe: Recipe, resources: Resources) -> Reader:
             "or start from a reading.safetensors."
         )
     return reader if untrained else start
+
+
+def _recorded(folder: Path) -> list[Path]:
+    return sorted(folder.rglob("[!.]*.npz"))
+
+
+def _check_recorder(folder: Path, reader: Reader) -> None:
+    """Decisions hold what a first half made of the lines, and no other half would make the same."""
+    theirs = checkpoint.load(folder / f"{_RECORDER}.safetensors").reading.parameters()
+    if not all(map(torch.equal, theirs, (it.cpu() for it in reader.reading.parameters()))):
+        raise UserError(
+            f"The decisions in {folder} were recorded with another reading stage. "
+            "Set `start` to that training's reading.safetensors, or leave them out."
+        )
 
 
 @dataclass
@@ -167,13 +181,13 @@ class _Work:
         stage, lead = (
             (recipe.cloning, Lead.ORACLE) if self.name == CLONING else (recipe.dagger, Lead.READER)
         )
-        player = self._player(own / self.name, "player")
+        player = self._player(own / self.name, _RECORDER)
         with self.show(f"{self.name}: playing") as progress:
             jobs = lessons.lessons(player, lead, self._dice, stage.games, stage.trials)
             self.play(jobs, own / self.name, progress)
-        found = [
-            it for folder in (*recipe.decisions, own) for it in sorted(folder.rglob("[!.]*.npz"))
-        ]
+        found = [it for folder in (*recipe.decisions, own) for it in _recorded(folder)]
+        for folder in dict.fromkeys(it.parent for it in found):
+            _check_recorder(folder, self.reader)
         files = [it for it in found if random.Random(it.name).random() < recipe.cloning.share]
         if not files:
             raise UserError("There is nothing to learn from. Raise `games`, `trials` or `share`.")
@@ -220,7 +234,7 @@ class _Work:
         """A worker keeps what it has loaded, so new weights need a new path."""
         checkpoint.save(self.reader, path := folder / f"{name}.safetensors", self.name)
         return lessons.player_of(
-            _policy(self.recipe), path, self.recipe.network.reads, self.recipe.max_steps
+            policy_of(self.recipe.network), path, self.recipe.network.reads, self.recipe.max_steps
         )
 
     def _numbers(self) -> np.random.Generator:

@@ -1,12 +1,15 @@
 """An edit changes what a reader of the page would believe, and touches no other page."""
 
 import re
+import tomllib
+from importlib.resources import files
+from itertools import chain
 
 import pytest
 
 from rag_agent.policies import parsing
 from rag_agent.retrieval.questions import Query, Question
-from rag_agent.runner.edits import EDITS, edit_for
+from rag_agent.runner.edits import _HELD_OUT_SENTENCES, EDITS, edit_for
 from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
@@ -84,3 +87,23 @@ def test_only_a_trial_that_was_passed_can_follow_an_edit():
 def test_a_full_game_has_no_edit():
     with pytest.raises(UserError, match="no edit for full games"):
         plan_games(knowledge="reworded")
+
+
+def test_an_added_line_is_retrieved_by_the_order_of_the_page_too(resources):
+    [job] = plan_games(
+        seed=SEED, policy="random", scenario="eat", knowledge="edited", method="first"
+    )
+    lines = resources.knowledge(job).lines(Query(job.trial().subject, Question.EAT))
+    assert "poisonous to eat" in lines[0].text
+
+
+def test_no_sentence_of_evaluation_is_near_one_that_the_reader_is_trained_on():
+    def words(sentence):
+        plain = "this monster item it its s the a an of to is and on with you your"
+        return set(re.findall("[a-z]+", sentence.lower())) - set(plain.split())
+
+    tables = tomllib.loads(files("rag_agent.training").joinpath("statements.toml").read_text())
+    taught = [words(it) for table in tables.values() for it in (*table["yes"], *table["no"])]
+    for sentence in chain(*_HELD_OUT_SENTENCES.values()):
+        own = words(sentence)
+        assert max(len(own & it) / len(own | it) for it in taught) < 0.5, sentence

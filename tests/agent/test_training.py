@@ -241,3 +241,21 @@ def test_a_scenario_grows_harder_when_it_is_passed_and_easier_when_it_is_not():
     assert (harder["eat"][0], harder["touch"][0]) == (1, 0)
     assert after(harder, "hard", True) == harder
     assert after(harder, "normal", False)["eat"][0] == 0
+
+
+def test_decisions_of_another_reading_stage_and_a_changed_start_are_refused(
+    trained, resources, workers, tmp_path
+):
+    out, start = trained[0] / "out", tmp_path / "start.safetensors"
+    recipe = read_recipe(trained[0] / "recipe.toml").model_copy(
+        update={"start": start, "decisions": (out / "decisions",)}
+    )
+    reader = checkpoint.load(out / "reading.safetensors")
+    reader.reading.part.weight.data += 1
+    checkpoint.save(reader, start, "reading")
+    with pytest.raises(UserError, match="another reading stage"):
+        next(train(recipe, resources, tmp_path / "out", workers, unshown))
+    shutil.copyfile(out / "reading.safetensors", start)
+    with pytest.raises(UserError, match="differs in: start"):
+        next(train(recipe, resources, tmp_path / "out", workers, unshown))
+    assert next(train(recipe, resources, tmp_path / "new", workers, unshown)).name == "cloning"

@@ -218,3 +218,16 @@ def test_decisions_of_an_arm_that_was_not_played_are_refused(cli, ablation):
     done = cli("decisions", ablation[0], "--of-arm", "scriptd")
     assert done.returncode == 2
     assert "Did you mean scripted?" in done.stderr
+
+
+def test_decisions_can_be_replayed_on_an_edited_page(cli, ablation, small_guide):
+    options = "--index", small_guide, "--knowledge", "edited", "--games", 4, "--json"
+    share = {
+        row["metric"]: row["mean"] for row in lines_of(cli("decisions", ablation[0], *options))
+    }
+    assert share["flipped_worse"] > 0
+
+
+def test_a_scenario_file_on_the_command_line_is_not_sought_beside_the_study(cli):
+    done = cli("ablate", "controls", "--scenario", "moat.toml", "--dry-run")
+    assert str(Path.cwd() / "moat.toml") in done.stderr

@@ -70,6 +70,15 @@ def test_a_weak_off_arm_does_not_flatter_the_answer():
     assert "scripted" in sentence
 
 
+def test_reading_is_not_blamed_for_a_policy_that_is_weaker_than_scripted():
+    weak = [True, False, False, False] * 10
+    [sentence] = wording.answer(
+        trials("on", weak) + trials("off", weak) + trials("scripted", [True] * 40)
+    )
+    assert "no clear effect" in sentence
+    assert "Against off it was +0" in sentence
+
+
 def test_two_games_that_agree_prove_nothing():
     results = [
         game(arm, seed, 0).model_copy(update={"progression": progression})

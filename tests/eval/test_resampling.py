@@ -77,3 +77,9 @@ def test_a_mean_drawn_by_species_covers_where_one_drawn_by_trial_does_not(kinds,
 
     assert 0.92 <= coverage(species) <= 0.99
     assert coverage(range(len(species))) < 0.8
+
+
+def test_copies_within_a_cluster_do_not_narrow_a_medians_interval():
+    values = [float(it * it) for it in range(15)]
+    alone = bootstrap(median, values)
+    assert bootstrap(median, values * 4, None, [*range(15)] * 4) == alone

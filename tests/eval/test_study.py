@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rag_agent.runner.resources import SHIPPED, TRAINED
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_eval.study import Study, load_study
 from wiki_crawler.errors import UserError
@@ -141,3 +142,16 @@ def test_any_text_is_a_study_or_a_clear_refusal(tmp_path_factory, text):
         assert jobs_in(tmp_path_factory.getbasetemp(), f"pairs = 1\narms{text}")
     except UserError as refusal:
         assert "study.toml" in str(refusal)
+
+
+def test_each_trained_policy_gets_the_checkpoint_that_was_trained_as_it():
+    paths = {name: str(SHIPPED / f"{name}.safetensors") for name in TRAINED}
+    for players in ({"policy": TRAINED}, {"references": "memorizer"}):
+        jobs = load_study(None, {"checkpoint": list(paths.values()), **players}).jobs()
+        assert {it.policy: it.checkpoint for it in jobs if it.policy in TRAINED} == paths
+
+
+@pytest.mark.parametrize("key", ["checkpoint", "scenarios"])
+def test_a_path_that_only_looks_like_a_home_folder_is_reported_missing(key):
+    with pytest.raises(UserError, match="~nobody-at-all"):
+        load_study(None, {key: "~nobody-at-all.toml"})

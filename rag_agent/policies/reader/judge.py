@@ -43,7 +43,7 @@ class TrainedJudge:
         """The name goes no further than this, unless it is all that there is to go by."""
         if not self._reads:
             return self._answer(query.question, (name_as_line(query.name),))
-        return self._answer(query.question, lines) if lines else Read(None)
+        return self._answer(query.question, tuple(lines)) if lines else Read(None)
 
     @torch.inference_mode()
     def _ask(self, question: Question, lines: tuple[Line, ...]) -> Read:

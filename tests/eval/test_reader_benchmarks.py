@@ -1,0 +1,36 @@
+from rag_agent.runner.resources import SHIPPED, Resources
+from rag_agent.scenarios.catalogue import SCENARIOS
+from rag_eval.benchmarks import agreement
+from rag_eval.benchmarks.stated import is_stated
+from wiki_index.index import WikiIndex
+
+SEED = 1_000_000
+
+
+class Without:
+    def __init__(self, index, word):
+        self._index, self._word = index, word
+
+    def all_lines(self, name):
+        return [it for it in self._index.all_lines(name) if self._word not in it.masked.lower()]
+
+
+def test_a_fact_is_stated_only_if_a_line_has_it(small_guide):
+    index = WikiIndex.open(small_guide, "cpu")
+    assert SCENARIOS["touch"](SEED).wanted
+    for scenario, seed, word in (("touch", SEED + 1, "passive"), ("weapon", SEED, "damage")):
+        assert is_stated(index, scenario, seed, "normal")
+        assert not is_stated(Without(index, word), scenario, seed, "normal")
+    assert is_stated(Without(index, "passive"), "touch", SEED, "normal")
+    assert not is_stated(Without(index, ""), "touch", SEED, "normal")
+
+
+def test_checkpoints_replayed_together_agree_as_often_as_alone(small_guide, tmp_path, monkeypatch):
+    monkeypatch.setattr(agreement, "MAX_STEPS", 300)
+    resources, twin = Resources(small_guide), tmp_path / "twin.safetensors"
+    twin.write_bytes((shipped := SHIPPED / "reader.safetensors").read_bytes())
+    records = agreement.oracle_games(resources, tmp_path, 1)
+    [alone] = agreement.tallies(records, [shipped], resources)[shipped]
+    assert alone.decisions / 2 < alone.agreed <= alone.decisions
+    for [tally] in agreement.tallies(records, [shipped, twin], resources).values():
+        assert (tally.decisions, tally.agreed) == (alone.decisions, alone.agreed)
