@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from rag_agent.episode.replay import replay
 from rag_agent.memory.situation import Situation
-from rag_agent.policies.policy import Choice, Policy
+from rag_agent.policies.policy import Choice, Policy, Remembering
 from rag_agent.retrieval.knowledge import Evidence, Knowledge, NoKnowledge, gather
 from rag_agent.retrieval.questions import Query
 from rag_agent.runner.job import Job
@@ -95,6 +95,9 @@ def answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:
         # The repertoire withdraws what was tried in vain, so it must hear of what was tried.
         if taken := next((it for it in options if str(it) == recorded.choice), None):
             skills.run(taken, memory)
+            for policy in (reading, unread):
+                if isinstance(policy, Remembering):
+                    policy.taken(taken, situation)
 
 
 def _as_good(choice: Choice, best: Choice) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.goals import Goal
@@ -29,3 +29,11 @@ class Policy(Protocol):
     def choose(
         self, situation: Situation, options: Sequence[Option], evidence: Evidence
     ) -> Choice: ...
+
+
+@runtime_checkable
+class Remembering(Protocol):
+    """A policy that remembers its own actions."""
+
+    def taken(self, option: Option, situation: Situation) -> None:
+        """In a replay: this was played, whatever it has just chosen."""

@@ -60,7 +60,7 @@ class Apprentice(ReaderPolicy):
             logits, value = choices.options[0], float(choices.value[0])
             luck = self._dice.gumbel(size=len(options)) if self._lead is Lead.CHANCE else 0
             index = int((logits + luck).argmax())
-        self._begin(options[index], situation)
+        self.taken(options[index], situation)
 
         if self._notes and (last := self._notes[-1]):
             last[1].deeds[: len(self._watched)] = [_deed(*it, situation) for it in self._watched]

@@ -7,6 +7,7 @@ import pytest
 from rag_agent.beliefs import Belief, NoJudge
 from rag_agent.episode.record import read_record
 from rag_agent.policies.ruled import RuledPolicy
+from rag_agent.policies.uniform import RandomPolicy
 from rag_agent.retrieval.knowledge import NoKnowledge
 from rag_agent.retrieval.questions import Question
 from rag_agent.runner.job import Job
@@ -88,3 +89,19 @@ def test_a_policy_that_is_asked_again_makes_every_choice_of_its_own_long_game(tm
     assert len(found) > 200
     assert chosen[0] == [decision.choice for decision in read_record(record)]
     assert not any(answer.flip for answer in found)
+
+
+def test_a_policy_that_remembers_is_told_what_was_played_and_not_what_it_chose(tmp_path):
+    told = []
+
+    class Noting(RandomPolicy):
+        def taken(self, option, situation):
+            told.append(str(option))
+
+    class Noted(Reading):
+        def policy(self, job):
+            return Noting(0) if job.policy == "reader" else super().policy(job)
+
+    record = recorded(tmp_path, seed=SAFE, policy="scripted", max_steps=40)
+    list(answers(record, Job(seed=SAFE), Noted()))
+    assert told[::2] == [it.choice for it in read_record(record)]

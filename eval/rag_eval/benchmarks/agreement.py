@@ -8,6 +8,7 @@ from pathlib import Path
 from rag_agent import defaults
 from rag_agent.episode.replay import replay
 from rag_agent.game.characters import RANDOM
+from rag_agent.policies.policy import Remembering
 from rag_agent.retrieval.knowledge import gather
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import READER, Resources
@@ -69,6 +70,8 @@ def tallies(
                 choice = policy.choose(situation, options, evidence)
                 agrees = recorded.scores[choice.index] == max(recorded.scores)
                 counts[path] += Tally(1, agrees, 1000 * (time.perf_counter() - started))
+                if isinstance(policy, Remembering):
+                    policy.taken(options[recorded.choice_index], situation)
             skills.run(options[recorded.choice_index], memory)
         for path, count in counts.items():
             found[path].append(count)

@@ -48,7 +48,7 @@ class ReaderPolicy(Adviser):
         # Rounded, so that the number of threads cannot tip a choice.
         chances = softmax(choices.options, -1).astype(float).round(4)
         index, habit = chances.argmax(-1)[[0, -1]].tolist()
-        self._begin(options[index], situation)
+        self.taken(options[index], situation)
         rivals = [options[index], options[habit]]
         aimed = habit != index or rivals[0].monster or rivals[0].item or rivals[0].spell
         return Choice(
@@ -70,7 +70,7 @@ class ReaderPolicy(Adviser):
         self._history = self._history.brought_to(situation)
         return scene_of(situation, options, advice, self._things, self._history)
 
-    def _begin(self, option: Option, situation: Situation) -> None:
+    def taken(self, option: Option, situation: Situation) -> None:
         self._history = self._history.begun(VERBS[option.verb], situation.hero)
 
     def _weigh(self, scene: Arrays, habits: Advice | None = None) -> Weighed:
