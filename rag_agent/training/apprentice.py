@@ -1,4 +1,4 @@
-"""A reader that plays beside `oracle`, and notes at each decision what that would have done."""
+"""A reader that plays beside its teacher, and notes at each decision what that would have done."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -18,12 +18,12 @@ from rag_agent.policies.reader.deciding import DEEDS, Deciding
 from rag_agent.policies.reader.judge import TrainedJudge
 from rag_agent.policies.reader.policy import ReaderPolicy
 from rag_agent.policies.reader.scene import MONSTERS, Arrays, cast_of
-from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.policies.rules.urgency import NEVER
-from rag_agent.retrieval.knowledge import Evidence, NoKnowledge
+from rag_agent.retrieval.knowledge import Evidence
 from rag_agent.skills.option import Option
 from rag_agent.training.decisions import OPTIONS_KEPT, UNKNOWN, Decisions, Labels, padded
 from rag_agent.training.held_out import is_held_out
+from rag_agent.training.teacher import Teacher
 
 RIVALS = 5  # of the teacher's options, and of the reader's own, that are sure to be kept
 DISCOUNT, TRACE = 0.99, 0.9  # for the advantage of a decision
@@ -43,7 +43,7 @@ class Apprentice(ReaderPolicy):
         self, judge: TrainedJudge, network: Deciding, teacher: Judge, lead: Lead, seed: int
     ) -> None:
         super().__init__(judge, network)
-        self._teacher, self._nothing = RuledPolicy(teacher), Evidence(NoKnowledge())
+        self._teacher = Teacher(judge, teacher)
         self._lead, self._dice = lead, np.random.default_rng(seed)
         self._notes: list[tuple[Arrays, Labels[Any]] | None] = []  # None for one that is dropped
         self._values: list[float] = []
@@ -53,7 +53,7 @@ class Apprentice(ReaderPolicy):
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
         scene, hero = self._observe(situation, options, evidence), situation.hero
-        taught = self._teacher.choose(situation, options, self._nothing)
+        taught = self._teacher.choose(situation, options, evidence)
         index, logits, value = taught.index, scene.ratings[:, 2], 0.0
         if self._lead is not Lead.ORACLE:
             choices = self._weigh(scene)

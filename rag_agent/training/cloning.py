@@ -1,4 +1,4 @@
-"""Trains the network's second half to choose as `oracle` does."""
+"""Trains the network's second half to choose as its teacher does."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -20,6 +20,9 @@ BATCH = 256
 RUN = 8  # successive decisions, through which a recurrent core learns
 TRIAL_SHARE = 0.2  # of each batch. Trials are short, and by their length would hardly count
 GOAL_WEIGHT, DEED_WEIGHT = 0.3, 0.1
+# Of a decision in which the advice was wrong. One needless overruling can end a game, so the network
+# should learn only those that are right some ten times in eleven.
+OVERRULING_WEIGHT = 0.1
 GAME = "game-"  # how the name of a full game's file begins
 
 
@@ -59,8 +62,10 @@ def batch(
 def imitation(
     network: Deciding, choices: Choices, labels: Labels[Tensor]
 ) -> tuple[Tensor, dict[str, Tensor]]:
-    """Any of the options that `oracle` scores highest is right."""
-    loss = -choices.options.log_softmax(-1).masked_fill(~labels.best, ABSENT).logsumexp(-1).mean()
+    """Any of the options that the teacher scores highest is right."""
+    losses = -choices.options.log_softmax(-1).masked_fill(~labels.best, ABSENT).logsumexp(-1)
+    misadvised = ~(labels.best & choices.advised).any(-1) & network.shape.advice
+    loss = torch.where(misadvised, OVERRULING_WEIGHT * losses, losses).mean()
     figures = {"options": labels.best.gather(1, choices.options.argmax(-1, True)).float().mean()}
     if network.shape.hierarchy:
         loss = loss + GOAL_WEIGHT * cross_entropy(choices.goal, labels.goal)

@@ -25,8 +25,8 @@ _LENGTHS |= {"recent": RECENT, "lasting": LASTING}
 
 
 class Labels(NamedTuple, Generic[T]):
-    best: T  # for each option, whether `oracle` scores it highest
-    goal: T  # `oracle`'s
+    best: T  # for each option, whether the teacher scores it highest
+    goal: T  # the teacher's
     deeds: T  # what each monster had done by the next decision
     taken: T  # the option that was played
     # For PPO.

@@ -24,7 +24,7 @@ class ReadingStage(Settings):
 class CloningStage(Settings):
     games: Count = 40
     trials: Count = 900
-    steps: Annotated[StrictInt, Field(ge=0, le=10_000_000)] = 3000  # 0 skips the stage
+    steps: Annotated[StrictInt, Field(ge=0, le=10_000_000)] = 1500  # 0 skips the stage
     learning_rate: Rate = 1.5e-3
     share: float = Field(1.0, gt=0, le=1)  # of the recorded games that are learned from
 
@@ -33,18 +33,18 @@ class DaggerStage(Settings):
     rounds: Rounds = 2
     games: Count = 16
     trials: Count = 400
-    steps: Steps = 1500
+    steps: Steps = 700
     learning_rate: Rate = 7e-4
 
 
 class PpoStage(Settings):
-    rounds: Rounds = 1  # each ends with a checkpoint and a validation
+    rounds: Rounds = 0  # each ends with a checkpoint and a validation
     updates: Rounds = 8  # in a round, each from fresh games
     trials: Count = 96
     stretches: Count = 4
     stretch_steps: Steps = 2000
-    learning_rate: Rate = 1e-4
-    cloning_weight: float = Field(0.3, ge=0, allow_inf_nan=False)
+    learning_rate: Rate = 3e-5
+    cloning_weight: float = Field(1.0, ge=0, allow_inf_nan=False)
     adaptive: bool = True  # or else each difficulty is as likely
 
 

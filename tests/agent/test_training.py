@@ -9,11 +9,14 @@ import numpy as np
 import pytest
 import torch
 
+from rag_agent.beliefs import Belief, NoJudge
 from rag_agent.policies.reader import checkpoint
 from rag_agent.policies.reader.deciding import Deciding
 from rag_agent.policies.reader.reading import CLAIMS, NUMBERS
 from rag_agent.policies.reader.scene import VERBS
 from rag_agent.policies.reader.shape import Shape
+from rag_agent.policies.ruled import RuledPolicy
+from rag_agent.retrieval.knowledge import NoKnowledge
 from rag_agent.retrieval.questions import Query, Question
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
@@ -30,6 +33,7 @@ from rag_agent.training.journal import read_journal
 from rag_agent.training.mixture import exact_judge, mixture
 from rag_agent.training.pages import pages
 from rag_agent.training.recipe import Validation, read_recipe
+from rag_agent.training.teacher import Teacher
 from rag_agent.training.train import train
 from wiki_crawler.errors import UserError
 
@@ -175,6 +179,21 @@ def test_decisions_are_stored_with_the_oracles_option(noted, tmp_path):
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(UserError, match="damaged"):
         read_decisions(path)
+
+
+def test_the_teacher_knows_the_truth_only_where_its_pupil_believes_something(level, play):
+    class Mistaken(NoJudge):
+        def believe(self, query, lines):
+            return Belief(0.0)
+
+    def verbs(policy):
+        contents = 'MONSTER: "jackal", (7,1), hostile, paralyzed: 127'
+        return play(level(contents), 20, policy, NoKnowledge()).verbs
+
+    ignorant, knowing = (verbs(RuledPolicy(it)) for it in (NoJudge(), exact_judge()))
+    assert ignorant != knowing
+    assert verbs(Teacher(NoJudge(), exact_judge())) == ignorant
+    assert verbs(Teacher(Mistaken(), exact_judge())) == knowing
 
 
 def test_decisions_in_view_of_a_held_out_species_are_dropped(noted):

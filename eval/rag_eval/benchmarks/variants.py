@@ -73,7 +73,12 @@ class _Bench:
         trained = {"cloning alone": cloned}
         for name, adaptive in (("PPO, adaptive", True), ("PPO, fixed mix", False)):
             trained[name] = [
-                self._trained(name, seed, start=it, ppo={"updates": UPDATES, "adaptive": adaptive})
+                self._trained(
+                    name,
+                    seed,
+                    start=it,
+                    ppo={"rounds": 1, "updates": UPDATES, "adaptive": adaptive},
+                )
                 for seed, it in enumerate(cloned)
             ]
         yield from self._table("fine-tuning", trained)

@@ -22,6 +22,7 @@ class Choices(NamedTuple):
     goal: Tensor
     deeds: Tensor  # for each monster
     value: Tensor  # the return that is expected from here
+    advised: Tensor  # for each option, whether the rules score it highest
 
 
 class Deciding(nn.Module):
@@ -101,7 +102,9 @@ class Deciding(nn.Module):
             options = block(options, offered, present)
         logits = self.score(options).squeeze(-1) + self.trust * advised * scene.ratings[..., 0]
         logits = logits.masked_fill(verbs == 0, ABSENT)
-        return Choices(logits, goals[:, 0], deeds[:, 1:], values[:, 0, 0])
+        return Choices(
+            logits, goals[:, 0], deeds[:, 1:], values[:, 0, 0], scene.ratings[..., 0] > 0
+        )
 
     def _present(self, scene: Scene[Tensor]) -> Tensor:
         parts = [torch.ones_like(scene.hero[:, :1]), scene.species, scene.pack]
