@@ -20,8 +20,8 @@ BATCH = 256
 RUN = 8  # successive decisions, through which a recurrent core learns
 TRIAL_SHARE = 0.2  # of each batch. Trials are short, and by their length would hardly count
 GOAL_WEIGHT, DEED_WEIGHT = 0.3, 0.1
-# Of a decision in which the advice was wrong. One needless overruling can end a game, so the network
-# should learn only those that are right some ten times in eleven.
+# Of a decision in which the advice was wrong. One needless overruling can end a game, so the
+# network should learn only those that are right some ten times in eleven.
 OVERRULING_WEIGHT = 0.1
 GAME = "game-"  # how the name of a full game's file begins
 
