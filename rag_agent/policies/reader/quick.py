@@ -50,7 +50,7 @@ class Quick:
         return self._remembered(self._verb[recent[:, 0].astype(int)] + self._outcome(recent[:, 1:]))
 
     def recall(self, lasting: NDArray[np.int32]) -> Vectors:
-        place = self._place(lasting[:, 1:].clip(max=DEEPEST).astype(np.float32) / 4)
+        place = self._place((lasting[:, 1:].clip(max=DEEPEST) / 4).astype(np.float32))
         return self._recalled(self._fact[lasting[:, 0]] + place)
 
     def weigh(
