@@ -1,7 +1,11 @@
+import torch
+
+from rag_agent.policies.reader.checkpoint import load
 from rag_agent.runner.resources import SHIPPED, Resources
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_eval.benchmarks import agreement
 from rag_eval.benchmarks.stated import is_stated
+from rag_eval.benchmarks.variants import first_half
 from wiki_index.index import WikiIndex
 
 SEED = 1_000_000
@@ -34,3 +38,11 @@ def test_checkpoints_replayed_together_agree_as_often_as_alone(small_guide, tmp_
     assert alone.decisions / 2 < alone.agreed <= alone.decisions
     for [tally] in agreement.tallies(records, [shipped, twin], resources).values():
         assert (tally.decisions, tally.agreed) == (alone.decisions, alone.agreed)
+
+
+def test_variants_read_as_the_shipped_reader_does_and_have_not_learned_to_choose(tmp_path):
+    shipped = load(SHIPPED / "reader.safetensors")
+    start, again = (load(first_half(tmp_path / f"{it}.safetensors")) for it in "ab")
+    assert all(map(torch.equal, start.reading.parameters(), shipped.reading.parameters()))
+    assert not torch.equal(start.deciding.verb.weight, shipped.deciding.verb.weight)
+    assert start.label.digest == again.label.digest  # or the benchmark could not be resumed

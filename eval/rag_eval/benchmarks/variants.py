@@ -1,8 +1,8 @@
-"""What the reader's parts are worth: `python -m rag_eval.benchmarks.variants INDEX TRAINING OUT`.
+"""What the reader's parts are worth: `python -m rag_eval.benchmarks.variants INDEX OUT`.
 
-Every variant starts from the reading stage of the finished or unfinished TRAINING, and learns from
-that training's recorded games of `oracle`. All is measured on validation seeds. It can be resumed,
-and further arguments choose among the tables: `advised`, `unadvised` and `ppo`.
+Every variant has the shipped reader's first half, and learns its second from one recording of the
+teacher's games. All is measured on validation seeds. It can be resumed, and further arguments
+choose among the tables: `advised`, `unadvised` and `ppo`.
 """
 
 import sys
@@ -14,9 +14,10 @@ from typing import Any
 import torch
 from matplotlib.figure import Figure
 
+from rag_agent.policies.reader import checkpoint
 from rag_agent.policies.reader.shape import Shape
 from rag_agent.runner.job import GameResult
-from rag_agent.runner.resources import READER, Resources
+from rag_agent.runner.resources import READER, SHIPPED, Resources
 from rag_agent.settings import known
 from rag_agent.training import lessons
 from rag_agent.training.actors import Play, Progress, actors
@@ -53,8 +54,11 @@ _WHOLE = Shape(hierarchy=True, memory=True, streams=True, recurrent=False)
 
 
 class _Bench:
-    def __init__(self, resources: Resources, training: Path, out: Path, play: Play) -> None:
-        self._resources, self._training, self._out, self._play = resources, training, out, play
+    def __init__(self, resources: Resources, out: Path, play: Play) -> None:
+        self._resources, self._out, self._play = resources, out, play
+        self._start = first_half(out / f"{READING}.safetensors")
+        recording = self._trained("recording", 0, start=self._start, cloning={"steps": 1})
+        self._decisions = recording.parent / "decisions" / CLONING
         self._agreement: dict[str, Estimate] = {}  # of the last table's rows
 
     def parts(self, advice: bool) -> Iterator[str]:
@@ -64,7 +68,7 @@ class _Bench:
             for name, change in _CHANGES.items()
         }
         if advice:
-            trained["rules alone"] = self._training / f"{READING}.safetensors"
+            trained["rules alone"] = self._start
         yield from self._table(prefix, {name: [it] for name, it in trained.items()})
         write(self._out / f"{prefix}.svg", _scaling(self._agreement, prefix))
 
@@ -87,8 +91,8 @@ class _Bench:
         return self._trained(
             name,
             seed,
-            start=self._training / f"{READING}.safetensors",
-            decisions=[self._training / "decisions" / CLONING],
+            start=self._start,
+            decisions=[self._decisions],
             network=_WHOLE.model_copy(update=shape),
             cloning={"games": 0, "trials": 0, "steps": STEPS, "share": share},
         )
@@ -145,6 +149,16 @@ class _Bench:
                 yield result.model_copy(update={"arm": name, "stratum": str(at)})
 
 
+def first_half(path: Path) -> Path:
+    """Saves the shipped reader with an untrained second half, which follows the rules' advice."""
+    shipped = checkpoint.load(SHIPPED / f"{READER}.safetensors")
+    torch.manual_seed(0)
+    start = checkpoint.Reader(shipped.label)
+    start.reading = shipped.reading
+    checkpoint.save(start, path, READING)
+    return path
+
+
 @STYLE
 def _scaling(agreement: Mapping[str, Estimate], title: str) -> str:
     plot = Figure(figsize=(WIDTH, 2.6))
@@ -164,11 +178,11 @@ def _unshown(task: str) -> Iterator[Progress]:
     yield lambda done, total: None
 
 
-def main(index: str, training: str, out: str, *tables: str) -> None:
+def main(index: str, out: str, *tables: str) -> None:
     torch.set_num_threads(1)
     resources = Resources(Path(index), "cpu")
     with actors(resources, 1) as play:
-        bench = _Bench(resources, Path(training).absolute(), Path(out).absolute(), play)
+        bench = _Bench(resources, Path(out).absolute(), play)
         made = {"advised": bench.parts(True), "unadvised": bench.parts(False), "ppo": bench.ppo()}
         for table in tables or made:
             print(*made[known("table", table, made)], sep="\n", flush=True)
