@@ -14,7 +14,7 @@ from wiki_crawler.errors import UserError
 
 # For planning, rounded from the runs in docs/results.md. A policy of the user's own is taken to be
 # as quick as `scripted`.
-_TRIAL_SECONDS = {**dict.fromkeys(TRAINED, 0.15), "lm": 0.6, "oracle": 0.1, "scripted": 0.1}
+_TRIAL_SECONDS = {**dict.fromkeys(TRAINED, 0.08), "lm": 0.3, "oracle": 0.05, "scripted": 0.05}
 _GAME_SECONDS = {**dict.fromkeys(TRAINED, 12.0), "lm": 13.0, "oracle": 8.0, "scripted": 4.0}
 _STEP_SECONDS = {
     **dict.fromkeys(TRAINED, 0.0008),

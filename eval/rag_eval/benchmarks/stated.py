@@ -22,7 +22,7 @@ from rag_eval.statistics import estimate
 from rag_eval.wording import figure, leading_arms
 from wiki_index.index import WikiIndex
 
-_PASSIVE = "passive|explo[ds]"
+_PASSIVE = "passive|explo[ds]|petrif"
 _HAZARDS = {
     "eat": r"(?=.*\b(eat|eaten|eating|corpses?|flesh|meat)\b).*"
     r"(poisonous|acidic|ston(e|ing)|petrif|hallucin|\bstun|teleportitis|lycanthrop|slim(e|ing)"
