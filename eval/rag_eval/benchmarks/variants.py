@@ -140,9 +140,9 @@ class _Bench:
             yield f"| {' | '.join(cells)} |"
 
     def _trials(self, name: str, checkpoints: Sequence[Path]) -> Iterator[GameResult]:
-        """They were played as each stage ended, unless that training had fewer."""
+        """Those of a trained checkpoint were played as its stage ended, and are only read."""
         for at, path in enumerate(checkpoints):
-            player = lessons.player_of(READER, path, True, 1)
+            player = lessons.player_of(READER, path, True, Recipe().max_steps)
             jobs = lessons.validation(player, Validation(pairs=PAIRS, games=0))
             folder = path.parent / "validation" / self._resources.reader(str(path)).label.stage
             for result in self._play(jobs, folder, lambda done, total: None):
