@@ -15,16 +15,16 @@ from wiki_crawler.errors import UserError
 # For planning, rounded from the runs in docs/results.md. A policy of the user's own is taken to be
 # as quick as `scripted`.
 _TRIAL_SECONDS = {**dict.fromkeys(TRAINED, 0.08), "lm": 0.3, "oracle": 0.05, "scripted": 0.05}
-_GAME_SECONDS = {**dict.fromkeys(TRAINED, 12.0), "lm": 13.0, "oracle": 8.0, "scripted": 4.0}
+_GAME_SECONDS = {**dict.fromkeys(TRAINED, 16.0), "lm": 13.0, "oracle": 8.0, "scripted": 5.0}
 _STEP_SECONDS = {
-    **dict.fromkeys(TRAINED, 0.0008),
+    **dict.fromkeys(TRAINED, 0.0014),
     "lm": 0.004,
     "oracle": 0.0005,
     "scripted": 0.0005,
 }
 _START_SECONDS = 15  # to load the models
 # The standard deviation of on minus off, for one species or for one seed.
-_SPREADS = {SUCCESS: 0.5, "progression": 0.14}
+_SPREADS = {SUCCESS: 0.5, "progression": 0.19}
 _SEEDS_SEEN = 400  # of a scenario, which by then has gone through its subjects
 
 
