@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
@@ -21,6 +22,11 @@ _WAYS = BARE, 1, 2
 _SCENARIO = "eat"
 
 Seconds = Mapping[int, float]  # of one repeat, by the number of workers
+
+
+class _Timing(NamedTuple):
+    wall: float
+    in_games: float  # by the games' own clocks
 
 
 def benchmark(
@@ -44,9 +50,9 @@ def benchmark(
     _time([full[0], short[0]], BARE, folder)  # so that the bare loop is timed at its best
 
     starts: list[float] = []
-    timed: dict[str, list[Seconds]] = {name: [] for name in loads}
+    timed: dict[str, list[Mapping[int, _Timing]]] = {name: [] for name in loads}
     for repeat in range(repeats):
-        starts.append(_time(one_step, 1, folder))
+        starts.append(_time(one_step, 1, folder).wall)
         # In turns, so that a machine which warms up or slows down favours none of them.
         ways = _WAYS[repeat % len(_WAYS) :] + _WAYS[: repeat % len(_WAYS)]
         for name, jobs in loads.items():
@@ -66,21 +72,23 @@ def benchmark(
     )
 
 
-def _time(jobs: Sequence[Job], workers: int, folder: Path) -> float:
+def _time(jobs: Sequence[Job], workers: int, folder: Path) -> _Timing:
     """The bare loop writes records too, since they are part of play."""
     resources = Resources(index=Path())  # never opened
     with TemporaryDirectory(dir=folder) as scratch:
         started = time.perf_counter()
         if workers == BARE:
-            for job in jobs:
-                play_job(job, resources, Path(scratch) / f"{job.name}.jsonl.gz")
+            results = [play_job(it, resources, Path(scratch, f"{it.name}.jsonl.gz")) for it in jobs]
         else:
             run = Run.create(jobs, resources, Path(scratch))
-            list(run.play(jobs, resources, workers, apart=True))
-        return time.perf_counter() - started
+            results = list(run.play(jobs, resources, workers, apart=True))
+        return _Timing(time.perf_counter() - started, sum(it.seconds for it in results))
 
 
-def _figures(games: int, whole: Sequence[Seconds], starts: Sequence[float]) -> dict[str, str]:
+def _figures(
+    games: int, repeats: Sequence[Mapping[int, _Timing]], starts: Sequence[float]
+) -> dict[str, str]:
+    whole = [{workers: it.wall for workers, it in repeat.items()} for repeat in repeats]
     steady = [
         {BARE: it[BARE], 1: it[1] - start, 2: it[2] - start}
         for it, start in zip(whole, starts, strict=True)
@@ -94,6 +102,9 @@ def _figures(games: int, whole: Sequence[Seconds], starts: Sequence[float]) -> d
         "the same gain, less the start": _mean([it[1] / it[2] for it in steady]),
         "The runner's cost (target: under 5%)": _cost(whole),
         "the same cost, less the start": _cost(steady),
+        "the same cost, by the games' own clocks": _cost(
+            [{BARE: it[1].in_games, 1: it[1].wall} for it in repeats]
+        ),
     }
 
 
