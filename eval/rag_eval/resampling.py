@@ -90,15 +90,20 @@ def permutation_p(gaps: Sequence[float], clusters: Sequence[Hashable]) -> float:
     differing = [total for total in _sums(gaps, clusters) if total]
     if len(differing) < 2:
         return 1.0
-    test = stats.permutation_test(
-        (differing,),
-        np.sum,
-        permutation_type="samples",
-        n_resamples=PERMUTATIONS,
-        batch=_BATCH,
-        rng=np.random.default_rng(0),
+    if 2 ** len(differing) <= PERMUTATIONS:
+        return float(
+            stats.permutation_test((differing,), np.sum, permutation_type="samples").pvalue
+        )
+    # SciPy draws each swap by sorting, which is too slow for thousands of games. Swapping some
+    # clusters lowers the whole by twice their sum, so only that sum's sign matters.
+    random, totals = np.random.default_rng(0), np.array(differing)
+    batches = np.diff([*range(0, PERMUTATIONS, _BATCH), PERMUTATIONS])
+    swapped = np.concatenate(
+        [random.integers(2, size=(size, len(totals)), dtype=bool) @ totals for size in batches]
     )
-    return float(test.pvalue)
+    tie = 1e-12 * np.abs(totals).sum()
+    rarer = min(np.sum(swapped <= tie), np.sum(swapped >= -tie))
+    return min(2 * (int(rarer) + 1) / (PERMUTATIONS + 1), 1.0)
 
 
 def holm(ps: Sequence[float]) -> list[float]:

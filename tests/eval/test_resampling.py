@@ -83,3 +83,10 @@ def test_copies_within_a_cluster_do_not_narrow_a_medians_interval():
     values = [float(it * it) for it in range(15)]
     alone = bootstrap(median, values)
     assert bootstrap(median, values * 4, None, [*range(15)] * 4) == alone
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(14, 6), (6, 14), (10, 10), (540, 460)])
+def test_random_swaps_of_equal_gaps_give_the_sign_test(wins, losses):
+    gaps = [0.1] * wins + [-0.1] * losses
+    exact = stats.binomtest(wins, wins + losses).pvalue
+    assert permutation_p(gaps, range(len(gaps))) == pytest.approx(exact, rel=0.25)

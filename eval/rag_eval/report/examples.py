@@ -19,6 +19,7 @@ from wiki_crawler.errors import UserError
 EXAMPLES = 2  # for each scenario, of reading that helped and of reading that hurt
 REPLAYED_STEPS = 80_000  # in all: a replay is made by playing the game's keys again
 START_STEPS = 1000  # that take as long as starting a game
+GAME_STEPS, LEAST_STEPS = 7, 10_000  # a large run needs the time for its figures
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ def write_first_replays(
     """The examples, then faults, then each arm's games seed by seed, while the budget lasts."""
     rest = sorted(results, key=lambda it: (it.ending not in FAULTS, bool(it.scenario), it.seed))
     wanted = {it.record: it for it in chain((it.on for it in shown), rest) if it.record}
-    left = REPLAYED_STEPS
+    left = max(REPLAYED_STEPS - GAME_STEPS * len(results), LEAST_STEPS)
     for game in wanted.values():
         # One that crashed might take this process with it.
         if game.steps + START_STEPS <= left and (
