@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
@@ -22,11 +21,6 @@ _WAYS = BARE, 1, 2
 _SCENARIO = "eat"
 
 Seconds = Mapping[int, float]  # of one repeat, by the number of workers
-
-
-class _Timing(NamedTuple):
-    wall: float
-    in_games: float  # by the games' own clocks
 
 
 def benchmark(
@@ -50,9 +44,9 @@ def benchmark(
     _time([full[0], short[0]], BARE, folder)  # so that the bare loop is timed at its best
 
     starts: list[float] = []
-    timed: dict[str, list[Mapping[int, _Timing]]] = {name: [] for name in loads}
+    timed: dict[str, list[Seconds]] = {name: [] for name in loads}
     for repeat in range(repeats):
-        starts.append(_time(one_step, 1, folder).wall)
+        starts.append(_time(one_step, 1, folder))
         # In turns, so that a machine which warms up or slows down favours none of them.
         ways = _WAYS[repeat % len(_WAYS) :] + _WAYS[: repeat % len(_WAYS)]
         for name, jobs in loads.items():
@@ -72,23 +66,21 @@ def benchmark(
     )
 
 
-def _time(jobs: Sequence[Job], workers: int, folder: Path) -> _Timing:
+def _time(jobs: Sequence[Job], workers: int, folder: Path) -> float:
     """The bare loop writes records too, since they are part of play."""
     resources = Resources(index=Path())  # never opened
     with TemporaryDirectory(dir=folder) as scratch:
         started = time.perf_counter()
         if workers == BARE:
-            results = [play_job(it, resources, Path(scratch, f"{it.name}.jsonl.gz")) for it in jobs]
+            for job in jobs:
+                play_job(job, resources, Path(scratch) / f"{job.name}.jsonl.gz")
         else:
             run = Run.create(jobs, resources, Path(scratch))
-            results = list(run.play(jobs, resources, workers, apart=True))
-        return _Timing(time.perf_counter() - started, sum(it.seconds for it in results))
+            list(run.play(jobs, resources, workers, apart=True))
+        return time.perf_counter() - started
 
 
-def _figures(
-    games: int, repeats: Sequence[Mapping[int, _Timing]], starts: Sequence[float]
-) -> dict[str, str]:
-    whole = [{workers: it.wall for workers, it in repeat.items()} for repeat in repeats]
+def _figures(games: int, whole: Sequence[Seconds], starts: Sequence[float]) -> dict[str, str]:
     steady = [
         {BARE: it[BARE], 1: it[1] - start, 2: it[2] - start}
         for it, start in zip(whole, starts, strict=True)
@@ -102,9 +94,6 @@ def _figures(
         "the same gain, less the start": _mean([it[1] / it[2] for it in steady]),
         "The runner's cost (target: under 5%)": _cost(whole),
         "the same cost, less the start": _cost(steady),
-        "the same cost, by the games' own clocks": _cost(
-            [{BARE: it[1].in_games, 1: it[1].wall} for it in repeats]
-        ),
     }
 
 
