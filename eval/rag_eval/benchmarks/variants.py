@@ -8,6 +8,7 @@ choose among the tables: `advised`, `unadvised` and `ppo`.
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +58,12 @@ class _Bench:
     def __init__(self, resources: Resources, out: Path, play: Play) -> None:
         self._resources, self._out, self._play = resources, out, play
         self._start = first_half(out / f"{READING}.safetensors")
-        recording = self._trained("recording", 0, start=self._start, cloning={"steps": 1})
-        self._decisions = recording.parent / "decisions" / CLONING
         self._agreement: dict[str, Estimate] = {}  # of the last table's rows
+
+    @cached_property
+    def _decisions(self) -> Path:
+        recording = self._trained("recording", 0, start=self._start, cloning={"steps": 1})
+        return recording.parent / "decisions" / CLONING
 
     def parts(self, advice: bool) -> Iterator[str]:
         prefix = "advised" if advice else "unadvised"
