@@ -127,7 +127,12 @@ def _recorded(folder: Path) -> list[Path]:
 
 def _check_recorder(folder: Path, reader: Reader) -> None:
     """Decisions hold what a first half made of the lines, and no other half would make the same."""
-    theirs = checkpoint.load(folder / f"{_RECORDER}.safetensors").reading.parameters()
+    recorder = checkpoint.load(folder / f"{_RECORDER}.safetensors")
+    if recorder.label.vocabulary != checkpoint.VOCABULARY:  # they hold each verb by its number
+        raise UserError(
+            f"The decisions in {folder} were recorded with other skills. Leave them out."
+        )
+    theirs = recorder.reading.parameters()
     if not all(map(torch.equal, theirs, (it.cpu() for it in reader.reading.parameters()))):
         raise UserError(
             f"The decisions in {folder} were recorded with another reading stage. "

@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from rag_agent.policies.reader import checkpoint, history
 from rag_agent.policies.reader.deciding import Deciding
 from rag_agent.policies.reader.policy import ReaderPolicy
-from rag_agent.policies.reader.scene import Scene
+from rag_agent.policies.reader.scene import VERBS, Scene
 from rag_agent.policies.reader.shape import Shape
 from rag_agent.policies.reader.text import BUCKETS, FIGURES, tokens
 from rag_agent.retrieval.knowledge import NoKnowledge
@@ -179,13 +179,29 @@ def test_the_shipped_weights_are_small():
         (lambda whole: b"", "damaged"),
         (lambda whole: whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:], "not those that were"),
         (lambda whole: whole.replace(b'"format\\":1', b'"format\\":2'), "newer"),
-        (lambda whole: whole.replace(b"melee", b"brawl"), "other skills"),
+        (lambda whole: whole.replace(b"STEALS", b"BORROW"), "other goals, questions"),
     ],
 )
 def test_a_damaged_checkpoint_is_refused(tmp_path, damage, said):
     (path := tmp_path / "reader.safetensors").write_bytes(damage(WEIGHTS.read_bytes()))
     with pytest.raises(UserError, match=f"{said}.*nethack-rag train"):
         checkpoint.load(path)
+
+
+def test_a_checkpoint_from_before_a_skill_was_added_or_moved_keeps_what_it_knew_of_each(tmp_path):
+    weights, reader = load_file(WEIGHTS), checkpoint.load(WEIGHTS)
+    first, second, third, *rest = reader.label.vocabulary
+    table = weights["deciding.verb.weight"]
+    weights["deciding.verb.weight"] = table[[0, 3, 1, *range(4, len(table))]]
+    earlier = {"vocabulary": (third, first, *rest), "digest": checkpoint._digest(weights)}
+    label = reader.label.model_copy(update=earlier).model_dump_json()
+    save_file(weights, path := tmp_path / "reader.safetensors", {"label": label})
+
+    old = checkpoint.load(path)
+    same = (old.deciding.verb.weight == reader.deciding.verb.weight).all(1)
+    assert [it for it in (first, second, third, *rest[:9]) if not same[VERBS[it]]] == [second]
+    checkpoint.save(old, path, "again")
+    assert torch.equal(checkpoint.load(path).deciding.verb.weight, old.deciding.verb.weight)
 
 
 def test_another_kind_of_model_is_refused(tmp_path):

@@ -263,6 +263,18 @@ def test_a_scenario_grows_harder_when_it_is_passed_and_easier_when_it_is_not():
     assert after(harder, "normal", False)["eat"][0] == 0
 
 
+def test_decisions_recorded_with_other_skills_are_refused(trained, resources, workers, tmp_path):
+    out = trained[0] / "out"
+    decisions = shutil.copytree(out / "decisions", tmp_path / "decisions")
+    for player in decisions.rglob("player.safetensors"):
+        player.write_bytes(player.read_bytes().replace(b"melee", b"brawl"))
+    recipe = read_recipe(trained[0] / "recipe.toml").model_copy(
+        update={"start": out / "reading.safetensors", "decisions": (decisions,)}
+    )
+    with pytest.raises(UserError, match="other skills"):
+        next(train(recipe, resources, tmp_path / "out", workers, unshown))
+
+
 def test_decisions_of_another_reading_stage_and_a_changed_start_are_refused(
     trained, resources, workers, tmp_path
 ):

@@ -1,7 +1,7 @@
 """A trained reader as one safetensors file, with all that is needed to tell if it fits."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from wiki_index.index import WikiIndex
 
 _RETRAIN = "Train one with: nethack-rag train --out FOLDER"
+_AFTER_VERBS = (*features.GOALS, *(it.name for it in reading.QUESTIONS))
+VOCABULARY = (*VERBS, *_AFTER_VERBS)
+_VERB_TABLE = "deciding.verb.weight"
 
 
 class Label(BaseModel):
@@ -33,7 +36,7 @@ class Label(BaseModel):
     embedder: str  # whose vectors it learned to read
     embedder_fingerprint: str
     vector_size: int
-    vocabulary: tuple[str, ...] = (*VERBS, *features.GOALS, *(it.name for it in reading.QUESTIONS))
+    vocabulary: tuple[str, ...] = VOCABULARY  # as it was trained
     stage: str = ""  # of training, after which it was saved
     digest: str = ""  # of the weights
 
@@ -63,7 +66,9 @@ def save(reader: Reader, path: Path, stage: str) -> None:
     weights = {name: it.detach().cpu().half() for name, it in reader.state_dict().items()}
     if not all(it.isfinite().all() for it in weights.values()):
         raise UserError(f"The weights are no longer finite, so {path} was left as it was.")
-    label = reader.label.model_copy(update={"stage": stage, "digest": _digest(weights)})
+    label = reader.label.model_copy(
+        update={"vocabulary": VOCABULARY, "stage": stage, "digest": _digest(weights)}
+    )
     with replacing(path) as draft:
         save_file(weights, draft, {"label": label.model_dump_json()})
 
@@ -84,13 +89,22 @@ def load(path: Path) -> Reader:
         raise UserError(f"{path} is damaged: its weights are not those that were saved. {_RETRAIN}")
     with torch.random.fork_rng([]):
         reader = Reader(label)
+    verbs, rest = label.vocabulary[: -len(_AFTER_VERBS)], label.vocabulary[-len(_AFTER_VERBS) :]
+    if len(weights.get(_VERB_TABLE, ())) == 1 + len(verbs):
+        weights[_VERB_TABLE] = _for_present_skills(weights[_VERB_TABLE], verbs)
     shapes = [
         {name: it.shape for name, it in each.items()} for each in (weights, reader.state_dict())
     ]
-    if shapes[0] != shapes[1] or label.vocabulary != Label.model_fields["vocabulary"].default:
-        raise UserError(f"{path} was trained for other skills, questions or features. {_RETRAIN}")
+    if shapes[0] != shapes[1] or rest != _AFTER_VERBS:
+        raise UserError(f"{path} was trained for other goals, questions or features. {_RETRAIN}")
     reader.load_state_dict(weights)
     return reader.eval()
+
+
+def _for_present_skills(table: Tensor, verbs: Sequence[str]) -> Tensor:
+    """A skill added since training gets the mean of the others, and so is left to the advice."""
+    rows, typical = dict(zip(verbs, table[1:], strict=True)), table[1:].mean(0)
+    return torch.stack([table[0], *(rows.get(verb, typical) for verb in VERBS)])
 
 
 def _digest(weights: Mapping[str, Tensor]) -> str:
