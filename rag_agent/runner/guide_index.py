@@ -1,24 +1,36 @@
 """The field guide's index, for the `perfect` arm: built on first use, and then kept."""
 
-import hashlib
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+import wiki_index
+from rag_agent.runner.digests import digest, source_digest
 from rag_agent.spoilers.guide import write_guide
+from wiki_crawler.errors import UserError
 from wiki_index.build import build_index
 from wiki_index.index import WikiIndex
 
 
 def guide_index(like: WikiIndex, device: str) -> WikiIndex:
     """With the embedder of `like`, so that the two differ only in their text."""
-    name = hashlib.sha256(like.embedder_name.encode()).hexdigest()[:12]
+    name = digest([like.embedder_name.encode()])
     folder = user_cache_path("nethack-rag", ensure_exists=True) / f"guide-{name}"
-    with FileLock(f"{folder}.lock"), TemporaryDirectory() as scratch:
-        pages = Path(scratch) / "guide.jsonl"
-        write_guide(pages)
-        # A rebuild embeds only what is new, and so also keeps up with a newer guide or model.
-        build_index([pages], folder, like.embedder, device)
-        return WikiIndex.open(folder, device)
+    with TemporaryDirectory() as scratch:
+        write_guide(pages := Path(scratch) / "guide.jsonl")
+        code = source_digest([Path(wiki_index.__path__[0])])
+        recipe = digest([pages.read_bytes(), code.encode(), like.embedder.fingerprint.encode()])
+        # Workers wait here in turn, so the usual way through must be short.
+        with FileLock(f"{folder}.lock"):
+            stamp = folder / "made-from"
+            with suppress(FileNotFoundError, UserError):
+                kept = WikiIndex.open(folder, device)
+                if stamp.read_text() == f"{recipe} {kept.fingerprint}":
+                    return kept
+            build_index([pages], folder, like.embedder, device)
+            built = WikiIndex.open(folder, device)
+            stamp.write_text(f"{recipe} {built.fingerprint}")
+            return built

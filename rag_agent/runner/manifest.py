@@ -1,6 +1,5 @@
 """What a run was made with, so that its figures can be traced and never mixed with another's."""
 
-import hashlib
 import platform
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
@@ -13,6 +12,7 @@ import rag_agent
 import rag_prompts
 import wiki_index
 from rag_agent.runner import plugins
+from rag_agent.runner.digests import digest, source_digest
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import TRAINED, Resources, checkpoint_of, reads_index
 from rag_agent.runner.workers import cores
@@ -50,11 +50,11 @@ def describe(jobs: Sequence[Job], resources: Resources) -> Manifest:
     games = [job for job in jobs if not job.scenario] or jobs
     index = resources.open_index() if any(map(reads_index, jobs)) else None
     models = _models(jobs)
-    parts = {"settings": _digest(job.model_dump_json().encode() for job in jobs)}
+    parts = {"settings": digest(job.model_dump_json().encode() for job in jobs)}
     parts |= fingerprints(jobs, resources)
     return Manifest(
         format=1,
-        fingerprint=_digest(part.encode() for part in parts.values()),
+        fingerprint=digest(part.encode() for part in parts.values()),
         parts=parts,
         games=[job.name for job in jobs],
         policy=_listed(job.policy for job in studied),
@@ -77,15 +77,15 @@ def describe(jobs: Sequence[Job], resources: Resources) -> Manifest:
 def fingerprints(jobs: Sequence[Job], resources: Resources) -> dict[str, str]:
     """Of all that decides these games besides their settings. No label holds a path."""
     packages = (Path(package.__path__[0]) for package in (rag_agent, rag_prompts, wiki_index))
-    found = {"code": _source_digest(packages)}
+    found = {"code": source_digest(packages)}
     if own := plugins.sources(jobs):
-        found["plug-in code"] = _source_digest(own)
+        found["plug-in code"] = source_digest(own)
     if reading := list(filter(reads_index, jobs)):
         index = resources.open_index()
         found["index"] = index.fingerprint
         ways = dict.fromkeys((job.retrieval.method, job.retrieval.embedder) for job in reading)
         if rankers := list(filter(None, (resources.ranker(index, *way) for way in ways))):
-            found["ranking models"] = _digest(it.fingerprint.encode() for it in rankers)
+            found["ranking models"] = digest(it.fingerprint.encode() for it in rankers)
     for label, job in _models(jobs).items():
         found[label] = resources.model(job).fingerprint()
     trained = dict.fromkeys(checkpoint_of(job) for job in jobs if job.policy in TRAINED)
@@ -102,15 +102,3 @@ def _models(jobs: Sequence[Job]) -> dict[str, Job]:
 
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(names))
-
-
-def _source_digest(roots: Iterable[Path]) -> str:
-    files = (path for root in roots for path in (root, *sorted(root.rglob("*"))))
-    return _digest(path.read_bytes() for path in files if path.suffix in (".py", ".toml", ".txt"))
-
-
-def _digest(pieces: Iterable[bytes]) -> str:
-    digest = hashlib.sha256()
-    for piece in pieces:
-        digest.update(piece)
-    return digest.hexdigest()[:12]

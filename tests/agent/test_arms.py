@@ -123,11 +123,13 @@ def test_twins_share_their_draw_and_full_games_do_not(small_guide):
     assert pages(seed=2) != pages(seed=3)
 
 
-def test_perfect_reads_the_field_guide_whatever_the_index(tmp_path, monkeypatch, small_guide):
+def test_perfect_reads_the_field_guide_and_indexes_it_once(tmp_path, monkeypatch, small_guide):
     from rag_agent.spoilers import guide
 
+    titles = ["Jackal", "Newt"]
+
     def short_guide(path):
-        pages = (it for it in guide._entries() if it.title in ("Jackal", "Newt"))
+        pages = (it for it in guide._entries() if it.title in titles)
         write_pages(path, guide.SOURCE, pages)
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
@@ -136,6 +138,17 @@ def test_perfect_reads_the_field_guide_whatever_the_index(tmp_path, monkeypatch,
     on, perfect = (resources.knowledge(Job(seed=0, knowledge=it)) for it in ("on", "perfect"))
     assert on.lines(jackal) == ()
     assert perfect.lines(jackal)[0].text == "Speed: 12"
+
+    def opened():
+        return guide_index.guide_index(resources.open_index(), "cpu")
+
+    archive = opened().path / "index.zip"
+    written = archive.stat().st_mtime_ns
+    assert opened().entity("jackal") and archive.stat().st_mtime_ns == written
+    archive.write_bytes(b"damaged")
+    assert opened().entity("jackal")
+    titles.append("Lichen")
+    assert opened().entity("lichen")
 
 
 @pytest.mark.parametrize(
