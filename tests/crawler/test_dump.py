@@ -144,6 +144,19 @@ def test_titles_that_only_look_foreign_are_kept(crawled_text, dump_of):
     assert list(entries) == titles
 
 
+def test_a_title_is_spaced_as_the_wiki_spaces_it(crawled_text, dump_of):
+    pages = {
+        "Gnome\xa0lord": "{{Small print}}",
+        "Red__mold": "Text.",
+        "Template:Small_print": "Hi.",
+    }
+
+    entries, summary = crawled_text(dump_of(pages))
+
+    assert list(entries) == ["Gnome lord", "Red mold"]
+    assert not summary.not_understood
+
+
 def test_the_latest_revision_wins_in_either_order(crawled_text, dump_of):
     others = "<revision><id>900</id><text>New.</text></revision><revision><id>5</id></revision>"
 

@@ -17,7 +17,7 @@ from wiki_crawler.limits import MAX_ELEMENT_DEPTH, MAX_TITLE, MAX_WIKITEXT, TOO_
 from wiki_crawler.mirror import Document, Form
 from wiki_crawler.sources.job import Job
 from wiki_crawler.web import USE_THE_DUMP, describe, refuse_challenge
-from wiki_crawler.wiki import Wiki, article_prefix, is_translation
+from wiki_crawler.wiki import Wiki, article_prefix, is_translation, spaced
 
 _CHUNK = 2**16
 _GET_ANOTHER = "Download it again, or fetch the public dump with: nethack-rag crawl"
@@ -176,7 +176,7 @@ class _Export:
 
     def _form(self) -> Form | None:
         """How the present page is kept, if it is."""
-        title, namespace = self._fields.get("page/title", ""), self._fields.get("page/ns")
+        title, namespace = self._title, self._fields.get("page/ns")
         if title.startswith("Template:"):
             return Form.TEMPLATE
         is_main = self._wiki.in_main_namespace(title) if namespace is None else namespace == "0"
@@ -205,4 +205,4 @@ class _Export:
 
     @property
     def _title(self) -> str:
-        return self._fields.get("page/title", "")
+        return spaced(self._fields.get("page/title", ""))
