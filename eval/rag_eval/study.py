@@ -16,7 +16,7 @@ from pydantic import (
 
 from rag_agent import defaults
 from rag_agent.game.characters import RANDOM, short_form
-from rag_agent.policies.lm.prompting import Mode
+from rag_agent.policies.lm.prompting import Mode, Prompting
 from rag_agent.runner import plugins
 from rag_agent.runner.job import Job
 from rag_agent.runner.lm_plan import known_mode
@@ -38,7 +38,7 @@ from wiki_crawler.errors import UserError
 from wiki_index.models import model_name
 
 READY = {path.stem: path for path in sorted(Path(__file__).with_name("studies").glob("*.toml"))}
-_PROMPTING = "mode", "served", "guided", "prompts", "think", "look_ups", "context"
+_PROMPTING = tuple(Prompting.model_fields)
 T = TypeVar("T")
 
 
