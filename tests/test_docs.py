@@ -83,6 +83,14 @@ def test_a_short_command_runs_as_written(cli, home, page, words, expected):
     assert expected.lower() in done.stdout.lower()
 
 
+def test_the_example_of_your_own_scenario_can_be_passed(cli, home):
+    page = ROOT / "docs/scenarios.md"
+    for kind in ("des", "toml"):
+        (home / f"moat.{kind}").write_text(blocks(page, kind)[0])
+    done = cli("play", "--scenario", "moat.toml", "--policy", "oracle", "--no-retrieval")
+    assert "moat: passed" in done.stdout, done.stderr
+
+
 def test_the_python_example_runs_as_written(home, capsys):
     [code] = blocks(ROOT / "docs/python.md", "python")
     exec(code, {})
