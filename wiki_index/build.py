@@ -9,15 +9,16 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from wiki_crawler.atomic import NO_ROOM, remove_drafts
-from wiki_crawler.errors import UserError
+from rag_base.atomic import NO_ROOM, remove_drafts
+from rag_base.errors import UserError
 from wiki_crawler.page_file import read_pages, read_source
 from wiki_crawler.pages import Entry, Page, Source
-from wiki_index import defaults, notes, store
-from wiki_index.corpus import gather
+from wiki_index import defaults, store
 from wiki_index.embedding import Progress, embed_missing
-from wiki_index.keywords import Keywords
 from wiki_index.models import Embedder, Vectors, check_device
+from wiki_index.searching.keywords import Keywords
+from wiki_index.segmenting import notes
+from wiki_index.segmenting.corpus import gather
 
 _CHECKPOINTS = ".unfinished"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wiki_crawler.atomic import replacing
+from rag_base.atomic import replacing
 from wiki_index.models import Embedder, Vectors
 
 Progress = Callable[[int, int], None]

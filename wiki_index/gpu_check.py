@@ -8,7 +8,7 @@ import numpy as np
 
 from wiki_index.index import WikiIndex
 from wiki_index.models import Vectors
-from wiki_index.passages import Passage
+from wiki_index.segmenting.passages import Passage
 
 SAMPLE = 512  # passages, whose openings are also the queries
 K = 10

@@ -6,14 +6,20 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_index import defaults, store
 from wiki_index.lines import Line
-from wiki_index.lookup import entity_named
 from wiki_index.models import Embedder, Reranker, Vectors, check_device, model_name
 from wiki_index.names import name_key, tidy
-from wiki_index.passages import Passage
-from wiki_index.ranking import PassageRanker, best_first, in_order, in_wiki_words, line_scores
+from wiki_index.searching.lookup import entity_named
+from wiki_index.searching.ranking import (
+    PassageRanker,
+    best_first,
+    in_order,
+    in_wiki_words,
+    line_scores,
+)
+from wiki_index.segmenting.passages import Passage
 
 RERANKED = 30  # how many of the best passages a cross-encoder reads
 _CACHE = 16384

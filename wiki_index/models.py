@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from wiki_crawler.errors import UserError
-from wiki_crawler.paths import expanded
+from rag_base.errors import UserError
+from rag_base.paths import expanded
 from wiki_index.defaults import DEVICES
 
 Vectors = NDArray[np.float32]

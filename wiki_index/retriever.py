@@ -9,7 +9,7 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 
 from wiki_index.index import WikiIndex
-from wiki_index.passages import Passage
+from wiki_index.segmenting.passages import Passage
 
 
 class WikiRetriever(BaseRetriever):

@@ -16,12 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
-from wiki_crawler.atomic import replacing
-from wiki_crawler.errors import UserError
+from rag_base.atomic import replacing
+from rag_base.errors import UserError
 from wiki_crawler.pages import Frozen
-from wiki_index.corpus import Corpus
-from wiki_index.keywords import Keywords
 from wiki_index.models import Vectors
+from wiki_index.searching.keywords import Keywords
+from wiki_index.segmenting.corpus import Corpus
 
 FORMAT = 1
 ARCHIVE = "index.zip"

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from rag_agent import defaults
+from rag_base.errors import UserError
+from rag_base.paths import expanded
 from rag_cli import options
 from rag_cli.lm_options import LmOptions, with_lm_options
 from rag_cli.runs import save_ttyrecs, show_comparison, start_run, tell_of_earlier_games
 from rag_cli.terminal import json_line, progress, say
-from wiki_crawler.errors import UserError
-from wiki_crawler.paths import expanded
 
 if TYPE_CHECKING:
     from rag_agent.runner.job import Job
@@ -70,7 +70,7 @@ def ablate(
     """Play the same seeds in every arm, and compare. Options override the study."""
     from rag_agent.runner.names import is_custom
     from rag_agent.runner.workers import cores
-    from rag_eval.study import load_study
+    from rag_eval.studies.study import load_study
 
     # A study's paths are read from its own folder, and these from the current one.
     named = [str(expanded(it.strip()).absolute()) if is_custom(it) else it for it in scenario or ()]
@@ -113,7 +113,7 @@ def ablate(
 
 def _forecast(jobs: list["Job"], workers: int, like: Path | None, as_json: bool) -> None:
     from rag_agent.runner.run import Run
-    from rag_eval.forecast import forecast
+    from rag_eval.studies.forecast import forecast
 
     expected = forecast(jobs, workers, Run.open(like).results() if like else None)
     if as_json:

@@ -20,7 +20,7 @@ def benchmark(
     json: Annotated[bool, Option("--json", help="Print JSON Lines.")] = False,
 ) -> None:
     """Measure retrieval's accuracy and speed, beside BM25 alone and the usual recipe."""
-    from rag_eval.benchmarks.retrieval import run
+    from benchmarks.retrieval import run
 
     measure = None
     for figure in run(dump, embedder, device, repeats, notify):

@@ -25,8 +25,8 @@ def benchmark_play(
     ] = None,
 ) -> None:
     """Measure how well, how reliably and how fast oracle and scripted play. Prints Markdown."""
+    from benchmarks.play import PlayBenchmark
     from rag_agent.runner.workers import cores
-    from rag_eval.benchmarks.play import PlayBenchmark
 
     with progress("Playing") as advance:
         benchmark = PlayBenchmark(

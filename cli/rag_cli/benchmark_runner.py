@@ -17,7 +17,7 @@ def benchmark_runner(
     repeats: Annotated[int, Option(min=1, help="Of every run.")] = 3,
 ) -> None:
     """Measure what the runner costs, and what a second worker gains. Prints Markdown."""
-    from rag_eval.benchmarks.runner import benchmark
+    from benchmarks.runner import benchmark
 
     with progress("Timing") as advance:
         section = benchmark(

@@ -40,7 +40,7 @@ def console(
     from rag_agent.runner.plan import plan_games
     from rag_eval.console.server import listen, serving
     from rag_eval.console.sitting import Sitting
-    from rag_eval.viewer.footage import ending_of
+    from rag_eval.replay.frames import ending_of
 
     [job] = plan_games(
         seed=seed,

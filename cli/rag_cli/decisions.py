@@ -11,7 +11,7 @@ from rag_cli.runs import TOP_ROWS, load, table
 from rag_cli.terminal import json_line, notify, progress, results, say
 
 if TYPE_CHECKING:
-    from rag_eval.decision_summary import Summary
+    from rag_eval.analysis.decision_summary import Summary
 
 
 @with_lm_options
@@ -44,7 +44,7 @@ def decisions(
     from rag_agent.runner.names import known_arm
     from rag_agent.runner.plan import plan_games
     from rag_agent.runner.run import Run
-    from rag_eval.decision_summary import games_of, replay_decisions
+    from rag_eval.analysis.decision_summary import games_of, replay_decisions
 
     editing, opened = known_arm(knowledge) in EDITING, Run.open(run)
     played = games_of(opened.results(), of_arm, games, editing)
@@ -80,8 +80,8 @@ def decisions(
 
 
 def _show(summary: "Summary") -> None:
-    from rag_eval.decision_replay import Effect
-    from rag_eval.wording import SHARE, figure
+    from rag_eval.analysis.decision_replay import Effect
+    from rag_eval.analysis.wording import SHARE, figure
 
     rows = [(name, figure(share, SHARE)) for name, share in summary.shares.items()]
     results.print(table(("metric", "share [95% interval]"), rows))

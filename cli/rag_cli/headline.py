@@ -32,9 +32,9 @@ def headline(
 ) -> None:
     """Run the published study on an index: scenarios, full games and decision replays."""
     from rag_agent.runner.workers import cores
-    from rag_eval.headline.design import Design
-    from rag_eval.headline.playing import play_headline
-    from rag_eval.headline.summary import SUMMARY, write_summary
+    from rag_eval.studies.headline.design import Design
+    from rag_eval.studies.headline.playing import play_headline
+    from rag_eval.studies.headline.summary import SUMMARY, write_summary
 
     if tables is None:
         design = Design(pairs, games, replayed, decisions, seed, max_steps)

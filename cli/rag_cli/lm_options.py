@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from rag_agent import defaults
+from rag_base.errors import UserError
 from rag_cli import folders
 from rag_cli.terminal import notify
-from wiki_crawler.errors import UserError
 
 if TYPE_CHECKING:
     from rag_agent.policies.lm.server import Server
@@ -76,7 +76,7 @@ class LmOptions:
                 raise UserError(f"--{name.replace('_', '-')} serves only a server. Add --server.")
             return None
         from rag_agent.policies.lm.server import Server
-        from rag_eval.usage import read_price
+        from rag_eval.analysis.usage import read_price
 
         if self.price is not None:
             read_price(self.price)
@@ -87,7 +87,7 @@ class LmOptions:
         """With a server, as it names the model."""
         if not (server := self.connection()):
             return typed
-        from rag_agent.policies.lm.served import served_name
+        from rag_agent.llm.served import served_name
 
         return served_name(server, typed)
 
@@ -98,7 +98,7 @@ class LmOptions:
             yield
         finally:
             if self.server is not None:
-                from rag_eval.usage import read_price, save_usage
+                from rag_eval.analysis.usage import read_price, save_usage
 
                 notify(save_usage(run, read_price(self.price) if self.price else None).sentence())
 

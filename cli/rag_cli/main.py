@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from rag_base.errors import Unfinished, UserError
 from rag_cli import (
     ablate,
     benchmark,
@@ -27,7 +28,6 @@ from rag_cli import (
     train,
 )
 from rag_cli.terminal import notify
-from wiki_crawler.errors import Unfinished, UserError
 
 app = typer.Typer(
     help="Index the NetHack Wiki, play NetHack by reading it, and measure how much that helps.",

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from rag_agent import defaults
+from rag_base.errors import UserError
 from rag_cli import folders
-from wiki_crawler.errors import UserError
 
 Index = Annotated[Path | None, Option(help="The index's folder.", show_default=str(folders.INDEX))]
 Out = Annotated[

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from rag_agent import defaults
+from rag_base.errors import UserError
 from rag_cli import options
 from rag_cli.lm_options import LmOptions, with_lm_options
 from rag_cli.runs import save_ttyrecs, start_run, tell_of_earlier_games
 from rag_cli.terminal import json_line, notices, notify, say
-from wiki_crawler.errors import UserError
 
 if TYPE_CHECKING:
     from rag_agent.runner.job import GameResult, Job
@@ -123,7 +123,7 @@ def play(
             else:
                 say(_summary(result))
     if protocol:
-        from rag_eval.wording import under_balrog
+        from rag_eval.analysis.wording import under_balrog
 
         (notify if as_json else say)("\n".join(under_balrog(run.results())))
     notify(f"Records: {run.folder / 'games'}")

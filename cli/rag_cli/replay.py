@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from rag_base.errors import UserError
 from rag_cli.terminal import notify, progress, say
-from wiki_crawler.errors import UserError
 
 
 def replay(
@@ -20,10 +20,10 @@ def replay(
 ) -> None:
     """Write pages that replay a run's games, with the options and passages of each decision."""
     from rag_agent.runner.run import Run
+    from rag_eval.replay.page import write_replay
+    from rag_eval.replay.selection import chosen_games
+    from rag_eval.replay.ttyrec import write_ttyrec
     from rag_eval.report.game_list import write_game_list
-    from rag_eval.ttyrec import write_ttyrec
-    from rag_eval.viewer.page import write_replay
-    from rag_eval.viewer.selection import chosen_games
 
     opened = Run.open(run)
     chosen = chosen_games(opened, games or [], every)

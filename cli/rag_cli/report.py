@@ -16,7 +16,7 @@ def report(
 ) -> None:
     """Print a run's figures, its causes of death and wasted turns, and write its HTML report."""
     from rag_agent.runner.run import Run
-    from rag_eval.usage import saved_usage
+    from rag_eval.analysis.usage import saved_usage
 
     show_comparison(Run.open(run), as_json, with_losses=True)
     if usage := saved_usage(run):

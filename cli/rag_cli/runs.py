@@ -56,7 +56,7 @@ def tell_of_earlier_games(run: "Run", jobs: Sequence["Job"]) -> None:
 
 
 def save_ttyrecs(run: "Run") -> None:
-    from rag_eval.ttyrec import write_ttyrec
+    from rag_eval.replay.ttyrec import write_ttyrec
 
     recorded = [result for result in run.results() if result.record]
     with progress("Saving") as advance:
@@ -67,9 +67,9 @@ def save_ttyrecs(run: "Run") -> None:
 
 
 def show_comparison(run: "Run", as_json: bool, with_losses: bool = False) -> None:
-    from rag_eval import wording
-    from rag_eval.comparison import compare
-    from rag_eval.contrasts import contrasts
+    from rag_eval.analysis import wording
+    from rag_eval.analysis.comparison import compare
+    from rag_eval.analysis.contrasts import contrasts
     from rag_eval.report.exports import figure_fields
     from rag_eval.report.page import write_report
 
@@ -90,8 +90,8 @@ def show_comparison(run: "Run", as_json: bool, with_losses: bool = False) -> Non
 
 
 def _show_losses(played: Sequence["GameResult"]) -> None:
-    from rag_eval.loss_tables import rankings
-    from rag_eval.losses import losses
+    from rag_eval.analysis.losses import losses
+    from rag_eval.report.loss_tables import rankings
 
     for arm in losses(played):
         for ranking in rankings(arm):

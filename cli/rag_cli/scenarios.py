@@ -12,8 +12,8 @@ from rag_cli.runs import table
 from rag_cli.terminal import json_line, notify, progress, results, say
 
 if TYPE_CHECKING:
-    from rag_eval.statistics import Estimate
-    from rag_eval.validity import Entry, Validity
+    from rag_eval.analysis.validity import Entry, Validity
+    from rag_eval.stats.means import Estimate
 
 LOSSES_SHOWN = 3
 
@@ -43,7 +43,7 @@ def scenarios(
     from rag_agent.runner.names import ALL, known_difficulty, known_scenarios
     from rag_agent.runner.workers import cores
     from rag_agent.scenarios.trial import Family
-    from rag_eval import validity
+    from rag_eval.analysis import validity
 
     names = names or [ALL, Family.INSTRUCTIONS]
     sources = [source for typed in names for source in known_scenarios(typed)]

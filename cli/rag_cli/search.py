@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from rag_base.errors import UserError
 from rag_cli import folders
 from rag_cli.terminal import json_line, notify, say
-from wiki_crawler.errors import UserError
 from wiki_index import defaults
 
 if TYPE_CHECKING:
     from wiki_index.lines import Line
-    from wiki_index.passages import Passage
+    from wiki_index.segmenting.passages import Passage
 
 
 def search(

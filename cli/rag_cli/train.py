@@ -30,7 +30,7 @@ def train(
     from rag_agent.training.actors import actors
     from rag_agent.training.journal import read_journal
     from rag_agent.training.recipe import read_recipe
-    from rag_eval.learning_curves import write_curves
+    from rag_eval.report.learning_curves import write_curves
 
     settings, resources = read_recipe(recipe), Resources(index or folders.INDEX, device)
     with actors(resources, workers or cores()) as play:

@@ -5,13 +5,13 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from wiki_crawler.atomic import NO_ROOM, remove_drafts
+from rag_base.atomic import NO_ROOM, remove_drafts
+from rag_base.errors import UserError
+from rag_base.paths import expanded
 from wiki_crawler.convert import convert
-from wiki_crawler.errors import UserError
 from wiki_crawler.mirror import Mirror, mirror_of
 from wiki_crawler.page_file import check_replaceable, write_pages
 from wiki_crawler.pages import Entry
-from wiki_crawler.paths import expanded
 from wiki_crawler.settings import DELAY
 from wiki_crawler.sources.api import read_api
 from wiki_crawler.sources.dump import read_dump_file, read_dump_url

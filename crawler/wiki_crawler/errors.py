@@ -1,12 +1,8 @@
-"""What can go wrong: a mistake that stops a command, or a page that a crawl goes on without."""
+"""What a crawl can raise: a mistake that stops it, or a page that it goes on without."""
 
+from rag_base.errors import Unfinished, UserError
 
-class UserError(Exception):
-    """A mistake that the user can mend. The message names the cause and the next step."""
-
-
-class Unfinished(UserError):
-    """Work stopped early, with nothing lost. The message says how to go on."""
+__all__ = ["BadPage", "Unfinished", "UserError"]
 
 
 class BadPage(Exception):

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_crawler.pages import Frozen
 from wiki_crawler.wiki import Wiki
 

@@ -6,8 +6,8 @@ from typing import Annotated, BinaryIO, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from wiki_crawler.atomic import replacing
-from wiki_crawler.errors import UserError
+from rag_base.atomic import replacing
+from rag_base.errors import UserError
 from wiki_crawler.pages import Entry, Frozen, Source
 
 FORMAT = 1

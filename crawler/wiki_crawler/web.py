@@ -13,7 +13,7 @@ import requests
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 AGENT = "nethack-rag"
 ATTEMPTS = 5

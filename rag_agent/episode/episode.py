@@ -13,7 +13,7 @@ from rag_agent.observation.hero import Hero
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import NoAnswer
 from rag_agent.policies.tasks import DONE
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 # Shown each observation, with the decision that is being carried out.
 Spectator = Callable[[Observation, Decision], None]

@@ -9,7 +9,7 @@ from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import NoAnswer, Policy
 from rag_agent.policies.tasks import Instruction, task_words
 from rag_agent.retrieval.knowledge import Knowledge
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 FAREWELLS = ("quit", "exit")
 

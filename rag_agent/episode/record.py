@@ -12,8 +12,8 @@ from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 from rag_agent.agent import Decision
 from rag_agent.game.setup import Setup
 from rag_agent.policies.rules.urgency import NEVER
-from wiki_crawler.atomic import replacing
-from wiki_crawler.errors import UserError
+from rag_base.atomic import replacing
+from rag_base.errors import UserError
 
 FORMAT: Literal[1] = 1
 _OPTIONAL = "task", "thought", "exchanges", "start"

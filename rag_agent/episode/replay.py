@@ -14,7 +14,7 @@ from rag_agent.game.session import Game
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.dialogue import Transcript
 from rag_agent.observation.view import Observation
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 
 class Frame(NamedTuple):

@@ -2,7 +2,7 @@
 
 import re
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 RANDOM = "@"
 _ANY = ("lawful", "neutral", "chaotic")

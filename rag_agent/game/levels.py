@@ -11,7 +11,7 @@ from nle.nethack.nethack import HACKDIR
 
 from rag_agent.game.des_errors import refusal
 from rag_agent.observation.geometry import COLUMNS, ROWS, Position
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 MAX_DES_BYTES = 1_000_000  # the game's largest is under 40 kB
 _TOOLS = Path(HACKDIR)

@@ -18,7 +18,7 @@ from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command, Reply, Transcript, converse
 from rag_agent.observation.geometry import on_map
 from rag_agent.observation.view import OBSERVATION_KEYS, Observation, observe
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 _ACTIONS = {chr(key): key for key in nethack.ACTIONS}
 # Picking up is the policy's choice, and a pile is listed however large it is.

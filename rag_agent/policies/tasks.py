@@ -5,7 +5,7 @@ from typing import Protocol, runtime_checkable
 
 from rag_agent import defaults
 from rag_agent.skills.option import Option
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 DONE = Option("declare the task done")  # no skill carries it out: the agent puts the task down
 

@@ -11,8 +11,8 @@ from wiki_index.lines import Line
 
 if TYPE_CHECKING:
     from wiki_index.index import WikiIndex
-    from wiki_index.line_ranker import LineRanker
-    from wiki_index.passages import Passage
+    from wiki_index.searching.line_ranker import LineRanker
+    from wiki_index.segmenting.passages import Passage
 
 PASSAGES_SEARCHED, PAGES_FOUND = 10, 3
 

@@ -14,8 +14,8 @@ from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.resources import Resources, reads_index
 from rag_agent.runner.workers import Task
-from wiki_crawler.atomic import replacing
-from wiki_crawler.errors import UserError
+from rag_base.atomic import replacing
+from rag_base.errors import UserError
 from wiki_index.models import resolve_device
 
 CONNECT_SECONDS = 5

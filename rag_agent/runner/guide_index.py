@@ -8,9 +8,9 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 import wiki_index
-from rag_agent.runner.digests import digest, source_digest
 from rag_agent.spoilers.guide import write_guide
-from wiki_crawler.errors import UserError
+from rag_base.digests import digest, source_digest
+from rag_base.errors import UserError
 from wiki_index.build import build_index
 from wiki_index.index import WikiIndex
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from rag_agent import defaults
 from rag_agent.policies.lm.prompting import Mode, Prompting, read_prompts
-from rag_agent.settings import known, within
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
+from rag_base.settings import known, within
 from wiki_index.models import resolve_device
 
 

@@ -12,10 +12,10 @@ import rag_agent
 import rag_prompts
 import wiki_index
 from rag_agent.runner import plugins
-from rag_agent.runner.digests import digest, source_digest
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import TRAINED, Resources, checkpoint_of, reads_index
 from rag_agent.runner.workers import cores
+from rag_base.digests import digest, source_digest
 from wiki_crawler.pages import Source
 
 

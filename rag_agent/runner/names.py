@@ -10,9 +10,9 @@ from rag_agent.runner.resources import POLICIES
 from rag_agent.scenarios.catalogue import BUILT_IN, INSTRUCTIONS, SCENARIOS
 from rag_agent.scenarios.custom import CustomScenario, read_scenario
 from rag_agent.scenarios.trial import Difficulty, Family
-from rag_agent.settings import known
-from wiki_crawler.errors import UserError
-from wiki_crawler.paths import expanded
+from rag_base.errors import UserError
+from rag_base.paths import expanded
+from rag_base.settings import known
 
 ALL = "all"
 _SHARE = re.compile(r"(\d{0,3}\.?\d{1,4}) ?(%?)", re.ASCII)

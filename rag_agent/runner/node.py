@@ -15,7 +15,7 @@ from rag_agent.runner.manifest import fingerprints
 from rag_agent.runner.parcels import Parcel
 from rag_agent.runner.resources import Resources, reads_index
 from rag_agent.runner.worker import Orders, Worker
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_index.store import ARCHIVE
 
 

@@ -10,7 +10,6 @@ from rag_agent.game.levels import read_des
 from rag_agent.policies.lm.prompting import Prompting
 from rag_agent.policies.tasks import task_words
 from rag_agent.retrieval.arms import EDITING
-from rag_agent.runner.edits import EDITS
 from rag_agent.runner.job import Job, Retrieval
 from rag_agent.runner.lm_plan import default_model, plan_prompting
 from rag_agent.runner.names import (
@@ -25,9 +24,10 @@ from rag_agent.runner.names import (
 from rag_agent.runner.resources import TRAINED
 from rag_agent.scenarios.catalogue import BUILT_IN
 from rag_agent.scenarios.custom import read_scenario
+from rag_agent.scenarios.edits import EDITS
 from rag_agent.scenarios.trial import Difficulty
-from rag_agent.settings import known, within
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
+from rag_base.settings import known, within
 from wiki_index.models import model_name
 
 

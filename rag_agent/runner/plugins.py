@@ -11,7 +11,7 @@ from typing import Any
 
 from rag_agent.retrieval.arms import ARMS
 from rag_agent.runner.job import Job
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 _IMPORT_PATH = re.compile(r"([^\W\d][\w.]*) *: *([^\W\d][\w.]*)")
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from rag_agent import defaults
 from rag_agent.beliefs import Judge, NoJudge
-from rag_agent.policies.lm.meter import CALLS
+from rag_agent.llm.meter import CALLS
 from rag_agent.policies.lm.prompting import Mode
 from rag_agent.policies.lm.server import Server
 from rag_agent.policies.oracle import ExactJudge
@@ -20,23 +20,23 @@ from rag_agent.policies.uniform import RandomPolicy
 from rag_agent.retrieval.arms import ARMS, EDITING, REWORDED, Materials
 from rag_agent.retrieval.knowledge import IndexKnowledge, Knowledge
 from rag_agent.runner import plugins
-from rag_agent.runner.edits import edit_for
 from rag_agent.runner.job import Job, Retrieval
+from rag_agent.scenarios.edits import edit_for
 from rag_agent.spoilers.facts import true_answers
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_index.models import check_device, resolve_device
 
 if TYPE_CHECKING:
-    from rag_agent.policies.language_model import LanguageModel
-    from rag_agent.policies.lm.served import ServedModel
-    from rag_agent.policies.reader.checkpoint import Reader
-    from rag_agent.policies.reader.judge import TrainedJudge
-    from rag_agent.policies.reader.shape import Shape
+    from rag_agent.llm.local import LanguageModel
+    from rag_agent.llm.served import ServedModel
+    from rag_agent.policies.network.checkpoint import Reader
+    from rag_agent.policies.network.judge import TrainedJudge
+    from rag_agent.policies.network.shape import Shape
     from wiki_index.index import WikiIndex
-    from wiki_index.line_ranker import LineRanker
+    from wiki_index.searching.line_ranker import LineRanker
 
 TRAINED = READER, MEMORIZER = "reader", "memorizer"
-SHIPPED = Path(__file__).parents[1] / "policies" / "reader" / "weights"
+SHIPPED = Path(__file__).parents[1] / "policies" / "network" / "weights"
 READERS_KEPT = 16
 
 
@@ -142,19 +142,19 @@ class Resources:
         self, index: "WikiIndex", method: str, embedder: str | None
     ) -> "LineRanker | None":
         """None where the index's own ranking is wanted."""
-        from wiki_index.line_ranker import LineRanker
+        from wiki_index.searching.line_ranker import LineRanker
 
         if (method, embedder) == (defaults.METHODS[0], None):
             return None
         return LineRanker(index, method, embedder, self.arguments[1])
 
     def _load_language_model(self, model: str) -> "LanguageModel":
-        from rag_agent.policies.language_model import LanguageModel
+        from rag_agent.llm.local import LanguageModel
 
         return LanguageModel(self.moved.get(model, model), resolve_device(self.arguments[1]))
 
     def _connect(self, name: str, server: Server, spare_tokens: int) -> "ServedModel":
-        from rag_agent.policies.lm.served import ServedModel, served_identity
+        from rag_agent.llm.served import ServedModel, served_identity
 
         if name not in self.identities:
             self.identities[name] = served_identity(server, name)
@@ -166,7 +166,7 @@ class Resources:
         return ReadingJudge(model)
 
     def _load_reader(self, checkpoint: str) -> "Reader":
-        from rag_agent.policies.reader.checkpoint import load
+        from rag_agent.policies.network.checkpoint import load
 
         return load(Path(self.moved.get(checkpoint, checkpoint)))
 
@@ -175,7 +175,7 @@ class Resources:
 
 
 def _trained(job: Job, loaded: Resources) -> Policy:
-    from rag_agent.policies.reader.policy import ReaderPolicy
+    from rag_agent.policies.network.policy import ReaderPolicy
 
     checkpoint = checkpoint_of(job)
     reader = loaded.reader(checkpoint)

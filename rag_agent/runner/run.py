@@ -15,13 +15,13 @@ from rag_agent.episode.referees import Ending
 from rag_agent.policies.policy import Policy, ServerDown
 from rag_agent.retrieval.knowledge import Knowledge
 from rag_agent.runner.job import GameResult, Job
-from rag_agent.runner.lock import locked
 from rag_agent.runner.manifest import Manifest, describe
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.workers import Task, hang_limit, play_in_workers
-from wiki_crawler.atomic import remove_all_drafts, replacing
-from wiki_crawler.errors import Unfinished, UserError
+from rag_base.atomic import remove_all_drafts, replacing
+from rag_base.errors import Unfinished, UserError
+from rag_base.lock import locked
 
 CALLS_IN_A_STEP = 4  # slow calls to a server that must not be taken for a hang
 _MANIFEST = "run.json"

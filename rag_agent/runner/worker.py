@@ -22,7 +22,7 @@ from rag_agent.episode.episode import Spectator
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import lost_game, play_job
 from rag_agent.runner.resources import Resources
-from wiki_crawler.errors import Unfinished, UserError
+from rag_base.errors import Unfinished, UserError
 
 TRIES = 2  # a game that takes two processes down is the cause, and not a victim
 LOADING_SECONDS = 1800  # added before a game's first step, when a model may be downloading

@@ -10,7 +10,7 @@ from pathlib import Path
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.worker import Orders, Worker
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 Task = tuple[Job, Path]  # with the place for its record
 

@@ -15,8 +15,8 @@ from rag_agent.observation.glyphs import TERRAIN, Terrain
 from rag_agent.observation.hero import Place
 from rag_agent.observation.things import Item
 from rag_agent.observation.view import Observation
-from rag_agent.settings import Settings, known, placed
 from rag_agent.spoilers.library import all_kinds, all_species
+from rag_base.settings import Settings, known, placed
 from wiki_index.names import parse_name
 
 # With what the game says of each when things lie on it and hide it.

@@ -15,10 +15,10 @@ from rag_agent.policies.tasks import Instruction, task_words
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_agent.scenarios.conditions import Condition, ConditionReferee, spelt
 from rag_agent.scenarios.trial import IDENTIFY, Trial, wish
-from rag_agent.settings import Settings, placed, read_settings
 from rag_agent.spoilers.library import all_kinds, all_species
-from wiki_crawler.errors import UserError
-from wiki_crawler.paths import expanded
+from rag_base.errors import UserError
+from rag_base.paths import expanded
+from rag_base.settings import Settings, placed, read_settings
 from wiki_index.names import parse_name
 
 MAX_PACK = 30  # the pack has 52 letters, and a role brings up to 20 things

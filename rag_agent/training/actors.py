@@ -17,8 +17,8 @@ from rag_agent.runner.workers import hang_limit, hired, share_out
 from rag_agent.training.apprentice import Apprentice, Lead
 from rag_agent.training.decisions import write_decisions
 from rag_agent.training.mixture import Mixture, mixture
-from wiki_crawler.atomic import replacing
-from wiki_crawler.errors import UserError
+from rag_base.atomic import replacing
+from rag_base.errors import UserError
 
 DEATH = -1.0  # the reward, where passing a trial is worth 1
 Progress = Callable[[int, int], None]

@@ -12,12 +12,12 @@ from rag_agent.beliefs import Judge
 from rag_agent.memory.fight import Track
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import distance
+from rag_agent.policies.network import features
+from rag_agent.policies.network.deciding import DEEDS, Deciding
+from rag_agent.policies.network.judge import TrainedJudge
+from rag_agent.policies.network.policy import ReaderPolicy
+from rag_agent.policies.network.scene import MONSTERS, Arrays, cast_of
 from rag_agent.policies.policy import Choice
-from rag_agent.policies.reader import features
-from rag_agent.policies.reader.deciding import DEEDS, Deciding
-from rag_agent.policies.reader.judge import TrainedJudge
-from rag_agent.policies.reader.policy import ReaderPolicy
-from rag_agent.policies.reader.scene import MONSTERS, Arrays, cast_of
 from rag_agent.policies.rules.urgency import NEVER
 from rag_agent.retrieval.knowledge import Evidence
 from rag_agent.skills.option import Option

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from rag_agent.policies.reader.deciding import Choices, Deciding
-from rag_agent.policies.reader.reading import ABSENT
-from rag_agent.policies.reader.scene import Scene
+from rag_agent.policies.network.deciding import Choices, Deciding
+from rag_agent.policies.network.reading import ABSENT
+from rag_agent.policies.network.scene import Scene
 from rag_agent.training.decisions import UNKNOWN, Decisions, Labels, joined, read_decisions
 from rag_agent.training.descent import Figures, descend
 

@@ -8,10 +8,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from rag_agent.policies.reader.history import LASTING, RECENT
-from rag_agent.policies.reader.scene import MONSTERS, Arrays, Scene
-from wiki_crawler.atomic import replacing
-from wiki_crawler.errors import UserError
+from rag_agent.policies.network.history import LASTING, RECENT
+from rag_agent.policies.network.scene import MONSTERS, Arrays, Scene
+from rag_base.atomic import replacing
+from rag_base.errors import UserError
 
 FORMAT = 1
 OPTIONS_KEPT = 16  # of some 60: the likeliest, and others at random

@@ -7,7 +7,7 @@ from math import cos, pi
 import torch
 from torch import Tensor, nn
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 WARM_UP = 0.03  # of the steps
 WEIGHT_DECAY, LONGEST_GRADIENT = 0.02, 1.0

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rag_agent.policies import parsing
-from rag_agent.policies.reader.reading import CLAIMS, NUMBERS
-from rag_agent.policies.reader.text import ATTACKS, FIGURES, tokens
+from rag_agent.policies.network.reading import CLAIMS, NUMBERS
+from rag_agent.policies.network.text import ATTACKS, FIGURES, tokens
 from rag_agent.retrieval.questions import Question
 from rag_agent.training.pages import Page
 from wiki_index.lines import MENTION, Line

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from rag_agent.training.curriculum import OUTSET, Standing
 from rag_agent.training.descent import Figures
-from wiki_crawler.atomic import replacing
-from wiki_crawler.errors import UserError
+from rag_base.atomic import replacing
+from rag_base.errors import UserError
 
 FILE = "training.json"
 

@@ -8,10 +8,10 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
 from rag_agent import defaults
-from rag_agent.policies.reader import reading
-from rag_agent.policies.reader.judge import TrainedJudge, Vectors
-from rag_agent.policies.reader.reading import ABSENT, CLAIMS, NUMBERS, Answers, Reading, Sheet
-from rag_agent.policies.reader.text import ATTACKS, FIGURES, name_as_line
+from rag_agent.policies.network import reading
+from rag_agent.policies.network.judge import TrainedJudge, Vectors
+from rag_agent.policies.network.reading import ABSENT, CLAIMS, NUMBERS, Answers, Reading, Sheet
+from rag_agent.policies.network.text import ATTACKS, FIGURES, name_as_line
 from rag_agent.retrieval.questions import Query, Question
 from rag_agent.spoilers.splits import Split
 from rag_agent.training.descent import Figures, descend, means

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rag_agent.policies.reader.reading import NUMBERS, QUESTIONS
-from rag_agent.policies.reader.text import name_as_line
+from rag_agent.policies.network.reading import NUMBERS, QUESTIONS
+from rag_agent.policies.network.text import name_as_line
 from rag_agent.retrieval.questions import Query, Question
 from rag_agent.spoilers import facts
 from rag_agent.spoilers.splits import Split

@@ -6,9 +6,9 @@ from typing import Annotated
 from pydantic import Field, StrictInt
 
 from rag_agent import defaults
-from rag_agent.policies.reader.shape import Shape
-from rag_agent.settings import Existing, Settings, read_settings
-from wiki_crawler.errors import UserError
+from rag_agent.policies.network.shape import Shape
+from rag_base.errors import UserError
+from rag_base.settings import Existing, Settings, read_settings
 
 Count = Annotated[StrictInt, Field(ge=0, le=defaults.MAX_GAMES)]
 Rounds = Annotated[StrictInt, Field(ge=0, le=1000)]

@@ -15,10 +15,9 @@ from statistics import fmean
 import numpy as np
 import torch
 
-from rag_agent.policies.reader import checkpoint
-from rag_agent.policies.reader.checkpoint import Label, Reader
+from rag_agent.policies.network import checkpoint
+from rag_agent.policies.network.checkpoint import Label, Reader
 from rag_agent.runner.job import Job
-from rag_agent.runner.lock import locked
 from rag_agent.runner.manifest import fingerprints
 from rag_agent.runner.resources import Resources, policy_of
 from rag_agent.runner.workers import cores
@@ -30,8 +29,9 @@ from rag_agent.training.descent import Figures
 from rag_agent.training.journal import FILE, Journal, Stage, resumed, write_journal
 from rag_agent.training.learn_reading import comprehension, learn_reading
 from rag_agent.training.recipe import Recipe
-from wiki_crawler.atomic import replacing
-from wiki_crawler.errors import UserError
+from rag_base.atomic import replacing
+from rag_base.errors import UserError
+from rag_base.lock import locked
 from wiki_index.models import resolve_device
 
 READING, CLONING, DAGGER, PPO = "reading", "cloning", "dagger", "ppo"

@@ -13,10 +13,10 @@ from rag_agent.runner.job import Job, Retrieval
 from rag_agent.runner.manifest import fingerprints
 from rag_agent.runner.names import known_arm
 from rag_agent.runner.resources import Resources
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_crawler.page_file import write_pages
 from wiki_index.index import WikiIndex
-from wiki_index.line_ranker import LineRanker
+from wiki_index.searching.line_ranker import LineRanker
 
 EYE, SWORD = Query("floating eye", Question.TOUCH), Query("long sword", Question.DAMAGE)
 

@@ -264,7 +264,7 @@ from pathlib import Path
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 jobs, resources = plan_games(seed=2_000_000, policy="random", knowledge="off"), Resources(Path())
 run = Run.create(jobs, resources, Path("run"))

@@ -9,12 +9,12 @@ import pytest
 
 from rag_agent.policies import parsing
 from rag_agent.retrieval.questions import Query, Question
-from rag_agent.runner.edits import _HELD_OUT_SENTENCES, EDITS, edit_for
 from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
-from rag_eval.comparison import compare
-from wiki_crawler.errors import UserError
+from rag_agent.scenarios.edits import _HELD_OUT_SENTENCES, EDITS, edit_for
+from rag_base.errors import UserError
+from rag_eval.analysis.comparison import compare
 
 SEED = 1_000_000
 WARNINGS = {

@@ -25,7 +25,7 @@ from rag_agent.observation.dialogue import Command
 from rag_agent.policies.oracle import ExactJudge
 from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.spoilers.facts import true_answers
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 def hang():
     ctypes.PyDLL(None).sleep(100)  # in C, holding the GIL

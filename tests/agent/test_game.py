@@ -15,7 +15,7 @@ from rag_agent.game.session import Game, GameOver
 from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command
 from rag_agent.scenarios.trial import use, wish
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 DES = (
     'MAZE: "any name", \' \'\nGEOMETRY: center, center\nMAP\n...\nENDMAP\nOBJECT: "apple", (1,0)\n'

@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 
 from rag_agent.beliefs import Belief
 from rag_agent.defaults import MODEL, PASSAGES
+from rag_agent.llm.local import LanguageModel
 from rag_agent.policies.judging import ReadingJudge
-from rag_agent.policies.language_model import LanguageModel
 from rag_agent.policies.parsing import mean_of_dice, points
 from rag_agent.retrieval.questions import Query, Question
 from rag_agent.spoilers.facts import true_answers
 from rag_agent.spoilers.guide import SOURCE, write_guide
+from rag_base.errors import UserError
 from rag_prompts.loader import number_prompts
-from wiki_crawler.errors import UserError
 from wiki_crawler.page_file import read_pages, write_pages
 from wiki_index.build import build_index
 from wiki_index.index import WikiIndex

@@ -10,18 +10,18 @@ from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
 from torch.nn.utils.rnn import pad_sequence
 
-from rag_agent.policies.reader import checkpoint, history
-from rag_agent.policies.reader.deciding import Deciding
-from rag_agent.policies.reader.policy import ReaderPolicy
-from rag_agent.policies.reader.scene import VERBS, Scene
-from rag_agent.policies.reader.shape import Shape
-from rag_agent.policies.reader.text import BUCKETS, FIGURES, tokens
+from rag_agent.policies.network import checkpoint, history
+from rag_agent.policies.network.deciding import Deciding
+from rag_agent.policies.network.policy import ReaderPolicy
+from rag_agent.policies.network.scene import VERBS, Scene
+from rag_agent.policies.network.shape import Shape
+from rag_agent.policies.network.text import BUCKETS, FIGURES, tokens
 from rag_agent.retrieval.knowledge import NoKnowledge
 from rag_agent.retrieval.questions import Query, Question
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import SHIPPED, TRAINED, Resources
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_index.lines import Line
 
 WEIGHTS = SHIPPED / "reader.safetensors"

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from benchmarks import runner
 from rag_agent.episode.record import read_record
 from rag_agent.episode.replay import replay
 from rag_agent.game.characters import ROLES
@@ -15,9 +16,8 @@ from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import POLICIES, Resources
 from rag_agent.runner.run import Run
 from rag_agent.skills.repertoire import Repertoire
+from rag_base.errors import UserError
 from rag_cli import terminal
-from rag_eval.benchmarks import runner
-from wiki_crawler.errors import UserError
 
 
 def jobs_for(**settings):

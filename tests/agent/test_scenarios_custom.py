@@ -9,7 +9,7 @@ from rag_agent.policies.tasks import Instruction
 from rag_agent.retrieval.knowledge import NoKnowledge
 from rag_agent.scenarios.custom import CustomScenario, read_scenario
 from rag_agent.scenarios.instructions.stand_ins import Solver
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 DES = """\
 MAZE: "mine", ' '

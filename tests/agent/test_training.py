@@ -10,11 +10,11 @@ import pytest
 import torch
 
 from rag_agent.beliefs import Belief, NoJudge
-from rag_agent.policies.reader import checkpoint
-from rag_agent.policies.reader.deciding import Deciding
-from rag_agent.policies.reader.reading import CLAIMS, NUMBERS
-from rag_agent.policies.reader.scene import VERBS
-from rag_agent.policies.reader.shape import Shape
+from rag_agent.policies.network import checkpoint
+from rag_agent.policies.network.deciding import Deciding
+from rag_agent.policies.network.reading import CLAIMS, NUMBERS
+from rag_agent.policies.network.scene import VERBS
+from rag_agent.policies.network.shape import Shape
 from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.retrieval.knowledge import NoKnowledge
 from rag_agent.retrieval.questions import Query, Question
@@ -35,7 +35,7 @@ from rag_agent.training.pages import pages
 from rag_agent.training.recipe import Validation, read_recipe
 from rag_agent.training.teacher import Teacher
 from rag_agent.training.train import train
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 # A memorizer, which needs no index of the field guide.
 RECIPE = """

@@ -11,7 +11,7 @@ from rag_agent.episode.record import read_record
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 MANUAL = Path(__file__).parents[2] / "docs" / "plugins.md"
 STUDY = """

@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 from rag_agent import defaults
 from rag_agent.episode.record import read_record
 from rag_agent.runner.plan import plan_games
-from rag_eval.study import load_study
+from rag_eval.studies.study import load_study
 from wiki_crawler.page_file import write_pages
 from wiki_crawler.pages import Page, Section, Source, Table
 from wiki_index.build import build_index

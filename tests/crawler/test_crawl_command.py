@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from rag_eval.benchmarks.crawl import measure
-from rag_eval.benchmarks.crawl_dump import ARTICLES, write_dump
+from benchmarks.crawl import measure
+from benchmarks.crawl_dump import ARTICLES, write_dump
 from wiki_crawler.page_file import read_pages, read_source
 
 

@@ -8,8 +8,8 @@ import re
 
 import pytest
 
+from rag_base.errors import UserError
 from wiki_crawler import limits
-from wiki_crawler.errors import UserError
 from wiki_crawler.mirror import mirror_of
 from wiki_crawler.page_file import read_source
 from wiki_crawler.pages import Infobox, Page, Redirect, Section, Source, Table

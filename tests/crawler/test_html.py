@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from rag_base.errors import UserError
 from wiki_crawler import limits
 from wiki_crawler.crawl import crawl
-from wiki_crawler.errors import UserError
 from wiki_crawler.page_file import read_pages
 from wiki_crawler.pages import Page
 from wiki_crawler.rendered.page import RenderedPage

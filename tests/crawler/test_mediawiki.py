@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_crawler.page_file import read_source
 from wiki_crawler.pages import Redirect, Source
 

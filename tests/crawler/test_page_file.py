@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_crawler.page_file import read_pages, read_source, write_pages
 from wiki_crawler.pages import Page, Redirect, Section, Source
 

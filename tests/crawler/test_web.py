@@ -8,7 +8,7 @@ from email.utils import formatdate
 
 import pytest
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 HTML = {"Content-Type": "text/html"}
 CHALLENGE = "<!DOCTYPE html><html><title>Just a moment...</title></html>"

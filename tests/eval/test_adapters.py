@@ -13,11 +13,11 @@ from rag_agent.observation.things import Attitude
 from rag_agent.policies.policy import Choice
 from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.skills.evasion import Ward
+from rag_base.errors import UserError
 from rag_eval.adapters import BalrogAgent, WithPassages, read_passages
 from rag_eval.adapters.balrog import ACTIONS
 from rag_eval.adapters.in_view import View
 from rag_eval.adapters.rehearsal import Task, rehearse
-from wiki_crawler.errors import UserError
 
 SEED, VALKYRIE = 1_000_000, "val-dwa-law-fem"
 DOCS = Path(__file__).parents[2] / "docs"

@@ -3,11 +3,11 @@ import pytest
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import Job, Retrieval
 from rag_agent.runner.one_game import lost_game
-from rag_eval import wording
-from rag_eval.comparison import compare
-from rag_eval.contrasts import contrasts
-from rag_eval.curves import dose_curves, survival
-from rag_eval.page_effects import page_effects
+from rag_eval.analysis import wording
+from rag_eval.analysis.comparison import compare
+from rag_eval.analysis.contrasts import contrasts
+from rag_eval.analysis.curves import dose_curves, survival
+from rag_eval.analysis.page_effects import page_effects
 
 
 def job(seed, arm):

@@ -18,6 +18,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.replay import QUIET_CHROMIUM
 from rag_agent.beliefs import NoJudge
 from rag_agent.episode.record import read_record
 from rag_agent.episode.referees import Ending
@@ -29,11 +30,10 @@ from rag_agent.retrieval.knowledge import NoKnowledge
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
-from rag_eval.benchmarks.replay import QUIET_CHROMIUM
+from rag_base.errors import UserError
 from rag_eval.console.orders import read_order
 from rag_eval.console.server import listen, serving
 from rag_eval.console.sitting import Sitting
-from wiki_crawler.errors import UserError
 from wiki_index.lines import Line
 
 SEED = 1_000_000

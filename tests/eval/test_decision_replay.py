@@ -13,7 +13,7 @@ from rag_agent.retrieval.questions import Question
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
-from rag_eval.decision_replay import Effect, answers
+from rag_eval.analysis.decision_replay import Effect, answers
 from wiki_index.lines import Line
 
 SAFE, DANGEROUS = 1_000_000, 1_000_001  # twins of the `touch` scenario

@@ -3,8 +3,8 @@ import io
 
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
-from rag_eval.comparison import compare
-from rag_eval.contrasts import contrasts
+from rag_eval.analysis.comparison import compare
+from rag_eval.analysis.contrasts import contrasts
 from rag_eval.report import exports
 
 AWKWARD = "=my_arm & 50% \\input{x}"

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from rag_agent.runner.one_game import lost_game
-from rag_eval.forecast import forecast
-from rag_eval.statistics import detectable, estimate
-from rag_eval.study import Study
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
+from rag_eval.stats.means import detectable, estimate
+from rag_eval.studies.forecast import forecast
+from rag_eval.studies.study import Study
 
 SEED = 1_000_000
 

@@ -11,10 +11,10 @@ from rag_agent.retrieval.arms import ARMS
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS
-from rag_eval.comparison import compare
-from rag_eval.headline import design, playing, replays, tables
-from rag_eval.headline.summary import write_summary
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
+from rag_eval.analysis.comparison import compare
+from rag_eval.studies.headline import design, playing, replays, tables
+from rag_eval.studies.headline.summary import write_summary
 
 SMALL = design.Design(pairs=1, games=2, replayed=2, decisions=5, seed=1_000_000, max_steps=40)
 

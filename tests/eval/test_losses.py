@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
-from rag_eval.causes import Death, read_death
-from rag_eval.losses import losses
+from rag_eval.analysis.causes import Death, read_death
+from rag_eval.analysis.losses import losses
 
 
 @pytest.mark.parametrize(

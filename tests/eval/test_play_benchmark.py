@@ -1,12 +1,12 @@
 import subprocess
 import sys
 
+from benchmarks import play_tables
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.footprint import Footprint
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.run import Run
-from rag_eval.benchmarks import play_tables
 
 
 def game(seed, arm="oracle", **fields):

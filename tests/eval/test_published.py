@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rag_eval.headline.summary import SUMMARY, write_summary
+from rag_eval.studies.headline.summary import SUMMARY, write_summary
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = ROOT / "docs" / "headline"

@@ -1,11 +1,11 @@
 import torch
 
-from rag_agent.policies.reader.checkpoint import load
+from benchmarks import agreement
+from benchmarks.stated import is_stated
+from benchmarks.variants import first_half
+from rag_agent.policies.network.checkpoint import load
 from rag_agent.runner.resources import SHIPPED, Resources
 from rag_agent.scenarios.catalogue import SCENARIOS
-from rag_eval.benchmarks import agreement
-from rag_eval.benchmarks.stated import is_stated
-from rag_eval.benchmarks.variants import first_half
 from wiki_index.index import WikiIndex
 
 SEED = 1_000_000

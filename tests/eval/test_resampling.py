@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rag_eval import resampling
-from rag_eval.resampling import bootstrap, holm, interquartile_mean, median, permutation_p
+from rag_eval.stats import resampling
+from rag_eval.stats.resampling import bootstrap, holm, interquartile_mean, median, permutation_p
 
 SCORES = stats.lognorm(1.2)  # as skewed as those of the game
 TRUTHS = {

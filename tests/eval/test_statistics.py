@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from rag_agent.scenarios.catalogue import SCENARIOS
-from rag_eval.statistics import Estimate, estimate, proportion, ratio, slope
+from rag_eval.stats.means import Estimate, estimate, proportion, ratio, slope
 
 
 def test_independent_values_get_students_interval():

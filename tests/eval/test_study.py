@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from rag_agent.runner.resources import SHIPPED, TRAINED
 from rag_agent.scenarios.catalogue import SCENARIOS
-from rag_eval.study import Study, load_study
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
+from rag_eval.studies.study import Study, load_study
 
 CLEAN = 'policy = "oracle"\nscenarios = ["eat"]\npairs = 2\nmax_steps = 50\n'
 

@@ -11,8 +11,8 @@ import pytest
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
-from rag_eval.ttyrec import write_ttyrec
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
+from rag_eval.replay.ttyrec import write_ttyrec
 
 STEPS = 300
 HUES = ["black", "red", "green", "brown", "blue", "magenta", "cyan", "white"]

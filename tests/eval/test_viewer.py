@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.replay import QUIET_CHROMIUM, time_opening
 from rag_agent.beliefs import Belief, NoJudge
 from rag_agent.episode.record import read_record
 from rag_agent.episode.referees import Ending
@@ -18,11 +19,10 @@ from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game, play_job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
-from rag_eval.benchmarks.replay import QUIET_CHROMIUM, time_opening
-from rag_eval.viewer import page as viewer
-from rag_eval.viewer import selection
-from rag_eval.viewer.page import replay_path, write_replay
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
+from rag_eval.replay import page as viewer
+from rag_eval.replay import selection
+from rag_eval.replay.page import replay_path, write_replay
 from wiki_index.lines import Line
 
 SEED = 1_000_000

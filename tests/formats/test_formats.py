@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 from rag_agent.episode.record import read_record
-from rag_agent.policies.lm import answer_cache
-from rag_agent.policies.lm.client import Answer
-from rag_agent.policies.reader.checkpoint import load
+from rag_agent.llm import answer_cache
+from rag_agent.llm.client import Answer
+from rag_agent.policies.network.checkpoint import load
 from rag_agent.runner.run import Run
-from rag_eval.usage import save_usage, saved_usage
-from rag_eval.viewer.footage import footage
+from rag_eval.analysis.usage import save_usage, saved_usage
+from rag_eval.replay.frames import footage
 from wiki_crawler.page_file import read_pages, read_source
 from wiki_index.index import WikiIndex
 

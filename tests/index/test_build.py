@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from filelock import FileLock
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_crawler.page_file import write_pages
 from wiki_crawler.pages import Page, Redirect, Section, Source, Table
 from wiki_index import embedding, store

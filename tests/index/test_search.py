@@ -4,7 +4,7 @@ from langchain_core.language_models import FakeListLLM
 from langchain_core.prompts import PromptTemplate
 from langchain_core.runnables import RunnablePassthrough
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_index import gpu_check
 from wiki_index.defaults import MAX_QUERY_CHARACTERS, RERANKER
 from wiki_index.retriever import WikiRetriever

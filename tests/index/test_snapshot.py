@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from rag_eval.benchmarks import accuracy, baselines, labels, retrieval
-from rag_eval.benchmarks.figures import median, paired_difference, share
-from rag_eval.benchmarks.labels import Hit
+from benchmarks import accuracy, baselines, labels, retrieval
+from benchmarks.figures import median, paired_difference, share
+from benchmarks.labels import Hit
 from wiki_index.build import build_index
 from wiki_index.index import WikiIndex
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wiki_index.keywords import terms
-from wiki_index.mentions import NameFinder
-from wiki_index.statements import MAX_STATEMENT_CHARACTERS, sentences
-from wiki_index.versions import sentence_scopes
+from wiki_index.searching.keywords import terms
+from wiki_index.segmenting.mentions import NameFinder
+from wiki_index.segmenting.statements import MAX_STATEMENT_CHARACTERS, sentences
+from wiki_index.segmenting.versions import sentence_scopes
 
 
 def test_sentences_end_only_where_they_should():

@@ -35,9 +35,9 @@ from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_agent.skills.option import Option
 from rag_agent.skills.repertoire import SKILLS, TASK_SKILLS
-from rag_eval.study import load_study
+from rag_base.errors import Unfinished, UserError
+from rag_eval.studies.study import load_study
 from rag_prompts.script import script, shipped
-from wiki_crawler.errors import Unfinished, UserError
 
 SEED = 1_000_000
 DONE = "declare the task done"

@@ -9,12 +9,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag_agent.policies.language_model import LanguageModel
-from rag_agent.policies.lm.constrained import answer_chances
+from benchmarks import caches
+from rag_agent.llm.constrained import answer_chances
+from rag_agent.llm.local import LanguageModel
 from rag_agent.policies.lm.prompting import Prompting
 from rag_agent.policies.policy import PromptTooLong
 from rag_agent.runner.resources import Resources
-from rag_eval.benchmarks import caches
 
 CITIES = ["London", "Paris is big", "Paris", "Rome"]
 LASTING = "You are a helpful teacher of geography. " * 8

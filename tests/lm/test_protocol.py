@@ -8,8 +8,8 @@ from rag_agent.runner import one_game
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
-from rag_eval.study import load_study
-from rag_eval.wording import under_balrog
+from rag_eval.analysis.wording import under_balrog
+from rag_eval.studies.study import load_study
 
 
 def test_play_reports_progression_with_its_standard_error(cli, tmp_path):

@@ -10,16 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rag_agent.episode.record import read_record
-from rag_agent.policies.lm.meter import Call, Outcome
-from rag_agent.policies.lm.served import ServedModel, answer_among, served_name
+from rag_agent.llm.meter import Call, Outcome
+from rag_agent.llm.served import ServedModel, answer_among, served_name
 from rag_agent.policies.lm.server import Server, base_url
 from rag_agent.policies.policy import PromptTooLong
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
-from rag_eval.decision_summary import replay_decisions
-from rag_eval.usage import Price, read_price, save_usage, usage
-from wiki_crawler.errors import Unfinished, UserError
+from rag_base.errors import Unfinished, UserError
+from rag_eval.analysis.decision_summary import replay_decisions
+from rag_eval.analysis.usage import Price, read_price, save_usage, usage
 
 KEY = "a-secret-key"
 SEED = 1_000_000

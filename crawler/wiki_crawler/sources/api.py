@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, Field, ValidationError
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_crawler.limits import MAX_API_REPLY, MAX_WIKITEXT, TOO_MUCH_WIKITEXT
 from wiki_crawler.mirror import Document, Form
 from wiki_crawler.sources.job import Job

@@ -12,7 +12,7 @@ from xml.parsers import expat
 
 from urllib3.exceptions import HTTPError
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_crawler.limits import MAX_ELEMENT_DEPTH, MAX_TITLE, MAX_WIKITEXT, TOO_MUCH_WIKITEXT
 from wiki_crawler.mirror import Document, Form
 from wiki_crawler.sources.job import Job

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from wiki_crawler.errors import BadPage, UserError
+from rag_base.errors import UserError
+from wiki_crawler.errors import BadPage
 from wiki_crawler.limits import MAX_HTML
 from wiki_crawler.mirror import Document, Form
 from wiki_crawler.rendered.page import RenderedPage, decode_html

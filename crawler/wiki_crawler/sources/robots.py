@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from protego import Protego
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 from wiki_crawler.web import AGENT, LONGEST_WAIT, USE_THE_DUMP, Client
 
 _LONGEST = 500 * 1024  # the bytes that RFC 9309 asks a crawler to read

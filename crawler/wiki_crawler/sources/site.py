@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from http import HTTPStatus
 from urllib.parse import unquote, urljoin
 
-from wiki_crawler.errors import BadPage, UserError
+from rag_base.errors import UserError
+from wiki_crawler.errors import BadPage
 from wiki_crawler.limits import MAX_HTML, MAX_SITE_PAGES
 from wiki_crawler.mirror import Document, Form
 from wiki_crawler.rendered.page import RenderedPage, decode_html

@@ -7,10 +7,10 @@ from string import ascii_letters, digits
 from typing import Any, Self
 
 from rag_agent.agent import Decision
+from rag_base.errors import UserError
 from rag_eval.adapters.interpreter import Interpreter
 from rag_eval.adapters.screens import Screen, read_screen
 from rag_eval.adapters.settings import Settings
-from wiki_crawler.errors import UserError
 
 logger = logging.getLogger(__name__)
 

@@ -14,8 +14,8 @@ from rag_agent.observation.geometry import Position, distance
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Item, Monster, item
 from rag_agent.observation.view import Arrays
+from rag_base.errors import UserError
 from rag_eval.adapters.pictures import pictured
-from wiki_crawler.errors import UserError
 
 _MAPS = ("glyphs", "chars", "screen_descriptions", "tty_chars", "pixel")  # or MiniHack's "…_crop"
 _PACKS = ("inv_strs", "inv_glyphs")

@@ -21,7 +21,7 @@ from rag_agent.episode.referees import STALL_STEPS
 from rag_agent.observation.hero import read_hero
 from rag_agent.observation.view import OBSERVATION_KEYS
 from rag_eval.adapters.balrog import ACTIONS, BalrogAgent
-from rag_eval.statistics import standard_error
+from rag_eval.stats.means import standard_error
 
 FORK = find_spec("nle.language_wrapper") is not None
 _MORE = "--More--"

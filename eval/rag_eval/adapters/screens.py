@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from rag_agent.observation.geometry import Position
 from rag_agent.observation.prompts import Prompt, Waiting
 from rag_agent.observation.view import OBSERVATION_KEYS, Observation, observe
+from rag_base.errors import UserError
 from rag_eval.adapters.pictures import descriptions
-from wiki_crawler.errors import UserError
 
 _DESCRIPTIONS = "screen_descriptions"
 _PILE = re.compile(r"^(Things that (?:are|you feel) here:\n(?:.+\n)*)", re.MULTILINE)

@@ -8,7 +8,7 @@ from typing import Any
 from rag_agent.runner.job import Job
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 # These shape the game, which here is somebody else's.
 _OF_THE_GAME = {

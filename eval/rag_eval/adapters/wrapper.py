@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from rag_agent.retrieval.knowledge import Knowledge
 from rag_agent.retrieval.questions import Query, query_about
+from rag_base.errors import UserError
 from rag_eval.adapters.in_view import View
 from rag_eval.adapters.settings import Settings
-from wiki_crawler.errors import UserError
 
 KEY, LEFT_OUT = "passages", "passages_left_out"
 SIZE = 32_768  # bytes: about a hundred passages, or three each for a crowded view and a full pack

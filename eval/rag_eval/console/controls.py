@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from rag_agent.agent import Resigned
 from rag_agent.policies.tasks import Instruction, task_words
+from rag_base.errors import UserError
 from rag_eval.console.board import Board
 from rag_eval.console.orders import GiveTask, Move, Order, Pick, SetSpeed, SwitchRetrieval
-from wiki_crawler.errors import UserError
 
 FIRST_SPEED = 20  # keys a second
 CLOSED = "the console was closed"

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
 
 
 class _Message(BaseModel):

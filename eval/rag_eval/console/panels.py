@@ -8,10 +8,10 @@ from rag_agent.observation.view import Observation
 from rag_agent.policies.lm.menu import whereabouts
 from rag_agent.skills.option import Option
 from rag_agent.skills.repertoire import SKILLS, TASK_SKILLS
-from rag_eval.viewer.footage import cells_of
-from rag_eval.viewer.packing import shown_score
+from rag_eval.replay.frames import cells_of
+from rag_eval.replay.packing import shown_score
 from wiki_index.lines import Line
-from wiki_index.passages import Passage
+from wiki_index.segmenting.passages import Passage
 
 DECISIONS_LOGGED = 40
 

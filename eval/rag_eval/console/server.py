@@ -11,10 +11,10 @@ from pathlib import Path
 from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
-from rag_eval import viewer
+from rag_base.errors import UserError
+from rag_eval import replay as viewer
 from rag_eval.console.orders import read_order
 from rag_eval.console.sitting import Sitting
-from wiki_crawler.errors import UserError
 
 LOOPBACK = "127.0.0.1"
 FRAME_SECONDS = 1 / 30

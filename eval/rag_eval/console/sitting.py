@@ -10,12 +10,12 @@ from rag_agent.policies.tasks import Instructable
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
+from rag_base.errors import UserError
 from rag_eval.console import panels
 from rag_eval.console.board import Board
 from rag_eval.console.controls import Controls, Obstacles, Terms
 from rag_eval.console.steering import SteeredAgent
-from rag_eval.viewer.footage import ending_of
-from wiki_crawler.errors import UserError
+from rag_eval.replay.frames import ending_of
 
 SEARCH_RESULTS = 8
 

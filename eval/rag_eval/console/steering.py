@@ -13,10 +13,10 @@ from rag_agent.policies.rules.urgency import NEVER
 from rag_agent.policies.tasks import Instructable, Instruction
 from rag_agent.retrieval.knowledge import Evidence, Knowledge, NoKnowledge
 from rag_agent.skills.option import Option
+from rag_base.errors import UserError
 from rag_eval.console import mind, panels
 from rag_eval.console.board import Board
 from rag_eval.console.controls import CLOSED, Controls, Terms, Word
-from wiki_crawler.errors import UserError
 
 _NOTHING = NoKnowledge()
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from rag_agent.episode.record import Passage, read_record
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import GameResult
-from rag_eval.comparison import FAULTS
-from rag_eval.page_effects import turned
-from rag_eval.viewer.page import write_replay
-from rag_eval.wording import leading_arms
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
+from rag_eval.analysis.comparison import FAULTS
+from rag_eval.analysis.page_effects import turned
+from rag_eval.analysis.wording import leading_arms
+from rag_eval.replay.page import write_replay
 
 EXAMPLES = 2  # for each scenario, of reading that helped and of reading that hurt
 REPLAYED_STEPS = 80_000  # in all: a replay is made by playing the game's keys again

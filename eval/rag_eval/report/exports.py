@@ -5,9 +5,9 @@ import io
 from collections.abc import Iterable, Mapping, Sequence
 
 from rag_agent.runner.job import GameResult
-from rag_eval import wording
-from rag_eval.comparison import SUCCESS, Row
-from rag_eval.contrasts import METRICS, Contrast
+from rag_eval.analysis import wording
+from rag_eval.analysis.comparison import SUCCESS, Row
+from rag_eval.analysis.contrasts import METRICS, Contrast
 
 _GAME_FIELDS = (
     *("arm", "baseline", "policy", "knowledge", "scenario", "stratum", "subject", "seed", "role"),

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rag_eval import wording
-from wiki_crawler.atomic import replacing
+from rag_base.atomic import replacing
+from rag_eval.analysis import wording
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined

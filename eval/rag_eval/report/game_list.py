@@ -5,9 +5,9 @@ from pathlib import Path
 
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
+from rag_eval.replay.frames import name_of
+from rag_eval.replay.page import replay_path
 from rag_eval.report.files import render, write
-from rag_eval.viewer.footage import name_of
-from rag_eval.viewer.page import replay_path
 
 
 def write_game_list(run: Run, results: Sequence[GameResult]) -> None:

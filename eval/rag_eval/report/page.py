@@ -8,19 +8,19 @@ from pathlib import Path
 
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
-from rag_eval import wording
-from rag_eval.comparison import COUNTED, FAULTS, FOLLOWED, SUCCESS, Row, grouped
-from rag_eval.contrasts import Contrast
-from rag_eval.curves import dose_curves, survival
-from rag_eval.loss_tables import rankings
-from rag_eval.losses import losses
-from rag_eval.page_effects import page_effects
+from rag_eval.analysis import wording
+from rag_eval.analysis.comparison import COUNTED, FAULTS, FOLLOWED, SUCCESS, Row, grouped
+from rag_eval.analysis.contrasts import Contrast
+from rag_eval.analysis.curves import dose_curves, survival
+from rag_eval.analysis.losses import losses
+from rag_eval.analysis.page_effects import page_effects
+from rag_eval.analysis.usage import saved_usage
 from rag_eval.report import exports, plots
 from rag_eval.report.drawing import palette
 from rag_eval.report.examples import examples, write_first_replays
 from rag_eval.report.files import render, write
 from rag_eval.report.game_list import replay_link, write_game_list
-from rag_eval.usage import saved_usage
+from rag_eval.report.loss_tables import rankings
 
 OPEN_ROWS = 12  # of a ranking; the rest are folded away
 

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from rag_eval.comparison import BASELINE, COUNTED, FOLLOWED, SUCCESS, Row, measure_of
-from rag_eval.curves import DoseCurve, Survival
-from rag_eval.losses import Losses
-from rag_eval.page_effects import PageEffects
+from rag_eval.analysis.comparison import BASELINE, COUNTED, FOLLOWED, SUCCESS, Row, measure_of
+from rag_eval.analysis.curves import DoseCurve, Survival
+from rag_eval.analysis.losses import Losses
+from rag_eval.analysis.page_effects import PageEffects
+from rag_eval.analysis.wording import SCALES
 from rag_eval.report.drawing import BLUE, FAINT, INK, RED, STYLE, WIDTH, label, palette, svg
-from rag_eval.statistics import Estimate
-from rag_eval.wording import SCALES
+from rag_eval.stats.means import Estimate
 
 Colors = Mapping[str, str]  # by arm
 

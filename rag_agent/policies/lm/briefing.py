@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from rag_agent.memory.situation import Situation
-from rag_agent.policies.lm import telling
+from rag_agent.policies.lm import describe
 from rag_agent.policies.lm.layout import Count, Prompt, Section, lay_out
 from rag_agent.retrieval.knowledge import Evidence
 from rag_agent.retrieval.questions import Query, queries, query_about
@@ -50,17 +50,17 @@ class Briefing:
             Section(say["advice"], script.advice, 3),
             Section(say["pack_notes"], self._notes(carried), 6, by_name=True),
             Section(say["read"], self._notes(self.read), 5, by_name=True),
-            Section(say["lessons"], list(telling.lessons(situation)), 4),
+            Section(say["lessons"], list(describe.lessons(situation)), 4),
             Section("", [self.aim] if self.aim else [], 0),
             Section(say["pack"], [item.text for item in situation.pack], 2),
         )
         present = (
             Section(say["notes"], self._notes(in_view[:THINGS_NOTED]), 3, by_name=True),
             Section(say["found"], self._findings(), 1, by_name=True),
-            Section(say["surroundings"], list(telling.surroundings(situation)), 2),
+            Section(say["surroundings"], list(describe.surroundings(situation)), 2),
             Section(say["earlier_thought"], [earlier] if earlier else [], 4),
         )
-        asked = f"{say['status']} {telling.status(situation)}\n\n{thought}{question}"
+        asked = f"{say['status']} {describe.status(situation)}\n\n{thought}{question}"
         standing = f"{say['standing']}\n{listed(self.standing)}\n\n" if self.standing else ""
         events = Section(say["events"], self.events)
         return lay_out(lasting, events, present, asked, budget, count, standing)

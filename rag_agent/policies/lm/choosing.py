@@ -9,10 +9,10 @@ from rag_agent.observation.hero import Hunger
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.lm.briefing import Briefing
 from rag_agent.policies.lm.conversation import Conversation
+from rag_agent.policies.lm.describe import event
 from rag_agent.policies.lm.menu import labels, standing
 from rag_agent.policies.lm.prompting import Prompting
 from rag_agent.policies.lm.speaker import Speaker
-from rag_agent.policies.lm.telling import event
 from rag_agent.policies.policy import Choice
 from rag_agent.retrieval.knowledge import Evidence, Knowledge
 from rag_agent.retrieval.looking_up import pages_for, whole_page

@@ -7,10 +7,10 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict
 
 from rag_agent import defaults
-from rag_agent.settings import MAX_SETTINGS_BYTES, known
 from rag_agent.skills.repertoire import SKILLS, TASK_SKILLS
+from rag_base.errors import UserError
+from rag_base.settings import MAX_SETTINGS_BYTES, known
 from rag_prompts.script import WORDING, Files, script, shipped
-from wiki_crawler.errors import UserError
 
 
 class Mode(StrEnum):

@@ -6,8 +6,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from rag_agent import defaults
-from rag_agent.settings import within
-from wiki_crawler.errors import UserError
+from rag_base.errors import UserError
+from rag_base.settings import within
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 LONGEST_WAIT = 120  # seconds between tries, if a server asks for as much

@@ -1,0 +1,1 @@
+"""Errors, files and settings, which every other package uses."""

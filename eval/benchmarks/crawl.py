@@ -1,0 +1,105 @@
+"""Does `crawl` stay within its memory, and does its time grow linearly with the dump?
+
+Run with `python -m benchmarks.crawl`. It exits with 1 if a target is missed.
+"""
+
+import argparse
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.crawl_dump import ARTICLES, BYTES, write_dump
+from wiki_crawler.page_file import read_pages
+from wiki_crawler.pages import Page
+
+MOST_MEGABYTES = 500
+STEEPEST_GROWTH = 1.15  # the exponent of time against size; 1 is linear and 2 is quadratic
+_PROGRAM = Path(sys.executable).with_name("nethack-rag")
+
+
+@dataclass(frozen=True)
+class Run:
+    pages: int
+    cpu_seconds: float
+    seconds: float
+    megabytes: float  # peak resident memory
+
+
+def measure(dump: Path) -> Run:
+    """Run the installed command in a process of its own."""
+    with tempfile.TemporaryDirectory(dir=dump.parent) as folder:
+        out = Path(folder) / "pages.jsonl"
+        command = [str(_PROGRAM), "crawl", str(dump), "--out", str(out)]
+        start, peak = time.perf_counter(), 0.0
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
+            before = os.times()
+            while child.poll() is None:
+                peak = max(peak, _peak_megabytes(child.pid))
+                time.sleep(0.02)
+            after, seconds = os.times(), time.perf_counter() - start
+            if child.returncode:
+                raise RuntimeError(f"crawl failed: {child.communicate()[1].decode()}")
+        cpu = after.children_user + after.children_system
+        cpu -= before.children_user + before.children_system
+        return Run(sum(isinstance(entry, Page) for entry in read_pages(out)), cpu, seconds, peak)
+
+
+def _peak_megabytes(pid: int) -> float:
+    """Linux's high-water mark. `ru_maxrss` will not do: a child starts with its parent's."""
+    status = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return sum(int(line.split()[1]) for line in status if line.startswith("VmHWM")) * 1024 / 1e6
+
+
+def report(runs: dict[float, list[Run]]) -> bool:
+    """Print the figures with 95% t intervals, and say whether the targets are met."""
+    from scipy import stats
+
+    def interval(values: list[float]) -> str:
+        half = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
+        return f"{sum(values) / len(values):.1f} ± {half:.1f}"
+
+    print("| Dump | Articles | n | CPU seconds | Wall seconds | Highest peak memory |")
+    print("|---|---|---|---|---|---|")
+    for scale, group in runs.items():
+        cpu, wall = interval([r.cpu_seconds for r in group]), interval([r.seconds for r in group])
+        size = f"{scale * BYTES / 1e6:,.0f} MB"
+        peak = f"{max(run.megabytes for run in group):.0f} MB"
+        print(f"| {size} | {group[0].pages:,} | {len(group)} | {cpu} | {wall} | {peak} |")
+    every = [(scale, run) for scale, group in runs.items() for run in group]
+    fit = stats.linregress(
+        [math.log(s) for s, _ in every], [math.log(r.cpu_seconds) for _, r in every]
+    )
+    half = stats.t.ppf(0.975, len(every) - 2) * fit.stderr
+    print(f"\nCPU time grows as size to the power {fit.slope:.2f} ± {half:.2f}")
+    return bool(fit.slope <= STEEPEST_GROWTH) and all(
+        run.megabytes < MOST_MEGABYTES and run.pages == round(scale * ARTICLES)
+        for scale, run in every
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scales", type=float, nargs="+", default=[1, 3, 10], help="1 is 188 MB")
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    if len(set(options.scales)) < 2 or min(options.scales) < 0.01 or options.repeats < 2:
+        parser.error("a slope and an interval need two scales of 0.01 or more, and two repeats")
+    runs: dict[float, list[Run]] = {scale: [] for scale in sorted(options.scales)}
+    with tempfile.TemporaryDirectory() as folder:
+        dumps = {scale: Path(folder) / f"{scale}.xml.gz" for scale in runs}
+        for scale, dump in dumps.items():
+            write_dump(dump, scale)
+        for _ in range(options.repeats):  # in turn, so that a busy spell falls on every size
+            for scale, dump in dumps.items():
+                runs[scale].append(measure(dump))
+                print(f"scale {scale:g}: {runs[scale][-1]}", file=sys.stderr)
+    sys.exit(0 if report(runs) else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+"""The benchmark of play, as Markdown."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from benchmarks.figures import median
+from rag_agent.game.characters import ROLES
+from rag_agent.runner.job import GameResult
+from rag_eval.analysis.comparison import FAULTS, compare
+from rag_eval.analysis.wording import PLAIN, SHARE, figure
+from rag_eval.stats.means import Estimate, proportion, ratio, slope
+
+POLICIES = CEILING, FLOOR = "oracle", "scripted"
+WARM_UP_GAMES = 3  # a worker's caches fill during its first games, which is no leak
+_MEANS = {
+    "progression": "Mean progression",
+    "depth_progression": "by depth alone",
+    "xp_progression": "by experience alone",
+}
+
+
+def strength(played: Mapping[str, Sequence[GameResult]], max_steps: int) -> str:
+    """`played` has, for each character, both policies' games in the order of their seeds."""
+    rows = []
+    for character, games in played.items():
+        found = {(row.metric, row.arm): row for row in compare(games, FLOOR)}
+        lead = f"`{character}`", str(len(games) // len(POLICIES))
+        for metric, label in _MEANS.items():
+            gap = found[metric, CEILING].difference
+            assert gap
+            means = (figure(found[metric, policy].value, metric) for policy in POLICIES)
+            rows.append((*lead, label, *means, figure(gap, metric, signed=True)))
+            lead = "", ""
+        ours, theirs = ([g.score for g in games if g.arm == policy] for policy in POLICIES)
+        gaps = [one - other for one, other in zip(ours, theirs, strict=True)]
+        rows.append((*lead, "Median score", _median(ours), _median(theirs), _median(gaps, True)))
+    headings = "Character", "n", "Measure", f"`{CEILING}`", f"`{FLOOR}`", "Paired difference"
+    note = (
+        f"{_seeds(next(iter(played.values())))}, at most {max_steps:,} steps a game. "
+        "For the score, the difference is the median of those on each seed."
+    )
+    return _section("Strength", note, _table(headings, rows))
+
+
+def robustness(games: Sequence[GameResult]) -> str:
+    faults = [game for game in games if game.ending in FAULTS]
+    endings = Counter(game.ending for game in faults)
+    share = figure(proportion(len(faults), len(games)), SHARE)
+    totals = str(len(games)), *(str(endings[ending]) for ending in FAULTS), share
+    played, failed = Counter(map(_role, games)), Counter(map(_role, faults))
+    return _section(
+        "Robustness",
+        f"`{CEILING}` as `@`. {_seeds(games)}.",
+        _table(("n", "Crashed", "Stalled", "Share of either"), [totals]),
+        _table(
+            ("Role", "Games", "Crashed or stalled"),
+            (
+                (role, str(played[role]), str(failed[role]))
+                for role in dict.fromkeys([*ROLES, *played])
+            ),
+        ),
+    )
+
+
+def speed(games: Sequence[GameResult]) -> str:
+    """A game whose process died has no figures, and is left out."""
+    timed = [game for game in games if game.footprint]
+    sizes = [game.footprint for game in games if game.footprint]
+    if not timed:
+        return _section("Speed and memory", "Every game's process died.")
+    rate = ratio([game.steps for game in timed], [game.seconds for game in timed])
+    # By the worker's own count, which starts again when the benchmark is taken up again.
+    warm = [size for size in sizes if size.games > WARM_UP_GAMES]
+    growth = "too few games"
+    if len({size.games for size in warm}) > 2:
+        found = slope([size.games for size in warm], [size.resident_mb for size in warm])
+        growth = figure(found, PLAIN, signed=True)
+    rows = (
+        ("Steps a second, record writing included", str(len(timed)), figure(rate, "steps")),
+        ("Peak resident memory, MB", str(len(sizes)), f"{max(s.peak_mb for s in sizes):.0f}"),
+        (f"Growth after the first {WARM_UP_GAMES} games, MB a game", str(len(warm)), growth),
+    )
+    after = ", ".join(f"{size.resident_mb:.0f}" for size in sizes)
+    return _section(
+        "Speed and memory",
+        f"`{CEILING}` as `@`, in one worker. {_seeds(games)}.",
+        _table(("Measure", "n", "Value"), rows),
+        f"Resident memory after each game, in MB: {after}.",
+    )
+
+
+def _median(scores: Sequence[int], signed: bool = False) -> str:
+    found = median("score", "", scores)
+    return figure(Estimate(found.value, found.low, found.high), "score", signed)
+
+
+def _role(game: GameResult) -> str:
+    """A Cavewoman is a caveman. A game that crashed at its start has no role."""
+    return next((role for role in ROLES if role[:3] == game.role[:3].lower()), "unknown")
+
+
+def _seeds(games: Sequence[GameResult]) -> str:
+    return f"Seeds {min(game.seed for game in games):,} to {max(game.seed for game in games):,}"
+
+
+def _section(title: str, *paragraphs: str) -> str:
+    return "\n\n".join((f"### {title}", *paragraphs)) + "\n"
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    head, *body = (f"| {' | '.join(cells)} |" for cells in (headings, *rows))
+    return "\n".join((head, "|---" * len(headings) + "|", *body))

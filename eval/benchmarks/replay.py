@@ -1,0 +1,111 @@
+"""Plays a long game, writes its replay, and times how long Chromium takes to open it."""
+
+import argparse
+import shutil
+import sys
+import time
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+from rag_agent.runner.job import GameResult, Job
+from rag_agent.runner.one_game import play_job
+from rag_agent.runner.resources import Resources
+from rag_base.errors import UserError
+from rag_eval.replay.page import replay_path, write_replay
+from rag_eval.stats.means import estimate
+
+STEPS, SEED, REPEATS = 50_000, 1_000_000, 5
+TARGET_SECONDS = 2.0
+# In the dungeon `oracle` dies sooner, so it gets one level with food and the usual monsters.
+CAVE = """\
+LEVEL: "cave"
+FLAGS: hardfloor
+INIT_MAP: mines, '.', ' ', true, true, lit, true
+LOOP [300] { OBJECT: ('%', "food ration"), random }
+"""
+QUIET_CHROMIUM = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+)
+# Resolves once the browser has painted a frame that shows the step.
+_DRAWN = """step => new Promise(done => {
+    const look = () => document.getElementById("timeline").ariaValueNow === String(step)
+        ? requestAnimationFrame(done) : requestAnimationFrame(look);
+    requestAnimationFrame(look);
+})"""
+
+
+def long_game(folder: Path, index: Path | None) -> GameResult:
+    arm = "on" if index else "off"
+    job = Job(seed=SEED, policy="oracle", knowledge=arm, arm=arm, des=CAVE, max_steps=STEPS)
+    resources = Resources(index or Path())
+    resources.prepare([job])
+    result = play_job(job, resources, folder / f"{job.name}.jsonl.gz")
+    if result.steps < STEPS:
+        raise UserError(f"The game ended after only {result.steps:,} steps. Change SEED.")
+    return result
+
+
+def time_writing(result: GameResult, folder: Path) -> float:
+    replay_path(result, folder).unlink(missing_ok=True)
+    started = time.perf_counter()
+    write_replay(result, folder)
+    return time.perf_counter() - started
+
+
+def time_opening(page: Page, path: Path, steps: int) -> tuple[float, float]:
+    """Seconds until the first frame is drawn, and from then until the last is."""
+    started = time.perf_counter()
+    page.goto(path.absolute().as_uri())
+    page.evaluate(_DRAWN, 0)
+    opened = time.perf_counter()
+    page.keyboard.press("End")
+    page.evaluate(_DRAWN, steps)
+    return opened - started, time.perf_counter() - opened
+
+
+def measure(folder: Path, index: Path | None) -> bool:
+    """Prints the figures, and says whether the slowest opening met the target."""
+    if not (chromium := shutil.which("chromium")):
+        raise UserError("This needs Chromium. Install it, so that `chromium` is on the PATH.")
+    result = long_game(folder, index)
+    writing = [time_writing(result, folder) for _ in range(REPEATS)]
+    path, timings = replay_path(result, folder), []
+    with sync_playwright() as playwright:
+        for _ in range(REPEATS):  # a new browser each time, so that nothing is cached
+            with playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM) as it:
+                page = it.new_page(viewport={"width": 1280, "height": 800})
+                timings.append(time_opening(page, path, result.steps))
+    opening, jumping = zip(*timings, strict=True)
+    both = list(map(sum, timings))
+    size = path.stat().st_size / 1e6
+    print(f"{path}: {result.steps:,} steps, retrieval {result.knowledge}, {size:.2f} MB\n")
+    print("| Seconds to | n | Mean [95% interval] |\n|---|---|---|")
+    for label, seconds in (
+        ("write the page", writing),
+        ("draw the first frame", opening),
+        ("then jump to the end", jumping),
+        ("do both", both),
+    ):
+        found = estimate(seconds, range(REPEATS))
+        print(f"| {label} | {REPEATS} | {found.mean:.2f} [{found.low:.2f}, {found.high:.2f}] |")
+    return max(both) < TARGET_SECONDS
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="for the record and the page")
+    parser.add_argument("--index", type=Path, help="gives the page its passages")
+    options = parser.parse_args()
+    try:
+        sys.exit(0 if measure(options.folder, options.index) else 1)
+    except (UserError, OSError) as error:
+        parser.error(str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""The retrieval benchmark: from a dump to every figure, in one run."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from nle import nethack
+
+from benchmarks import accuracy, baselines, labels, speed
+from benchmarks.accuracy import SPECIES_K, FactRetriever
+from benchmarks.baselines import Retriever
+from benchmarks.figures import Figure, share
+from benchmarks.labels import Hit
+from rag_base.errors import UserError
+from wiki_crawler.crawl import crawl
+from wiki_index import defaults
+from wiki_index.index import WikiIndex
+from wiki_index.lines import Line
+from wiki_index.models import Embedder, check_device
+from wiki_index.segmenting.passages import Passage
+
+OURS = "index"
+
+
+def species_names() -> list[str]:
+    names = {nethack.permonst(number).mname for number in range(nethack.NUMMONS)}
+    return sorted(names)
+
+
+def run(
+    dump: Path,
+    embedder: str = defaults.EMBEDDER,
+    device: str = "auto",
+    repeats: int = 1,
+    notify: Callable[[str], None] = lambda stage: None,
+) -> Iterator[Figure]:
+    """`repeats` is how many times the builds are timed."""
+    device = check_device(device)
+    if not dump.is_file():
+        raise UserError(f"No dump at {dump}. Give the path of a NetHackWiki export in XML.")
+    with tempfile.TemporaryDirectory() as scratch:
+        pages = Path(scratch, "pages.jsonl")
+        crawl(dump, pages)
+        wikitext = baselines.read_wikitext(dump)
+        species = species_names()
+        facts = labels.species_facts(wikitext, species)
+        questions = [each for each in labels.questions() if wikitext.keys() & set(each.pages)]
+        if not facts or not questions:
+            raise UserError(f"{dump} has none of the labelled pages. Give a NetHackWiki export.")
+
+        notify("Building and timing the index")
+        model = Embedder(embedder, device)
+        folders = [Path(scratch, f"index-{repeat}") for repeat in range(repeats)]
+        yield from speed.build_figures(pages, folders, model)
+        index = WikiIndex.open(folders[0], device)
+
+    yield from speed.query_figures(index, species, [question.text for question in questions])
+    yield share("species with passages", OURS, [bool(index.passages(name)) for name in species])
+
+    notify("Building the baselines")
+    retrievers: dict[str, Retriever] = {
+        OURS: lambda query, k: _hits(index.search(query, k)),
+        "BM25 alone": baselines.bm25_alone(index.all_passages()),
+        "usual recipe": baselines.usual_recipe(wikitext, model),
+    }
+    notify("Asking about each species")
+    by_name: dict[str, FactRetriever] = {
+        f"{OURS}, lines": lambda fact: _hits(index.lines(fact.species, fact.question, SPECIES_K))
+    }
+    by_text = {name: _asking(retriever) for name, retriever in retrievers.items()}
+    yield from accuracy.species_figures(facts, by_name | by_text)
+
+    notify("Asking the questions")
+    retrievers[f"{OURS} with reranker"] = lambda query, k: _hits(
+        index.search(query, k, reranker=defaults.RERANKER)
+    )
+    yield from accuracy.question_figures(questions, retrievers, OURS)
+
+
+def _hits(results: Iterable[Passage | Line]) -> list[Hit]:
+    return [Hit(result.title, result.text) for result in results]
+
+
+def _asking(retriever: Retriever) -> FactRetriever:
+    return lambda fact: retriever(fact.query, SPECIES_K)

@@ -1,0 +1,1 @@
+"""Turn the results and records of a run into figures."""

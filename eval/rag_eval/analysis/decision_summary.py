@@ -1,0 +1,111 @@
+"""What the replayed decisions of a run add up to."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import islice
+from pathlib import Path
+
+from rag_agent.episode.record import read_record
+from rag_agent.policies.policy import NoAnswer, ServerDown
+from rag_agent.runner.job import GameResult, Job
+from rag_agent.runner.resources import Resources
+from rag_agent.scenarios.edits import EDITS
+from rag_base.atomic import replacing
+from rag_base.errors import Unfinished, UserError
+from rag_base.settings import known
+from rag_eval.analysis.comparison import Cluster, cluster_of
+from rag_eval.analysis.decision_replay import Answer, Effect, answers
+from rag_eval.stats.means import Estimate, ratio
+from wiki_index.lines import Line
+
+_log = logging.getLogger(__name__)
+_MEASURES: dict[str, Callable[[Answer], object]] = {
+    "agreement": lambda it: it.agrees,
+    "agreement_off": lambda it: it.agrees_unread,
+    "flipped": lambda it: it.flip,
+    "flipped_better": lambda it: it.flip and it.flip.effect is Effect.BETTER,
+    "flipped_worse": lambda it: it.flip and it.flip.effect is Effect.WORSE,
+    "flipped_by_one_passage": lambda it: it.flip and it.flip.passages,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    decisions: int
+    clusters: int
+    shares: dict[str, Estimate]  # of all the decisions
+    passages: dict[Effect, Counter[Line]]  # how many flips each one decided
+
+    def fields(self, arm: str) -> list[dict[str, object]]:
+        """For each metric, as in the command line's JSON."""
+        return [
+            {"arm": arm, "metric": metric, "n": self.decisions, "clusters": self.clusters}
+            | asdict(share)
+            for metric, share in self.shares.items()
+        ]
+
+
+def replay_decisions(
+    games: Sequence[GameResult],
+    job: Job,
+    resources: Resources,
+    flips: Path,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    most: int | None = None,
+) -> Summary:
+    """Writes a line to `flips` for each decision that retrieval changed, of `most` in a game."""
+    counts: dict[Cluster, Counter[str]] = defaultdict(Counter)
+    passages: dict[Effect, Counter[Line]] = {effect: Counter() for effect in Effect}
+    with replacing(flips) as draft, draft.open("w", encoding="utf-8") as file:
+        for done, game in enumerate(games):
+            progress(done, len(games))
+            if not (game.record and Path(game.record).is_file()):
+                raise UserError(f"The record of seed {game.seed} is missing. Play the run again.")
+            record = Path(game.record)
+            for answer in islice(_answers(record, job, resources), most):
+                held = (name for name, holds in _MEASURES.items() if holds(answer))
+                counts[cluster_of(game)].update(("decisions", *held))
+                if answer.flip:
+                    passages[answer.flip.effect].update(answer.flip.passages)
+                    print(answer.flip.model_dump_json(), file=file)
+        progress(len(games), len(games))
+        if not counts:
+            raise UserError("The policy answered at no decision, so there is nothing to report.")
+    totals = [count["decisions"] for count in counts.values()]
+    shares = {
+        name: ratio([count[name] for count in counts.values()], totals, (0, 1))
+        for name in _MEASURES
+    }
+    return Summary(sum(totals), len(totals), shares, passages)
+
+
+def _answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:
+    try:
+        yield from answers(record, _as_in(record, job), resources)
+    except ServerDown as fault:
+        raise Unfinished(f"{fault}. Give the same command again.") from fault
+    except NoAnswer as fault:
+        _log.warning(f"The rest of {record.name} is left out: {fault}")
+
+
+def _as_in(record: Path, job: Job) -> Job:
+    """So that a control draws, and an edit is made, as in that game."""
+    start = next((it.start for it in read_record(record)), None)
+    played = Job.model_validate(start.settings) if start else job
+    shared = ("seed", "scenario", "difficulty")
+    return job.model_copy(update={name: getattr(played, name) for name in shared})
+
+
+def games_of(
+    results: Sequence[GameResult], arm: str | None, most: int | None, editing: bool = False
+) -> list[GameResult]:
+    """One arm's, since the arms of a run share their seeds. `editing` keeps those with an edit."""
+    recorded = [result for result in results if result.record]
+    if editing and not (recorded := [it for it in recorded if it.scenario in EDITS]):
+        raise UserError(f"That arm edits pages only for trials of {', '.join(EDITS)}. Play some.")
+    if not (arms := list(dict.fromkeys(result.arm for result in recorded))):
+        raise UserError("The run has no recorded game. Make one with: nethack-rag play")
+    arm = arms[0] if arm is None else known("arm", arm, arms)
+    return [result for result in recorded if result.arm == arm][:most]

@@ -1,0 +1,1 @@
+"""Plan the games of a study."""

@@ -1,0 +1,1 @@
+"""Run a language model, here or on an OpenAI-compatible server."""

@@ -1,0 +1,144 @@
+"""Calls to an OpenAI-compatible server. The library retries, with backoff and `Retry-After`."""
+
+import os
+import time
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from rag_agent.llm.meter import Meter, Outcome
+from rag_agent.policies.lm.server import KEY_VARIABLE, Server
+from rag_agent.policies.policy import PromptTooLong, ServerDown
+from rag_base.errors import UserError
+
+try:
+    import openai
+except ModuleNotFoundError as missing:
+    raise UserError(
+        "--server needs the openai client. Run: pip install 'nethack-rag-agent[server]'"
+    ) from missing
+
+QUOTED = 300  # characters of a server's complaint
+_PASSING = (408, 409, 429)  # and all from 500: the library has retried these
+
+
+class NoSchema(UserError):
+    """The server cannot hold an answer to a schema."""
+
+
+class _Token(BaseModel):
+    token: str
+    logprob: float | None
+    top_logprobs: list["_Token"] = []
+
+
+class _Chances(BaseModel):
+    content: list[_Token] | None = None
+
+
+class _Message(BaseModel):
+    content: str | None = None
+
+
+class Answer(BaseModel):
+    message: _Message
+    logprobs: _Chances | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int = Field(ge=0, le=10**9)
+    completion_tokens: int = Field(ge=0, le=10**9)
+
+
+class _Completion(BaseModel):
+    choices: list[Answer] = Field(min_length=1)
+    usage: _Usage | None = None
+
+
+class Listed(BaseModel):
+    id: str
+    root: Any = None  # vLLM's name for the weights behind an alias
+    meta: Any = None  # llama.cpp's sizes of them
+
+
+class _Listing(BaseModel):
+    data: list[Listed]
+
+
+class Client:
+    """Whatever the server says has the key taken out, and the library's errors are not chained."""
+
+    def __init__(self, server: Server) -> None:
+        self._server, self._key = server, os.environ.get(KEY_VARIABLE, "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise UserError(f"{KEY_VARIABLE} holds characters that no key has. Set it again.")
+        self.meter = Meter(server.meter, server.token_budget)
+        self._api = openai.OpenAI(
+            base_url=server.url,
+            api_key=self._key or "none",
+            timeout=server.timeout,
+            max_retries=server.retries,
+        )
+
+    def models(self) -> list[Listed]:
+        """Empty if the server keeps no list."""
+        try:
+            reply = self._api.models.with_raw_response.list()
+            return _Listing.model_validate_json(self._without_key(reply.text)).data
+        except (ValidationError, openai.NotFoundError):
+            return []
+        except openai.APIError as error:
+            fault = self._fault(error)
+        if isinstance(fault, UserError):
+            raise fault
+        raise UserError(f"{fault}. Start it, or check --server.")
+
+    def ask(self, request: dict[str, Any], estimate: int) -> Answer:
+        """`estimate` is of the prompt's tokens."""
+        tokens = estimate, request["max_tokens"]
+        call, began = self.meter.open(*tokens), time.perf_counter()
+        fault: Exception
+        try:
+            reply = self._api.chat.completions.with_raw_response.create(**request)
+            completion = _Completion.model_validate_json(self._without_key(reply.text))
+        except openai.APIError as error:
+            fault = self._fault(error)
+            retries = self._server.retries if isinstance(fault, ServerDown) else 0
+        except ValidationError:
+            fault = ServerDown(f"The server at {self._server.url} sent no chat completion")
+            retries = reply.retries_taken
+        else:
+            if usage := completion.usage:
+                tokens = usage.prompt_tokens, usage.completion_tokens
+            outcome = Outcome.ANSWERED if usage else Outcome.ESTIMATED
+            self.meter.close(
+                call, outcome, time.perf_counter() - began, tokens, reply.retries_taken
+            )
+            return completion.choices[0]
+        self.meter.close(call, Outcome.FAILED, time.perf_counter() - began, (0, 0), retries)
+        raise fault
+
+    def _fault(self, error: openai.APIError) -> Exception:
+        server, tries = f"The server at {self._server.url}", self._server.retries + 1
+        after = f"in {tries} {'try' if tries == 1 else 'tries'}"
+        if isinstance(error, openai.APITimeoutError):
+            return ServerDown(f"{server} gave no answer within {self._server.timeout:g} s, {after}")
+        if not isinstance(error, openai.APIStatusError):
+            return ServerDown(f"{server} could not be reached {after}")
+        status = error.status_code
+        said = error.body.get("message") if isinstance(error.body, dict) else None
+        words = " ".join(self._without_key(str(said or error.response.text)).split())[:QUOTED]
+        if status in _PASSING or status >= 500:
+            return ServerDown(f"{server} failed {after}, last with {status}: {words}")
+        if status in (401, 403):
+            return UserError(f"{server} refused the key ({status}). Set {KEY_VARIABLE} to its key.")
+        if status in (400, 413) and "context" in words.lower():
+            return PromptTooLong(f"{server} has no room for the prompt; lower --context: {words}")
+        schema = "response_format" in words or "json_schema" in words
+        return (NoSchema if schema else UserError)(
+            f"{server} refused the request with {status}: {words} Check --server and --model."
+        )
+
+    def _without_key(self, text: str) -> str:
+        # A placeholder such as "x" or "EMPTY" is no secret, and taking it out would spoil answers.
+        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text

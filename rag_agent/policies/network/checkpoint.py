@@ -1,0 +1,114 @@
+"""A trained reader as one safetensors file, with all that is needed to tell if it fits."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import torch
+from pydantic import BaseModel, ConfigDict, ValidationError
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from rag_agent.policies.network import features, reading
+from rag_agent.policies.network.deciding import Deciding
+from rag_agent.policies.network.judge import TrainedJudge
+from rag_agent.policies.network.scene import VERBS
+from rag_agent.policies.network.shape import Shape
+from rag_base.atomic import replacing
+from rag_base.errors import UserError
+
+if TYPE_CHECKING:
+    from wiki_index.index import WikiIndex
+
+_RETRAIN = "Train one with: nethack-rag train --out FOLDER"
+_AFTER_VERBS = (*features.GOALS, *(it.name for it in reading.QUESTIONS))
+VOCABULARY = (*VERBS, *_AFTER_VERBS)
+_VERB_TABLE = "deciding.verb.weight"
+
+
+class Label(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: Literal[1] = 1
+    shape: Shape
+    embedder: str  # whose vectors it learned to read
+    embedder_fingerprint: str
+    vector_size: int
+    vocabulary: tuple[str, ...] = VOCABULARY  # as it was trained
+    stage: str = ""  # of training, after which it was saved
+    digest: str = ""  # of the weights
+
+
+class Reader(nn.Module):
+    def __init__(self, label: Label) -> None:
+        super().__init__()
+        self.label = label
+        self.reading = reading.Reading(label.vector_size)
+        self.deciding = Deciding(label.shape)
+
+    def judge(self, index: "WikiIndex | None") -> TrainedJudge:
+        """The index gives the vectors of the lines."""
+        if index and index.embedder.fingerprint != self.label.embedder_fingerprint:
+            raise UserError(
+                f"The reader learned from the vectors of {self.label.embedder}, and the index at "
+                f"{index.path} has others, of {index.embedder_name}. Train a reader for it with: "
+                f"nethack-rag train --index {index.path} --out FOLDER, and then give "
+                "--checkpoint FOLDER/reader.safetensors. Or play with --policy lm."
+            )
+        embed = index.line_vectors if index else None
+        return TrainedJudge(self.reading, embed, self.label.shape.reads)
+
+
+def save(reader: Reader, path: Path, stage: str) -> None:
+    """In half precision, which halves the file."""
+    weights = {name: it.detach().cpu().half() for name, it in reader.state_dict().items()}
+    if not all(it.isfinite().all() for it in weights.values()):
+        raise UserError(f"The weights are no longer finite, so {path} was left as it was.")
+    label = reader.label.model_copy(
+        update={"vocabulary": VOCABULARY, "stage": stage, "digest": _digest(weights)}
+    )
+    with replacing(path) as draft:
+        save_file(weights, draft, {"label": label.model_dump_json()})
+
+
+def load(path: Path) -> Reader:
+    if not path.is_file():
+        raise UserError(f"No checkpoint at {path}. {_RETRAIN}")
+    try:
+        with safe_open(path, "pt") as file:
+            label = Label.model_validate_json((file.metadata() or {}).get("label", ""))
+            weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, ValidationError) as error:
+        raise UserError(
+            f"{path} is damaged, is no checkpoint of a reader, or is from a newer nethack-rag. "
+            f"{_RETRAIN}"
+        ) from error
+    if _digest(weights) != label.digest:
+        raise UserError(f"{path} is damaged: its weights are not those that were saved. {_RETRAIN}")
+    with torch.random.fork_rng([]):
+        reader = Reader(label)
+    verbs, rest = label.vocabulary[: -len(_AFTER_VERBS)], label.vocabulary[-len(_AFTER_VERBS) :]
+    if len(weights.get(_VERB_TABLE, ())) == 1 + len(verbs):
+        weights[_VERB_TABLE] = _for_present_skills(weights[_VERB_TABLE], verbs)
+    shapes = [
+        {name: it.shape for name, it in each.items()} for each in (weights, reader.state_dict())
+    ]
+    if shapes[0] != shapes[1] or rest != _AFTER_VERBS:
+        raise UserError(f"{path} was trained for other goals, questions or features. {_RETRAIN}")
+    reader.load_state_dict(weights)
+    return reader.eval()
+
+
+def _for_present_skills(table: Tensor, verbs: Sequence[str]) -> Tensor:
+    """A skill added since training gets the mean of the others, and so is left to the advice."""
+    rows, typical = dict(zip(verbs, table[1:], strict=True)), table[1:].mean(0)
+    return torch.stack([table[0], *(rows.get(verb, typical) for verb in VERBS)])
+
+
+def _digest(weights: Mapping[str, Tensor]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(weights):
+        digest.update(weights[name].flatten().view(torch.uint8).numpy().data)
+    return digest.hexdigest()[:16]

@@ -1,0 +1,48 @@
+"""The reader's two tiers of memory. Both are bounded, however long the game."""
+
+from typing import NamedTuple
+
+from rag_agent.memory.body import Intrinsic
+from rag_agent.memory.level import Level
+from rag_agent.memory.situation import Situation
+from rag_agent.observation.glyphs import Terrain
+from rag_agent.observation.hero import Branch, Hero
+from rag_agent.policies.network import features
+
+RECENT, LASTING = 4, 16  # tokens
+_INTRINSICS = tuple(Intrinsic)
+_LANDMARKS = (Terrain.ALTAR, Terrain.FOUNTAIN)
+_SHOP, _FORK = len(_LANDMARKS), len(_LANDMARKS) + 1
+FACT_KINDS = 1 + len(_INTRINSICS) + _FORK + 1  # 0 is padding
+
+Fact = tuple[int, int, int]  # its kind, and for a place its level and whether that is in the Mines
+
+
+class History(NamedTuple):
+    recent: tuple[tuple[float, ...], ...] = ()  # each a verb and how it turned out, newest first
+    places: tuple[Fact, ...] = ()  # on the levels that the hero has left, newest first
+    pending: tuple[int, Hero] | None = None  # the verb under way, and the hero as it began
+
+    def begun(self, verb: int, hero: Hero) -> "History":
+        return History(self.recent, self.places, (verb, hero))
+
+    def brought_to(self, situation: Situation) -> "History":
+        if not self.pending:
+            return self
+        (verb, before), places = self.pending, self.places
+        if before.place != situation.hero.place:
+            where = before.place[1], int(before.place[0] == Branch.MINES)
+            left = [(kind, *where) for kind in _landmarks(situation.dungeon[before.place])]
+            places = (*left, *(it for it in places if it[1:] != where))[:LASTING]
+        latest = verb, *features.of_outcome(before, situation.hero)
+        return History((latest, *self.recent)[:RECENT], places)
+
+    def lasting(self, situation: Situation) -> tuple[Fact, ...]:
+        gained = sorted(map(_INTRINSICS.index, situation.body.intrinsics))
+        return (*((1 + kind, 0, 0) for kind in gained), *self.places)[:LASTING]
+
+
+def _landmarks(level: Level) -> list[int]:
+    held = [bool(level.squares(ground)) for ground in _LANDMARKS]
+    held += [bool(level.shop.any()), len(level.squares(Terrain.STAIRS_DOWN)) > 1]
+    return [1 + len(_INTRINSICS) + kind for kind, there in enumerate(held) if there]

@@ -1,0 +1,80 @@
+"""One decision as arrays. It is what the network decides on, and what training stores."""
+
+from collections.abc import Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rag_agent.memory.situation import Situation
+from rag_agent.observation.things import Monster
+from rag_agent.policies.network import features
+from rag_agent.policies.network.history import History
+from rag_agent.policies.network.things import NOTHING, Things
+from rag_agent.policies.ruled import Advice
+from rag_agent.skills.option import Option
+from rag_agent.skills.repertoire import SKILLS
+
+MONSTERS = 8  # the most that are shown
+VERBS = {skill.verb: number for number, skill in enumerate(SKILLS, 1)}  # 0 is padding
+T = TypeVar("T")
+
+
+class Scene(NamedTuple, Generic[T]):
+    """A batch has a first dimension more, and is padded with zeros. A thing is its row's number."""
+
+    hero: T  # [HERO]
+    counsel: T  # [COUNSEL]
+    monsters: T  # [monsters, MONSTER]
+    species: T  # [monsters]: things
+    pack: T  # [items]: things
+    options: T  # [options, OPTION]
+    targets: T  # [options, 3]: the verb, the thing, and the monster counted from 1
+    ratings: T  # [options, RATING]
+    recent: T  # [decisions, 1 + OUTCOME]
+    lasting: T  # [facts, 3]
+
+
+Arrays = Scene[NDArray[Any]]
+
+
+def cast_of(situation: Situation, options: Sequence[Option]) -> list[Monster]:
+    """Those that an option is aimed at, and then the nearest."""
+    aimed = [option.monster for option in options if option.monster]
+    return list(dict.fromkeys([*aimed, *situation.monsters]))[:MONSTERS]
+
+
+def scene_of(
+    situation: Situation,
+    options: Sequence[Option],
+    advice: Advice,
+    things: Things,
+    history: History,
+) -> Arrays:
+    hero, clues, cast = situation.hero, situation.clues, cast_of(situation, options)
+    places: dict[Monster | None, int] = {monster: at for at, monster in enumerate(cast, 1)}
+    pack = {id(item): things.item(item, clues) for item in situation.pack}
+
+    def means(option: Option) -> int:
+        if item := option.item:
+            return pack.get(id(item)) or things.item(item, clues)
+        return things.spell(option.spell.name) if option.spell else NOTHING
+
+    return Scene(
+        hero=np.array(features.of_hero(situation), np.float32),
+        counsel=np.array(features.counsel(advice.outlook), np.float32),
+        monsters=_rows([features.of_monster(it, situation) for it in cast], features.MONSTER),
+        species=np.array([things.species(monster) for monster in cast], np.int32),
+        pack=np.array([*pack.values()], np.int32),
+        options=_rows([features.of_option(option, hero) for option in options], features.OPTION),
+        targets=np.array(
+            [(VERBS[it.verb], means(it), places.get(it.monster, 0)) for it in options], np.int32
+        ),
+        ratings=features.ratings(advice.scores),
+        recent=_rows(history.recent, 1 + features.OUTCOME),
+        lasting=np.array(history.lasting(situation), np.int32).reshape(-1, 3),
+    )
+
+
+def _rows(rows: Sequence[Sequence[float]], width: int) -> NDArray[np.float32]:
+    return np.array(rows, np.float32).reshape(len(rows), width)

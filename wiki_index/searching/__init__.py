@@ -1,0 +1,1 @@
+"""Rank passages and lines for a query."""
