@@ -1,13 +1,18 @@
-"""What the index hands to a policy. This module imports nothing heavy."""
+"""`Line`, the unit of text that the index gives to a policy. This module imports nothing heavy."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from rag_base.digests import digest
 
 # What stands in `Line.masked` for a name and its article, in the singular and in the plural.
 MONSTER_MASK = ("this monster", "these monsters")
 ITEM_MASK = ("this item", "these items")
-MENTION = "mention"  # the part of a sentence from a page that is about something else
+MENTION = "mention"  # the part of a sentence that names the entity but is about something else
 TRAIT = re.compile(r" is an? (\w+)\.$")  # in an infobox: "A soldier is a human."
+
+Fields = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,3 +28,46 @@ class Line:
     licence: str
     part: str  # "infobox", "prose", "table" or "mention"
     score: float = 0.0  # for the question, mostly a cosine; 0 where none was asked
+    # The label and value of an infobox row, or of each cell of a table row. If they are left out,
+    # or are not what `text` says, they are taken from `text`.
+    fields: Fields = field(default=(), compare=False)
+
+    def __post_init__(self) -> None:
+        cells = self.text.partition(": ")[2] if self.part == "table" else self.text
+        if not (self.fields and join_fields(self.fields) in (self.text, cells)):
+            object.__setattr__(self, "fields", _split_fields(self.text, self.part))
+
+    @property
+    def id(self) -> str:
+        """A short name for the line, the same for every question and in every build."""
+        return _line_id(self.source, self.title, self.section, self.text)
+
+    @property
+    def trait(self) -> str:
+        """The noun of an infobox trait, "human" for "A soldier is a human.", or else ""."""
+        found = TRAIT.search(self.text) if self.part == "infobox" and not self.fields else None
+        return found[1] if found else ""
+
+    def field(self, label: str) -> str:
+        """Return the value under a label such as "Speed", or "" if there is none."""
+        return next((value for key, value in self.fields if key == label), "")
+
+
+def join_fields(fields: Fields) -> str:
+    """Write fields as text: `Cost: 4 zm; Weight: 10`."""
+    return "; ".join(f"{label}: {value}" if label else value for label, value in fields)
+
+
+def _split_fields(text: str, part: str) -> Fields:
+    if ": " not in text:
+        return ()
+    cells = [text] if part == "infobox" else re.split(r"; (?=[^;]*: )", text)
+    if part != "infobox" and cells[0].count(": ") > 1:
+        cells[0] = cells[0].partition(": ")[2]  # a table row opens with its name
+    halves = (cell.partition(": ") for cell in cells)
+    return tuple((label, value) for label, colon, value in halves if colon)
+
+
+@lru_cache(65536)
+def _line_id(*pieces: str) -> str:
+    return digest([ascii(pieces).encode()])

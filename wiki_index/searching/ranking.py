@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from wiki_index.lines import MENTION, TRAIT, Line
+from wiki_index.lines import MENTION, Line
 from wiki_index.models import Vectors
 from wiki_index.names import name_key
 from wiki_index.searching.keywords import terms
@@ -60,8 +60,7 @@ def _tells_diet(line: Line) -> bool:
 
 
 def _word_bonus(line: Line, asked: set[str]) -> float:
-    label, colon, _ = line.masked.partition(": ")
-    label = label if colon else "".join(TRAIT.findall(line.text))
+    label = line.fields[0][0] if line.fields else line.trait
     named = line.part == "infobox" and asked >= (set(terms(label)) or {""})
     shared = len(asked.intersection(terms(line.masked))) / max(len(asked), 1)
     return SHARED_TERMS * shared + NAMED_FIELD * named + HEARSAY * (line.part == MENTION)

@@ -117,7 +117,7 @@ def _unidentified(page: Sequence[Statement]) -> Iterator[Statement]:
     for _, group in groupby(item_rows, lambda statement: statement.block):
         table = list(group)
         for row in rows.unidentified([each.row for each in table if each.row]):
-            yield replace(table[0], text=row.text, row=row)
+            yield replace(table[0], text=row.text, row=row, fields=row.cells)
 
 
 def _row_aliases(page: Sequence[Statement]) -> dict[str, str]:
@@ -139,7 +139,7 @@ def _lines(
 
 def _line(passage: Passage, statement: Statement, masked: str) -> Line:
     place = passage.title, passage.section, passage.url, passage.source, passage.licence
-    return Line(statement.text, masked, *place, statement.part)
+    return Line(statement.text, masked, *place, statement.part, fields=statement.fields)
 
 
 def _of_the_game(statement: Statement) -> bool:

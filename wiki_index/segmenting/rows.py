@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from wiki_crawler.pages import Table
+from wiki_index.lines import join_fields
 from wiki_index.names import name_key, singular, tidy
 
 _BLANK = re.compile(r"[-\N{EN DASH}\N{EM DASH}]*")
@@ -27,8 +28,7 @@ class Row:
     @property
     def text(self) -> str:
         name = f"{self.name} ({self.alias})" if self.alias else self.name
-        cells = "; ".join(f"{column}: {value}" if column else value for column, value in self.cells)
-        return ": ".join(filter(None, (name, cells)))
+        return ": ".join(filter(None, (name, join_fields(self.cells))))
 
     @property
     def group(self) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from wiki_crawler.pages import Infobox, Page, Section, Table
+from wiki_index.lines import Fields, join_fields
 from wiki_index.names import tidy
 from wiki_index.segmenting import versions
 from wiki_index.segmenting.rows import Row, rows
@@ -34,6 +35,7 @@ class Statement:
     scope: str  # see `versions`
     infobox: Infobox | None = None
     row: Row | None = None
+    fields: Fields = ()
     subjects: tuple[str, ...] = ()  # the keys of the entities it is true of; see `subjects`
     specific: bool = False  # said of these entities in particular, and not of a whole group
 
@@ -76,8 +78,10 @@ def _section_statements(
 
     for box in section.infoboxes:
         block, box_scope = next(blocks), scope or versions.heading_scope([box.name])
-        fields = [f"{label}: {value}" for label, value in box.fields if value]
-        for text in filter(None, map(tidy, (*fields, *box.traits))):
+        for fields in (((tidy(label), tidy(value)),) for label, value in box.fields if value):
+            text = join_fields(fields)
+            yield Statement(text, "infobox", headings, block, box_scope, box, fields=fields)
+        for text in filter(None, map(tidy, box.traits)):
             yield Statement(text, "infobox", headings, block, box_scope, infobox=box)
 
     paragraphs = list(filter(None, map(sentences, section.paragraphs)))
@@ -103,4 +107,4 @@ def _table_statements(
     scope = scope or versions.heading_scope([table.caption])
     for row in rows(table, page.title):
         row_scope = scope or versions.heading_scope([row.name])
-        yield Statement(row.text, "table", headings, block, row_scope, row=row)
+        yield Statement(row.text, "table", headings, block, row_scope, row=row, fields=row.cells)
