@@ -4,16 +4,15 @@ import io
 import os
 import platform
 import sys
+from collections.abc import Callable
+from typing import Any
 
-import typer
+from typer import Typer
+from typer.core import TyperGroup
 
 from rag_base.errors import Unfinished, UserError
 from rag_cli import (
     ablate,
-    benchmark,
-    benchmark_play,
-    benchmark_runner,
-    check_gpu,
     console,
     crawl,
     decisions,
@@ -29,41 +28,52 @@ from rag_cli import (
 )
 from rag_cli.terminal import notify
 
-app = typer.Typer(
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Build and query the index": [crawl.crawl, index.index, search.search],
+    "Play": [play.play, console.console],
+    "Run experiments": [ablate.ablate, scenarios.scenarios, decisions.decisions, headline.headline],
+    "Look at results": [report.report, replay.replay],
+    "Change the agent": [train.train, prompts.prompts],
+}
+
+
+class _GroupedByJob(TyperGroup):
+    """Lists commands under headings. Typer's own panels need Rich, which reads text as markup."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for job, commands in COMMANDS.items():
+            summaries = [(it.__name__, (it.__doc__ or "").partition(". ")[0]) for it in commands]
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(9), it.rstrip(".")) for name, it in summaries])
+
+
+app = Typer(
+    cls=_GroupedByJob,
     help="Index the NetHack Wiki, play NetHack by reading it, and measure how much that helps.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (crawl.crawl, index.index, search.search, play.play, ablate.ablate, report.report):
-    app.command()(command)
-app.command()(headline.headline)
-app.command()(train.train)
-app.command()(replay.replay)
-app.command()(prompts.prompts)
-app.command()(console.console)
-app.command()(scenarios.scenarios)
-app.command()(decisions.decisions)
-app.command()(benchmark.benchmark)
-app.command()(benchmark_play.benchmark_play)
-app.command()(benchmark_runner.benchmark_runner)
-app.command()(check_gpu.check_gpu)
+for commands in COMMANDS.values():
+    for command in commands:
+        app.command()(command)
 
 
 @app.callback()
-def _on_linux() -> None:
+def _require_linux() -> None:
     if platform.system() != "Linux":
         raise UserError("nethack-rag runs only on Linux, as NLE does: use WSL or a container.")
 
 
-def main() -> None:
+def main(program: Callable[[], None] = app) -> None:
+    """Run the command line, and turn an expected error into a message and an exit status."""
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack the wiki's characters
     try:
-        app()
+        program()
     except Unfinished as stop:
         notify(f"Stopped: {stop}", style="yellow")
         sys.exit(3)

@@ -1,1 +1,1 @@
-"""Benchmarks of the crawler and of retrieval."""
+"""Measurements of the product itself. In a clone, list them with `python -m benchmarks`."""

@@ -1,9 +1,5 @@
-"""Does `crawl` stay within its memory, and does its time grow linearly with the dump?
+"""Checks that `crawl` stays within its memory, and that its time grows linearly with the dump."""
 
-Run with `python -m benchmarks.crawl`. It exits with 1 if a target is missed.
-"""
-
-import argparse
 import math
 import os
 import subprocess
@@ -12,8 +8,12 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
 
 from benchmarks.crawl_dump import ARTICLES, BYTES, write_dump
+from rag_base.errors import UserError
 from wiki_crawler.page_file import read_pages
 from wiki_crawler.pages import Page
 
@@ -82,24 +82,23 @@ def report(runs: dict[float, list[Run]]) -> bool:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scales", type=float, nargs="+", default=[1, 3, 10], help="1 is 188 MB")
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_args()
-    if len(set(options.scales)) < 2 or min(options.scales) < 0.01 or options.repeats < 2:
-        parser.error("a slope and an interval need two scales of 0.01 or more, and two repeats")
-    runs: dict[float, list[Run]] = {scale: [] for scale in sorted(options.scales)}
+def main(
+    scales: Annotated[
+        list[float] | None,
+        Option(min=0.01, help="1 is 188 MB. Repeat it for each size.", show_default="1, 3 and 10"),
+    ] = None,
+    repeats: Annotated[int, Option(min=2, help="Runs at each size.")] = 3,
+) -> None:
+    """Time `crawl` on generated dumps. Exits with 1 if a target is missed."""
+    runs: dict[float, list[Run]] = {scale: [] for scale in sorted(scales or (1, 3, 10))}
+    if len(runs) < 2:
+        raise UserError("A slope needs two sizes. Give --scales twice.")
     with tempfile.TemporaryDirectory() as folder:
         dumps = {scale: Path(folder) / f"{scale}.xml.gz" for scale in runs}
         for scale, dump in dumps.items():
             write_dump(dump, scale)
-        for _ in range(options.repeats):  # in turn, so that a busy spell falls on every size
+        for _ in range(repeats):  # in turn, so that a busy spell falls on every size
             for scale, dump in dumps.items():
                 runs[scale].append(measure(dump))
                 print(f"scale {scale:g}: {runs[scale][-1]}", file=sys.stderr)
-    sys.exit(0 if report(runs) else 1)
-
-
-if __name__ == "__main__":
-    main()
+    raise Exit(0 if report(runs) else 1)

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
 
 from benchmarks import play_tables
 from rag_agent import defaults
@@ -11,7 +14,9 @@ from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
+from rag_agent.runner.workers import cores
 from rag_base.settings import known
+from rag_cli.terminal import progress, say
 
 PARTS = STRENGTH, ROBUSTNESS, SPEED = "strength", "robustness", "speed"
 _FOLDERS = {defaults.CHARACTER: "valkyrie", RANDOM: "random"}
@@ -84,3 +89,28 @@ class PlayBenchmark:
         run = Run.create(plan, resources, self.folder / name)
         workers = 1 if alone else self.workers
         return list(run.play(jobs, resources, workers, progress=self.progress, apart=True))
+
+
+def main(
+    out: Annotated[Path, Argument(help="A folder for its runs. The same one takes them up again.")],
+    part: Annotated[
+        list[str] | None,
+        Option(help="Only this one: strength, robustness or speed. May be repeated."),
+    ] = None,
+    seed: Annotated[int, Option(help="The first seed. When tuning, give 1000000.")] = 0,
+    games: Annotated[int, Option(min=1, help="For each character and policy, in strength.")] = 100,
+    robustness_games: Annotated[int, Option(min=1, help="Over all roles.")] = 500,
+    speed_games: Annotated[int, Option(min=1, help="In one worker.")] = 30,
+    max_steps: Annotated[int, Option(help="End a game after this many keys.")] = defaults.MAX_STEPS,
+    workers: Annotated[
+        int | None, Option(min=1, max=defaults.MAX_WORKERS, show_default="one a core")
+    ] = None,
+) -> None:
+    """Measure how well, how reliably and how fast oracle and scripted play. Prints Markdown."""
+    with progress("Playing") as advance:
+        benchmark = PlayBenchmark(
+            out, seed, games, robustness_games, speed_games, max_steps, workers or cores(), advance
+        )
+        sections = list(benchmark.sections(part or ()))
+    for section in sections:
+        say(section)

@@ -1,12 +1,12 @@
 """Plays a long game, writes its replay, and times how long Chromium takes to open it."""
 
-import argparse
 import shutil
-import sys
 import time
 from pathlib import Path
+from typing import Annotated
 
 from playwright.sync_api import Page, sync_playwright
+from typer import Argument, Exit, Option
 
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import play_job
@@ -96,16 +96,9 @@ def measure(folder: Path, index: Path | None) -> bool:
     return max(both) < TARGET_SECONDS
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="for the record and the page")
-    parser.add_argument("--index", type=Path, help="gives the page its passages")
-    options = parser.parse_args()
-    try:
-        sys.exit(0 if measure(options.folder, options.index) else 1)
-    except (UserError, OSError) as error:
-        parser.error(str(error))
-
-
-if __name__ == "__main__":
-    main()
+def main(
+    folder: Annotated[Path, Argument(help="For the record and the page.")],
+    index: Annotated[Path | None, Option(help="Gives the page its passages.")] = None,
+) -> None:
+    """Time the replay of a long game. Exits with 1 if it opens too slowly."""
+    raise Exit(0 if measure(folder, index) else 1)

@@ -1,4 +1,4 @@
-"""Times the report of a large run: `python -m benchmarks.report RUN FOLDER [GAMES]`.
+"""Times the report of a large run.
 
 The large run is RUN's games over and over, under new seeds, since playing them would take days.
 """
@@ -11,8 +11,12 @@ import time
 from math import ceil
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
+from typing import Annotated
+
+from typer import Argument
 
 from rag_agent.runner.run import Run
+from rag_base.errors import UserError
 from rag_eval.stats.means import estimate
 
 GAMES, REPEATS = 10_000, 5
@@ -21,6 +25,8 @@ GAMES, REPEATS = 10_000, 5
 def enlarged(run: Run, folder: Path, games: int) -> int:
     results = run.results()
     names: list[str] = []
+    if any(folder.glob("*")):
+        raise UserError(f"{folder} is in use for something else. Give a new folder.")
     (folder / "games").mkdir(parents=True)
     stride = 2 * (max(it.seed for it in results) + 1)  # even, to keep twins whole
     for copy in range(ceil(games / len(results))):
@@ -35,12 +41,13 @@ def enlarged(run: Run, folder: Path, games: int) -> int:
     return len(names)
 
 
-def main(source: str, target: str, games: str = str(GAMES)) -> None:
-    count, seconds = enlarged(Run.open(Path(source)), Path(target), int(games)), []
+def main(run: Path, folder: Path, games: Annotated[int, Argument(min=1)] = GAMES) -> None:
+    """Enlarge RUN into FOLDER, and time its report."""
+    count, seconds = enlarged(Run.open(run), folder, games), []
     for _ in range(REPEATS):
-        shutil.rmtree(Path(target, "report"), ignore_errors=True)
+        shutil.rmtree(folder / "report", ignore_errors=True)
         started = time.perf_counter()
-        command = [str(Path(sys.executable).with_name("nethack-rag")), "report", target]
+        command = [str(Path(sys.executable).with_name("nethack-rag")), "report", str(folder)]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         seconds.append(time.perf_counter() - started)
     took, peak = (
@@ -49,7 +56,3 @@ def main(source: str, target: str, games: str = str(GAMES)) -> None:
     )
     print(f"{count:,} games: {took.mean:.1f} s [{took.low:.1f}, {took.high:.1f}], n = {REPEATS}")
     print(f"Peak memory: {peak:.0f} MB")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -1,10 +1,13 @@
 """The retrieval benchmark: from a dump to every figure, in one run."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from pathlib import Path
+from typing import Annotated
 
 from nle import nethack
+from typer import Argument, Option
 
 from benchmarks import accuracy, baselines, labels, speed
 from benchmarks.accuracy import SPECIES_K, FactRetriever
@@ -12,6 +15,7 @@ from benchmarks.baselines import Retriever
 from benchmarks.figures import Figure, share
 from benchmarks.labels import Hit
 from rag_base.errors import UserError
+from rag_cli.terminal import json_line, notify, say
 from wiki_crawler.crawl import crawl
 from wiki_index import defaults
 from wiki_index.index import WikiIndex
@@ -32,7 +36,6 @@ def run(
     embedder: str = defaults.EMBEDDER,
     device: str = "auto",
     repeats: int = 1,
-    notify: Callable[[str], None] = lambda stage: None,
 ) -> Iterator[Figure]:
     """`repeats` is how many times the builds are timed."""
     device = check_device(device)
@@ -83,3 +86,24 @@ def _hits(results: Iterable[Passage | Line]) -> list[Hit]:
 
 def _asking(retriever: Retriever) -> FactRetriever:
     return lambda fact: retriever(fact.query, SPECIES_K)
+
+
+def main(
+    dump: Annotated[Path, Argument(help="A NetHackWiki export, as plain XML.")],
+    embedder: Annotated[
+        str, Option(help="A sentence-transformers model, by name or folder.")
+    ] = defaults.EMBEDDER,
+    device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
+    repeats: Annotated[int, Option(min=1, max=20, help="How often to time the builds.")] = 1,
+    json: Annotated[bool, Option("--json", help="Print JSON Lines.")] = False,
+) -> None:
+    """Measure retrieval's accuracy and speed, beside BM25 alone and the usual recipe."""
+    measure = None
+    for figure in run(dump, embedder, device, repeats):
+        if json:
+            json_line(asdict(figure))
+            continue
+        if figure.measure != measure:
+            say(measure := figure.measure, style="bold")
+        interval = f"[{figure.low:.3g}, {figure.high:.3g}]"
+        say(f"  {figure.system:<34}{figure.value:>9.3g}  {interval:<22} n = {figure.n}")

@@ -6,6 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from typer import Argument, Option
 
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
@@ -13,6 +16,7 @@ from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_agent.runner.workers import cores
+from rag_cli.terminal import progress, say
 from rag_eval.analysis.wording import PLAIN, SHARE, figure
 from rag_eval.stats.means import estimate
 
@@ -104,3 +108,25 @@ def _cost(repeats: Sequence[Seconds]) -> str:
 
 def _mean(values: Sequence[float]) -> str:
     return figure(estimate(values, range(len(values)), bounds=(0, inf)), PLAIN)
+
+
+def main(
+    folder: Annotated[Path, Argument(help="A folder on the disk to measure. Nothing stays in it.")],
+    seed: Annotated[int, Option(help="The first seed.")] = 1_000_000,
+    games: Annotated[int, Option(min=2, help="Full games in each run.")] = 16,
+    max_steps: Annotated[int, Option(help="End a full game after this many keys.")] = 5_000,
+    trials: Annotated[int, Option(min=2, help="Trials of a scenario in each run.")] = 400,
+    repeats: Annotated[int, Option(min=1, help="Of every run.")] = 3,
+) -> None:
+    """Measure what the runner costs, and what a second worker gains. Prints Markdown."""
+    with progress("Timing") as advance:
+        section = benchmark(
+            folder,
+            seed=seed,
+            games=games,
+            max_steps=max_steps,
+            trials=trials,
+            repeats=repeats,
+            progress=advance,
+        )
+    say(section)

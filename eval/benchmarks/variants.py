@@ -1,4 +1,4 @@
-"""What the reader's parts are worth: `python -m benchmarks.variants INDEX OUT`.
+"""What the reader's parts are worth.
 
 Every variant has the shipped reader's first half, and learns its second from one recording of the
 teacher's games. All is measured on validation seeds. It can be resumed, and further arguments
@@ -10,10 +10,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import torch
 from matplotlib.figure import Figure
+from typer import Argument
 
 from benchmarks.agreement import Tally, oracle_games, tallies
 from rag_agent.policies.network import checkpoint
@@ -182,15 +183,12 @@ def _unshown(task: str) -> Iterator[Progress]:
     yield lambda done, total: None
 
 
-def main(index: str, out: str, *tables: str) -> None:
+def main(index: Path, out: Path, tables: Annotated[list[str] | None, Argument()] = None) -> None:
+    """Train and compare variants of the reader. TABLES are advised, unadvised and ppo."""
     torch.set_num_threads(1)
-    resources = Resources(Path(index), "cpu")
+    resources = Resources(index, "cpu")
     with actors(resources, 1) as play:
-        bench = _Bench(resources, Path(out).absolute(), play)
+        bench = _Bench(resources, out.absolute(), play)
         made = {"advised": bench.parts(True), "unadvised": bench.parts(False), "ppo": bench.ppo()}
         for table in tables or made:
             print(*made[known("table", table, made)], sep="\n", flush=True)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

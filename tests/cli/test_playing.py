@@ -184,7 +184,6 @@ def test_wiki_text_stays_text_in_the_report(cli, hostile_index, tmp_path):
         (("play", "--seed", "-1"), "The seed is -1"),
         (("play", *QUICK, "--out", __file__), "in use for something else"),
         (("ablate", "nowhere.toml"), "No study file"),
-        (("benchmark-play", "nowhere", "--part", "sped"), "Did you mean speed"),
         (("report", "nowhere"), "No run at nowhere"),
     ],
 )

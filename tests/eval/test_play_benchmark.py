@@ -1,27 +1,60 @@
 import subprocess
 import sys
 
+import pytest
+
 from benchmarks import play_tables
+from benchmarks.__main__ import BENCHMARKS, run
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.footprint import Footprint
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.run import Run
+from rag_base.errors import UserError
 
 
 def game(seed, arm="oracle", **fields):
     return lost_game(Job(seed=seed, arm=arm)).model_copy(update=fields)
 
 
-def test_the_parts_run_alone_and_share_their_games(cli, tmp_path):
+@pytest.fixture
+def benchmark(capsys):
+    def output(*arguments):
+        with pytest.raises(SystemExit, match="0"):
+            run([str(it) for it in arguments])
+        return capsys.readouterr().out
+
+    return output
+
+
+@pytest.mark.parametrize("name", BENCHMARKS)
+def test_every_benchmark_has_its_help(benchmark, name):
+    assert f"Usage: python -m benchmarks {name} " in benchmark(name, "--help")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("play nowhere --part sped", "Did you mean speed"),
+        ("retrieval nowhere", "No dump at"),
+        ("crawl --scales 1", "two sizes"),
+        ("runer", "Did you mean runner"),
+    ],
+)
+def test_a_mistake_names_its_cause(arguments, cause):
+    with pytest.raises(UserError, match=cause):
+        run(arguments.split())
+
+
+def test_the_parts_run_alone_and_share_their_games(benchmark, tmp_path):
     sizes = "--seed 1000000 --games 1 --robustness-games 2 --speed-games 2 --max-steps 30"
-    command = "benchmark-play", tmp_path, *sizes.split(), "--workers", 1
-    first = cli(*command, "--part", "Robustness", forking=True).stdout
+    command = "play", tmp_path, *sizes.split(), "--workers", 1
+    first = benchmark(*command, "--part", "Robustness")
     assert "| 2 | 0 | 0 | 0.0% [0.0, 65.8] |" in first
     assert "Strength" not in first
     before = Run.open(tmp_path / "random").results()
 
-    whole = cli(*command).stdout
+    whole = benchmark(*command)
     assert first in whole
     assert whole.count("Median score") == 2
     assert "Steps a second" in whole

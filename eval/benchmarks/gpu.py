@@ -1,4 +1,4 @@
-"""`nethack-rag check-gpu`"""
+"""Checks that the GPU gives the CPU's results, and times both."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,12 +7,11 @@ from typer import Exit, Option
 
 from rag_cli import folders
 from rag_cli.terminal import say
+from wiki_index.gpu_check import MIN_COSINE, MIN_OVERLAP, K, compare_with_cpu
 
 
-def check_gpu(index: Annotated[Path, Option(help="The index's folder.")] = folders.INDEX) -> None:
+def main(index: Annotated[Path, Option(help="The index's folder.")] = folders.INDEX) -> None:
     """Check that the GPU embeds and searches as the CPU does, and time both."""
-    from wiki_index.gpu_check import MIN_COSINE, MIN_OVERLAP, K, compare_with_cpu
-
     comparison = compare_with_cpu(index)
     for run in (comparison.reference, comparison.other):
         say(
