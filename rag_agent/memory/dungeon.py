@@ -35,10 +35,6 @@ class Dungeon(dict[Place, Level]):
             return
         new.links[arrived.position] = left.place
 
-    def exits(self, place: Place, ground: Terrain) -> list[Exit]:
-        level = self[place]
-        return [Exit(at, ground, level.links.get(at)) for at in level.squares(ground)]
-
     def fork(self) -> Place | None:
         """The level from which the Mines branch off, once it is known."""
         for place, level in self.items():

@@ -101,30 +101,6 @@ def borders_unknown(terrain: Ground, row: int, column: int) -> bool:
 
 
 @njit(cache=True)
-def cheapest(costs: Weights, wanted: Mask) -> int:
-    """The number of the square, or -1 if none can be reached."""
-    best, least = -1, np.inf
-    for row in range(ROWS):
-        for column in range(COLUMNS):
-            if wanted[row, column] and costs[row, column] < least:
-                best, least = row * COLUMNS + column, costs[row, column]
-    return best
-
-
-@njit(cache=True)
-def best_value(gains: Weights, costs: Weights, overhead: float, barred: Mask, limit: int) -> int:
-    """The number of the square with the most gain for its cost, or -1 if none has any."""
-    best, most = -1, 0.0
-    for row in range(ROWS):
-        for column in range(COLUMNS):
-            if costs[row, column] < limit and not barred[row, column]:
-                value = gains[row, column] / (costs[row, column] + overhead)
-                if value > most:
-                    best, most = row * COLUMNS + column, value
-    return best
-
-
-@njit(cache=True)
 def count_beside(squares: Mask, sides: int) -> NDArray[np.int8]:
     """For each square, how many of its 4 straight neighbours are set, or of all 8."""
     counts = np.zeros((ROWS + 2, COLUMNS + 2), np.int8)

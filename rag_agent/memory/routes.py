@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rag_agent.memory.grids import SQUARES, Mask, Weights, cheapest, cheapest_ways
+from rag_agent.memory.grids import SQUARES, Mask, Weights, cheapest_ways
 from rag_agent.memory.level import Level
 from rag_agent.observation.geometry import COLUMNS, Position, neighbours
 from rag_agent.observation.glyphs import Terrain
@@ -43,8 +43,9 @@ class Routes:
         return self.costs.item(at) < np.inf
 
     def nearest(self, wanted: Mask) -> Position | None:
-        square = cheapest(self.costs, wanted)
-        return None if square < 0 else divmod(square, COLUMNS)
+        costs = np.where(wanted, self.costs, np.inf)
+        square = int(costs.argmin())
+        return divmod(square, COLUMNS) if costs.item(square) < np.inf else None
 
     def beside(self, target: Position) -> Position | None:
         """The cheapest square from which to strike at `target`."""

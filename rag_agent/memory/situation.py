@@ -47,6 +47,9 @@ class Situation:
     since_progress: int  # turns since the hero last stood on a new square
     idle_for: int  # and since it last did that or gained experience
 
+    def nearest(self, ground: Terrain) -> Position | None:
+        return min(self.level.squares(ground), key=self.routes.cost, default=None)
+
     @property
     def identity(self) -> Identity:
         return self.body.identity

@@ -1,1 +1,1 @@
-"""What the hero can do. No skill knows a species or a kind of item."""
+"""The hero's skills. None of them knows a particular species or kind of item."""

@@ -1,19 +1,27 @@
-"""Striking a monster, from beside it or from afar."""
+"""Attacking a monster, in melee or from afar."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
-from rag_agent.observation.geometry import line_of_fire, towards
+from rag_agent.observation.geometry import (
+    line_of_fire,
+    towards,
+)
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.things import Attitude, Item, Monster
-from rag_agent.skills.commands import AT_SELF, use, with_item
+from rag_agent.skills.commands import (
+    AT_SELF,
+    use_item,
+    with_item,
+)
 from rag_agent.skills.option import Commands, Option
-from rag_agent.skills.walking import step
+from rag_agent.skills.skill import Skill
+from rag_agent.skills.walking import walk
 
 RANGE = 6  # a hero of ordinary strength throws a light weapon this far, and a bolt flies no less
-MONSTERS = 6  # the nearest, so that a crowd does not multiply the options
+MONSTERS = 6  # only the nearest are targets, so that a crowd does not multiply the options
 
 
 def targets(situation: Situation) -> list[Monster]:
@@ -21,6 +29,7 @@ def targets(situation: Situation) -> list[Monster]:
 
 
 def _in_line(situation: Situation) -> Iterator[Monster]:
+    """Yield the targets that a missile would reach."""
     others = {monster.position for monster in situation.monsters}
     for target in targets(situation):
         between = line_of_fire(situation.hero.position, target.position)
@@ -44,12 +53,17 @@ def _missiles(situation: Situation) -> list[Item]:
     return [item for item in situation.pack if item.category in kinds and not item.wielded]
 
 
-class Melee:
+def strike(direction: str, attitude: Attitude) -> Command:
+    """Build a blow. If the game asks, go ahead only if the target was known to be peaceful."""
+    return Command(direction, (("Really attack", "y" if attitude is Attitude.PEACEFUL else "n"),))
+
+
+class Melee(Skill):
     """Strike one blow, or else close in."""
 
     verb = "melee"
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
+    def offer(self, situation: Situation) -> Iterable[Option]:
         for monster in targets(situation):
             if (stand := situation.routes.beside(monster.position)) is not None:
                 cost = int(situation.routes.cost(stand))
@@ -57,43 +71,40 @@ class Melee:
 
     def run(self, option: Option, memory: Memory) -> Commands:
         assert option.monster and option.position
-        target = option.monster
         if memory.seen.hero.position == option.position:
-            meant = "y" if target.attitude is Attitude.PEACEFUL else "n"
-            yield Command(_aim(option, memory), (("Really attack", meant),))
+            yield strike(_aim(option, memory), option.monster.attitude)
             return
         # Keep on while the monster is out of sight, or it would be lost at every corner.
-        for square in memory.routes().path(option.position):
-            if not (yield from step(memory, square)):
-                return
-            if any(monster.species == target.species for monster in memory.seen.monsters):
-                return
+        species = option.monster.species
+        yield from walk(
+            memory, option.position, lambda: species in (m.species for m in memory.seen.monsters)
+        )
 
 
-class Throw:
+class Throw(Skill):
     verb = "throw"
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
+    def offer(self, situation: Situation) -> Iterable[Option]:
         for monster in _in_line(situation):
             yield from (Option(self.verb, monster, missile) for missile in _missiles(situation))
 
-    def run(self, option: Option, memory: Memory) -> Commands:
+    def act(self, option: Option, memory: Memory) -> Commands:
         assert option.item
         yield with_item("t", option.item, ("direction", _aim(option, memory)))
 
 
-class Fire:
+class Fire(Skill):
     """Shoot from a stack, with whatever is in hand as the launcher."""
 
     verb = "fire"
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
+    def offer(self, situation: Situation) -> Iterable[Option]:
         for monster in _in_line(situation) if situation.weapon else ():
             for missile in _missiles(situation):
                 if missile.name.count > 1 or missile.quivered:
                     yield Option(self.verb, monster, missile)
 
-    def run(self, option: Option, memory: Memory) -> Commands:
+    def act(self, option: Option, memory: Memory) -> Commands:
         assert option.item
         aim = _aim(option, memory)
         if not option.item.quivered:
@@ -101,31 +112,31 @@ class Fire:
         yield Command("f", (("direction", aim),))
 
 
-class Zap:
+class Zap(Skill):
     """Aim a wand at a monster, or at the hero."""
 
     verb = "zap"
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
+    def offer(self, situation: Situation) -> Iterable[Option]:
         wands = [item for item in situation.pack if item.category is Category.WAND]
         for target in (*_in_line(situation), None) if wands else ():
             yield from (Option(self.verb, target, wand) for wand in wands)
 
-    def run(self, option: Option, memory: Memory) -> Commands:
+    def act(self, option: Option, memory: Memory) -> Commands:
         assert option.item
-        yield use(option.item, _aim(option, memory))
+        yield use_item(option.item, _aim(option, memory))
 
 
-class Cast:
+class Cast(Skill):
     """Aim a spell at a monster, or at the hero."""
 
     verb = "cast"
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
+    def offer(self, situation: Situation) -> Iterable[Option]:
         spells = [it for it in situation.body.spells if it.energy <= situation.hero.energy]
         for target in (*_in_line(situation), None) if spells else ():
             yield from (Option(self.verb, target, spell=spell) for spell in spells)
 
-    def run(self, option: Option, memory: Memory) -> Commands:
+    def act(self, option: Option, memory: Memory) -> Commands:
         assert option.spell
         yield Command("Z", (("direction", _aim(option, memory)),), pick=option.spell.name)

@@ -1,10 +1,11 @@
-"""The game's commands for using an item, which several skills share."""
+"""The game's commands that several skills share."""
 
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.things import Item
 
 LOOK = Command(":", follows=True)
+KICK = "\x04"
 AT_SELF, UP, DOWN = ".", "<", ">"
 
 _USES = {
@@ -20,12 +21,12 @@ _USUAL_ANSWERS = ("Drink from", "n"), ("Right or Left", "r"), ("nlock it?", "y")
 
 
 def with_item(key: str, item: Item, *answers: tuple[str, str], follows: bool = False) -> Command:
-    """A command whose first question is which item."""
+    """Build a command whose first question is which item to use."""
     return Command(key, (*answers, ("What do you want to", item.letter)), follows=follows)
 
 
-def use(item: Item, direction: str = AT_SELF, pick: str = "") -> Command:
-    """Quaff, read, zap, put on, wear or apply it, whichever its class calls for."""
+def use_item(item: Item, direction: str = AT_SELF, pick: str = "") -> Command:
+    """Quaff, read, zap, put on, wear or apply an item, whichever its class calls for."""
     answers = ("irection", direction), *_USUAL_ANSWERS, ("What do you want to", item.letter)
     return Command(_USES.get(item.category, "a"), answers, pick)
 
@@ -36,3 +37,9 @@ def take_off(item: Item, follows: bool = False) -> Command:
 
 def drop(item: Item, follows: bool = False) -> Command:
     return with_item("d", item, ("Sell ", "y"), follows=follows)
+
+
+def engrave(letter: str, words: str, add: bool = False) -> Command:
+    """Write on the floor with the item that has this letter, or with a finger for a dash."""
+    answers = ("write with", letter), ("add to the current", "y" if add else "n")
+    return Command("E", (*answers, ("you wish", ""), (" here?", words)), follows=add)

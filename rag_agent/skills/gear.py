@@ -1,79 +1,70 @@
-"""Wearing armor and wielding a weapon, from the pack or off the floor, and training with it."""
+"""Wearing armor, wielding a weapon, and advancing the skill with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.glyphs import Category, Slot
-from rag_agent.observation.things import worn_in
-from rag_agent.skills.commands import LOOK, drop, take_off, use, with_item
+from rag_agent.observation.things import Item, worn_in
+from rag_agent.skills.commands import LOOK, drop, take_off, use_item, with_item
 from rag_agent.skills.option import Commands, Option
-from rag_agent.skills.things import fetch, in_pack, in_reach
+from rag_agent.skills.skill import ItemSkill, Skill
 
 ENHANCE = "\xe5"  # Meta-e
 _LAYERS = (Slot.CLOAK, Slot.SUIT, Slot.SHIRT)  # outermost first
 
 
-class Wear:
-    """Put a piece on, in place of the one in its slot, which is left behind."""
+class Wear(ItemSkill):
+    """Put on a piece of armor, and drop the one that it replaces."""
 
     verb = "wear"
+    from_pack = (Category.ARMOR,)
+    from_floor = Category.ARMOR
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        return in_reach(self.verb, situation, Category.ARMOR)
-
-    def run(self, option: Option, memory: Memory) -> Commands:
-        piece = yield from fetch(option, memory)
-        if piece is None:
-            return
-        covers = _LAYERS[: _LAYERS.index(piece.slot)] if piece.slot in _LAYERS else ()
-        over = [item for slot in covers if (item := worn_in(memory.seen.pack, slot))]
-        old = worn_in(memory.seen.pack, piece.slot)
-        for item in (*over, old) if old else over:
-            yield take_off(item)
-        for item in (piece, *reversed(over)):
-            yield use(item)
-        now = worn_in(memory.seen.pack, piece.slot)
-        if old and now and now.letter == piece.letter:
+    def use(self, item: Item, memory: Memory) -> Commands:
+        covers = _LAYERS[: _LAYERS.index(item.slot)] if item.slot in _LAYERS else ()
+        over = [piece for slot in covers if (piece := worn_in(memory.seen.pack, slot))]
+        old = worn_in(memory.seen.pack, item.slot)
+        for piece in (*over, old) if old else over:
+            yield take_off(piece)
+        for piece in (item, *reversed(over)):
+            yield use_item(piece)
+        now = worn_in(memory.seen.pack, item.slot)
+        if old and now and now.letter == item.letter:
             yield drop(old)
             yield LOOK
 
 
-class TakeOff:
+class TakeOff(ItemSkill):
     verb = "take off"
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        return (Option(self.verb, None, item) for item in situation.pack if item.worn)
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        return [Option(self.verb, None, item) for item in situation.pack if item.worn]
 
-    def run(self, option: Option, memory: Memory) -> Commands:
-        assert option.item
-        yield take_off(option.item)
+    def use(self, item: Item, memory: Memory) -> Commands:
+        yield take_off(item)
 
 
-class Wield:
+class Wield(ItemSkill):
     verb = "wield"
+    from_pack = (Category.WEAPON, Category.TOOL)
+    from_floor = Category.WEAPON
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        options = (
-            *in_reach(self.verb, situation, Category.WEAPON),
-            *in_pack(self.verb, situation, Category.TOOL),
-        )
-        return (it for it in options if it.item and not it.item.wielded)
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        options = [it for it in super().offer(situation) if it.item and not it.item.wielded]
+        # Weapons come first, so that ties go to them.
+        return sorted(options, key=lambda it: bool(it.item and it.item.category is Category.TOOL))
 
-    def run(self, option: Option, memory: Memory) -> Commands:
-        if weapon := (yield from fetch(option, memory)):
-            yield with_item("w", weapon, ("Wield ", "y"))
+    def use(self, item: Item, memory: Memory) -> Commands:
+        yield with_item("w", item, ("Wield ", "y"))
 
 
-class Enhance:
+class Enhance(Skill):
     """Advance the first skill that the game allows: it is one that the hero has been using."""
 
     verb = "enhance a skill"
+    command = Command(ENHANCE, pick=" ")
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        if situation.body.may_enhance:
-            yield Option(self.verb)
-
-    def run(self, option: Option, memory: Memory) -> Commands:
-        yield Command(ENHANCE, pick=" ")
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        return [Option(self.verb)] if situation.body.may_enhance else []

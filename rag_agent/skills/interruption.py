@@ -1,4 +1,4 @@
-"""What the policy must hear of before a skill goes on."""
+"""Decides when a running skill must stop so that the policy can choose again."""
 
 from rag_agent.memory.body import ABOUT_TO_FAINT
 from rag_agent.memory.memory import Memory
@@ -6,11 +6,11 @@ from rag_agent.observation.geometry import distance
 from rag_agent.observation.things import Attitude, Monster
 from rag_agent.observation.view import Observation
 
-CLOSE = 3  # squares, within which each move of a hostile monster is news
+CLOSE = 3  # each move of a hostile monster within this many squares interrupts
 
 
 class Alert:
-    """Set before a command, and asked after it."""
+    """Notices what changes during one command. Create it before, and call `raised` after."""
 
     def __init__(self, memory: Memory) -> None:
         self._memory, self._before = memory, memory.seen

@@ -1,6 +1,4 @@
-"""Getting past rock and water with an item. Which item can do it is for the policy to tell."""
-
-from collections.abc import Iterator
+"""Getting past rock and water with an item. It is for the policy to tell which item can."""
 
 import numpy as np
 
@@ -14,86 +12,79 @@ from rag_agent.observation.geometry import Position, towards
 from rag_agent.observation.glyphs import Category, Slot, Terrain
 from rag_agent.observation.hero import Condition, Hero
 from rag_agent.observation.things import Item, worn_in
-from rag_agent.skills.commands import DOWN, LOOK, drop, take_off, use
+from rag_agent.skills.commands import DOWN, LOOK, drop, take_off, use_item
 from rag_agent.skills.option import Commands, Option
-from rag_agent.skills.walking import going, walk
+from rag_agent.skills.skill import SiteSkill
+from rag_agent.skills.walking import walk
 
 _DIGGERS = (Category.TOOL, Category.WEAPON, Category.WAND)
 _CARRIERS = (Category.RING, Category.POTION, Category.WAND, Category.TOOL)
 _SOFT = (Terrain.FLOOR, Terrain.CORRIDOR)
 
 
-def _dig(tool: Item, direction: str, memory: Memory) -> Commands:
-    reply = yield use(tool, direction)
+def _dig(option: Option, direction: str, memory: Memory) -> Commands:
+    assert option.item
+    reply = yield use_item(option.item, direction)
     shield = worn_in(memory.seen.pack, Slot.SHIELD)
     if shield and reply.says("two-handed", "while wearing a shield"):
         yield take_off(shield)
         yield drop(shield, follows=True)
         yield LOOK
-        yield use(tool, direction)
-
-
-def _diggers(verb: str, situation: Situation, site: Position | None) -> Iterator[Option]:
-    for option in going(verb, situation, site):
-        for tool in situation.pack:
-            if tool.category in _DIGGERS:
-                yield Option(verb, None, tool, site, option.cost)
+        yield use_item(option.item, direction)
 
 
 def _beyond_reach(level: Level, routes: Routes) -> Mask:
-    """Stairs, and places not yet explored, to which no way is known."""
+    """Return the stairs and unexplored squares to which no way is known."""
     wanted = level.frontier()
     for at in (*level.squares(Terrain.STAIRS_DOWN), *level.squares(Terrain.STAIRS_UP)):
         wanted[at] = True
     return wanted & np.isinf(routes.costs)
 
 
-class DigDown:
+class DigDown(SiteSkill):
     verb = "dig down with"
+    from_pack = _DIGGERS
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        level, site = situation.level, situation.hero.position
+    def site(self, situation: Situation) -> Position | None:
+        level, here = situation.level, situation.hero.position
         if level.hard_floor:
-            return
-        if level.terrain.item(site) in _SOFT and not (
-            level.shop[site] or level.has(Terrain.LIQUID)
-        ):
-            yield from _diggers(self.verb, situation, site)
-        else:  # a hole beside water fills with it
-            soft = (level.terrain == _SOFT[0].value) | (level.terrain == _SOFT[1].value)
-            sites = (
-                soft & ~level.shop & (count_beside(level.terrain == Terrain.LIQUID.value, 8) == 0)
-            )
-            yield from _diggers(self.verb, situation, situation.routes.nearest(sites))
+            return None
+        sites = ~level.shop
+        if level.has(Terrain.LIQUID):  # a hole beside water fills with it
+            sites &= count_beside(level.terrain == Terrain.LIQUID.value, 8) == 0
+        elif sites[here] and level.terrain.item(here) in _SOFT:
+            return here
+        soft = (level.terrain == _SOFT[0].value) | (level.terrain == _SOFT[1].value)
+        return situation.routes.nearest(sites & soft)
 
-    def run(self, option: Option, memory: Memory) -> Commands:
-        assert option.item
-        if (yield from walk(memory, option.position)):
-            yield from _dig(option.item, DOWN, memory)
+    def act(self, option: Option, memory: Memory) -> Commands:
+        return _dig(option, DOWN, memory)
 
 
-class Tunnel:
+class Tunnel(SiteSkill):
     """With nothing left to explore, dig one square towards what is known and out of reach."""
 
     verb = "tunnel with"
+    from_pack = _DIGGERS
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        if situation.unexplored is None and not situation.level.hard_walls:
-            gap = _narrowest_gap(situation.level, situation.routes)
-            yield from _diggers(self.verb, situation, gap and gap[0])
+    def site(self, situation: Situation) -> Position | None:
+        if situation.unexplored is not None or situation.level.hard_walls:
+            return None
+        gap = _narrowest_gap(situation.level, situation.routes)
+        return gap and gap[0]
 
     def run(self, option: Option, memory: Memory) -> Commands:
-        assert option.item
         gap = _narrowest_gap(memory.level, memory.routes())
         if gap and (yield from walk(memory, gap[0])):
             (row, column), (far_row, far_column) = gap
-            # Straight on, since a full pack does not fit through a diagonal gap.
+            # Dig straight on, since a full pack does not fit through a diagonal gap.
             upright = abs(far_row - row) > abs(far_column - column)
             aim = towards(gap[0], (far_row, column) if upright else (row, far_column))
-            yield from _dig(option.item, aim, memory)
+            yield from _dig(option, aim, memory)
 
 
 def _narrowest_gap(level: Level, routes: Routes) -> tuple[Position, Position] | None:
+    """Return the reachable square and the unreachable one that are closest to each other."""
     far = np.argwhere(_beyond_reach(level, routes))
     near = np.argwhere(np.isfinite(routes.costs) & ~level.shop) if len(far) else far
     if not len(near):
@@ -103,18 +94,18 @@ def _narrowest_gap(level: Level, routes: Routes) -> tuple[Position, Position] | 
     return (near.item(start, 0), near.item(start, 1)), (far.item(end, 0), far.item(end, 1))
 
 
-class Cross:
+class Cross(SiteSkill):
     """With nothing left to explore, use an item beside water or lava, and go over if it works."""
 
     verb = "cross with"
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
+    def site(self, situation: Situation) -> Position | None:
         if situation.unexplored is not None:
-            return
-        way = _crossing(situation.level, situation.hero, situation.routes)
-        for means in situation.pack if way else ():
-            if means.category in _CARRIERS or means.slot is Slot.FEET:
-                yield from going(self.verb, situation, way[0], means)
+            return None
+        return next(iter(_crossing(situation.level, situation.hero, situation.routes)), None)
+
+    def items(self, situation: Situation) -> list[Item]:
+        return [it for it in situation.pack if it.category in _CARRIERS or it.slot is Slot.FEET]
 
     def run(self, option: Option, memory: Memory) -> Commands:
         means, way = option.item, _crossing(memory.level, memory.seen.hero, memory.routes())
@@ -124,13 +115,13 @@ class Cross:
         if means.slot and not means.worn and (old := worn_in(memory.seen.pack, means.slot)):
             yield take_off(old)
         if not means.worn:
-            yield use(means, towards(way[0], way[1]))
+            yield use_item(means, towards(way[0], way[1]))
         # Footwear shows no sign of working until it is trusted.
         shod = any(it.letter == means.letter and it.worn and it.slot for it in memory.seen.pack)
         for square in way[1:]:
             hero = memory.seen.hero
-            borne = shod or hero.has(Condition.LEVITATING)
-            if memory.level.terrain[square] == Terrain.LIQUID and not borne:
+            afloat = shod or hero.has(Condition.LEVITATING)
+            if memory.level.terrain[square] == Terrain.LIQUID and not afloat:
                 return
             if any(monster.position == square for monster in memory.seen.monsters):
                 return
@@ -140,10 +131,8 @@ class Cross:
 
 
 def _crossing(level: Level, hero: Hero, on_foot: Routes) -> list[Position]:
-    """The shore, the squares of water or lava, and the far bank. Empty if there is no need."""
-    if not level.has(Terrain.LIQUID):
-        return []
-    if not (wanted := _beyond_reach(level, on_foot)).any():
+    """Return the shore, the squares of water or lava and the far bank, or [] if not needed."""
+    if not (level.has(Terrain.LIQUID) and (wanted := _beyond_reach(level, on_foot)).any()):
         return []
     afloat = Routes(level, hero, bulky=False, afloat=True)
     goal = afloat.nearest(wanted)

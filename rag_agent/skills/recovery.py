@@ -1,29 +1,24 @@
 """Resting and praying."""
 
-from collections.abc import Iterator
-
 from rag_agent.memory.memory import Memory
-from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import distance
 from rag_agent.observation.things import Attitude
 from rag_agent.skills.evasion import read_back
 from rag_agent.skills.option import Commands, Option
+from rag_agent.skills.skill import Skill
 
 PRAY = "\xf0"  # Meta-p
-RESTED = 0.9  # of the hit points
-WATCHFUL_WITHIN = 4  # squares of a hostile monster, a rest lasts one turn
+RESTED = 0.9  # the share of the hit points at which a rest ends
+WATCHFUL_WITHIN = 4  # with a hostile monster this near, a rest lasts one turn
 
 
-class Rest:
-    """Always on offer, and always moves the clock. On Elbereth it checks that the word is whole."""
+class Rest(Skill):
+    """Search in place, which always moves the clock. On Elbereth, check that the word is whole."""
 
     verb = "rest"
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        yield Option(self.verb)
-
-    def run(self, option: Option, memory: Memory) -> Commands:
+    def act(self, option: Option, memory: Memory) -> Commands:
         began_warded = memory.warded
         while True:
             here = memory.seen.hero.position
@@ -40,11 +35,6 @@ class Rest:
                 return
 
 
-class Pray:
+class Pray(Skill):
     verb = "pray"
-
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        yield Option(self.verb)
-
-    def run(self, option: Option, memory: Memory) -> Commands:
-        yield Command(PRAY, (("sure you want to pray", "y"),))
+    command = Command(PRAY, (("sure you want to pray", "y"),))

@@ -1,4 +1,4 @@
-"""All the skills, less the options that have just proved futile."""
+"""Lists the skills, and withholds for a while any option that keeps having no effect."""
 
 from collections import Counter
 from itertools import chain
@@ -7,8 +7,6 @@ from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.skills import (
     combat,
-    doors,
-    errands,
     evasion,
     food,
     gear,
@@ -17,11 +15,14 @@ from rag_agent.skills import (
     places,
     recovery,
     stairs,
+    tasks,
     things,
     travel,
 )
-from rag_agent.skills.option import Commands, Option, Skill
+from rag_agent.skills.option import Commands, Option
+from rag_agent.skills.skill import Skill
 
+# A checkpoint numbers the verbs in this order, so add a new skill at the end.
 SKILLS: tuple[Skill, ...] = (
     *(travel.Look(), travel.Explore(), travel.Search(), travel.Unlock(), travel.Follow()),
     *(stairs.Descend(), stairs.Ascend(), stairs.TakePortal()),
@@ -34,14 +35,10 @@ SKILLS: tuple[Skill, ...] = (
     *(things.PickUp(), things.Drop()),
     *(places.Browse(), places.Buy(), places.Appraise(), places.Dip()),
 )
-# Offered only to a policy that is following an instruction, so no rule scores them.
-TASK_SKILLS: tuple[Skill, ...] = (
-    *(*errands.VISITS, errands.Approach(), errands.Kill(), errands.Wait()),
-    *(errands.Drink(), errands.Sacrifice(), errands.Empty()),
-    *(doors.OPEN, doors.BREAK, doors.CLOSE),
-)
+# Offered only to a policy that is following a task, so no rule scores them.
+TASK_SKILLS = tasks.TASK_SKILLS
 # These are rightly repeated with the same item and to no visible effect.
-_PATIENT = {it.verb for it in (obstacles.DigDown, obstacles.Tunnel, combat.Zap, places.Dip)}
+_REPEATABLE = {it.verb for it in (obstacles.DigDown, obstacles.Tunnel, combat.Zap, places.Dip)}
 _REST = recovery.Rest.verb
 
 # A fast hero may act twice in one turn; a third try that changed nothing means a refusal.
@@ -55,10 +52,12 @@ _Key = tuple[str, str]
 
 
 class Repertoire:
+    """Offers and runs the options of one game."""
+
     def __init__(self) -> None:
         self._skills = {skill.verb: skill for skill in (*SKILLS, *TASK_SKILLS)}
         self._turn = self._options_this_turn = 0
-        self._tries: dict[_Key, tuple[object, int]] = {}  # the state at the last, and how many
+        self._tries: dict[_Key, tuple[object, int]] = {}  # the state at the last try, and a count
         self._refusals: Counter[_Key] = Counter()
         self._withdrawn: dict[_Key, int] = {}
 
@@ -81,7 +80,7 @@ class Repertoire:
         self._options_this_turn += 1
         key, hero = _key(option), memory.seen.hero
         # The game may take a turn to refuse an item, so there the clock is no sign of success.
-        by_clock = not option.item or option.verb in _PATIENT
+        by_clock = not option.item or option.verb in _REPEATABLE
         state = (
             hero.turn if by_clock else (hero.place, hero.position, hero.hunger, memory.seen.pack)
         )
@@ -96,6 +95,5 @@ class Repertoire:
 
 
 def _key(option: Option) -> _Key:
-    return option.verb, option.item.name.base if option.item else str(
-        option.spell or option.monster
-    )
+    target = option.item.name.base if option.item else str(option.spell or option.monster)
+    return option.verb, target

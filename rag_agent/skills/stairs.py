@@ -1,53 +1,47 @@
 """Leaving the level by stairs, a hole or a portal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
+from rag_agent.memory.dungeon import Exit
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import neighbours
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.skills.option import Commands, Option
-from rag_agent.skills.walking import going, walk
+from rag_agent.skills.skill import Skill
+from rag_agent.skills.walking import walk
 
 
-def _exits(verb: str, situation: Situation, *grounds: Terrain) -> Iterator[Option]:
-    for ground in grounds:
-        for way in situation.dungeon.exits(situation.hero.place, ground):
-            for option in going(verb, situation, way.position):
-                yield option._replace(exit=way)
+class _Leave(Skill):
+    grounds: tuple[Terrain, ...]
+
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        for ground in self.grounds:
+            for at in situation.level.squares(ground):
+                way = Exit(at, ground, situation.level.links.get(at))
+                yield from (option._replace(exit=way) for option in self.at(situation, at))
 
 
-class Descend:
+class Descend(_Leave):
     verb = "descend"
-
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        return _exits(self.verb, situation, Terrain.STAIRS_DOWN, Terrain.HOLE)
-
-    def run(self, option: Option, memory: Memory) -> Commands:
-        if (yield from walk(memory, option.position)):
-            yield Command(">")
+    grounds = (Terrain.STAIRS_DOWN, Terrain.HOLE)
+    command = Command(">")
 
 
-class Ascend:
-    """The stairs out of the dungeon are not offered: they end the game."""
-
+class Ascend(_Leave):
     verb = "ascend"
+    grounds = (Terrain.STAIRS_UP,)
+    command = Command("<")
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        if situation.hero.depth > 1:
-            yield from _exits(self.verb, situation, Terrain.STAIRS_UP)
-
-    def run(self, option: Option, memory: Memory) -> Commands:
-        if (yield from walk(memory, option.position)):
-            yield Command("<")
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        # The stairs out of the dungeon would end the game.
+        return super().offer(situation) if situation.hero.depth > 1 else []
 
 
-class TakePortal:
+class TakePortal(_Leave):
     verb = "take the portal"
-
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        return _exits(self.verb, situation, Terrain.PORTAL)
+    grounds = (Terrain.PORTAL,)
 
     def run(self, option: Option, memory: Memory) -> Commands:
         assert option.position

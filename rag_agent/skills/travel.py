@@ -1,9 +1,9 @@
-"""Looking about, exploring, and searching for hidden ways."""
+"""Looking about, exploring, and searching for hidden doors and passages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import partial
 
-from rag_agent.memory.grids import best_value, search_prospects
+from rag_agent.memory.grids import search_prospects
 from rag_agent.memory.level import Level
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.routes import FORBIDDEN_COST
@@ -12,87 +12,83 @@ from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import COLUMNS, Position, towards
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.things import Attitude
-from rag_agent.skills.commands import LOOK, use
+from rag_agent.skills.commands import LOOK, use_item
 from rag_agent.skills.option import Commands, Option
-from rag_agent.skills.walking import going, walk
+from rag_agent.skills.skill import SiteSkill, Skill
+from rag_agent.skills.walking import walk
 
 ATTRIBUTES, SPELLS = Command("\x18"), Command("+", follows=True)
 SEARCH_TURNS = 10
 NEARBY = 10  # turns of walking
 
 
-class Look:
+class Look(Skill):
     """Learn who the hero is, how well spells would work, and what lies underfoot. It is free."""
 
     verb = "look"
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
+    def offer(self, situation: Situation) -> Iterable[Option]:
         hero, body = situation.hero, situation.body
         changed = body.spells and body.spells_read_at != (hero.xp_level, hero.armor_class)
         if changed or body.spells_read_at is None:
             yield Option(self.verb)
 
-    def run(self, option: Option, memory: Memory) -> Commands:
-        if not memory.identity.role:
+    def act(self, option: Option, memory: Memory) -> Commands:
+        if not memory.body.identity.role:
             yield ATTRIBUTES
             yield LOOK
         yield SPELLS
 
 
-class Explore:
+class Explore(Skill):
     verb = "explore"
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        return going(self.verb, situation, situation.unexplored)
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        return self.at(situation, situation.unexplored)
 
     def run(self, option: Option, memory: Memory) -> Commands:
         goal = option.position
-        while goal is not None:
-            if not (yield from walk(memory, goal, partial(_seen, memory.level, goal))):
-                return
+        while goal and (yield from walk(memory, goal, partial(_explored, memory.level, goal))):
             # Go on while the unknown is right ahead; a longer way is for the policy to weigh.
             routes = memory.routes()
             goal = routes.nearest(memory.level.frontier())
-            if goal is not None and not 0 < routes.cost(goal) < NEARBY:
+            if goal and not 0 < routes.cost(goal) < NEARBY:
                 return
 
 
-def _seen(level: Level, at: Position) -> bool:
+def _explored(level: Level, at: Position) -> bool:
     return level.shop[at] or not (at in level.piles or level.borders_unknown(at))
 
 
-class Search:
+class Search(Skill):
     """Search where a hidden door or passage is likeliest for the turns that it takes."""
 
     verb = "search"
+    command = Command(f"{SEARCH_TURNS}s")
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
+    def offer(self, situation: Situation) -> Iterable[Option]:
         level, costs = situation.level, situation.routes.costs
-        prospects = search_prospects(level.terrain, level.searches)
-        best = best_value(prospects, costs, 2.0 * SEARCH_TURNS, level.shop, FORBIDDEN_COST)
-        return going(self.verb, situation, divmod(best, COLUMNS) if best >= 0 else None)
-
-    def run(self, option: Option, memory: Memory) -> Commands:
-        if (yield from walk(memory, option.position)):
-            yield Command(f"{SEARCH_TURNS}s")
+        rates = search_prospects(level.terrain, level.searches) / (costs + 2 * SEARCH_TURNS)
+        rates[level.shop | (costs >= FORBIDDEN_COST)] = 0
+        best = divmod(int(rates.argmax()), COLUMNS)
+        return self.at(situation, best if rates[best] else None)
 
 
-class Unlock:
+class Unlock(SiteSkill):
     """Try a tool on the nearest locked door. Walking kicks such a door instead."""
 
     verb = "unlock with"
+    from_pack = (Category.TOOL,)
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
-        if door := _locked_door(situation.level, situation.hero.position):
-            for tool in situation.pack:
-                if tool.category is Category.TOOL:
-                    yield from going(self.verb, situation, situation.routes.beside(door), tool)
+    def site(self, situation: Situation) -> Position | None:
+        door = _locked_door(situation.level, situation.hero.position)
+        return door and situation.routes.beside(door)
 
     def run(self, option: Option, memory: Memory) -> Commands:
         assert option.item
         door = _locked_door(memory.level, memory.seen.hero.position)
         if door and (yield from walk(memory, option.position)):
-            yield use(option.item, towards(memory.seen.hero.position, door))
+            yield use_item(option.item, towards(memory.seen.hero.position, door))
 
 
 def _locked_door(level: Level, here: Position) -> Position | None:
@@ -100,21 +96,16 @@ def _locked_door(level: Level, here: Position) -> Position | None:
     return min(doors, key=lambda at: abs(at[0] - here[0]) + abs(at[1] - here[1]), default=None)
 
 
-class Follow:
-    """Keep up with whoever has come to lead the hero out of a vault."""
+class Follow(Skill):
+    """Keep up with the guard who has come to lead the hero out of a vault."""
 
     verb = "follow"
 
-    def offer(self, situation: Situation) -> Iterator[Option]:
+    def offer(self, situation: Situation) -> Iterable[Option]:
         for monster in situation.monsters if situation.escorted else ():
             if monster.attitude is Attitude.PEACEFUL:
-                for option in going(
-                    self.verb, situation, situation.routes.beside(monster.position)
-                ):
-                    yield option._replace(monster=monster)
+                yield from self.at(situation, situation.routes.beside(monster.position), monster)
 
-    def run(self, option: Option, memory: Memory) -> Commands:
-        if option.cost:
-            yield from walk(memory, option.position)
-        else:
+    def act(self, option: Option, memory: Memory) -> Commands:
+        if not option.cost:
             yield Command("s")

@@ -1,37 +1,23 @@
-"""Getting to a square, which most skills begin with."""
+"""Walking to a square, which most skills begin with."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 
 from rag_agent.memory.memory import Memory
-from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command, Reply
 from rag_agent.observation.geometry import Position, towards
 from rag_agent.observation.glyphs import Terrain
-from rag_agent.observation.things import Attitude, Item
-from rag_agent.skills.option import Option
+from rag_agent.observation.things import Attitude
+from rag_agent.skills.commands import KICK
 
-KICK = "\x04"
 TRIES = 20  # at one step, such as kicks at a door, before the policy is asked again
 
 Attempt = Generator[Command, Reply, bool]
 
 
-def nearest(situation: Situation, ground: Terrain) -> Position | None:
-    return min(situation.level.squares(ground), key=situation.routes.cost, default=None)
-
-
-def going(
-    verb: str, situation: Situation, goal: Position | None, item: Item | None = None
-) -> Iterator[Option]:
-    """The option of doing something at `goal`, if there is a way there."""
-    if goal is not None and not situation.engulfed and situation.routes.reaches(goal):
-        yield Option(verb, item=item, position=goal, cost=int(situation.routes.cost(goal)))
-
-
 def walk(
     memory: Memory, goal: Position | None, needless: Callable[[], bool] = lambda: False
 ) -> Attempt:
-    """Follow the cheapest route, through doors. Tells whether it got there, or need not."""
+    """Follow the cheapest route. Return True on arrival, or as soon as the walk is `needless`."""
     if goal is not None and memory.seen.hero.position != goal:
         for square in memory.routes().path(goal):
             if not (yield from step(memory, square)):
@@ -42,6 +28,7 @@ def walk(
 
 
 def step(memory: Memory, square: Position) -> Attempt:
+    """Move to an adjacent square, opening or kicking a door. Return whether the hero got there."""
     level, direction = memory.level, towards(memory.seen.hero.position, square)
     for _ in range(TRIES):
         # Stepping into a monster would attack it, and that is another option.
@@ -63,12 +50,7 @@ def step(memory: Memory, square: Position) -> Attempt:
 
 
 def _must_wait(memory: Memory, square: Position) -> bool:
-    """A pet that is swapped onto a trap may die of it, and that angers the hero's god."""
+    # A pet that is swapped onto a trap may die of it, and that angers the hero's god.
     on_trap = memory.level.terrain.item(memory.seen.hero.position) >= Terrain.MILD_TRAP
-    return any(
-        monster.position == square
-        and (
-            monster.attitude is Attitude.PEACEFUL or (monster.attitude is Attitude.TAME and on_trap)
-        )
-        for monster in memory.seen.monsters
-    )
+    there = [monster.attitude for monster in memory.seen.monsters if monster.position == square]
+    return Attitude.PEACEFUL in there or (on_trap and Attitude.TAME in there)
