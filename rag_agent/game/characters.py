@@ -1,4 +1,4 @@
-"""Who can be played. NetHack itself swaps an impossible character for a random one in silence."""
+"""Parses and checks a character. NetHack would silently replace an impossible one at random."""
 
 import re
 
@@ -43,7 +43,7 @@ _HINT = "Give a role and any of race, alignment and gender, as in val-dwa-law-fe
 
 
 def facets_of(spec: str) -> dict[str, str]:
-    """`Val-dwa` gives `{"role": "valkyrie", "race": "dwarf"}`. What is left out is random."""
+    """Parse `Val-dwa` as `{"role": "valkyrie", "race": "dwarf"}`. What is left out is random."""
     words = re.split(r"[-\s]+", spec.strip().lower())
     chosen = {_full_word(word, spec) for word in words if word != RANDOM}
     if not any(chosen <= possible for possible in _POSSIBLE):

@@ -1,4 +1,4 @@
-"""Turns the level compiler's first complaint into a refusal with the nearest valid name."""
+"""Turns the level compiler's first error into a message that suggests the nearest valid name."""
 
 import re
 from difflib import get_close_matches
@@ -7,7 +7,7 @@ from pathlib import Path
 from nle import nethack
 from nle.nethack.nethack import HACKDIR
 
-_COMPLAINT = re.compile(r"line (\d+)(?:, pos \d+)? ?: (?:WARNING : )?(.+)")
+_ERROR = re.compile(r"line (\d+)(?:, pos \d+)? ?: (?:WARNING : )?(.+)")
 _UNKNOWN_NAME = re.compile(r"""Unknown (monster|object) (?:\('.', )?"(.*)\"""")
 _UNKNOWN_TYPE = re.compile(r"""Unknown (trap|room) type ['"](.*)['"]!""")
 _STRAY_WORD = re.compile(r'syntax error at "(\w+)"')
@@ -23,10 +23,10 @@ _TYPES = {
 _RARE_WORDS = "GRAVE LADDER POOL SINK paralyzed blinded fleeing stunned confused uncursed cursed"
 
 
-def refusal(label: str, des: str, complaints: str) -> str:
-    found = _COMPLAINT.search(complaints)
+def describe_error(label: str, des: str, stderr: str) -> str:
+    found = _ERROR.search(stderr)
     if not found:
-        return f"{label} does not compile: {complaints.strip()[:200]}"
+        return f"{label} does not compile: {stderr.strip()[:200]}"
     lines = des.rstrip().split("\n")
     number = min(int(found[1]), len(lines))  # an unfinished statement is noticed past the end
     problem = found[2].partition("  Making")[0].rstrip("!")[:200]
@@ -64,7 +64,7 @@ def _monsters() -> dict[str, str]:
 
 
 def _objects() -> dict[str, str]:
-    """The compiler knows a wand of digging only as "digging", with its class's symbol."""
+    """Map names to the compiler's spellings: a wand of digging is `('/', "digging")`."""
     spellings = {}
     for kind in map(nethack.objclass, range(nethack.NUM_OBJECTS)):
         if name := nethack.OBJ_NAME(kind):

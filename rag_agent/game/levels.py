@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from nle.nethack.nethack import HACKDIR
 
-from rag_agent.game.des_errors import refusal
+from rag_agent.game.des_errors import describe_error
 from rag_agent.observation.geometry import COLUMNS, ROWS, Position
 from rag_base.errors import UserError
 
@@ -27,7 +27,7 @@ class Frame(NamedTuple):
 
 
 def map_frame(des: str) -> Frame | None:
-    """Where the game puts the level's map, if it has just one, in the centre."""
+    """Return where the game puts the level's map, if it has just one, in the centre."""
     maps = re.findall(r"(?ms)^[ \t]*MAP[ \t]*\n(.*?)^ENDMAP", des)
     if len(maps) != 1 or not re.search(r"(?m)^\s*GEOMETRY\s*:\s*center\s*,\s*center", des):
         return None
@@ -41,7 +41,7 @@ def map_frame(des: str) -> Frame | None:
 
 
 def read_des(path: Path) -> str:
-    """A user's des file, once it is known to compile."""
+    """Read a user's des file, and check that it compiles."""
     if not path.is_file():
         raise UserError(f"No des file at {path}. Check the path.")
     if path.stat().st_size > MAX_DES_BYTES:
@@ -54,7 +54,7 @@ def read_des(path: Path) -> str:
 
 
 def install_level(des: str, game_folder: Path) -> None:
-    """Make `des` the game's first level. What its library lacks, it reads from its folder."""
+    """Make `des` the first level. The game looks in its folder for what its archive lacks."""
     (game_folder / "nhdat").unlink()  # a link to NLE's own copy, which must stay as it is
     (game_folder / "nhdat").write_bytes(_library())
     (game_folder / f"{_LEVEL}.lev").write_bytes(_compiled(des, "The level"))
@@ -62,7 +62,7 @@ def install_level(des: str, game_folder: Path) -> None:
 
 @cache
 def _library() -> bytes:
-    """The game's data, with a plan of the dungeon that begins with our level."""
+    """Build the game's data archive, with a dungeon that begins with our level."""
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         library, plan = root / "library", root / "dat"  # makedefs works in ../dat
@@ -93,11 +93,11 @@ def _compiled(des: str, label: str) -> bytes:
         folder = Path(name)
         (folder / "level.des").write_text(renamed.rstrip() + "\n", encoding="utf-8")
         try:
-            complaints = _run(folder, "lev_comp", "level.des")
+            warnings = _run(folder, "lev_comp", "level.des")
         except subprocess.CalledProcessError as error:
-            raise UserError(refusal(label, des, error.stderr)) from error
-        if _MISREAD.search(complaints):
-            raise UserError(refusal(label, des, complaints))
+            raise UserError(describe_error(label, des, error.stderr)) from error
+        if _MISREAD.search(warnings):
+            raise UserError(describe_error(label, des, warnings))
         return (folder / f"{_LEVEL}.lev").read_bytes()
 
 

@@ -1,5 +1,6 @@
 """One game of NetHack in NLE."""
 
+import ctypes
 import os
 import sys
 from collections.abc import Iterator
@@ -12,7 +13,6 @@ from nle import nethack
 from nle.env.base import NLE
 
 from rag_agent.game.characters import FACETS, facets_of
-from rag_agent.game.clock import fix_birthday
 from rag_agent.game.levels import install_level
 from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command, Reply, Transcript, converse
@@ -27,6 +27,7 @@ _OPTIONS = (
     "!autopickup",
     "pile_limit:0",
 )
+_EPOCH, _SPAN, _STRIDE = 1_600_000_000, 100_000_000, 1009  # seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,7 @@ class GameOver:
 
 @contextmanager
 def stderr_muted() -> Iterator[None]:
-    """NLE warns, from C, of each variable that wizard mode or a special level reads."""
+    """Hide NLE's warnings, from C, of each variable that wizard mode or a special level reads."""
     saved = os.dup(2)
     try:
         with Path(os.devnull).open("wb") as nowhere:
@@ -48,8 +49,20 @@ def stderr_muted() -> Iterator[None]:
         os.close(saved)
 
 
+def _fix_start_time(library: str, seed: int) -> None:
+    """Set a running game's start time from its seed, in place of the wall clock.
+
+    NetHack derives shopkeepers' names, the species in antholes and the prices of glass gems from
+    it. A longer name can add a --More--, after which recorded keys would no longer fit.
+    """
+    loaded = ctypes.CDLL(library, mode=os.RTLD_NOLOAD)
+    ctypes.c_long.in_dll(loaded, "ubirthday").value = _EPOCH + seed * _STRIDE % _SPAN
+    # Left open, this copy of the library would be handed, state and all, to the next game.
+    ctypes.CDLL(None).dlclose(ctypes.c_void_p(loaded._handle))
+
+
 class Game:
-    """The same setup and keys give the same game. `observation` is the last one alive."""
+    """A running game, fixed by its setup and keys. `observation` stays as it was before death."""
 
     def __init__(self, setup: Setup) -> None:
         chosen = facets_of(setup.character)
@@ -79,7 +92,7 @@ class Game:
         if not on_map(self.observation.hero.position):
             self._env.close()
             raise UserError("The level has no square for the hero. Give the des file some floor.")
-        fix_birthday(self._env.nethack.dlpath, setup.seed)
+        _fix_start_time(self._env.nethack.dlpath, setup.seed)
         self.over: GameOver | None = None
         while self.observation.prompt:
             self.step("\r")
@@ -93,7 +106,7 @@ class Game:
         if self._program_state[0]:  # the game is over, and has its last questions to ask
             _, done = self._env._perform_known_steps(arrays, done)
         if done:
-            self.over = self._verdict()
+            self.over = self._game_over()
             return self.observation
         seen = observe(self._arrays)
         if self._wizard and seen.prompt and seen.prompt.text.startswith("Die?"):
@@ -111,7 +124,7 @@ class Game:
                 key = keys.send(self.step(key))
         return transcript.reply(self.observation)
 
-    def _verdict(self) -> GameOver:
+    def _game_over(self) -> GameOver:
         how = {
             nethack.ASCENDED: "ascended",
             nethack.ESCAPED: "escaped",

@@ -1,4 +1,4 @@
-"""All that decides a game, apart from the keys."""
+"""The settings that determine a game, apart from the keys pressed."""
 
 from dataclasses import dataclass
 

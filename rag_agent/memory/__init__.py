@@ -1,1 +1,1 @@
-"""What was observed, and nothing else: a function of the keys typed and the game's replies."""
+"""What the agent remembers. It is built only from the keys typed and the game's replies."""

@@ -1,11 +1,10 @@
 """What the game has said about the hero that the status lines do not show."""
 
 import re
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from rag_agent.observation.dialogue import Reply
+from rag_agent.observation.dialogue import Reply, find_phrases
 from rag_agent.observation.hero import Condition, Hunger
 
 ABOUT_TO_FAINT = 30  # turns of weakness; the first faint comes after 50, and sooner in a fight
@@ -26,49 +25,47 @@ class Intrinsic(StrEnum):
     LYCANTHROPY = "lycanthropy"
 
 
-# The words that tell of each one's coming, and of its going. The second of a pair is often what a
-# hallucinating hero hears, and some only reveal what the hero was born with.
-_NEWS = {
-    Intrinsic.FIRE_RESISTANCE: (r"momentary chill|be chillin'|You feel cool!", r"You feel warmer"),
-    Intrinsic.COLD_RESISTANCE: (r"full of hot air|You feel warm!", r"You feel cooler"),
-    Intrinsic.SLEEP_RESISTANCE: (r"You feel (?:wide )?awake", r"You feel tired!"),
+# The phrases of the messages that tell of each one's gain, and of its loss. Some are what a
+# hallucinating hero is told, and some only reveal what the hero was born with.
+_PHRASES = {
+    Intrinsic.FIRE_RESISTANCE: ("momentary chill|be chillin'|You feel cool!", "You feel warmer"),
+    Intrinsic.COLD_RESISTANCE: ("full of hot air|You feel warm!", "You feel cooler"),
+    Intrinsic.SLEEP_RESISTANCE: ("You feel wide awake|You feel awake", "You feel tired!"),
     Intrinsic.SHOCK_RESISTANCE: (
-        r"feels amplified|grounded in reality|You feel insulated",
-        r"You feel conductive",
+        "feels amplified|grounded in reality|You feel insulated",
+        "You feel conductive",
     ),
     Intrinsic.POISON_RESISTANCE: (
-        r"You feel (?:especially )?healthy|You feel hardy|unaffected by the poison"
-        r"|poison doesn't seem to affect you",
-        r"You feel a little sick",
+        "You feel especially healthy|You feel healthy|You feel hardy|unaffected by the poison"
+        "|poison doesn't seem to affect you",
+        "You feel a little sick",
     ),
-    Intrinsic.DISINTEGRATION_RESISTANCE: (r"You feel very firm|totally together, man", None),
-    Intrinsic.TELEPORTITIS: (r"You feel very jumpy|You feel diffuse", r"You feel less jumpy"),
+    Intrinsic.DISINTEGRATION_RESISTANCE: ("You feel very firm|totally together, man",),
+    Intrinsic.TELEPORTITIS: ("You feel very jumpy|You feel diffuse", "You feel less jumpy"),
     Intrinsic.TELEPORT_CONTROL: (
-        r"in control of yourself|centered in your personal space|You feel controlled",
-        r"You feel uncontrolled",
+        "in control of yourself|centered in your personal space|You feel controlled",
+        "You feel uncontrolled",
     ),
-    Intrinsic.TELEPATHY: (r"strange mental acuity|in touch with the cosmos", r"Your senses fail"),
+    Intrinsic.TELEPATHY: ("strange mental acuity|in touch with the cosmos", "Your senses fail"),
     Intrinsic.SPEED: (
-        r"You feel quick!|You seem faster|You speed up",
-        r"You feel slow(?:er|!)|You seem slower|You slow down\.",
+        "You feel quick!|You seem faster|You speed up",
+        "You feel slower|You feel slow!|You seem slower|You slow down.",
     ),
-    Intrinsic.STEALTH: (r"You feel stealthy", r"You feel clumsy"),
-    Intrinsic.LYCANTHROPY: (r"You feel feverish", r"You feel purified"),
+    Intrinsic.STEALTH: ("You feel stealthy", "You feel clumsy"),
+    Intrinsic.LYCANTHROPY: ("You feel feverish", "You feel purified"),
 }
-_CHANGES = [
-    (intrinsic, gained, words)
-    for intrinsic, pair in _NEWS.items()
-    for gained, words in zip((True, False), pair, strict=True)
-    if words
-]
-_CHANGE = re.compile("|".join(f"({words})" for *_, words in _CHANGES))
+_CHANGES = {
+    phrase: (intrinsic, gained)
+    for intrinsic, pair in _PHRASES.items()
+    for gained, phrases in zip((True, False), pair, strict=False)
+    for phrase in phrases.split("|")
+}
 _IDENTITY = re.compile(r"a level \d+ (?:(?:fe)?male )?(\w+) (\w+)\.")
 _SPELL = re.compile(r"[a-zA-Z] - (.+?) +(\d) +(\w+) +(\d+)% +(\S+)")
-_HEARD = re.compile(r"You feel that .+ is (?:well-pleased|pleased|satisfied|ticklish|full)")
+_ANSWERED = re.compile(r"You feel that .+ is (?:well-pleased|pleased|satisfied|ticklish|full)")
 
 
-@dataclass(frozen=True, slots=True)
-class Identity:
+class Identity(NamedTuple):
     role: str = ""  # "Valkyrie"; empty until the hero has looked
     race: str = ""  # "dwarven"
 
@@ -77,7 +74,7 @@ class Spell(NamedTuple):
     name: str
     energy: int
     school: str
-    failure: float  # the chance
+    failure: float  # the chance, from 0 to 1
 
 
 class Body:
@@ -89,12 +86,12 @@ class Body:
         self.last_prayer: int | None = None
         self.forsaken = False  # the god is angry, and stays so
         self.fed_until = 0  # the last turn on which the hero was not weak from hunger
-        self.sighted_until = 0  # and not blind
+        self.sighted_until = 0  # the last turn on which the hero was not blind
         self.may_enhance = False
         self.bulky = False  # the pack is too full to squeeze between two corners
-        self.overloaded = False  # something was left lying, lest it be a burden
+        self.overloaded = False  # something was left lying, since it would have been a burden
 
-    def hear(self, reply: Reply) -> None:
+    def note_reply(self, reply: Reply) -> None:
         hero = reply.observation.hero
         if hero.hunger < Hunger.WEAK:
             self.fed_until = hero.turn
@@ -117,7 +114,7 @@ class Body:
         text = "  ".join(reply.messages)
         self.note_intrinsics(text)
         if "You begin praying" in text:
-            self.last_prayer, self.forsaken = hero.turn, not _HEARD.search(text)
+            self.last_prayer, self.forsaken = hero.turn, not _ANSWERED.search(text)
         self.forsaken |= "guilty about losing your pet" in text
         self.may_enhance |= "You feel more confident in your" in text
         if "trouble lifting" in text or "You drop " in text:
@@ -126,6 +123,6 @@ class Body:
             self.bulky = "You drop " not in text
 
     def note_intrinsics(self, text: str) -> None:
-        for found in _CHANGE.finditer(text):
-            intrinsic, gained, _ = _CHANGES[(found.lastindex or 1) - 1]
+        for phrase in find_phrases(text, _CHANGES):
+            intrinsic, gained = _CHANGES[phrase]
             (self.intrinsics.add if gained else self.intrinsics.discard)(intrinsic)

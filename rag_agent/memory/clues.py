@@ -1,4 +1,4 @@
-"""What has been seen of each item: raw clues, from which only a belief draws conclusions."""
+"""Raw clues about items, such as prices and messages. No conclusion is drawn from them here."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ _ON_ALTAR = re.compile(r"flash as .+ the altar|lands? on the altar")
 
 
 class Quote(NamedTuple):
-    """A shop's price for one, with all that bears on it apart from the kind."""
+    """A shop's price for one item, with the traits of the hero that affect it."""
 
     price: int
     charisma: int
@@ -33,7 +33,7 @@ class Quote(NamedTuple):
 class Clue(NamedTuple):
     quotes: tuple[Quote, ...] = ()
     engraved: str | None = None  # what the game said when the hero engraved with it
-    used: str | None = None  # and when it was quaffed, read, zapped or applied
+    used: str | None = None  # what it said when it was quaffed, read, zapped or applied
     cursed: bool | None = None  # as an altar or the pet showed of one of them
 
 
@@ -41,7 +41,7 @@ NO_CLUE = Clue()
 
 
 class Clues(dict[str, Clue]):
-    """By the name that the game shows, so no more of them than there are appearances."""
+    """The clue for each name that the game shows, and what items have been seen to do."""
 
     def __init__(self, pack: tuple[Item, ...]) -> None:
         super().__init__()
@@ -54,12 +54,12 @@ class Clues(dict[str, Clue]):
         self.bashing: set[str] = set()  # weapons that are not made for melee
         self.ailing: set[str] = set()  # amulets that had to come off
         self.digging: set[str] = set()
-        self.wounding: set[str] = set()  # wands
+        self.wounding: set[str] = set()  # wands that hit a monster
         self.sickening: set[str] = set()  # species whose corpse did harm
         self.thrown: set[str] = set()
         self.spent: set[tuple[str, str]] = set()  # the letters and names of empty wands
-        self.appraised: set[tuple[str, str]] = set()  # and of what has lain on an altar
-        self.shunned: set[tuple[Place, str]] = set()  # what the pet would rather not step on
+        self.appraised: set[tuple[str, str]] = set()  # the same, of what has lain on an altar
+        self.shunned: set[tuple[Place, str]] = set()  # what the pet was reluctant to step on
         self.dropped: set[tuple[Place, str]] = set()
 
     def __missing__(self, name: str) -> Clue:
@@ -79,7 +79,7 @@ class Clues(dict[str, Clue]):
             worn = {thing.letter for thing in before.pack if thing.worn}
             self.lifting |= {it.name.base for it in now.pack if it.worn and it.letter not in worn}
 
-    def hear(self, before: Observation, reply: Reply) -> None:
+    def note_reply(self, before: Observation, reply: Reply) -> None:
         now = reply.observation
         text = "  ".join(reply.messages)
         if "You begin bashing" in text:
@@ -93,9 +93,7 @@ class Clues(dict[str, Clue]):
         for question, key in reply.answers:
             if key == "y" and (meal := _MEAL.search(question)) and _BAD_MEAL.search(text):
                 self.sickening.add(item(meal[1]).name.base)
-            asked = _ASKED.search(question)
-            thing = next((it for it in before.pack if it.letter == key), None) if asked else None
-            if asked and thing:
+            if (asked := _ASKED.search(question)) and (thing := before.in_pack(key)):
                 self._note_use(asked[1], thing, text, now.hero)
 
     def _note_use(self, verb: str, thing: Item, said: str, hero: Hero) -> None:
@@ -117,6 +115,7 @@ class Clues(dict[str, Clue]):
             self.wounding.add(name)
         if "do you want to dig" in said:
             self.digging.add(name)
-        self[name] = (
-            clue._replace(engraved=said) if verb == "write with" else clue._replace(used=said)
-        )
+        if verb == "write with":
+            self[name] = clue._replace(engraved=said)
+        else:
+            self[name] = clue._replace(used=said)

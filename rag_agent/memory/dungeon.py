@@ -1,4 +1,4 @@
-"""Every level that the hero has seen, and the ways between them."""
+"""Every level that the hero has seen, and the stairs and portals between them."""
 
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ class Dungeon(dict[Place, Level]):
         return self.setdefault(place, Level())
 
     def note_passage(self, left: Hero, key: str, arrived: Hero, by_portal: bool) -> None:
+        """Link two levels, if the hero went from one to the other by stairs or a portal."""
         old, new = self[left.place], self[arrived.place]
         if by_portal:
             new.terrain[arrived.position] = Terrain.PORTAL
@@ -36,7 +37,7 @@ class Dungeon(dict[Place, Level]):
         new.links[arrived.position] = left.place
 
     def fork(self) -> Place | None:
-        """The level from which the Mines branch off, once it is known."""
+        """Return the level from which the Mines branch off, once it is known."""
         for place, level in self.items():
             if place[0] == Branch.MAIN and (
                 (Branch.MINES, 1) in level.links.values()

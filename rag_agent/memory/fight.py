@@ -12,7 +12,7 @@ from rag_agent.observation.view import Observation
 ATTACK_REMEMBERED = 5  # turns
 TRACKED_FOR = 20  # turns out of sight
 MOVES_KEPT = 4
-STRIDE = 3  # the furthest that a monster is taken to have moved between two looks
+MAX_MOVE = 3  # the furthest that a monster is taken to have moved between two observations
 
 _BLOW = re.compile(
     r"(?:The ([\w -]+?)|It) (?:just )?"
@@ -28,7 +28,7 @@ _BLAST = re.compile(r"You are caught in the ([\w -]+?)'s? explosion")
 
 @dataclass(slots=True)
 class Track:
-    """One monster, for as long as it stays in view."""
+    """What is known of one hostile monster, while it is in view or has just left it."""
 
     monster: Monster
     first_seen: int  # a turn, like the next two
@@ -45,7 +45,7 @@ class Track:
 
 @dataclass(slots=True)
 class Conduct:
-    """One species. Monsters that the hero cannot make out share the name ""."""
+    """What a species has been seen to do. Monsters that cannot be made out share the name ""."""
 
     rounds: int = 0  # in which it struck at the hero
     damage: int = 0  # over all of them
@@ -82,14 +82,14 @@ class Fight:
                 self.tracks[monster.position] = old.pop(monster.position)
         for monster in hostile:
             if monster.position not in self.tracks:
-                self.tracks[monster.position] = _moved(monster, old, here, turn)
+                self.tracks[monster.position] = _follow(monster, old, here, turn)
             self.tracks[monster.position].seen = turn
         for at, track in old.items():
             if turn - track.seen < TRACKED_FOR and distance(at, here) > 1:
                 self.tracks.setdefault(at, track)
 
-    def hear(self, before: Observation, reply: Reply, struck: Monster | None) -> None:
-        """`struck` is the monster at which the command aimed a blow."""
+    def note_reply(self, before: Observation, reply: Reply, struck: Monster | None) -> None:
+        """Note who attacked, and how. `struck` is the monster at which the command aimed."""
         hero = reply.observation.hero
         lost = max(before.hero.hit_points - hero.hit_points, 0)
         if lost:
@@ -119,7 +119,7 @@ class Fight:
             self._of(struck.species).froze_striker = True
 
     def note_ward_held(self) -> None:
-        """Elbereth is whole, so whatever has just struck does not fear it."""
+        """Note that Elbereth is still whole, so that whatever has just struck does not fear it."""
         shapeshifters = {it.monster.species for it in self.tracks.values() if it.monster.human}
         for name in filter(None, self._strikers):
             self._of(name).fearless = name not in shapeshifters
@@ -141,12 +141,12 @@ class Fight:
         return self.conduct.setdefault(species, Conduct())
 
 
-def _moved(monster: Monster, old: dict[Position, Track], hero: Position, turn: int) -> Track:
-    """The track of the nearest one of its species that has left its square, or a new one."""
+def _follow(monster: Monster, old: dict[Position, Track], hero: Position, turn: int) -> Track:
+    """Continue the track of the nearest one of its species that has moved, or start a track."""
     at = monster.position
     same = [was for was, track in old.items() if track.monster.species == monster.species]
     was = min(same, key=lambda square: distance(square, at), default=None)
-    if was is None or distance(was, at) > STRIDE:
+    if was is None or distance(was, at) > MAX_MOVE:
         return Track(monster, turn, turn, turn)
     track = old.pop(was)
     track.monster, track.still_since = monster, turn

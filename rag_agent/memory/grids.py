@@ -25,10 +25,10 @@ _CORRIDOR, _MILD_TRAP = int(Terrain.CORRIDOR), int(Terrain.MILD_TRAP)
 
 
 @njit(cache=True)
-def cheapest_ways(
+def shortest_paths(
     entry: Weights, terrain: Ground, origin: int, barred: NDArray[np.int64], squeeze: float
 ) -> tuple[Weights, NDArray[np.int64]]:
-    """Dijkstra's algorithm: each square's cost, and the number of the square before it.
+    """Run Dijkstra's algorithm. Return each square's cost and the number of the one before it.
 
     `entry` is zero where there is no way. `barred` holds steps, as `start * SQUARES + end`.
     `squeeze` is added for a diagonal step between two solid squares.
@@ -79,7 +79,8 @@ def draw(shown: NDArray[np.int16], grounds: Ground, terrain: Ground, boulders: M
 
 
 @njit(cache=True)
-def worth_a_visit(terrain: Ground, piles: Mask, visited: Mask, shop: Mask) -> Mask:
+def frontier(terrain: Ground, piles: Mask, visited: Mask, shop: Mask) -> Mask:
+    """Mark the unvisited squares that border the unknown or hold a pile, outside shops."""
     found = np.zeros((ROWS, COLUMNS), np.bool_)
     for row in range(ROWS):
         for column in range(COLUMNS):
@@ -102,7 +103,7 @@ def borders_unknown(terrain: Ground, row: int, column: int) -> bool:
 
 @njit(cache=True)
 def count_beside(squares: Mask, sides: int) -> NDArray[np.int8]:
-    """For each square, how many of its 4 straight neighbours are set, or of all 8."""
+    """Count each square's neighbours that are set: the 4 straight ones, or all 8."""
     counts = np.zeros((ROWS + 2, COLUMNS + 2), np.int8)
     for row in range(ROWS):
         for column in range(COLUMNS):
@@ -123,7 +124,7 @@ def _backs_on_blank(terrain: Ground, row: int, column: int) -> bool:
 
 @njit(cache=True)
 def search_prospects(terrain: Ground, searches: NDArray[np.int32]) -> Weights:
-    """For each square, a weight in proportion to the chance that a search there finds a way."""
+    """Weigh each square by the chance that a search there finds a hidden door or passage."""
     ways = terrain >= _CLOSED_DOOR
     by_way = count_beside(ways, 4)
     by_dead_end = count_beside(ways & (by_way <= 1), 4)
@@ -152,7 +153,5 @@ def search_prospects(terrain: Ground, searches: NDArray[np.int32]) -> Weights:
             # The second term keeps the weights from vanishing, so that the rounds go on.
             tries = searches[row, column]
             chance = prior * (_MISSED[min(tries, len(_MISSED) - 1)] + 0.01 / (1 + tries))
-            for r in range(row, row + 3):
-                for c in range(column, column + 3):
-                    prospects[r, c] += chance
+            prospects[row : row + 3, column : column + 3] += chance
     return prospects[1:-1, 1:-1]

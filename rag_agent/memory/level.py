@@ -1,4 +1,4 @@
-"""The map of one level, with what lies on it and what went wrong where."""
+"""The remembered map of one level, with its items and the moves that failed on it."""
 
 from collections.abc import Mapping
 
@@ -33,7 +33,7 @@ class Level:
         self.deaths: dict[tuple[Position, str], int] = {}  # (square, species): the turn
         self.links: dict[Position, Place] = {}  # where each way out that was taken led
         self.locked: set[Position] = set()
-        self.notices: set[Position] = set()  # squares with something written on them
+        self.notices: set[Position] = set()  # where "Closed for inventory" is written
         self.unwritable: set[Position] = set()
         self.hard_floor = self.hard_walls = False  # digging has failed here
         self.robbed = False  # a thief is at large
@@ -65,7 +65,7 @@ class Level:
     def _see_objects(self, seen: Observation) -> None:
         if gone := self.piles.keys() - seen.items.keys():
             for at in gone - {seen.hero.position, *(m.position for m in seen.monsters)}:
-                self.list_pile(at, ())
+                self.set_pile(at, ())
         for at, top in seen.items.items() if seen.items is not self._shown else ():
             before = self._tops.get(at)
             if top is before:
@@ -79,7 +79,7 @@ class Level:
         self._shown = seen.items
 
     def _see_beside(self, seen: Observation) -> None:
-        """What is still blank right beside the hero is solid rock."""
+        """Mark what is still blank right beside the hero as rock."""
         for monster in seen.monsters:
             at = monster.position
             if distance(at, seen.hero.position) == 1 and self.terrain.item(at) <= _ROCK:
@@ -88,7 +88,7 @@ class Level:
             beside = self.terrain[around(seen.hero.position)]
             np.maximum(beside, _ROCK, out=beside)
 
-    def list_pile(self, at: Position, items: tuple[Item, ...]) -> None:
+    def set_pile(self, at: Position, items: tuple[Item, ...]) -> None:
         self._tops.pop(at, None)
         self.piles.pop(at, None)
         self.littered[at] = bool(items)
@@ -100,9 +100,6 @@ class Level:
     def note_shop(self, inside: Position) -> None:
         rooms, _ = ndimage.label(self.terrain == Terrain.FLOOR.value)
         self.shop |= (rooms == rooms[inside]) & (rooms > 0)
-
-    def note_search(self, at: Position, turns: int) -> None:
-        self.searches[around(at)] += turns
 
     def note_failed_step(self, origin: Position, target: Position, turn: int) -> None:
         failures, _ = self._failed_steps.get((origin, target), (0, 0))
@@ -118,7 +115,7 @@ class Level:
         return ground in self.terrain.tobytes()
 
     def squares(self, ground: Terrain) -> list[Position]:
-        """For a rare kind of ground: bytes are searched faster than an array is compared."""
+        """List the squares of a rare kind of ground. Searching bytes is faster than NumPy."""
         row, found = self.terrain.tobytes(), []
         square = row.find(ground)
         while square >= 0:
@@ -130,8 +127,7 @@ class Level:
         return grids.borders_unknown(self.terrain, *at)
 
     def frontier(self) -> Mask:
-        """Squares worth a visit: they border the unknown, or hold a pile not yet looked at."""
-        return grids.worth_a_visit(self.terrain, self.littered, self.visited, self.shop)
+        return grids.frontier(self.terrain, self.littered, self.visited, self.shop)
 
 
 def around(at: Position) -> tuple[slice, slice]:

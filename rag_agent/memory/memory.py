@@ -1,21 +1,20 @@
-"""Hands each reply of the game to the parts of memory, and makes a situation of them."""
+"""Updates every part of memory from each reply of the game, and builds the situation."""
 
 from rag_agent.memory import surroundings
 from rag_agent.memory.body import Body, Identity
 from rag_agent.memory.clues import Clues
 from rag_agent.memory.dungeon import Dungeon
 from rag_agent.memory.fight import Fight
-from rag_agent.memory.log import Log
 from rag_agent.memory.routes import Routes
-from rag_agent.memory.situation import FloorItem, Situation
+from rag_agent.memory.situation import FloorItem, Log, Situation
 from rag_agent.observation.dialogue import Reply
 from rag_agent.observation.geometry import STEPS, distance, moved
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.view import Observation
 
-# The nearest, so that the cost of a decision does not grow with the litter.
+# Only the nearest are listed, so that the cost of a decision does not grow with the litter.
 FLOOR_ITEMS, GOODS = 16, 12
-ESCORT_TURNS = 80  # after an order to follow, by when the way out of a vault has been walked
+ESCORT_TURNS = 80  # enough to follow a guard out of a vault
 SEASONED_TOURIST = 15  # the experience level from which shops stop overcharging one
 _SMUDGES = "tf\x04a"  # throwing, firing, kicking and digging wear away what is written underfoot
 
@@ -30,7 +29,7 @@ class Memory:
         self._routes: Routes | None = None  # until the next reply
         self._start = self._last_progress = self._last_kill = first.hero.turn
         self._escorted_until = 0
-        self.body.note_intrinsics(first.message)  # only a scenario opens with such news
+        self.body.note_intrinsics(first.message)  # only a scenario opens with such a message
         self.level.see(first)
         self.fight.see(first, same_level=False)
 
@@ -55,12 +54,12 @@ class Memory:
         target = moved(was.position, key) if key in STEPS else None
         struck = next((m for m in before.monsters if m.position == target), None)
         self.fight.see(self.seen, was.place == hero.place)
-        self.fight.hear(before, reply, struck)
-        self.body.hear(reply)
+        self.fight.note_reply(before, reply, struck)
+        self.body.note_reply(reply)
         if reply.messages:
             self.log.add(reply.messages)
             self.level.robbed |= reply.says(" stole ")
-            self.clues.hear(before, reply)
+            self.clues.note_reply(before, reply)
             if reply.says("ollow me"):
                 self._escorted_until = hero.turn + ESCORT_TURNS
         if self.seen.pack is not before.pack:
@@ -73,10 +72,9 @@ class Memory:
         if not level.visited[hero.position] and hero.position not in level.piles:
             self._last_progress = hero.turn
         if was.place == hero.place:
-            if reply.messages:
-                surroundings.note_deaths(level, before, reply)
+            surroundings.note_deaths(level, before, reply)
             level.see(self.seen)
-            surroundings.note_effort(level, before, reply)
+            surroundings.note_attempt(level, before, reply)
         else:
             level.see(self.seen)
             self.dungeon.note_passage(was, reply.keys[0], hero, reply.says("a magic portal!"))
@@ -105,7 +103,7 @@ class Memory:
     def situation(self) -> Situation:
         seen, routes = self.seen, self.routes()
         hero = seen.hero
-        floor, goods = self._lying(routes)
+        floor, goods = self._floor_items(routes)
         return Situation(
             hero=hero,
             body=self.body,
@@ -130,8 +128,8 @@ class Memory:
             idle_for=hero.turn - max(self._last_progress, self._last_kill),
         )
 
-    def _lying(self, routes: Routes) -> tuple[tuple[FloorItem, ...], tuple[FloorItem, ...]]:
-        """What is free for the taking, and what a shop has named a price for."""
+    def _floor_items(self, routes: Routes) -> tuple[tuple[FloorItem, ...], tuple[FloorItem, ...]]:
+        """Return the items that are free to take, and those for which a shop has named a price."""
         level, turn = self.level, self.seen.hero.turn
         free: list[FloorItem] = []
         goods: list[FloorItem] = []

@@ -1,8 +1,8 @@
-"""The cheapest way from the hero to every known square."""
+"""Pathfinding: the cheapest route from the hero to every known square."""
 
 import numpy as np
 
-from rag_agent.memory.grids import SQUARES, Mask, Weights, cheapest_ways
+from rag_agent.memory.grids import SQUARES, Mask, Weights, shortest_paths
 from rag_agent.memory.level import Level
 from rag_agent.observation.geometry import COLUMNS, Position, neighbours
 from rag_agent.observation.glyphs import Terrain
@@ -23,12 +23,12 @@ _AFLOAT[Terrain.LIQUID] = 2
 
 
 class Routes:
-    """Monsters are walls here: whether to fight through one is the policy's choice."""
+    """Routes that go round monsters: whether to fight through one is the policy's choice."""
 
     def __init__(self, level: Level, hero: Hero, bulky: bool, afloat: bool = False) -> None:
         self._origin = _number(hero.position)
         barred = [_number(a) * SQUARES + _number(b) for a, b in level.failed_steps(hero.turn)]
-        self.costs, self._before = cheapest_ways(
+        self.costs, self._before = shortest_paths(
             _entry_costs(level, hero, afloat or hero.has(Condition.LEVITATING)),
             level.terrain,
             self._origin,
@@ -48,12 +48,12 @@ class Routes:
         return divmod(square, COLUMNS) if costs.item(square) < np.inf else None
 
     def beside(self, target: Position) -> Position | None:
-        """The cheapest square from which to strike at `target`."""
+        """Return the cheapest square from which to strike at `target`."""
         at = min(neighbours(target), key=self.costs.item)
         return at if self.reaches(at) else None
 
     def path(self, goal: Position) -> list[Position]:
-        """The squares to step on, in order. Empty if the hero is there or cannot get there."""
+        """Return the squares to step on, in order: none if the hero is there or cannot be."""
         squares, square = [], _number(goal) if self.reaches(goal) else self._origin
         while square != self._origin:
             squares.append(divmod(square, COLUMNS))
@@ -66,7 +66,7 @@ def _number(at: Position) -> int:
 
 
 def _entry_costs(level: Level, hero: Hero, afloat: bool) -> Weights:
-    """Zero where the hero cannot go."""
+    """Return the cost of entering each square, which is zero where the hero cannot go."""
     costs = (_AFLOAT if afloat else _ON_FOOT).take(level.terrain)
     costs[level.boulders] *= BOULDER_COST
     for door in level.locked_doors():

@@ -1,5 +1,7 @@
 """The game at one decision: all that skills, retrieval and policies may know of it."""
 
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,12 +10,28 @@ from rag_agent.memory.clues import Clues
 from rag_agent.memory.dungeon import Dungeon
 from rag_agent.memory.fight import Fight
 from rag_agent.memory.level import Level
-from rag_agent.memory.log import Log
 from rag_agent.memory.routes import Routes
 from rag_agent.observation.geometry import Position
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Hero
 from rag_agent.observation.things import Item, Monster
+
+MESSAGES_KEPT = 64
+
+
+class Log:
+    """The game's latest messages, and a count of all that there have been."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._latest: deque[str] = deque(maxlen=MESSAGES_KEPT)
+
+    def add(self, messages: Sequence[str]) -> None:
+        self.count += len(messages)
+        self._latest.extend(messages)
+
+    def since(self, count: int) -> list[str]:
+        return list(self._latest)[max(count - self.count + len(self._latest), 0) :]
 
 
 class FloorItem(NamedTuple):
@@ -25,7 +43,7 @@ class FloorItem(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Situation:
-    """`body`, `dungeon`, `level`, `fight`, `clues` and `log` are live, until the next key."""
+    """A view of memory, valid until the next key: its mutable parts are shared, not copied."""
 
     hero: Hero
     body: Body
@@ -45,7 +63,7 @@ class Situation:
     warded: bool  # the hero stands on Elbereth
     escorted: bool  # the hero has been told to follow someone out of a vault
     since_progress: int  # turns since the hero last stood on a new square
-    idle_for: int  # and since it last did that or gained experience
+    idle_for: int  # turns since it last did that or gained experience
 
     def nearest(self, ground: Terrain) -> Position | None:
         return min(self.level.squares(ground), key=self.routes.cost, default=None)
@@ -60,7 +78,7 @@ class Situation:
 
     @property
     def footing(self) -> bool:
-        """Whether there is solid ground under the hero."""
+        """Tell whether there is solid ground under the hero."""
         return bool(self.level.terrain.item(self.hero.position) != Terrain.LIQUID)
 
     @property

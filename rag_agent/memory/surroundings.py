@@ -1,10 +1,10 @@
-"""What a reply tells about the level, beyond what the map shows."""
+"""Updates a level from the game's messages, with what its map does not show."""
 
 import re
 from difflib import SequenceMatcher
 
-from rag_agent.memory.level import Level
-from rag_agent.observation.dialogue import Reply
+from rag_agent.memory.level import Level, around
+from rag_agent.observation.dialogue import Reply, find_phrases
 from rag_agent.observation.geometry import STEPS, moved, on_map
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
@@ -15,24 +15,24 @@ WARD = "Elbereth"
 LEGIBLE = 0.5  # the share of a notice that must be left for it to be recognised
 
 _CLOSED = "Closed for inventory"
+_BARRED = "please leave your", "Leave the ", "not welcome"
 _READING = re.compile(r'You (?:read|feel the words): "(.*?)"\.')
 _ONE_ITEM = re.compile(r"You (?:see|feel) here (.+?)\.(?:  |$)")
 _PILE = re.compile(r"Things that (?:are|you feel) here:")
 _SEARCH = re.compile(r"\d*s")
 _GREETING = re.compile(r"Welcome (?:again )?to [\w' -]+'s? \w")
 # The hero's own picture hides the ground, and so does an item.
-_GROUND = {
-    Terrain.STAIRS_DOWN: r"(?:staircase|ladder) down here",
-    Terrain.STAIRS_UP: r"(?:staircase|ladder) up here",
-    Terrain.OPEN_DOOR: r"open door here",
-    Terrain.ALTAR: r"There is an altar",
-    Terrain.FOUNTAIN: r"There is a fountain here",
-    Terrain.MILD_TRAP: r"shoots out at you|falls on your head|You fall into a pit",
-    Terrain.TRAP: r"closes on your|A cloud of gas puts you|A gush of water hits you|KAABLAMM",
-    Terrain.FLOOR: r"You can't go (?:down|up) here|fountain (?:dries up|disappears)",
+_GROUND_PHRASES = {
+    Terrain.STAIRS_DOWN: "staircase down here|ladder down here",
+    Terrain.STAIRS_UP: "staircase up here|ladder up here",
+    Terrain.OPEN_DOOR: "open door here",
+    Terrain.ALTAR: "There is an altar",
+    Terrain.FOUNTAIN: "There is a fountain here",
+    Terrain.MILD_TRAP: "shoots out at you|falls on your head|You fall into a pit",
+    Terrain.TRAP: "closes on your|A cloud of gas puts you|A gush of water hits you|KAABLAMM",
+    Terrain.FLOOR: "can't go down here|can't go up here|fountain dries up|fountain disappears",
 }
-_GROUNDS = list(_GROUND)
-_GROUND_NEWS = re.compile("|".join(f"({words})" for words in _GROUND.values()))
+_GROUND = {it: ground for ground, phrases in _GROUND_PHRASES.items() for it in phrases.split("|")}
 
 
 def note_deaths(level: Level, before: Observation, reply: Reply) -> None:
@@ -55,12 +55,12 @@ def note_deaths(level: Level, before: Observation, reply: Reply) -> None:
             level.deaths.pop((at, species), None)
 
 
-def note_effort(level: Level, before: Observation, reply: Reply) -> None:
-    """Searches, and steps, digging and writing that came to nothing."""
+def note_attempt(level: Level, before: Observation, reply: Reply) -> None:
+    """Note a search, an unlocked door, or a step, dig or engraving that failed."""
     origin, hero, key = before.hero.position, reply.observation.hero, reply.keys[0]
     if key not in STEPS:
         if _SEARCH.match(reply.keys):
-            level.note_search(origin, max(hero.turn - before.hero.turn, 1))
+            level.searches[around(origin)] += max(hero.turn - before.hero.turn, 1)
         elif key == "E" and not reply.says("What do you want to write in", "want to scrawl"):
             if reply.keys[1:2] in ("-", "", "\r") and not hero.polymorphed:
                 level.unwritable.add(origin)
@@ -86,13 +86,13 @@ def note_effort(level: Level, before: Observation, reply: Reply) -> None:
 
 
 def note_underfoot(level: Level, before: Observation, reply: Reply) -> tuple[Item, ...]:
-    """Gives the items that the game listed."""
+    """Note what the game says of the hero's square, and return the items that it listed."""
     hero, was = reply.observation.hero, before.hero.position
     here, text = hero.position, "  ".join((*reply.messages, *reply.window))
     listed = _listed(reply) if text else ()
     if text:
-        for found in _GROUND_NEWS.finditer(text):
-            level.terrain[here] = _GROUNDS[(found.lastindex or 1) - 1]
+        for phrase in find_phrases(text, _GROUND):
+            level.terrain[here] = _GROUND[phrase]
         read = _READING.search(text)
         if read and SequenceMatcher(None, read[1], _CLOSED).ratio() > LEGIBLE:
             level.notices.add(here)
@@ -101,11 +101,9 @@ def note_underfoot(level: Level, before: Observation, reply: Reply) -> tuple[Ite
             in_door = level.terrain[here] <= Terrain.DOORWAY and on_map(ahead)
             level.note_shop(ahead if in_door else here)
         level.mapped |= "A map coalesces" in text
-        level.unwelcome |= (
-            "please leave your" in text or "Leave the " in text or "not welcome" in text
-        )
+        level.unwelcome |= any(it in text for it in _BARRED)
     if listed or here != was or (reply.keys[0] == ":" and not hero.has(Condition.LEVITATING)):
-        level.list_pile(here, listed)
+        level.set_pile(here, listed)
     return listed
 
 

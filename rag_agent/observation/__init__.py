@@ -1,1 +1,1 @@
-"""What a player sees, as typed values, and the dialogue that gets a command through the game."""
+"""What a player sees, as typed values, and the answering of the prompts that a command opens."""

@@ -1,7 +1,7 @@
-"""Types a command and sees it through every prompt and menu that it brings up."""
+"""Types a command, and answers every prompt and menu that it opens."""
 
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,11 +19,11 @@ class Command:
     keys: str
     answers: tuple[tuple[str, str], ...] = ()  # (words of the question, answer); first match wins
     pick: str = ""  # words of the entry to select, should a menu open
-    follows: bool = False  # part of what was just done, so that no interruption comes between
+    follows: bool = False  # no interruption may come between this and the last command
 
 
 class Reply(NamedTuple):
-    """All that the game said and showed until it was ready for the next command."""
+    """Everything that the game said and showed until it was ready for the next command."""
 
     keys: str
     messages: tuple[str, ...]
@@ -32,11 +32,8 @@ class Reply(NamedTuple):
     answers: tuple[tuple[str, str], ...] = ()  # each one-key question, and the key that it got
 
     def says(self, *phrases: str) -> bool:
-        for message in self.messages:
-            for phrase in phrases:
-                if phrase in message:
-                    return True
-        return False
+        """Tell whether any message contains any of the phrases."""
+        return bool(self.messages) and any(it in text for text in self.messages for it in phrases)
 
 
 class Transcript:
@@ -58,23 +55,28 @@ class Transcript:
         # With no prompt the top line is an echo of the typing, unless the command is over.
         if seen.prompt:
             self._window += seen.prompt.lines
-            self._messages += self._news(seen)
-            if seen.prompt.text and self._news(seen):
+            self._messages += (new := self._new_messages(seen))
+            if seen.prompt.text and new:
                 self._question = seen.prompt.text
 
     def reply(self, seen: Observation) -> Reply:
-        last = [] if seen.prompt else self._news(seen)
+        last = [] if seen.prompt else self._new_messages(seen)
         messages = (*self._messages, *last)
         return Reply(self._keys, messages, tuple(self._window), seen, tuple(self._answers))
 
     def cut_short(self, key: str, seen: Observation | None) -> tuple[str, list[str]]:
-        """The keys and messages of a command that the end of the game broke off."""
-        return self._keys + key, self._messages + (self._news(seen) if seen else [])
+        """Return the keys and messages of a command during which the game ended."""
+        return self._keys + key, self._messages + (self._new_messages(seen) if seen else [])
 
-    def _news(self, seen: Observation) -> list[str]:
+    def _new_messages(self, seen: Observation) -> list[str]:
         # An answered question stays on the top line.
         stale = self._question and seen.message.startswith(self._question)
         return [seen.message] if seen.message and not stale else []
+
+
+def find_phrases(text: str, phrases: Iterable[str]) -> list[str]:
+    """Return the phrases that occur in the text, in the order of their last occurrence."""
+    return sorted((phrase for phrase in phrases if phrase in text), key=text.rfind)
 
 
 def converse(command: Command, transcript: Transcript) -> Generator[str, Observation, Reply]:

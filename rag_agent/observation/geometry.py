@@ -1,4 +1,4 @@
-"""Squares and the eight ways between them."""
+"""Squares of the map, and the eight directions between them."""
 
 from functools import cache
 
@@ -21,13 +21,13 @@ _KEYS = {step: key for key, step in STEPS.items()}
 
 
 def distance(a: Position, b: Position) -> int:
-    """The number of moves between two squares on open ground."""
+    """Count the moves between two squares on open ground."""
     rows, columns = abs(a[0] - b[0]), abs(a[1] - b[1])
     return rows if rows > columns else columns
 
 
 def towards(origin: Position, target: Position) -> str:
-    """The direction key that leads from `origin` most nearly to `target`."""
+    """Return the direction key that leads from `origin` most nearly to `target`."""
     rows, columns = target[0] - origin[0], target[1] - origin[1]
     return _KEYS[(rows > 0) - (rows < 0), (columns > 0) - (columns < 0)]
 
@@ -46,7 +46,7 @@ def neighbours(origin: Position) -> tuple[Position, ...]:
 
 
 def line_of_fire(origin: Position, target: Position) -> list[Position] | None:
-    """The squares that a missile crosses on its way, or None if the two are not lined up."""
+    """Return the squares between the two, or None if they are not in a straight line."""
     rows, columns = abs(target[0] - origin[0]), abs(target[1] - origin[1])
     if origin == target or (rows and columns and rows != columns):
         return None

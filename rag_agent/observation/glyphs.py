@@ -1,4 +1,4 @@
-"""What each of NLE's glyphs shows: only what its picture would tell a player."""
+"""Decodes NLE's glyphs into no more than their pictures would tell a player."""
 
 import re
 from enum import IntEnum, StrEnum
@@ -47,7 +47,7 @@ class Category(StrEnum):
     OTHER = "other"
 
 
-# The classes whose looks each game shuffles. Their class is always a word of their name.
+# The classes whose appearances each game shuffles. The class is always a word of the name.
 SHUFFLED = (
     *(Category.POTION, Category.SCROLL, Category.WAND),
     *(Category.RING, Category.AMULET, Category.SPELLBOOK),
@@ -148,6 +148,7 @@ _CLASS_WORD = re.compile(rf"\b({'|'.join(SHUFFLED)})\b")
 
 
 def shape_of(words: str, glyph: int | None) -> tuple[Category, Slot | None]:
+    """Return an item's class and armor slot, from its glyph or else from its name."""
     if glyph is not None and nethack.glyph_is_normal_object(glyph):
         return _SHAPES[glyph - nethack.GLYPH_OBJ_OFF]  # type: ignore[no-any-return]
     if words in _SHAPE_OF_WORDS:
@@ -163,7 +164,7 @@ def shape_of(words: str, glyph: int | None) -> tuple[Category, Slot | None]:
 
 @cache
 def species_of(glyph: int) -> str:
-    """The name that goes with a monster's picture; nothing for the mark of an unseen one."""
+    """Return the species that a glyph shows, or "" for the mark of an unseen monster."""
     if glyph == nethack.GLYPH_INVISIBLE:
         return ""
     if nethack.glyph_is_swallow(glyph):
@@ -173,7 +174,7 @@ def species_of(glyph: int) -> str:
 
 @cache
 def is_human(glyph: int) -> bool:
-    """Whether a monster's symbol is `@`."""
+    """Tell whether a monster's symbol is `@`."""
     if glyph == nethack.GLYPH_INVISIBLE:
         return False
     group = nethack.permonst(nethack.glyph_to_mon(glyph)).mlet

@@ -81,11 +81,11 @@ class Hero(NamedTuple):
         return self.hit_points / max(self.max_hit_points, 1)
 
     def has(self, conditions: Condition) -> bool:
-        """Whether any one of the conditions holds."""
+        """Tell whether any one of the conditions holds."""
         return bool(int.__and__(self.conditions, conditions))  # the flags' own `&` is slow
 
 
-# The game tells more degrees of each apart than matter here.
+# The game has more degrees of hunger and burden than matter here.
 _HUNGERS = [Hunger(min(degree, Hunger.FAINTING)) for degree in range(7)]
 _BURDENS = [Burden(min(degree, Burden.STRAINED)) for degree in range(6)]
 _conditions = cache(Condition)

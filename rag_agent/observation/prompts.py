@@ -1,4 +1,4 @@
-"""Which kind of input the game is waiting for, when it is not a command."""
+"""Detects what input the game is waiting for, when it is not ready for a command."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ class Waiting(Enum):
 class Prompt:
     kind: Waiting
     text: str = ""
-    lines: tuple[str, ...] = ()  # a window's
+    lines: tuple[str, ...] = ()  # of a window
 
 
 _FOOTER = re.compile(r"(--More--|\(end\)|\(\d+ of \d+\)) *$")
@@ -29,7 +29,7 @@ _POSITION = re.compile(r"For instructions type|Where do you want to|To what posi
 def read_prompt(
     flags: Sequence[int], message: str, screen: bytes, width: int, cursor: Sequence[int]
 ) -> Prompt | None:
-    """`flags` is NLE's `misc`; `screen` holds the terminal's rows one after another."""
+    """Return the open prompt. `flags` is NLE's `misc`, and `screen` the terminal's rows joined."""
     in_question, in_text, waiting_for_space = flags
     if waiting_for_space:
         rows = [screen[at : at + width].decode("latin-1") for at in range(0, len(screen), width)]

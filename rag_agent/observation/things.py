@@ -25,7 +25,7 @@ class Monster(NamedTuple):
     species: str  # empty if the hero cannot tell: it is unseen, or the hero hallucinates
     position: Position
     attitude: Attitude
-    human: bool = False  # it is drawn as the hero is
+    human: bool = False  # its symbol is @
 
     def __str__(self) -> str:
         attitude = "" if self.attitude is Attitude.HOSTILE else f"{self.attitude} "
@@ -45,7 +45,7 @@ class Item:
     quivered: bool
     for_sale: bool  # or picked up and not yet paid for
     price: int | None  # of the whole stack
-    unidentified: bool  # known only by a look that each game shuffles
+    unidentified: bool  # known only by an appearance that each game shuffles
 
     def __str__(self) -> str:
         return self.text
@@ -53,6 +53,7 @@ class Item:
 
 @lru_cache(maxsize=4096)
 def item(text: str, glyph: int | None = None, letter: str = "") -> Item:
+    """Parse an item from the game's words for it."""
     name = parse_name(text)
     category, slot = shape_of(name.base, glyph)
     if name.form:

@@ -1,4 +1,4 @@
-"""NLE's arrays, turned into one typed observation."""
+"""Turns NLE's arrays into one typed observation."""
 
 import struct
 from collections.abc import Mapping
@@ -32,7 +32,7 @@ OBSERVATION_KEYS = (
 )
 Arrays = Mapping[str, NDArray[Any]]
 Bytes = NDArray[np.uint8]
-# Its row, column and glyph, and the words that the look command has for it.
+# A square's row, column and glyph, and the look command's description of it.
 _SQUARE = struct.Struct(f"<BBH{nethack.NLE_SCREEN_DESCRIPTION_LENGTH}s")
 
 
@@ -48,24 +48,26 @@ class Observation(NamedTuple):
     characters: NDArray[np.uint8]  # the whole terminal
     colors: NDArray[np.int8]
 
+    def in_pack(self, letter: str) -> Item | None:
+        return next((it for it in self.pack if it.letter == letter), None)
+
 
 def observe(arrays: Arrays) -> Observation:
-    """Copies what it keeps, because NLE reuses its arrays on every step."""
+    """Build an observation. It holds copies, because NLE reuses its arrays on every step."""
     terminal, shown, words = arrays["tty_chars"], arrays["glyphs"], arrays["screen_descriptions"]
     hero = read_hero(arrays["blstats"].tolist(), terminal[-1].tobytes())
     message = _text(arrays["message"].tobytes())
     hallucinating = hero.has(Condition.HALLUCINATING)
     engulfer = _engulfer(shown, hero, hallucinating)
-    flags = arrays["misc"].tolist()
+    flags, prompt = arrays["misc"].tolist(), None
+    if message or any(flags):
+        cursor = arrays["tty_cursor"].tolist()
+        prompt = read_prompt(flags, message, terminal.tobytes(), terminal.shape[1], cursor)
     monsters, items = _gather(shown, words, glyphs.SORTS, *hero.position)
     return Observation(
         hero=hero,
         message=message,
-        prompt=read_prompt(
-            flags, message, terminal.tobytes(), terminal.shape[1], arrays["tty_cursor"].tolist()
-        )
-        if message or any(flags)
-        else None,
+        prompt=prompt,
         monsters=(engulfer,) if engulfer else _monsters(monsters.tobytes(), hallucinating),
         engulfed=engulfer is not None,
         items=_items(b"" if hallucinating else items.tobytes()),
@@ -88,7 +90,7 @@ def _text(raw: bytes) -> str:
 def _gather(
     shown: NDArray[np.int16], words: Bytes, sorts: Bytes, hero_row: int, hero_column: int
 ) -> tuple[Bytes, Bytes]:
-    """A `_SQUARE` for each monster and for each item, so that an unchanged view is read once."""
+    """Pack a `_SQUARE` for each monster and each item. As bytes, they are the keys of caches."""
     found = np.empty((2, shown.size, 4 + words.shape[2]), np.uint8)
     counts = np.zeros(2, np.int64)
     for row in range(shown.shape[0]):
@@ -104,20 +106,15 @@ def _gather(
 
 @lru_cache(maxsize=4)
 def _monsters(squares: bytes, hallucinating: bool) -> tuple[Monster, ...]:
-    return tuple(
-        Monster("", (row, column), _attitude(glyph, words))
-        if hallucinating
-        else Monster(
-            glyphs.species_of(glyph), (row, column), _attitude(glyph, words), glyphs.is_human(glyph)
-        )
-        for row, column, glyph, words in _SQUARE.iter_unpack(squares)
-    )
-
-
-def _attitude(glyph: int, words: bytes) -> Attitude:
-    if nethack.GLYPH_PET_OFF <= glyph < nethack.GLYPH_INVIS_OFF:
-        return Attitude.TAME
-    return Attitude.PEACEFUL if b"peaceful " in words else Attitude.HOSTILE
+    monsters = []
+    for row, column, glyph, words in _SQUARE.iter_unpack(squares):
+        attitude = Attitude.PEACEFUL if b"peaceful " in words else Attitude.HOSTILE
+        if nethack.GLYPH_PET_OFF <= glyph < nethack.GLYPH_INVIS_OFF:
+            attitude = Attitude.TAME
+        species = "" if hallucinating else glyphs.species_of(glyph)
+        human = not hallucinating and glyphs.is_human(glyph)
+        monsters.append(Monster(species, (row, column), attitude, human))
+    return tuple(monsters)
 
 
 def _engulfer(shown: NDArray[np.int16], hero: Hero, hallucinating: bool) -> Monster | None:
@@ -131,14 +128,9 @@ def _engulfer(shown: NDArray[np.int16], hero: Hero, hallucinating: bool) -> Mons
 @lru_cache(maxsize=4)
 def _items(squares: bytes) -> Mapping[Position, Item]:
     return {
-        (row, column): _lying(words, glyph)
+        (row, column): item(_text(words), glyph)
         for row, column, glyph, words in _SQUARE.iter_unpack(squares)
     }
-
-
-@lru_cache(maxsize=1024)
-def _lying(words: bytes, glyph: int) -> Item:
-    return item(_text(words), glyph)
 
 
 @lru_cache(maxsize=4)

@@ -37,7 +37,7 @@ def step(memory: Memory, square: Position) -> Attempt:
         if _must_wait(memory, square):
             yield Command("s")
             continue
-        closed = level.terrain[square] == Terrain.CLOSED_DOOR
+        closed = level.terrain.item(square) == Terrain.CLOSED_DOOR
         if closed and square in level.locked:
             reply = yield Command(KICK, answers=(("direction", direction),))
             if not reply.says("WHAMM", "crashes open", "shatters"):
