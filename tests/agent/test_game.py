@@ -1,11 +1,15 @@
+import ctypes
 import json
 import re
 import time
+from contextlib import suppress
+from itertools import product
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from nle import nethack
+from nle.nethack.nethack import DLPATH
 
 from rag_agent.episode.progression import progression
 from rag_agent.episode.referees import STALL_STEPS, STALL_TURNS, Ending, StallWatch
@@ -27,27 +31,43 @@ def who(spec):
         return " ".join(game.perform(Command("\x18")).window).lower()
 
 
+def game_allows(*character):
+    """Ask the functions with which NetHack itself checks a role, race, alignment and gender."""
+    game = ctypes.CDLL(DLPATH)
+    role, race, alignment, gender = (
+        parse(word.encode())
+        for parse, word in zip(
+            (game.str2role, game.str2race, game.str2align, game.str2gend), character, strict=True
+        )
+    )
+    checks = (
+        game.validrace(role, race),
+        game.validalign(role, race, alignment),
+        game.validgend(role, race, gender),
+    )
+    return all(check & 0xFF for check in checks)  # each returns one byte
+
+
+def test_a_character_is_accepted_exactly_if_the_game_has_it():
+    accepted = set()
+    for character in product(*FACETS.values()):
+        with suppress(UserError):
+            facets_of("-".join(character))
+            accepted.add(character)
+    assert accepted == {it for it in product(*FACETS.values()) if game_allows(*it)}
+    assert len(accepted) == 73
+
+
 @pytest.mark.parametrize("role", ROLES)
-def test_a_character_is_accepted_exactly_if_the_game_has_it(role):
-    adjectives = {
-        "human": "human",
-        "dwarf": "dwarven",
-        "gnome": "gnomish",
-        "elf": "elven",
-        "orc": "orcish",
-    }
-    for race, adjective in adjectives.items():
-        for alignment in FACETS["align"]:
-            try:
-                facets_of(f"{role}-{race}-{alignment}")
-            except UserError:
-                assert (
-                    race not in ROLES[role][0] or alignment not in ROLES[role][1] or race != "human"
-                )
-                continue
-            attributes = who(f"{role}-{race}-{alignment}")
-            assert f"{adjective} {role[:4]}" in attributes
-            assert f"you are {alignment}" in attributes
+def test_the_game_starts_with_the_character_that_was_asked_for(role):
+    adjectives = {"dwarf": "dwarven", "gnome": "gnomish", "elf": "elven", "orc": "orcish"}
+    pairs = product(FACETS["race"], FACETS["align"])
+    allowed = [pair for pair in pairs if game_allows(role, *pair, "female")]
+    assert allowed
+    for race, alignment in allowed:
+        attributes = who(f"{role}-{race}-{alignment}")
+        assert f"{adjectives.get(race, race)} {role[:4]}" in attributes
+        assert f"you are {alignment}" in attributes
 
 
 @pytest.mark.parametrize(
@@ -65,7 +85,12 @@ def test_an_unknown_or_impossible_character_is_refused(typed):
         facets_of(typed)
 
 
-@given(st.text("valdwfemhun-@ ,", max_size=15))
+# Random letters alone would hardly ever spell a character.
+WORDS = st.sampled_from(["val", "Wizard", "dwa", "elven", "law", "fem", "@"]) | st.text("a ,")
+
+
+@given(st.lists(WORDS, max_size=4).map("-".join))
+@example("Wizard-elven")
 def test_any_text_is_a_character_or_an_error(typed):
     try:
         short = short_form(typed)

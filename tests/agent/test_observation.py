@@ -26,6 +26,7 @@ def test_an_unidentified_item_keeps_its_true_name_to_itself(level):
     [boots] = game.observation.items.values()
     assert (boots.category, boots.slot) == (Category.ARMOR, Slot.FEET)
     assert "speed" not in repr(boots)
+    assert game.observation.pack[-1].category is Category.WAND
     assert "digging" not in repr(game.observation.pack)
 
 

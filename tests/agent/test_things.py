@@ -31,11 +31,13 @@ def test_leaves_a_corpse_of_unknown_age(level, play):
 
 
 def test_eats_from_the_pack_while_standing_on_other_food(level, play):
-    game = level('OBJECT: (\'%\', "corpse"), (1,2), montype: "kobold"', [GET_HUNGRY])
+    game = level(prelude=[GET_HUNGRY, wish("kobold corpse"), use("d", "corpse")])
     assert game.observation.hero.hunger is Hunger.HUNGRY
     played = play(game, 20, orders=["eat .*food ration"])
     assert game.observation.hero.hunger < Hunger.HUNGRY
-    assert "kobold corpse tastes" not in played.messages
+    assert "food ration" not in carried(game)
+    assert "There is a kobold corpse here; eat it?" in played.messages
+    assert [it.item.name.base for it in played.memory.situation().floor] == ["kobold"]
 
 
 def test_with_no_food_and_an_angry_god_it_goes_down_to_find_some(level, play):
@@ -49,7 +51,7 @@ def test_picks_food_and_gold_out_of_a_pile(level, play):
     game = level('OBJECT: "pancake", (5,2)\nOBJECT: "mirror", (5,2)\nGOLD: 9, (5,2)')
     play(game, 40)
     assert {"pancake", "gold piece"} <= carried(game)
-    assert "looking glass" not in carried(game)
+    assert [it.name.base for it in game.observation.items.values()] == ["looking glass"]
 
 
 def test_changes_its_suit_under_a_cloak(level, play):
