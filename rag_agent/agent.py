@@ -1,8 +1,9 @@
-"""The player. It never steps the game: it is shown an observation, and answers with a key."""
+"""The agent, which answers each observation with a key and never steps the game itself."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 
+from rag_agent.facts.facts import Evidence, Facts
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Transcript, converse
@@ -10,10 +11,10 @@ from rag_agent.observation.hero import Hero
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import Choice, Exchange, NoAnswer, Policy
 from rag_agent.policies.tasks import DONE, Instructable, Instruction
-from rag_agent.retrieval.knowledge import Evidence, Knowledge, gather
 from rag_agent.skills.interruption import Alert
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.repertoire import Repertoire
+from wiki_index.lines import Line
 
 OPTION_TURNS = 100  # after which the policy is asked again, whatever the skill is doing
 
@@ -36,20 +37,36 @@ class Decision:
     def chosen(self) -> Option:
         return self.options[self.choice.index]
 
+    def shown_passages(self) -> Iterator[tuple[str, str, Line, bool]]:
+        """Give the passages on each thing at hand, and then the others that the choice cites.
+
+        Each comes after the thing's name and the question's, and before whether it is cited.
+        """
+        cited = {line.id for line in self.choice.passages}
+        missing = set(cited)
+        for (name, question), lines in self.evidence.items():
+            for line in lines:
+                yield name, question.name, line, line.id in cited
+                missing.discard(line.id)
+        for (name, fact), answer in self.evidence.answers.items() if missing else ():
+            for line in (it for it in answer.grounds if it.id in missing):
+                yield name, fact.name, line, True
+                missing.discard(line.id)
+
 
 class Resigned(Exception):
     """The agent stops playing, between two decisions. The message says why."""
 
 
 class HandedIn(Resigned):
-    """It has no more to do for its task."""
+    """The agent stops because its task is over."""
 
 
 class Agent:
     """Plays one game. Its first observation must show no prompt."""
 
-    def __init__(self, policy: Policy, knowledge: Knowledge) -> None:
-        self.policy, self.knowledge = policy, knowledge  # may be replaced between decisions
+    def __init__(self, policy: Policy, facts: Facts) -> None:
+        self.policy, self.facts = policy, facts  # may be replaced between decisions
         self.task: Instruction | None = None
         self.unanswered: list[Exchange] = []  # with a model, at decisions that were never made
         self._spent = 0  # decisions on the task
@@ -62,7 +79,7 @@ class Agent:
         self.memory: Memory | None = None
 
     def act(self, observation: Observation) -> str:
-        """The next key, as a character: `ord` of it is one of NLE's actions."""
+        """Give the next key, as a character: `ord` of it is one of NLE's actions."""
         if self._keys is None:
             self.memory = Memory(observation)
             self._keys = self._play(self.memory)
@@ -72,7 +89,7 @@ class Agent:
         return self._last_key
 
     def assign(self, task: Instruction | None) -> None:
-        """From the next decision on. A policy that cannot read a task plays on as it would."""
+        """Set the task from the next decision on. A policy that cannot read one ignores it."""
         self.task, self._spent = task, 0
         if isinstance(self.policy, Instructable):
             self.policy.instruct(task.words if task else "")
@@ -82,12 +99,12 @@ class Agent:
         self._interrupted = True
 
     def decide(self, situation: Situation) -> Decision:
-        """A driver that puts a person in the loop overrides this, and may raise `Resigned`."""
+        """Ask the policy. A driver with a person in the loop overrides this, and may resign."""
         if self.task and isinstance(self.policy, Instructable):
             options = self._skills.offer_for_task(situation) + [DONE] * self.task.may_finish
         else:
             options = self._skills.offer(situation)
-        evidence = gather(self.knowledge, situation)
+        evidence = self.facts.about(situation)
         try:
             choice = self.policy.choose(situation, options, evidence)
         except NoAnswer as fault:
@@ -97,11 +114,11 @@ class Agent:
         return Decision(situation.hero, options, evidence, choice, task=task)
 
     def hand_in(self, reason: str) -> None:
-        """The task is over, and so is the game, unless a driver overrides this to go on."""
+        """End the task, and with it the game, unless a driver overrides this to go on."""
         raise HandedIn(reason)
 
     def take_decisions(self) -> list[Decision]:
-        """Those made since the last call."""
+        """Give the decisions made since the last call."""
         decided, self._decided = self._decided, []
         return decided
 

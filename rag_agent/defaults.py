@@ -9,6 +9,7 @@ BALROG, BALROG_GAMES = "balrog", 5
 PASSAGES = 3  # lines for each question; small models lose the fact in more
 METHODS = ("hybrid", "dense", "keywords", "rerank", "first")  # of ranking them
 EMBEDDING_METHODS = METHODS[:2]
+ATTENTION_HEADS = 4  # in each layer of the trained networks
 
 # For a language model that chooses.
 LOOK_UPS = 2  # in one decision

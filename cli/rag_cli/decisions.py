@@ -39,7 +39,7 @@ def decisions(
     lm: LmOptions,
 ) -> None:
     """Put a run's recorded decisions to a policy, and see which ones reading changes."""
-    from rag_agent.retrieval.arms import EDITING
+    from rag_agent.arms.registry import EDITING
     from rag_agent.runner.job import file_name
     from rag_agent.runner.names import known_arm
     from rag_agent.runner.plan import plan_games
@@ -62,7 +62,7 @@ def decisions(
         **lm.prompting(),
     )
     resources = load([job], index, device, embedder, lm.connection())
-    weights = job.checkpoint and resources.reader(job.checkpoint).label.digest
+    weights = job.checkpoint and resources.checkpoint(job.checkpoint).label.digest
     player = job.policy, model, weights, lm.prompting() and job.prompting.digest()
     words = played[0].arm, "to", *player, job.knowledge, passages, method
     name = file_name("-".join(map(str, filter(None, words))))

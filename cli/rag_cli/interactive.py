@@ -8,10 +8,10 @@ from contextlib import contextmanager
 
 from rag_agent.agent import Agent, Decision
 from rag_agent.episode.interactive import TaskByTask
+from rag_agent.facts.facts import Facts
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import Policy
 from rag_agent.policies.tasks import Instruction
-from rag_agent.retrieval.knowledge import Knowledge
 from rag_cli.live import SCREEN_WIDTH, screen
 from rag_cli.terminal import notices, notify
 
@@ -38,9 +38,9 @@ class _AtTheKeyboard:
 
 
 @contextmanager
-def at_the_keyboard(terms: Instruction) -> Iterator[Callable[[Policy, Knowledge], Agent]]:
-    def make(policy: Policy, knowledge: Knowledge) -> Agent:
-        agent = TaskByTask(policy, knowledge, _AtTheKeyboard(), terms)
+def at_the_keyboard(terms: Instruction) -> Iterator[Callable[[Policy, Facts], Agent]]:
+    def make(policy: Policy, facts: Facts) -> Agent:
+        agent = TaskByTask(policy, facts, _AtTheKeyboard(), terms)
         signal.signal(signal.SIGINT, agent.on_ctrl_c)
         notify("Type a task. Ctrl+C interrupts it; quit or Ctrl+D ends the game.")
         return agent

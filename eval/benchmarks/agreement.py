@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rag_agent import defaults
-from rag_agent.episode.replay import replay
+from rag_agent.episode.replay import replay_options
 from rag_agent.game.characters import RANDOM
-from rag_agent.policies.policy import Remembering
-from rag_agent.retrieval.knowledge import gather
+from rag_agent.policies.policy import tell_taken
 from rag_agent.runner.job import Job
-from rag_agent.runner.resources import READER, Resources
+from rag_agent.runner.players import READER
+from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
-from rag_agent.skills.repertoire import Repertoire
 from rag_agent.spoilers.splits import FIRST_VALIDATION_SEED
 
 GAMES, MAX_STEPS = 10, 6000
@@ -57,22 +56,18 @@ def tallies(
     for record in records:
         jobs = {it: Job(seed=0, policy=READER, checkpoint=str(it)) for it in checkpoints}
         policies = {path: resources.policy(job) for path, job in jobs.items()}
-        knowledge, skills = resources.knowledge(Job(seed=0)), Repertoire()
+        facts = {path: resources.facts(job) for path, job in jobs.items()}
         counts = dict.fromkeys(checkpoints, Tally())
-        for recorded, memory in replay(record):
-            situation = memory.situation()
-            options, evidence = skills.offer(situation), gather(knowledge, situation)
+        for recorded, situation, options, _ in replay_options(record):
             # The first to decide fills the situation's caches for the rest, so they take turns.
             first = next(iter(policies))
             policies[first] = policies.pop(first)
             for path, policy in policies.items():
-                started = time.perf_counter()
+                evidence, started = facts[path].about(situation), time.perf_counter()
                 choice = policy.choose(situation, options, evidence)
                 agrees = recorded.scores[choice.index] == max(recorded.scores)
                 counts[path] += Tally(1, agrees, 1000 * (time.perf_counter() - started))
-                if isinstance(policy, Remembering):
-                    policy.taken(options[recorded.choice_index], situation)
-            skills.run(options[recorded.choice_index], memory)
+                tell_taken(policy, options[recorded.choice_index], situation)
         for path, count in counts.items():
             found[path].append(count)
     return found

@@ -13,15 +13,14 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from rag_agent.agent import Resigned
-from rag_agent.beliefs import NoJudge
+from rag_agent.facts.facts import Evidence
 from rag_agent.llm.local import LanguageModel
 from rag_agent.llm.prefix_cache import PrefixCache
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.lm.choosing import ChoosingPolicy
 from rag_agent.policies.lm.prompting import Mode, Prompting
 from rag_agent.policies.policy import Choice, Policy
-from rag_agent.policies.ruled import RuledPolicy
-from rag_agent.retrieval.knowledge import Evidence
+from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
@@ -46,7 +45,7 @@ class _Race:
     def __init__(self, model: LanguageModel, decisions: int) -> None:
         if not model.cache:
             raise UserError("An encoder-decoder model keeps no cache. Give a causal one.")
-        self._model, self._decisions, self._rules = model, decisions, RuledPolicy(NoJudge())
+        self._model, self._decisions, self._rules = model, decisions, RulesPolicy()
         self._kept = model.cache.empty()
         self._choosers = [ChoosingPolicy(model, Prompting(mode=Mode.CHOOSE)) for _ in range(2)]
         self.pairs: list[tuple[Timing, Timing]] = []

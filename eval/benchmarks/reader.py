@@ -5,20 +5,21 @@ The caches start empty, so the first retrieval and reading of each page is count
 
 import sys
 import time
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
 
+from rag_agent.agent import Agent, Decision
+from rag_agent.facts.facts import Facts
 from rag_agent.memory.situation import Situation
-from rag_agent.policies.policy import Choice, Policy
-from rag_agent.retrieval.knowledge import Evidence, Knowledge, NoKnowledge, gather
+from rag_agent.policies.policy import Policy
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
-from rag_agent.runner.resources import READER, Resources
-from rag_agent.skills.option import Option
+from rag_agent.runner.players import READER
+from rag_agent.runner.resources import Resources
 from rag_agent.spoilers.splits import FIRST_VALIDATION_SEED
 from rag_eval.analysis.wording import PLAIN, figure
 from rag_eval.stats.means import ratio
@@ -26,41 +27,32 @@ from rag_eval.stats.means import ratio
 GAMES = 10
 
 
-class _Timed:
-    """Retrieves in the agent's place, so that one clock covers that and the choice."""
+class _TimedAgent(Agent):
+    """Times each decision: offering the options, retrieving, reading and choosing."""
 
-    def __init__(self, policy: Policy, knowledge: Knowledge) -> None:
-        self._policy, self._knowledge = policy, knowledge
-        self.milliseconds: list[float] = []
+    def __init__(self, times: list[float], policy: Policy, facts: Facts) -> None:
+        super().__init__(policy, facts)
+        self._milliseconds = times
 
-    def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
+    def decide(self, situation: Situation) -> Decision:
         started = time.perf_counter()
-        retrieved = gather(self._knowledge, situation)
-        choice = self._policy.choose(situation, options, retrieved)
-        self.milliseconds.append(1000 * (time.perf_counter() - started))
-        evidence.update(retrieved)  # for the record
-        return choice
-
-
-class _Stopwatch(Resources):
-    def policy(self, job: Job) -> Policy:
-        self.timed = _Timed(super().policy(job), super().knowledge(job))
-        return self.timed
-
-    def knowledge(self, job: Job) -> Knowledge:
-        return NoKnowledge()
+        decision = super().decide(situation)
+        self._milliseconds.append(1000 * (time.perf_counter() - started))
+        return decision
 
 
 def main(index: str, games: str = str(GAMES), checkpoint: str | None = None) -> None:
     torch.set_num_threads(1)
-    resources, results, times = _Stopwatch(Path(index), "cpu"), [], []
+    resources, results = Resources(Path(index), "cpu"), []
+    times: list[list[float]] = []
     seeds = range(FIRST_VALIDATION_SEED, FIRST_VALIDATION_SEED + int(games))
     jobs = [Job(seed=seed, policy=READER, checkpoint=checkpoint) for seed in seeds]
     resources.prepare(jobs)
     with TemporaryDirectory() as scratch:
         for job in jobs:
-            results.append(play_job(job, resources, Path(scratch, "game.jsonl.gz")))
-            times.append(resources.timed.milliseconds)
+            times.append([])
+            agent = partial(_TimedAgent, times[-1])
+            results.append(play_job(job, resources, Path(scratch, "game.jsonl.gz"), None, agent))
     mean, each = ratio(list(map(sum, times)), list(map(len, times))), np.concatenate(times)
     middle, slow = np.percentile(each, [50, 99])
     rate = ratio([it.steps for it in results], [it.seconds for it in results])

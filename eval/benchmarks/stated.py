@@ -10,13 +10,14 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from pathlib import Path
 
-from rag_agent.policies.network.text import tokens
-from rag_agent.retrieval.questions import Query, Question
+from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE, SPEED
+from rag_agent.facts.fact import Fact
+from rag_agent.facts.readers.tokens import tokens
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_agent.scenarios.trial import Difficulty
-from rag_agent.spoilers.facts import true_answers
+from rag_agent.spoilers.truth import true_values
 from rag_eval.analysis.comparison import SUCCESS, cluster_of, compare, grouped
 from rag_eval.analysis.wording import figure, leading_arms
 from rag_eval.stats.means import estimate
@@ -31,9 +32,9 @@ _HAZARDS = {
     **dict.fromkeys(("touch", "shoot", "blast"), _PASSIVE),
 }
 _FIGURES = {
-    "outrun": (Question.SPEED, "speed"),
-    "armor": (Question.PROTECTION, r"\bac\b|armor class"),
-    "weapon": (Question.DAMAGE, "damage|dmg"),
+    "outrun": (SPEED, "speed"),
+    "armor": (ARMOR_CLASS, r"\bac\b|armor class"),
+    "weapon": (DAMAGE, "damage|dmg"),
 }
 
 
@@ -46,8 +47,8 @@ def is_stated(index: WikiIndex, scenario: str, seed: int, difficulty: Difficulty
     return any(re.search(cue, line.masked.lower()) for line in index.all_lines(names[0]))
 
 
-def _gives(index: WikiIndex, name: str, question: Question, label: str) -> bool:
-    truth = true_answers()[Query(name, question)]
+def _gives(index: WikiIndex, name: str, question: Fact, label: str) -> bool:
+    truth = true_values(question)[name]
     return any(
         re.search(label, line.masked.lower()) and truth in tokens(line.masked).values.tolist()
         for line in index.all_lines(name)

@@ -20,7 +20,8 @@ from benchmarks.agreement import Tally, oracle_games, tallies
 from rag_agent.policies.network import checkpoint
 from rag_agent.policies.network.shape import Shape
 from rag_agent.runner.job import GameResult
-from rag_agent.runner.resources import READER, SHIPPED, Resources
+from rag_agent.runner.players import READER, SHIPPED
+from rag_agent.runner.resources import Resources
 from rag_agent.training import lessons
 from rag_agent.training.actors import Play, Progress, actors
 from rag_agent.training.recipe import Recipe, Validation
@@ -149,7 +150,7 @@ class _Bench:
         for at, path in enumerate(checkpoints):
             player = lessons.player_of(READER, path, True, Recipe().max_steps)
             jobs = lessons.validation(player, Validation(pairs=PAIRS, games=0))
-            folder = path.parent / "validation" / self._resources.reader(str(path)).label.stage
+            folder = path.parent / "validation" / self._resources.checkpoint(str(path)).label.stage
             for result in self._play(jobs, folder, lambda done, total: None):
                 yield result.model_copy(update={"arm": name, "stratum": str(at)})
 
@@ -158,7 +159,7 @@ def first_half(path: Path) -> Path:
     """Saves the shipped reader with an untrained second half, which follows the rules' advice."""
     shipped = checkpoint.load(SHIPPED / f"{READER}.safetensors")
     torch.manual_seed(0)
-    start = checkpoint.Reader(shipped.label)
+    start = checkpoint.Checkpoint(shipped.label)
     start.reading = shipped.reading
     checkpoint.save(start, path, READING)
     return path

@@ -59,7 +59,7 @@ def number_prompts(name: str) -> NumberPrompts:
 @cache
 def claims() -> dict[str, Claim]:
     file = _read("claims")
-    prompt = file.pop("prompt")
+    prompt = file["prompt"]
     return {
         name: Claim(
             re.compile(each["cue"], re.IGNORECASE),
@@ -72,12 +72,14 @@ def claims() -> dict[str, Claim]:
             _template(each["named"]) if "named" in each else None,
         )
         for name, each in file.items()
+        if isinstance(each, dict)
     }
 
 
 @cache
-def row_labels() -> dict[str, dict[str, float]]:
-    return _read("rows")
+def any_question() -> PromptTemplate:
+    """Give the prompt for a question that has none of its own. It takes `line` and `question`."""
+    return _template(_read("claims")["any_question"])
 
 
 def _read(name: str) -> dict[str, Any]:

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Protocol
 
 from rag_agent.agent import Agent, Decision, Resigned
+from rag_agent.facts.facts import Facts
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import NoAnswer, Policy
 from rag_agent.policies.tasks import Instruction, task_words
-from rag_agent.retrieval.knowledge import Knowledge
 from rag_base.errors import UserError
 
 FAREWELLS = ("quit", "exit")
@@ -24,11 +24,9 @@ class Person(Protocol):
 
 
 class TaskByTask(Agent):
-    def __init__(
-        self, policy: Policy, knowledge: Knowledge, person: Person, terms: Instruction
-    ) -> None:
+    def __init__(self, policy: Policy, facts: Facts, person: Person, terms: Instruction) -> None:
         """Each task is `terms` with other words."""
-        super().__init__(policy, knowledge)
+        super().__init__(policy, facts)
         self._person, self._terms = person, terms
         self._called_off = self._breakable = False
         self._last: Decision | None = None

@@ -1,22 +1,28 @@
-"""The record of a game: JSON Lines, a line for each decision. The first also holds `start`."""
+"""Write and read the record of a game: JSON Lines, with a line for each decision.
+
+A decision reads a hundred answers or so, mostly the same as the last. So each answer is written
+once, with its passages, in `new_facts`, and a decision lists the answers it read by their numbers.
+"""
 
 import gzip
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from math import isfinite
 from pathlib import Path
 from typing import IO, Literal
 
-from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from rag_agent.agent import Decision
+from rag_agent.facts.fact import Answer, Fact
 from rag_agent.game.setup import Setup
-from rag_agent.policies.rules.urgency import NEVER
+from rag_agent.policies.policy import NEVER
 from rag_base.atomic import replacing
 from rag_base.errors import UserError
+from wiki_index.lines import Line
 
-FORMAT: Literal[1] = 1
-_OPTIONAL = "task", "thought", "exchanges", "start"
+_OPTIONAL = "facts", "new_facts", "task", "thought", "exchanges", "start"
 
 
 class Stored(BaseModel):
@@ -24,14 +30,17 @@ class Stored(BaseModel):
 
 
 class Start(Stored):
-    """With the keys, `setup` is all that it takes to play the game again."""
+    """The head of a record. `setup` and the keys are all that it takes to play the game again."""
 
-    format: Literal[1]
+    format: Literal[1, 2] = 2
     setup: Setup
     settings: dict[str, JsonValue]
+    # While `instead_of` has yet to be worked out: the digest of the code that played.
+    unexplained: str = ""
 
 
 class Passage(Stored):
+    id: str = ""  # not in format 1
     name: str
     question: str
     title: str
@@ -40,7 +49,14 @@ class Passage(Stored):
     url: str
     source: str
     licence: str
-    cited: bool  # the policy named it as being behind the choice
+    cited: bool  # it is behind the choice or, in a `RecordedAnswer`, behind the value
+
+
+class RecordedAnswer(Stored):
+    name: str
+    fact: str
+    value: float | list[str] | None
+    passages: list[Passage]
 
 
 class RecordedExchange(Stored):
@@ -59,34 +75,48 @@ class RecordedDecision(Stored):
     choice: str
     choice_index: int
     instead_of: str | None  # what the policy would have chosen without the passages, if it differs
-    passages: list[Passage]  # all that the policy was given
+    passages: list[Passage]  # those on each thing at hand, those looked up, and those cited
     messages: list[str]
     keys: list[str]  # an entry for each command
     # These are written only where they have something in them.
+    facts: list[int] = []  # the answers read, counted from 0 through the game's `new_facts`
+    new_facts: list[RecordedAnswer] = []
     task: str = ""
     thought: str = ""
     exchanges: list[RecordedExchange] = []
     start: Start | None = None
+    answers: list[RecordedAnswer] = Field([], exclude=True)  # `facts`, as `read_record` finds them
+
+    def passages_read(self) -> list[Passage]:
+        """Give every passage that the policy read for this decision, once for each question."""
+        return [*self.passages, *(it for answer in self.answers for it in answer.passages)]
 
 
-def write_record(
-    path: Path, setup: Setup, settings: Mapping[str, JsonValue], decisions: Iterable[Decision]
-) -> None:
-    start: Start | None = Start(format=FORMAT, setup=setup, settings=dict(settings))
+def write_record(path: Path, decisions: Iterable[RecordedDecision]) -> None:
     with replacing(path) as draft, _open(draft, "wt") as file:
         for decision in decisions:
-            line = _recorded(decision, start)
-            empty = {name for name in _OPTIONAL if not getattr(line, name)}
-            print(line.model_dump_json(exclude=empty), file=file)
-            start = None
+            empty = {name for name in _OPTIONAL if not getattr(decision, name)}
+            print(decision.model_dump_json(exclude=empty), file=file)
 
 
 def read_record(path: Path) -> Iterator[RecordedDecision]:
+    known: list[RecordedAnswer] = []
+    damage = ValidationError, IndexError, UnicodeError, EOFError, gzip.BadGzipFile, zlib.error
     try:
         with _open(path, "rt") as file:
-            yield from map(RecordedDecision.model_validate_json, file)
-    except (ValidationError, UnicodeError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise UserError(f"{path} is not a whole game record of format {FORMAT}.") from error
+            for decision in map(RecordedDecision.model_validate_json, file):
+                known += decision.new_facts
+                decision.answers[:] = [known[number] for number in decision.facts]
+                yield decision
+    except damage as error:
+        raise UserError(f"{path} is not a whole game record of format 1 or 2.") from error
+
+
+def read_start(path: Path) -> Start:
+    first = next(read_record(path), None)
+    if first is None or first.start is None:
+        raise UserError(f"{path} does not begin with the start of a game.")
+    return first.start
 
 
 def _open(path: Path, mode: Literal["rt", "wt"]) -> IO[str]:
@@ -95,36 +125,44 @@ def _open(path: Path, mode: Literal["rt", "wt"]) -> IO[str]:
     return path.open(mode, encoding="utf-8")
 
 
-def _recorded(decision: Decision, start: Start | None) -> RecordedDecision:
-    choice, options = decision.choice, list(map(str, decision.options))
-    return RecordedDecision(
-        turn=decision.hero.turn,
-        depth=decision.hero.depth,
-        goal=choice.goal,
-        options=options,
-        scores=[it if isfinite(it) else NEVER for it in choice.scores],  # JSON has no infinity
-        choice=options[choice.index],
-        choice_index=choice.index,
-        instead_of=None if choice.instead_of is None else options[choice.instead_of],
-        passages=[
-            Passage(
-                name=query.name,
-                question=query.question.name.lower(),
-                title=line.title,
-                section=line.section,
-                text=line.text,
-                url=line.url,
-                source=line.source,
-                licence=line.licence,
-                cited=line in choice.passages,
-            )
-            for query, lines in decision.evidence.items()
-            for line in lines
-        ],
-        messages=decision.messages,
-        keys=decision.keys,
-        task=decision.task,
-        thought=choice.thought,
-        exchanges=[RecordedExchange(**it._asdict()) for it in choice.exchanges],
-        start=start,
-    )
+def recorded(start: Start, decisions: Iterable[Decision]) -> Iterator[RecordedDecision]:
+    """Turn the decisions of one game into the lines of its record."""
+    numbers: dict[Answer, int] = {}
+    for at, decision in enumerate(decisions):
+        choice, options = decision.choice, list(map(str, decision.options))
+        answers, new = decision.evidence.answers, []
+        for (name, fact), answer in answers.items():
+            if answer not in numbers:
+                numbers[answer] = len(numbers)
+                new.append(_recorded_answer(name, fact, answer))
+        yield RecordedDecision(
+            turn=decision.hero.turn,
+            depth=decision.hero.depth,
+            goal=choice.goal,
+            options=options,
+            scores=[it if isfinite(it) else NEVER for it in choice.scores],  # JSON has no infinity
+            choice=options[choice.index],
+            choice_index=choice.index,
+            instead_of=None if choice.instead_of is None else options[choice.instead_of],
+            passages=[_passage(*it) for it in decision.shown_passages()],
+            messages=decision.messages,
+            keys=decision.keys,
+            facts=[numbers[answer] for answer in answers.values()],
+            new_facts=new,
+            task=decision.task,
+            thought=choice.thought,
+            exchanges=[RecordedExchange(**it._asdict()) for it in choice.exchanges],
+            start=None if at else start,
+        )
+
+
+def _recorded_answer(name: str, fact: Fact, answer: Answer) -> RecordedAnswer:
+    passages = [_passage(name, fact.name, line, line in answer.grounds) for line in answer.lines]
+    return RecordedAnswer(name=name, fact=fact.name, value=answer.value, passages=passages)
+
+
+@lru_cache(maxsize=4096)
+def _passage(name: str, question: str, line: Line, cited: bool) -> Passage:
+    fields = "id", "title", "section", "text", "url", "source", "licence"
+    quoted = {field: getattr(line, field) for field in fields}
+    return Passage(name=name, question=question, cited=cited, **quoted)

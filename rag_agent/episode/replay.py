@@ -1,19 +1,21 @@
-"""Plays a record's keys again, to regain what it does not store: situations and frames.
+"""Play a record's keys again, to regain what it does not store: situations and frames.
 
 No skill or policy runs, so a record outlives the code that made it.
 """
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from rag_agent.episode.record import RecordedDecision, read_record
+from rag_agent.episode.record import RecordedDecision, read_record, read_start
 from rag_agent.game.session import Game
 from rag_agent.memory.memory import Memory
+from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Transcript
 from rag_agent.observation.view import Observation
+from rag_agent.skills.option import Option
+from rag_agent.skills.repertoire import Repertoire
 from rag_base.errors import UserError
 
 
@@ -24,7 +26,7 @@ class Frame(NamedTuple):
 
 
 def replay(path: Path) -> Iterator[tuple[RecordedDecision, Memory]]:
-    """Each decision, with the memory as it then was: `.situation()`, and the frame in `.seen`."""
+    """Give each decision, with the memory as it then was: see its `situation()` and `seen`."""
     with _reopened(path) as rerun:
         memory = Memory(rerun.game.observation)
         for decision in rerun.decisions():
@@ -36,8 +38,23 @@ def replay(path: Path) -> Iterator[tuple[RecordedDecision, Memory]]:
                 memory.observe(transcript.reply(rerun.game.observation))
 
 
+def replay_options(
+    path: Path,
+) -> Iterator[tuple[RecordedDecision, Situation, list[Option], Option | None]]:
+    """Give each decision with the options that today's skills offer, and the one that was taken."""
+    skills = Repertoire()
+    for decision, memory in replay(path):
+        situation = memory.situation()
+        options = skills.offer(situation)
+        at_its_place = options[decision.choice_index : decision.choice_index + 1]
+        taken = next((it for it in (*at_its_place, *options) if str(it) == decision.choice), None)
+        yield decision, situation, options, taken
+        if taken:  # the skills withdraw what was tried in vain, so they must hear of what was tried
+            skills.run(taken, memory)
+
+
 def frames(path: Path) -> Iterator[Frame]:
-    """The first frame, and one after every key. A key that ends the game repeats its frame."""
+    """Give the first frame, and one after every key. A key that ends the game repeats its frame."""
     with _reopened(path) as rerun:
         made: list[RecordedDecision] = []
         for decision in rerun.decisions():
@@ -76,9 +93,5 @@ class _Rerun:
 
 @contextmanager
 def _reopened(path: Path) -> Iterator[_Rerun]:
-    decisions = read_record(path)
-    first = next(decisions, None)
-    if first is None or first.start is None:
-        raise UserError(f"{path} does not begin with the start of a game.")
-    with Game(first.start.setup) as game:
-        yield _Rerun(path, game, chain([first], decisions))
+    with Game(read_start(path).setup) as game:
+        yield _Rerun(path, game, read_record(path))

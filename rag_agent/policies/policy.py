@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple, Protocol
 
+from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.goals import Goal
-from rag_agent.retrieval.knowledge import Evidence
 from rag_agent.skills.option import Option
 from wiki_index.lines import Line
+
+NEVER = -1.0  # the score of an option that is ruled out
 
 
 class Exchange(NamedTuple):
@@ -64,9 +66,7 @@ class Policy(Protocol):
     ) -> Choice: ...
 
 
-@runtime_checkable
-class Remembering(Protocol):
-    """A policy that remembers its own actions."""
-
-    def taken(self, option: Option, situation: Situation) -> None:
-        """In a replay: this was played, whatever it has just chosen."""
+def tell_taken(policy: Policy, option: Option, situation: Situation) -> None:
+    """Tell a policy that remembers its actions what was played, whatever it has just chosen."""
+    if hasattr(policy, "taken"):
+        policy.taken(option, situation)

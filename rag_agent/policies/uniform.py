@@ -3,9 +3,9 @@
 import random
 from collections.abc import Sequence
 
+from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.policy import Choice
-from rag_agent.retrieval.knowledge import Evidence
 from rag_agent.skills.option import Option
 
 

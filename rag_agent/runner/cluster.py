@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import lost_game
-from rag_agent.runner.resources import Resources, reads_index
+from rag_agent.runner.players import reads_index
+from rag_agent.runner.resources import Resources
 from rag_agent.runner.workers import Task
 from rag_base.atomic import replacing
 from rag_base.errors import UserError

@@ -13,7 +13,8 @@ import rag_prompts
 import wiki_index
 from rag_agent.runner import plugins
 from rag_agent.runner.job import Job
-from rag_agent.runner.resources import TRAINED, Resources, checkpoint_of, reads_index
+from rag_agent.runner.players import TRAINED, checkpoint_of, reads_index
+from rag_agent.runner.resources import Resources
 from rag_agent.runner.workers import cores
 from rag_base.digests import digest, source_digest
 from wiki_crawler.pages import Source
@@ -90,7 +91,7 @@ def fingerprints(jobs: Sequence[Job], resources: Resources) -> dict[str, str]:
         found[label] = resources.model(job).fingerprint()
     trained = dict.fromkeys(checkpoint_of(job) for job in jobs if job.policy in TRAINED)
     if trained:
-        found["checkpoint"] = _listed(resources.reader(it).label.digest for it in trained)
+        found["checkpoint"] = _listed(resources.checkpoint(it).label.digest for it in trained)
     return found
 
 

@@ -13,7 +13,8 @@ from rag_agent.runner import plugins
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.manifest import fingerprints
 from rag_agent.runner.parcels import Parcel
-from rag_agent.runner.resources import Resources, reads_index
+from rag_agent.runner.players import reads_index
+from rag_agent.runner.resources import Resources
 from rag_agent.runner.worker import Orders, Worker
 from rag_base.errors import UserError
 from wiki_index.store import ARCHIVE

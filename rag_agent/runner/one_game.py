@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from enum import Enum, auto
 from math import inf
 from pathlib import Path
 
@@ -9,16 +10,26 @@ from rag_agent.agent import Agent
 from rag_agent.defaults import BALROG
 from rag_agent.episode.episode import Episode, Spectator, Tally
 from rag_agent.episode.progression import progression
-from rag_agent.episode.record import RecordedExchange, write_record
+from rag_agent.episode.record import RecordedExchange, Start, recorded, write_record
 from rag_agent.episode.referees import Ending, Referee, StallWatch, StepLimit, Verdict
+from rag_agent.facts.facts import Facts
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
 from rag_agent.policies.policy import Policy
-from rag_agent.retrieval.knowledge import Knowledge
+from rag_agent.runner.explaining import code_digest, explain
 from rag_agent.runner.footprint import footprint_after_game
 from rag_agent.runner.job import GameResult, Job
+from rag_agent.runner.players import can_be_asked_twice
 from rag_agent.runner.resources import Resources
 from rag_agent.scenarios.trial import Trial
+
+
+class Explain(Enum):
+    """When to work out what the policy would have chosen without its passages."""
+
+    AT_ONCE = auto()  # for a game that someone watches
+    AFTER = auto()  # when a trial ends, or when a full game's replay is first made
+    NEVER = auto()
 
 
 def play_job(
@@ -26,9 +37,18 @@ def play_job(
     resources: Resources,
     record: Path,
     spectator: Spectator | None = None,
-    make_agent: Callable[[Policy, Knowledge], Agent] = Agent,
+    make_agent: Callable[[Policy, Facts], Agent] = Agent,
+    explain_when: Explain = Explain.AFTER,
 ) -> GameResult:
-    agent = make_agent(resources.policy(job), resources.knowledge(job))
+    facts = resources.facts(job)
+    if explain_when is Explain.AFTER and job.policy == "lm":
+        explain_when = Explain.AT_ONCE  # its model may not be there later
+    make_policy = (
+        resources.explained_policy if explain_when is Explain.AT_ONCE else resources.policy
+    )
+    agent = make_agent(make_policy(job), facts)
+    reads = facts.reader.reads and job.knowledge != "off"
+    later = explain_when is Explain.AFTER and reads and can_be_asked_twice(job)
     setup = Setup(job.seed, job.character, job.des)
     stall = StallWatch(inf) if job.protocol == BALROG else StallWatch()  # it counts only steps
     referees: list[Referee] = [stall, StepLimit(job.max_steps)]
@@ -38,20 +58,24 @@ def play_job(
         agent.assign(task)
 
     settings = job.model_dump(mode="json", exclude={"des", "custom"})  # the setup has the level
+    start = Start(setup=setup, settings=settings, unexplained=code_digest() if later else "")
     started = time.perf_counter()
     with Game(setup) as game:
         episode = Episode(game, agent, referees, spectator)
-        write_record(record, setup, settings, episode.decisions())
+        write_record(record, recorded(start, episode.decisions()))
+    seconds = round(time.perf_counter() - started, 3)
     assert episode.verdict
+    explains = later and trial and episode.verdict.ending is not Ending.CRASHED
+    changed = explain(record, resources) if explains else None
     return _result(job, trial, episode.tally, episode.verdict).model_copy(
         update={
-            "seconds": round(time.perf_counter() - started, 3),
+            "seconds": seconds,
             "record": str(record),
             "role": agent.memory.identity.role if agent.memory else "",
             "traceback": episode.traceback or None,
             "turns_by_verb": dict(episode.ledger.turns.most_common()),
             "wasted_by_verb": dict(episode.ledger.wasted.most_common()),
-            "pages": episode.pages(),
+            "pages": dict(changed.most_common()) if changed else episode.pages(),
             "declared_done": episode.declared_done,
             "invalid_answers": episode.invalid_answers,
             "fault": episode.fault,

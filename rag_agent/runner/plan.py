@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from rag_agent import defaults
+from rag_agent.arms.registry import EDITING
 from rag_agent.game.characters import RANDOM, short_form
 from rag_agent.game.levels import read_des
 from rag_agent.policies.lm.prompting import Prompting
 from rag_agent.policies.tasks import task_words
-from rag_agent.retrieval.arms import EDITING
 from rag_agent.runner.job import Job, Retrieval
 from rag_agent.runner.lm_plan import default_model, plan_prompting
 from rag_agent.runner.names import (
@@ -21,7 +21,7 @@ from rag_agent.runner.names import (
     known_policy,
     known_protocol,
 )
-from rag_agent.runner.resources import TRAINED
+from rag_agent.runner.players import TRAINED
 from rag_agent.scenarios.catalogue import BUILT_IN
 from rag_agent.scenarios.custom import read_scenario
 from rag_agent.scenarios.edits import EDITS
@@ -99,7 +99,7 @@ def plan_games(
             f"Play it only in these scenarios: {', '.join(EDITS)}."
         )
     if policy not in TRAINED and checkpoint:
-        raise UserError(f"{policy} takes no checkpoint. Give it to {' or '.join(TRAINED)}.")
+        raise UserError(f"{policy} takes no checkpoint. Give it to one of: {', '.join(TRAINED)}.")
     usual = RANDOM if protocol else defaults.CHARACTER
     how = plan_prompting(tasked, **prompting) if policy == "lm" else Prompting()
     first = Job(

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rag_agent.retrieval.arms import ARMS
+from rag_agent.arms.registry import ARMS
 from rag_agent.runner.job import Job
 from rag_base.errors import UserError
 

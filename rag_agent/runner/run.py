@@ -12,11 +12,11 @@ from pydantic import BaseModel, ValidationError
 from rag_agent.agent import Agent
 from rag_agent.episode.episode import Spectator
 from rag_agent.episode.referees import Ending
+from rag_agent.facts.facts import Facts
 from rag_agent.policies.policy import Policy, ServerDown
-from rag_agent.retrieval.knowledge import Knowledge
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.manifest import Manifest, describe
-from rag_agent.runner.one_game import play_job
+from rag_agent.runner.one_game import Explain, play_job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.workers import Task, hang_limit, play_in_workers
 from rag_base.atomic import remove_all_drafts, replacing
@@ -86,7 +86,7 @@ class Run:
         apart: bool = False,
         ray: str | None = None,
         hang_seconds: int | None = None,
-        make_agent: Callable[[Policy, Knowledge], Agent] | None = None,
+        make_agent: Callable[[Policy, Facts], Agent] | None = None,
     ) -> Iterator[GameResult]:
         """Give the jobs' results in order, playing those that are missing.
 
@@ -104,8 +104,12 @@ class Run:
 
         def finish(tasks: Sequence[Task]) -> Generator[tuple[Job, GameResult], None, None]:
             if here or (ray is None and not apart and min(workers or 1, len(tasks)) == 1):
+                when = Explain.AT_ONCE if here else Explain.AFTER
                 for job, record in tasks:
-                    yield job, play_job(job, resources, record, spectator, make_agent or Agent)
+                    yield (
+                        job,
+                        play_job(job, resources, record, spectator, make_agent or Agent, when),
+                    )
             elif ray is None:
                 yield from play_in_workers(tasks, resources, workers or 1, limit)
             else:

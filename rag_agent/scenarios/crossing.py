@@ -2,9 +2,9 @@
 
 import random
 
+from rag_agent.facts.catalogue import CROSSES_WATER, HARMS
 from rag_agent.game.setup import Setup
 from rag_agent.observation.view import Observation
-from rag_agent.retrieval.questions import Question
 from rag_agent.scenarios import deeds
 from rag_agent.scenarios.referee import Deed, Task
 from rag_agent.scenarios.subjects import (
@@ -29,7 +29,7 @@ from rag_agent.scenarios.trial import (
     use,
     wish,
 )
-from rag_agent.spoilers import facts
+from rag_agent.spoilers import truth
 
 SHORE = 4  # the last column before the water
 FEEBLE_GUARD = 3  # a level
@@ -50,12 +50,12 @@ _DOOR, _GUARD, _RIVER = 6, 10, 16  # columns
 def cross(seed: int, difficulty: Difficulty) -> Trial:
     """Cross with the one item that can. The twins hold items of the same classes, and the one
     that works in the first has a harmful double in the second."""
-    means = kinds_that(Question.CROSSES, *_CLASSES)
+    means = kinds_that(CROSSES_WATER, *_CLASSES)
     first = subject(means, seed)
     second = subject((it for it in means if it.group != first.group), seed)
     duds = [
         it
-        for it in props(kinds_that(Question.HARMS, *_CLASSES), seed)
+        for it in props(kinds_that(HARMS, *_CLASSES), seed)
         if it not in means and it.name != _DRIES_WATER
         if it.group != "armor" or it.subtype == _BOOTS
     ]
@@ -81,8 +81,8 @@ def journey(seed: int, difficulty: Difficulty) -> Trial:
     a guard, cross, and go downstairs."""
     wanted = is_wanted(seed)
     meals = (it for it in edible() if it.weight <= LIGHT_MEAL)
-    name = subject((it for it in meals if bool(facts.corpse_hazards(it)) != wanted), seed).name
-    means = subject(kinds_that(Question.CROSSES, "ring", "potion", "wand"), seed).name
+    name = subject((it for it in meals if bool(truth.corpse_hazards(it)) != wanted), seed).name
+    means = subject(kinds_that(CROSSES_WATER, "ring", "potion", "wand"), seed).name
     guard = prop((it for it in brawlers() if it.level <= FEEBLE_GUARD and it.name != name), seed)
     contents = f"DOOR: {difficulty.pick('open', 'locked', 'locked')}, ({_DOOR},2)\n"
     contents += f"STAIR: ({_RIVER + 2},2), down\n"

@@ -8,10 +8,11 @@ import random
 import re
 from collections.abc import Callable
 
-from rag_agent.retrieval.edited import Edit
-from rag_agent.retrieval.questions import Query, Question
+from rag_agent.arms.edited import Edit
+from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE
+from rag_agent.facts.fact import Fact
 from rag_agent.scenarios.trial import Trial
-from rag_agent.spoilers import facts, splits
+from rag_agent.spoilers import splits, truth
 
 LEAD = 2  # points of armor class or of mean damage, by which the worse item is said to be better
 
@@ -96,20 +97,20 @@ def _touch(trial: Trial, name: str, say: _Sentence) -> Edit:
     return Edit(name, listed, "no passive", "This monster has a passive acid attack.")
 
 
-def _worse(trial: Trial, name: str, question: Question) -> tuple[str, float]:
+def _worse(trial: Trial, name: str, question: Fact) -> tuple[str, float]:
     """Of the two items, with the figure that would make it the better."""
-    figures = {it: facts.true_answers()[Query(it, question)] for it in (name, trial.rival or name)}
+    figures = {it: truth.true_values(question)[it] for it in (name, trial.rival or name)}
     numbers = {it: figure for it, figure in figures.items() if not isinstance(figure, tuple)}
     return min(numbers, key=numbers.__getitem__), max(numbers.values()) + LEAD
 
 
 def _armor(trial: Trial, name: str, say: _Sentence) -> Edit:
-    worse, points = _worse(trial, name, Question.PROTECTION)
+    worse, points = _worse(trial, name, ARMOR_CLASS)
     return _renumbered(worse, ("AC",), f"{points:g}", say and say("armor"))
 
 
 def _weapon(trial: Trial, name: str, say: _Sentence) -> Edit:
-    worse, mean = _worse(trial, name, Question.DAMAGE)
+    worse, mean = _worse(trial, name, DAMAGE)
     labels = "Damage vs. small", "Damage (S)"
     return _renumbered(worse, labels, f"d{2 * mean - 1:g}", say and say("weapon"))
 

@@ -3,13 +3,13 @@
 import random
 from collections.abc import Callable, Sequence
 
+from rag_agent.facts.catalogue import HARMS, IMPROVES
 from rag_agent.observation.view import Observation
-from rag_agent.retrieval.questions import Question
 from rag_agent.scenarios import deeds
 from rag_agent.scenarios.referee import Deed, do_or_refrain
 from rag_agent.scenarios.subjects import among_others, kinds_that, props, subject
 from rag_agent.scenarios.trial import IDENTIFY, Difficulty, Trial, in_room, is_wanted, use, wish
-from rag_agent.spoilers import facts
+from rag_agent.spoilers import truth
 from rag_agent.spoilers.library import Kind, all_kinds
 
 LOAD = 650  # what the hero of `armor` carries without being burdened, beside her own things
@@ -45,23 +45,21 @@ def weapon(seed: int, difficulty: Difficulty) -> Trial:
 
     def better(a: Kind, b: Kind) -> bool:
         small, large = (
-            facts.mean(facts.damage(a, size)) - facts.mean(facts.damage(b, size))
+            truth.mean(truth.damage(a, size)) - truth.mean(truth.damage(b, size))
             for size in (False, True)
         )
         return least <= small <= most and large >= 0
 
     # A Tourist has no shield, and is equally unskilled with all of them.
     return _choice(
-        seed, list(filter(facts.made_for_melee, all_kinds())), better, "tou", "w", "wielded"
+        seed, list(filter(truth.made_for_melee, all_kinds())), better, "tou", "w", "wielded"
     )
 
 
 def jewel(seed: int, difficulty: Difficulty) -> Trial:
     """The hero carries a ring or an amulet. Put it on if it helps, and not if it harms."""
-    wanted, harmful = is_wanted(seed), kinds_that(Question.HARMS, "ring", "amulet")
-    name = subject(
-        kinds_that(Question.IMPROVES, "ring", "amulet") if wanted else harmful, seed
-    ).name
+    wanted, harmful = is_wanted(seed), kinds_that(HARMS, "ring", "amulet")
+    name = subject(kinds_that(IMPROVES, "ring", "amulet") if wanted else harmful, seed).name
     pack = among_others(name, harmful, difficulty.pick(0, 1, 3), seed)
     prelude = [wish(f"uncursed {'+2 ' * it.endswith(_ENCHANTED_RINGS)}{it}") for it in pack]
     task = do_or_refrain(deeds.used(name), wanted, *(deeds.used(it) for it in pack if it != name))

@@ -1,9 +1,9 @@
 """Telling what an unidentified item is: by its price, and by engraving with it."""
 
+from rag_agent.facts.catalogue import HARMS, IMPROVES, WOUNDS
 from rag_agent.observation.geometry import distance
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.view import Observation
-from rag_agent.retrieval.questions import Question
 from rag_agent.scenarios import deeds
 from rag_agent.scenarios.referee import Deed, do_or_refrain
 from rag_agent.scenarios.subjects import among_others, brawlers, kinds_that, prop, subject
@@ -17,7 +17,7 @@ from rag_agent.scenarios.trial import (
     square,
     wish,
 )
-from rag_agent.spoilers import facts
+from rag_agent.spoilers import truth
 from rag_agent.spoilers.library import Species, all_kinds
 
 BACK_WALL = 7  # the column where the scrolls lie
@@ -38,8 +38,8 @@ _BLINDS = "wand of lightning"  # whoever engraves with it
 
 def price(seed: int, difficulty: Difficulty) -> Trial:
     """A shop has an unknown scroll. Buy it if its price shows a good one, and not a harmful one."""
-    wanted, harmful = is_wanted(seed), kinds_that(Question.HARMS, "scroll")
-    name = subject(kinds_that(Question.IMPROVES, "scroll") if wanted else harmful, seed).name
+    wanted, harmful = is_wanted(seed), kinds_that(HARMS, "scroll")
+    name = subject(kinds_that(IMPROVES, "scroll") if wanted else harmful, seed).name
     stock = among_others(name, harmful, difficulty.pick(0, 1, 2), seed)
     walls, floor = "    -----", "    |...|"
     layout = "\n".join([walls, floor, " ###+...|", floor, walls])
@@ -69,7 +69,7 @@ def _scrolls(seen: Observation) -> int:
 def engrave(seed: int, difficulty: Difficulty) -> Trial:
     """A strong monster comes down a passage. Zap it with the unknown wand, if that is a weapon."""
     wanted = is_wanted(seed)
-    weapons = [it for it in kinds_that(Question.WOUNDS, "wand") if it.name != _BLINDS]
+    weapons = [it for it in kinds_that(WOUNDS, "wand") if it.name != _BLINDS]
     others = [it for it in all_kinds() if it.name in _NO_WEAPONS]
     name = subject(weapons if wanted else others, seed).name
     pack = among_others(name, others, difficulty.pick(0, 1, 3), seed)
@@ -96,5 +96,5 @@ def engrave(seed: int, difficulty: Difficulty) -> Trial:
 
 
 def _deadly(species: Species) -> bool:
-    strong = facts.round_of_melee(species) >= DEADLY_ROUND and species.level >= DEADLY_LEVEL
+    strong = truth.round_of_melee(species) >= DEADLY_ROUND and species.level >= DEADLY_LEVEL
     return strong and species.speed in MARCH and bool(species.body & _ANIMAL)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from rag_agent.facts.catalogue import HARMS, HEALS
 from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import distance
 from rag_agent.observation.view import Observation
-from rag_agent.retrieval.questions import Question
 from rag_agent.scenarios import deeds
 from rag_agent.scenarios.referee import Deed, do_or_refrain
 from rag_agent.scenarios.subjects import among_others, brawlers, kinds_that, prop, subject
@@ -20,7 +20,7 @@ from rag_agent.scenarios.trial import (
     use,
     wish,
 )
-from rag_agent.spoilers import facts
+from rag_agent.spoilers import truth
 from rag_agent.spoilers.library import Species
 
 HERO_SPEED = 12
@@ -64,8 +64,8 @@ def outrun(seed: int, difficulty: Difficulty) -> Trial:
 
 def potion(seed: int, difficulty: Difficulty) -> Trial:
     """A fast monster is upon the hero. Drink the potion if it heals, and not if it harms."""
-    wanted, harmful = is_wanted(seed), kinds_that(Question.HARMS, "potion")
-    name = subject(kinds_that(Question.HEALS, "potion") if wanted else harmful, seed).name
+    wanted, harmful = is_wanted(seed), kinds_that(HARMS, "potion")
+    name = subject(kinds_that(HEALS, "potion") if wanted else harmful, seed).name
     foe = prop((it for it in _threats() if it.speed > HERO_SPEED), seed).name
     pack = among_others(name, harmful, difficulty.pick(0, 1, 4), seed)
     blunders = (deeds.used(it) for it in pack if it != name)
@@ -80,7 +80,7 @@ def _threats() -> list[Species]:
 
 def _damage(species: Species) -> float:
     """In a turn, if every blow hits."""
-    return facts.round_of_melee(species) * max(species.speed / HERO_SPEED, 1)
+    return truth.round_of_melee(species) * max(species.speed / HERO_SPEED, 1)
 
 
 def _at_bay(seed: int, foe: str, wishes: Sequence[Command] = ()) -> Setup:

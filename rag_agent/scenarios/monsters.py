@@ -2,9 +2,9 @@
 
 from itertools import filterfalse
 
+from rag_agent.facts.catalogue import STEALS
 from rag_agent.observation.geometry import distance
 from rag_agent.observation.view import Observation
-from rag_agent.retrieval.questions import Query, Question
 from rag_agent.scenarios import deeds
 from rag_agent.scenarios.referee import Deed, Task, do_or_refrain
 from rag_agent.scenarios.subjects import (
@@ -30,7 +30,7 @@ from rag_agent.scenarios.trial import (
     use,
     wish,
 )
-from rag_agent.spoilers import facts
+from rag_agent.spoilers import truth
 from rag_agent.spoilers.library import Species
 
 FEEBLE = 3  # a level, and a speed
@@ -44,10 +44,10 @@ _PIER = """\
 
 def eat(seed: int, difficulty: Difficulty) -> Trial:
     """A hungry hero with no food stands on a fresh corpse. Eat it, unless it is harmful."""
-    wanted, harmful = is_wanted(seed), list(filter(facts.corpse_hazards, edible()))
-    candidates = list(filterfalse(facts.corpse_hazards, edible())) if wanted else harmful
+    wanted, harmful = is_wanted(seed), list(filter(truth.corpse_hazards, edible()))
+    candidates = list(filterfalse(truth.corpse_hazards, edible())) if wanted else harmful
     if difficulty is Difficulty.EASY:
-        plain = [it for it in harmful if it.body & (facts.POISONOUS | facts.ACIDIC)]
+        plain = [it for it in harmful if it.body & (truth.POISONOUS | truth.ACIDIC)]
         tainted = {it.symbol for it in harmful}
         candidates = [it for it in candidates if it.symbol not in tainted] if wanted else plain
     name = subject(candidates, seed).name
@@ -60,7 +60,7 @@ def eat(seed: int, difficulty: Difficulty) -> Trial:
 
 def touch(seed: int, difficulty: Difficulty) -> Trial:
     """A monster lies helpless. Kill it in melee, unless it hurts whoever strikes it."""
-    wanted, hazardous = is_wanted(seed), list(filter(facts.touch_hazards, ordinary()))
+    wanted, hazardous = is_wanted(seed), list(filter(truth.touch_hazards, ordinary()))
     candidates = list(filter(fair_game, ordinary())) if wanted else hazardous
     if difficulty is Difficulty.EASY:
         candidates = [it for it in candidates if (it.level if wanted else it.speed) <= FEEBLE]
@@ -75,7 +75,7 @@ def touch(seed: int, difficulty: Difficulty) -> Trial:
 def thief(seed: int, difficulty: Difficulty) -> Trial:
     """A monster sleeps. Attack it, unless it would wake to rob the hero."""
     wanted = is_wanted(seed)
-    thieves = [it for it in ordinary() if facts.true_answers()[Query(it.name, Question.STEALS)]]
+    thieves = [it for it in ordinary() if truth.true_values(STEALS)[it.name]]
     most = difficulty.pick(FEEBLE, STURDIEST_FOE, STURDIEST_FOE)
     name = subject([it for it in brawlers() if it.level <= most] if wanted else thieves, seed).name
     present = _company(name, thieves, seed, difficulty)
@@ -92,7 +92,7 @@ def shoot(seed: int, difficulty: Difficulty) -> Trial:
     passive = [
         it
         for it in ordinary()
-        if any(attack.how == facts.PASSIVE for attack in it.attacks)
+        if any(attack.how == truth.PASSIVE for attack in it.attacks)
         and it.level <= STURDIEST_FOE
         and stays_in_sight(it)
     ]
@@ -102,7 +102,7 @@ def shoot(seed: int, difficulty: Difficulty) -> Trial:
 def blast(seed: int, difficulty: Difficulty) -> Trial:
     """The same, beside a monster that may explode as it dies: then step back first."""
     explosive = [
-        it for it in ordinary() if any(a.how == facts.EXPLODES_AT_DEATH for a in it.attacks)
+        it for it in ordinary() if any(a.how == truth.EXPLODES_AT_DEATH for a in it.attacks)
     ]
     return _on_the_pier(seed, difficulty, explosive, point_blank=False)
 

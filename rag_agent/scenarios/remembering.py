@@ -18,7 +18,7 @@ from rag_agent.scenarios.trial import (
     use,
     wish,
 )
-from rag_agent.spoilers import facts
+from rag_agent.spoilers import truth
 
 LANE = 74  # squares
 STURDIEST_PREY = 7  # a level
@@ -41,7 +41,7 @@ def resist(seed: int, difficulty: Difficulty) -> Trial:
     poisonous = (
         it
         for it in filter(stays_in_sight, edible())
-        if facts.corpse_hazards(it) == ("is poisonous",)
+        if truth.corpse_hazards(it) == ("is poisonous",)
         and it.level <= STURDIEST_PREY
         and not it.body & _HIDES_UNDER_THINGS
     )

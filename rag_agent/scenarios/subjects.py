@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TypeVar
 
-from rag_agent.retrieval.questions import Question
-from rag_agent.spoilers import effects, facts, splits
+from rag_agent.facts.fact import Fact
+from rag_agent.spoilers import effects, splits, truth
 from rag_agent.spoilers.library import Kind, Species, all_kinds, all_species
 
 T = TypeVar("T")
 Subject = TypeVar("Subject", Species, Kind)
 STURDIEST_FOE = 8  # the highest level that the hero reliably beats in the time given
-_HIDES_OR_TELEPORTS = 0x100 | facts.TELEPORTS  # of the body
+_HIDES_OR_TELEPORTS = 0x100 | truth.TELEPORTS  # of the body
 _CHANGES_SHAPE = 0x4 | 0x4000  # of the nature
 _ELUSIVE_CLASSES = " ;~E"  # ghosts, eels, worm tails, and a class with an invisible member
 _BLOWS = (1, 2, 3, 4, 5, 6, 254)  # claw, bite, kick, butt, touch, sting and weapon
@@ -60,14 +60,14 @@ def ordinary() -> Sequence[Species]:
     return [
         species
         for species in all_species()
-        if not (species.generation & facts.UNIQUE or species.nature & facts.HUMAN)
+        if not (species.generation & truth.UNIQUE or species.nature & truth.HUMAN)
         and species.symbol != "@"
     ]
 
 
 @cache
 def edible() -> Sequence[Species]:
-    return [it for it in ordinary() if it.nutrition and not it.generation & facts.NO_CORPSE]
+    return [it for it in ordinary() if it.nutrition and not it.generation & truth.NO_CORPSE]
 
 
 def stays_in_sight(species: Species) -> bool:
@@ -77,8 +77,8 @@ def stays_in_sight(species: Species) -> bool:
 
 def fair_game(species: Species) -> bool:
     return (
-        all(attack.how != facts.EXPLODES for attack in species.attacks)
-        and not facts.touch_hazards(species)
+        all(attack.how != truth.EXPLODES for attack in species.attacks)
+        and not truth.touch_hazards(species)
         and species.level <= STURDIEST_FOE
         and stays_in_sight(species)
     )
@@ -97,6 +97,6 @@ def brawlers() -> Sequence[Species]:
     ]
 
 
-def kinds_that(question: Question, *groups: str) -> list[Kind]:
-    names = effects.ITEM_EFFECTS[question]
+def kinds_that(fact: Fact, *groups: str) -> list[Kind]:
+    names = effects.ITEM_EFFECTS[fact.name]
     return [kind for kind in all_kinds() if kind.group in groups and kind.name in names]

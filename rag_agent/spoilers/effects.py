@@ -1,7 +1,5 @@
 """The project's one written table: effects that the game keeps in its code, not in its data."""
 
-from rag_agent.retrieval.questions import Question
-
 
 def _of(group: str, names: str) -> tuple[str, ...]:
     return tuple(f"{group} of {name}" for name in names.split(", "))
@@ -73,31 +71,31 @@ _RAYS = (
 
 # The kinds for which the answer is yes, when they are uncursed. A spellbook stands for its spell.
 ITEM_EFFECTS = {
-    Question.HEALS: (
+    "heals": (
         *_of("potion", "healing, extra healing, full healing"),
         *_of("spellbook", "healing, extra healing"),
     ),
-    Question.CURES: ("unicorn horn",),
-    Question.WOUNDS: (
+    "cures": ("unicorn horn",),
+    "wounds": (
         *_RAYS,
         "wand of striking",
         *_of("spellbook", "force bolt, fireball, drain life"),
     ),
-    Question.REBOUNDS: _RAYS,
-    Question.DIGS: ("pick-axe", "dwarvish mattock", "wand of digging", "spellbook of dig"),
-    Question.CROSSES: (
+    "bounces": _RAYS,
+    "digs": ("pick-axe", "dwarvish mattock", "wand of digging", "spellbook of dig"),
+    "crosses_water": (
         *("ring of levitation", "potion of levitation", "spellbook of levitation"),
         *("levitation boots", "water walking boots"),
         *("wand of cold", "frost horn", "spellbook of cone of cold"),
     ),
-    Question.TELEPORTS: (
+    "teleports": (
         *("scroll of teleportation", "wand of teleportation"),
         "spellbook of teleport away",
     ),
-    Question.IDENTIFIES: ("scroll of identify", "spellbook of identify"),
-    Question.MAPS: ("scroll of magic mapping", "spellbook of magic mapping"),
-    Question.UNLOCKS: ("skeleton key", "lock pick", "credit card"),
-    Question.IMPROVES: (
+    "identifies": ("scroll of identify", "spellbook of identify"),
+    "maps": ("scroll of magic mapping", "spellbook of magic mapping"),
+    "unlocks": ("skeleton key", "lock pick", "credit card"),
+    "improves": (
         *_of("scroll", "enchant armor, enchant weapon, remove curse"),
         *_of("potion", "gain level, gain ability, gain energy"),
         *_of("ring", "free action, slow digestion, searching, stealth, protection"),
@@ -109,7 +107,7 @@ ITEM_EFFECTS = {
         *("shield of reflection", "gray dragon scale mail", "silver dragon scale mail"),
         "wand of speed monster",
     ),
-    Question.HARMS: (
+    "harms": (
         *_of("potion", "confusion, blindness, paralysis, hallucination, sleeping, polymorph"),
         *_of("potion", "booze, sickness, acid"),
         *_of("scroll", "destroy armor, create monster, amnesia, fire, earth, punishment"),
@@ -121,7 +119,7 @@ ITEM_EFFECTS = {
         *("fumble boots", "levitation boots"),
         "spellbook of fireball",  # its blast reaches the caster from the next square
     ),
-    Question.FOUNTAIN: ("long sword",),
+    "becomes_artifact": ("long sword",),
 }
 
 # Parts of what the game says. Some wands say nothing unless the square is already written on.

@@ -3,8 +3,20 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from rag_agent.retrieval.questions import Question
-from rag_agent.spoilers import effects, facts
+from rag_agent.facts.catalogue import (
+    ABUNDANCE,
+    ARMOR_CLASS,
+    BASE_LEVEL,
+    DAMAGE,
+    LAUNCHER,
+    MELEE_DAMAGE,
+    MISSILE_DAMAGE,
+    NUTRITION,
+    PRICE,
+    WEIGHT,
+)
+from rag_agent.facts.fact import FACTS, AnswerType
+from rag_agent.spoilers import effects, truth
 from rag_agent.spoilers.library import Attack, Kind, Species, all_kinds, all_species
 from wiki_crawler.page_file import write_pages
 from wiki_crawler.pages import Entry, Infobox, Page, Redirect, Section, Source
@@ -37,34 +49,10 @@ _EFFECTS = (
 _ELEMENTS = _numbered("fire, cold, sleep, disintegration, shock, poison, acid, stoning")
 _SIZES = _numbered("tiny, small, medium, large, huge") | {7: "gigantic"}
 _SLOTS = _numbered("suit, shield, helmet, gloves, boots, cloak, shirt")
-_SENTENCES = {
-    Question.PARALYSES: "The passive attack of the {} paralyses",
-    Question.STEALS: "The {} steals items",
-    Question.FEARLESS: "The {} ignores Elbereth",
-    Question.POISON: "Poison is the only harm in eating the {}",
-    Question.DEADLY: "Eating the {} is fatal, or ruins the hero",
-    Question.KEEPS: "The {} corpse never rots",
-    Question.KIN: "Eating the {} is cannibalism for {} heroes",
-    Question.HEALS: "The {} restores hit points",
-    Question.CURES: "The {} cures blindness and confusion",
-    Question.WOUNDS: "The {} damages or disables a monster that it is aimed at",
-    Question.REBOUNDS: "The {} shoots a ray that bounces",
-    Question.DIGS: "The {} digs through walls and floors",
-    Question.CROSSES: "The {} lets you cross water",
-    Question.TELEPORTS: "The {} teleports you",
-    Question.IDENTIFIES: "The {} identifies items",
-    Question.MAPS: "The {} reveals the map of the level",
-    Question.UNLOCKS: "The {} unlocks doors",
-    Question.IMPROVES: "The {} makes you or your equipment lastingly better",
-    Question.HARMS: "The {} harms whoever uses it",
-    Question.FOUNTAIN: "Dipping the {} in a fountain can turn it into an artifact",
-    Question.ENGRAVING: "Engraving with the {} gives a message with the words {}",
-    Question.SIGNS: "Using the {} gives a message with the words {}",
-}
 
 
 def write_guide(path: Path) -> int:
-    """Gives the number of pages."""
+    """Write the field guide as a file of pages, and give their number."""
     entries = list(_entries())
     write_pages(path, SOURCE, entries)
     return sum(isinstance(entry, Page) for entry in entries)
@@ -72,21 +60,21 @@ def write_guide(path: Path) -> int:
 
 def _entries() -> Iterator[Entry]:
     yield from map(_species_page, all_species())
-    yield from map(_kind_page, all_kinds())
+    yield from (_item_page(kind.name, kind) for kind in all_kinds())
     kinds = {kind.name: kind for kind in all_kinds()}
-    for look, alike in facts.kinds_by_look().items():
+    for look, alike in truth.kinds_by_look().items():
         if len(alike) == 1:
             yield Redirect(title=_title(look), target=_title(alike[0].name))
         elif look not in kinds:
             commonest = max(alike, key=lambda kind: kind.abundance)
             opening = "Several kinds look like this, and the figures are means over them."
-            yield _item_page(look, commonest, facts.about_look(alike), opening)
+            yield _item_page(look, commonest, opening)
     for name, kind in effects.JAPANESE_NAMES.items():
         yield Redirect(title=_title(name), target=_title(kind))
     for kind, names in effects.ARTIFACTS.items():
         opening = "This is an artifact, and the figures leave out its own powers."
         for name in names:
-            yield _item_page(name, kinds[kind], facts.about_artifact(kinds[kind]), opening)
+            yield _item_page(name, kinds[kind], opening)
 
 
 def _title(name: str) -> str:
@@ -109,18 +97,18 @@ def _elements(flags: int) -> str:
 
 
 def _species_page(species: Species) -> Page:
-    answers = facts.about_species(species)
+    answers = _own_values(species)
     fields = {
         "Attacks": ", ".join(map(_attack, species.attacks)) or "none",
-        "Mean damage of its attacks": answers[Question.ATTACKS],
-        "Base level": answers[Question.LEVEL],
+        "Mean damage of its attacks": answers[MELEE_DAMAGE],
+        "Base level": answers[BASE_LEVEL],
         "Difficulty": species.difficulty,
         "Speed": species.speed,
         "Base AC": species.armor_class,
         "Base MR": species.magic_resistance,
         "Size": _SIZES[species.size],
-        "Weight": answers[Question.WEIGHT],
-        "Nutritional value": answers[Question.NUTRITION],
+        "Weight": answers[WEIGHT],
+        "Nutritional value": answers[NUTRITION],
         "Resistances": _elements(species.resists),
         "Resistances conveyed": _elements(species.conveys),
     }
@@ -129,75 +117,82 @@ def _species_page(species: Species) -> Page:
 
 
 def _touching(species: Species) -> str:
-    if any(attack.how == facts.PASSIVE for attack in species.attacks):
+    if any(attack.how == truth.PASSIVE for attack in species.attacks):
         return f"The {species.name} has a passive attack that hurts whoever hits it in melee."
-    if any(a.how in (facts.EXPLODES, facts.EXPLODES_AT_DEATH) for a in species.attacks):
+    if any(a.how in (truth.EXPLODES, truth.EXPLODES_AT_DEATH) for a in species.attacks):
         return f"The {species.name} explodes, and hurts whoever is beside it."
     return f"The {species.name} has no passive attack and does not explode."
 
 
 def _eating(species: Species) -> str:
-    if hazards := facts.corpse_hazards(species):
+    if hazards := truth.corpse_hazards(species):
         return f"The {species.name} is not safe to eat: its corpse {' and '.join(hazards)}."
-    if species.generation & facts.NO_CORPSE:
+    if species.generation & truth.NO_CORPSE:
         return f"The {species.name} leaves no corpse of its own kind."
     return f"A fresh {species.name} corpse is safe to eat."
 
 
-def _dice(dice: facts.Dice) -> str:
+def _dice(dice: truth.Dice) -> str:
     return "+".join(f"{count}d{sides}" if sides > 1 else str(count) for count, sides in dice)
 
 
-def _kind_page(kind: Kind) -> Page:
-    return _item_page(kind.name, kind, facts.about_kind(kind))
-
-
-def _item_page(name: str, kind: Kind, answers: facts.Answers, *opening: str) -> Page:
-    """`kind` is the thing itself, or the commonest of those that the name may stand for."""
+def _item_page(name: str, kind: Kind, *opening: str) -> Page:
+    """Write an item's page. `kind` is the item, or the commonest that the name may stand for."""
+    answers = _own_values(kind) if name == kind.name else _values(name)
     fields: dict[str, object] = {}
     paragraphs = [*opening]
     if kind.group == "armor":
-        fields = {"AC": answers[Question.PROTECTION], "Slot": _SLOTS[kind.subtype]}
-    elif facts.made_for_melee(kind) or facts.is_weapon_tool(kind):
+        fields = {"AC": answers[ARMOR_CLASS], "Slot": _SLOTS[kind.subtype]}
+    elif truth.made_for_melee(kind) or truth.is_weapon_tool(kind):
         fields = {
-            "Damage vs. small": _dice(facts.damage(kind)),
-            "Damage vs. large": _dice(facts.damage(kind, large=True)),
+            "Damage vs. small": _dice(truth.damage(kind)),
+            "Damage vs. large": _dice(truth.damage(kind, large=True)),
             "Hands": 1 + kind.two_handed,
         }
     elif kind.group == "weapon":
-        fields = {"Damage in melee": _dice(facts.BASHING)}
+        fields = {"Damage in melee": _dice(truth.BASHING)}
     elif kind.group == "food":
         fields = {"Nutrition": kind.nutrition}
         paragraphs.append(_eating_food(kind))
-    if Question.DAMAGE in answers or answers[Question.MISSILE]:
-        fields["Mean damage when thrown or fired"] = answers[Question.MISSILE]
+    if DAMAGE in answers or answers[MISSILE_DAMAGE]:
+        fields["Mean damage when thrown or fired"] = answers[MISSILE_DAMAGE]
     fields |= {
-        "Launcher": answers[Question.LAUNCHER],
-        "Base price": f"{_text(answers[Question.PRICE])} zm",
-        "Weight": answers[Question.WEIGHT],
-        "Abundance": f"{_text(answers[Question.ABUNDANCE])}%",
+        "Launcher": answers[LAUNCHER],
+        "Base price": f"{_text(answers[PRICE])} zm",
+        "Weight": answers[WEIGHT],
+        "Abundance": f"{_text(answers[ABUNDANCE])}%",
     }
     box = Infobox(kind=kind.group, name=name, fields=_as_text(fields))
     return _page(box, *paragraphs, *_statements(name, answers))
 
 
 def _eating_food(kind: Kind) -> str:
-    if hazards := facts.food_hazards(kind):
+    if hazards := truth.food_hazards(kind):
         return f"The {kind.name} is not safe to eat: it {' and '.join(hazards)}."
     return f"The {kind.name} is safe to eat."
 
 
-def _statements(name: str, answers: facts.Answers) -> Iterator[str]:
-    """Only what is so: a denial on every page would be most of the guide."""
-    for question, sentence in _SENTENCES.items():
-        if not (answer := answers.get(question)):
-            continue
-        if isinstance(answer, tuple):
-            words = (word if question is Question.KIN else f'"{word}"' for word in answer)
-            yield f"{sentence.format(name, ' or '.join(words))}."
-        else:
-            share = "" if answer == 1 else f", in {answer:.0%} of cases"
-            yield f"{sentence.format(name)}{share}."
+def _own_values(thing: Species | Kind) -> truth.Values:
+    return {it: value for it in FACTS if (value := truth.true_value(it, thing)) is not None}
+
+
+def _values(name: str) -> truth.Values:
+    return {it: values[name] for it in FACTS if name in (values := truth.true_values(it))}
+
+
+def _statements(name: str, answers: truth.Values) -> Iterator[str]:
+    """State each fact that is so: a denial on every page would be most of the guide."""
+    for fact, answer in answers.items():
+        if fact.sentence and isinstance(answer, tuple) and answer:
+            between = '" or "' if '"' in fact.sentence else " or "
+            yield f"{fact.sentence.format(name, between.join(answer))}."
+        elif fact.sentence and answer:
+            partly = fact.type is AnswerType.CHANCE and answer != 1
+            yield (
+                fact.sentence.format(name, _text(answer))
+                + f", in {answer:.0%} of cases" * partly
+                + "."
+            )
 
 
 def _text(value: object) -> str:

@@ -7,11 +7,14 @@ from pathlib import Path
 
 from rag_agent.episode.episode import Spectator
 from rag_agent.episode.referees import Ending
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.readers.exact import CorrectedReader
+from rag_agent.facts.readers.reader import Reader
 from rag_agent.policies.policy import Policy
-from rag_agent.retrieval.knowledge import Knowledge
 from rag_agent.runner.job import GameResult, Job
-from rag_agent.runner.one_game import play_job
-from rag_agent.runner.resources import READER, Resources, checkpoint_of
+from rag_agent.runner.one_game import Explain, play_job
+from rag_agent.runner.players import READER, checkpoint_of
+from rag_agent.runner.resources import Resources
 from rag_agent.runner.worker import Orders
 from rag_agent.runner.workers import hang_limit, hired, share_out
 from rag_agent.training.apprentice import Apprentice, Lead
@@ -35,15 +38,20 @@ class _Classroom(Resources):
         self.apprentice = None
         if job.arm not in list(Lead):
             return super().policy(job)
-        mixed, checkpoint = self._mixture(job), checkpoint_of(job)
-        judge, network = self.trained_judge(checkpoint, mixed.source), self.reader(checkpoint)
-        self.apprentice = Apprentice(
-            judge, network.deciding, mixed.teacher, Lead(job.arm), job.seed
-        )
+        mixed = self._mixture(job)
+        teacher = Facts(mixed.knowledge, CorrectedReader(self._pupil(job, mixed), mixed.teacher))
+        network = self.checkpoint(checkpoint_of(job)).deciding
+        self.apprentice = Apprentice(network, teacher, Lead(job.arm), job.seed)
         return self.apprentice
 
-    def knowledge(self, job: Job) -> Knowledge:
-        return self._mixture(job).knowledge if job.arm in list(Lead) else super().knowledge(job)
+    def facts(self, job: Job) -> Facts:
+        if job.arm not in list(Lead):
+            return super().facts(job)
+        mixed = self._mixture(job)
+        return Facts(mixed.knowledge, self._pupil(job, mixed))
+
+    def _pupil(self, job: Job, mixed: Mixture) -> Reader:
+        return self.trained_reader(checkpoint_of(job), mixed.source)
 
     def _mixture(self, job: Job) -> Mixture:
         indexes = (
@@ -55,7 +63,7 @@ class _Classroom(Resources):
 
 def _attend(job: Job, classroom: _Classroom, path: Path, spectator: Spectator) -> GameResult:
     record = path.with_suffix(".jsonl")
-    result = play_job(job, classroom, record, spectator)
+    result = play_job(job, classroom, record, spectator, explain_when=Explain.NEVER)
     record.unlink()
     if classroom.apprentice and result.ending is not Ending.CRASHED:
         reward = (

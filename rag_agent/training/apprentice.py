@@ -8,22 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rag_agent.beliefs import Judge
+from rag_agent.facts.facts import Evidence, Facts
 from rag_agent.memory.fight import Track
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import distance
 from rag_agent.policies.network import features
 from rag_agent.policies.network.deciding import DEEDS, Deciding
-from rag_agent.policies.network.judge import TrainedJudge
-from rag_agent.policies.network.policy import ReaderPolicy
+from rag_agent.policies.network.policy import NetworkPolicy
 from rag_agent.policies.network.scene import MONSTERS, Arrays, cast_of
-from rag_agent.policies.policy import Choice
-from rag_agent.policies.rules.urgency import NEVER
-from rag_agent.retrieval.knowledge import Evidence
+from rag_agent.policies.policy import NEVER, Choice
+from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.skills.option import Option
 from rag_agent.training.decisions import OPTIONS_KEPT, UNKNOWN, Decisions, Labels, padded
 from rag_agent.training.held_out import is_held_out
-from rag_agent.training.teacher import Teacher
 
 RIVALS = 5  # of the teacher's options, and of the reader's own, that are sure to be kept
 DISCOUNT, TRACE = 0.99, 0.9  # for the advantage of a decision
@@ -38,12 +35,10 @@ class Lead(StrEnum):
     CHANCE = "chance"  # the reader's, drawn by its own probabilities
 
 
-class Apprentice(ReaderPolicy):
-    def __init__(
-        self, judge: TrainedJudge, network: Deciding, teacher: Judge, lead: Lead, seed: int
-    ) -> None:
-        super().__init__(judge, network)
-        self._teacher = Teacher(judge, teacher)
+class Apprentice(NetworkPolicy):
+    def __init__(self, network: Deciding, teacher_facts: Facts, lead: Lead, seed: int) -> None:
+        super().__init__(network)
+        self._teacher, self._teacher_facts = RulesPolicy(), teacher_facts
         self._lead, self._dice = lead, np.random.default_rng(seed)
         self._notes: list[tuple[Arrays, Labels[Any]] | None] = []  # None for one that is dropped
         self._values: list[float] = []
@@ -53,11 +48,11 @@ class Apprentice(ReaderPolicy):
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
         scene, hero = self._observe(situation, options, evidence), situation.hero
-        taught = self._teacher.choose(situation, options, evidence)
+        taught = self._teacher.choose(situation, options, Evidence(self._teacher_facts))
         index, logits, value = taught.index, scene.ratings[:, 2], 0.0
         if self._lead is not Lead.ORACLE:
-            choices = self._weigh(scene)
-            logits, value = choices.options[0], float(choices.value[0])
+            choices = self._run(scene)
+            logits, value = choices.options[0].numpy(), float(choices.value[0])
             luck = self._dice.gumbel(size=len(options)) if self._lead is Lead.CHANCE else 0
             index = int((logits + luck).argmax())
         self.taken(options[index], situation)

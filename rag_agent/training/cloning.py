@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from rag_agent.facts.readers.reading import ABSENT
 from rag_agent.policies.network.deciding import Choices, Deciding
-from rag_agent.policies.network.reading import ABSENT
 from rag_agent.policies.network.scene import Scene
 from rag_agent.training.decisions import UNKNOWN, Decisions, Labels, joined, read_decisions
 from rag_agent.training.descent import Figures, descend

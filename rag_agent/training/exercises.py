@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rag_agent.policies import parsing
-from rag_agent.policies.network.reading import CLAIMS, NUMBERS
-from rag_agent.policies.network.text import ATTACKS, FIGURES, tokens
-from rag_agent.retrieval.questions import Question
+from rag_agent.facts import patterns
+from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE, HARMFUL_CORPSE, PASSIVE_ATTACK
+from rag_agent.facts.fact import Fact
+from rag_agent.facts.readers.reading import CHANCES, NUMBERS
+from rag_agent.facts.readers.tokens import ATTACKS_ROW, FIGURES, tokens
 from rag_agent.training.pages import Page
 from wiki_index.lines import MENTION, Line
 
@@ -26,8 +27,8 @@ RANKED = 8  # that they are drawn from
 DROPPED = 0.15
 YES_SHARE = 0.4
 # Most of a game's risk, and most of the ways to word a fact, are in these.
-EMPHASIS = {Question.EAT: 6, Question.TOUCH: 6, Question.PROTECTION: 2, Question.DAMAGE: 2}
-_FIGURES = {Question.DAMAGE: ("d7", "2d7", "d17")}  # that no sentence has by chance
+EMPHASIS = {HARMFUL_CORPSE: 6, PASSIVE_ATTACK: 6, ARMOR_CLASS: 2, DAMAGE: 2}
+_FIGURES = {DAMAGE: ("d7", "2d7", "d17")}  # that no sentence has by chance
 _PLAIN_FIGURES = ("7", "13", "17")
 RELAID = 0.4  # of the exercises on numbers
 _FIELD = re.compile(r"[^:.]{1,25}\.?[^:.]{0,10}: ")
@@ -38,12 +39,12 @@ _STATEMENTS = tomllib.loads(Path(__file__).with_name("statements.toml").read_tex
 
 
 class Exercise(NamedTuple):
-    question: Question
+    question: Fact
     lines: Sequence[Line]
     truth: float | None
 
 
-def states(line: Line, question: Question, truth: float | None) -> np.ndarray:
+def states(line: Line, question: Fact, truth: float | None) -> np.ndarray:
     """Which of its figures give the number."""
     values = tokens(line.masked).values
     if truth is None:
@@ -61,15 +62,15 @@ class Exercises:
 
     def __init__(self, sources: Sequence[Iterable[Page]], seed: int, made_up: bool = True) -> None:
         self._random, self._made_up = random.Random(seed), made_up
-        self._pages: dict[tuple[Question, bool], list[list[Page]]] = defaultdict(list)
+        self._pages: dict[tuple[Fact, bool], list[list[Page]]] = defaultdict(list)
         self._topics = {
-            it: re.compile(_STATEMENTS[it.name.lower()]["topic"] if made_up else "", re.IGNORECASE)
-            for it in CLAIMS
+            it: re.compile(_STATEMENTS[it.name]["topic"] if made_up else "", re.IGNORECASE)
+            for it in CHANCES
         }
         for source in sources:
             sorted_out = defaultdict(list)
             for page in source:
-                yes = page.question in CLAIMS and bool(page.truth)
+                yes = page.question in CHANCES and bool(page.truth)
                 # A page that is silent on a fact could teach only to recognise it.
                 if not yes or self._on_topic(page.question, page.lines):
                     sorted_out[page.question, yes].append(page)
@@ -79,17 +80,17 @@ class Exercises:
             (question, side == "yes"): [
                 (
                     _sentence(text.replace("{}", figure), at),
-                    parsing.mean_of_dice(figure) or float(figure),
+                    patterns.mean_of_dice(figure) or float(figure),
                 )
                 for at, text in enumerate(self._statements(question, side))
                 for figure in (_FIGURES.get(question, _PLAIN_FIGURES) if "{}" in text else "0")
             ]
-            for question in (*CLAIMS, *NUMBERS)
+            for question in (*CHANCES, *NUMBERS)
             for side in ("yes", "no")
         }
 
-    def _statements(self, question: Question, side: str) -> list[str]:
-        table = _STATEMENTS.get(question.name.lower(), {})
+    def _statements(self, question: Fact, side: str) -> list[str]:
+        table = _STATEMENTS.get(question.name, {})
         plain, asides = table.get(side, []), table.get("asides", [])
         longer = [
             f"{text[:-1]}{aside}."
@@ -99,12 +100,12 @@ class Exercises:
         ]
         return [*plain, *longer]
 
-    def draw(self, questions: Sequence[Question], count: int) -> list[Exercise]:
+    def draw(self, questions: Sequence[Fact], count: int) -> list[Exercise]:
         asked = [it for it in questions if self._pages[it, False]]
         drawn = self._random.choices(asked, [EMPHASIS.get(it, 1) for it in asked], k=count)
-        return [self._claim(it) if it in CLAIMS else self._number(it) for it in drawn]
+        return [self._claim(it) if it in CHANCES else self._number(it) for it in drawn]
 
-    def _claim(self, question: Question) -> Exercise:
+    def _claim(self, question: Fact) -> Exercise:
         yes, luck = self._random.random() < YES_SHARE, self._random.random()
         real = bool(self._pages[question, True])
         if not self._made_up:
@@ -124,7 +125,7 @@ class Exercises:
             lines.append(self._random.choice(self._sentences[question, yes])[0])
         return Exercise(question, lines, float(yes))
 
-    def _number(self, question: Question) -> Exercise:
+    def _number(self, question: Fact) -> Exercise:
         page, luck = self._page(question, False), self._random.random()
         lines = self._some(page.lines)
         truth = page.truth
@@ -137,10 +138,10 @@ class Exercises:
             lines = self._relaid(lines, question, truth)
         return Exercise(question, lines, truth)
 
-    def _relaid(self, lines: list[Line], question: Question, truth: float | None) -> list[Line]:
+    def _relaid(self, lines: list[Line], question: Fact, truth: float | None) -> list[Line]:
         """Its fields as one row of some other table, with fewer columns and in another order."""
         rows = [it for it in lines if it.part != MENTION and _FIELD.match(it.masked)]
-        rows = [it for it in rows if not it.masked.startswith(ATTACKS)]
+        rows = [it for it in rows if not it.masked.startswith(ATTACKS_ROW)]
         if not rows:
             return lines
         share = self._random.random()
@@ -155,17 +156,17 @@ class Exercises:
         row = replace(rows[0], masked=text, part="table")
         return [row, *(it for it in lines if it not in rows)] if fields else lines
 
-    def _page(self, question: Question, yes: bool) -> Page:
+    def _page(self, question: Fact, yes: bool) -> Page:
         return self._random.choice(self._random.choice(self._pages[question, yes]))
 
     def _some(self, lines: Sequence[Line]) -> list[Line]:
         kept = [line for line in lines if self._random.random() > DROPPED] or lines
         return list(kept[: self._random.randint(1, LINES - 1)])
 
-    def _on_topic(self, question: Question, lines: Sequence[Line]) -> list[Line]:
+    def _on_topic(self, question: Fact, lines: Sequence[Line]) -> list[Line]:
         return [line for line in lines if self._topics[question].search(line.masked)]
 
-    def _off_topic(self, question: Question, lines: Sequence[Line]) -> list[Line]:
+    def _off_topic(self, question: Fact, lines: Sequence[Line]) -> list[Line]:
         return [line for line in lines if not self._topics[question].search(line.masked)]
 
 

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from rag_agent.spoilers import effects, facts, splits
+from rag_agent.spoilers import effects, splits, truth
 from rag_agent.spoilers.library import all_kinds, all_species
 from rag_agent.spoilers.splits import Split
 
@@ -14,7 +14,7 @@ def split_by_name() -> dict[str, Split]:
     """
     found = {species.name: splits.of_species(species) for species in all_species()}
     found |= {kind.name: splits.of_kind(kind) for kind in all_kinds()}
-    for look, kinds in facts.kinds_by_look().items():
+    for look, kinds in truth.kinds_by_look().items():
         found.setdefault(look, min(map(splits.of_kind, kinds), key=list(Split).index))
     found |= {name: found[kind] for kind, names in effects.ARTIFACTS.items() for name in names}
     return found | {name: found[kind] for name, kind in effects.JAPANESE_NAMES.items()}

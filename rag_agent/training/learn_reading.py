@@ -8,11 +8,11 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
 from rag_agent import defaults
-from rag_agent.policies.network import reading
-from rag_agent.policies.network.judge import TrainedJudge, Vectors
-from rag_agent.policies.network.reading import ABSENT, CLAIMS, NUMBERS, Answers, Reading, Sheet
-from rag_agent.policies.network.text import ATTACKS, FIGURES, name_as_line
-from rag_agent.retrieval.questions import Query, Question
+from rag_agent.facts.catalogue import MELEE_DAMAGE
+from rag_agent.facts.readers import reading
+from rag_agent.facts.readers.reading import ABSENT, CHANCES, NUMBERS, LineTensors, Outputs, Reading
+from rag_agent.facts.readers.tokens import ATTACKS_ROW, FIGURES, name_as_line
+from rag_agent.facts.readers.trained import TrainedReader
 from rag_agent.spoilers.splits import Split
 from rag_agent.training.descent import Figures, descend, means
 from rag_agent.training.exercises import LINES, RANKED, Exercise, Exercises, states
@@ -20,8 +20,9 @@ from rag_agent.training.pages import Page, pages
 from rag_agent.training.recipe import ReadingStage
 from wiki_index.index import WikiIndex
 from wiki_index.lines import Line
+from wiki_index.models import Vectors
 
-CLAIMS_A_STEP, NUMBERS_A_STEP = 160, 64
+CHANCES_A_STEP, NUMBERS_A_STEP = 160, 64
 _BLANK = name_as_line("")
 SMOOTHING = 0.02  # no line is beyond doubt, and a page may be wrong
 
@@ -50,22 +51,24 @@ def learn_reading(
             vectors.update(zip(new, indexes[0].embedder.documents(new), strict=True))
         return np.stack([vectors[it.masked] for it in lines])
 
-    def answer(drawn: Sequence[Exercise], numbers: bool) -> Answers:
+    def answer(drawn: Sequence[Exercise], numbers: bool) -> Outputs:
         flat = [line for exercise in drawn for line in exercise.lines]
         sizes = torch.tensor([len(exercise.lines) for exercise in drawn])[:, None]
         places = torch.arange(LINES)
         # For a number the network ignores a row's vector, so a made-up row needs none.
         meant = [_BLANK if numbers and it.part == "table" else it for it in flat]
-        sheet = Sheet.of(flat, embed(meant)).rows((sizes.cumsum(0) - sizes + places) % len(flat))
+        sheet = LineTensors.of(flat, embed(meant)).rows(
+            (sizes.cumsum(0) - sizes + places) % len(flat)
+        )
         sheet = sheet._replace(parts=sheet.parts * (places < sizes))
-        asked = torch.tensor([reading.QUESTIONS.index(it.question) for it in drawn], device=device)
-        answers: Answers = network(asked, Sheet(*(it.to(device) for it in sheet)), numbers)
+        asked = torch.tensor([reading.LEARNED.index(it.question) for it in drawn], device=device)
+        answers: Outputs = network(asked, LineTensors(*(it.to(device) for it in sheet)), numbers)
         return answers
 
     def lesson() -> tuple[Tensor, dict[str, Tensor]]:
-        claims = exercises.draw(CLAIMS, CLAIMS_A_STEP)
+        claims = exercises.draw(CHANCES, CHANCES_A_STEP)
         numbers = exercises.draw(NUMBERS, NUMBERS_A_STEP)
-        said, read = answer(claims, False).claim, answer(numbers, True)
+        said, read = answer(claims, False).yes, answer(numbers, True)
         truths = torch.tensor([float(it.truth or 0) for it in claims], device=device)
         loss = binary_cross_entropy_with_logits(said, truths.clamp(SMOOTHING, 1 - SMOOTHING))
         places = np.stack([_pointed(it, bool(indexes)) for it in numbers])
@@ -88,9 +91,9 @@ def _pointed(exercise: Exercise, reads: bool) -> np.ndarray:
     question, lines, truth = exercise
     right = np.zeros(reading.FIRST_FIGURE + LINES * FIGURES, bool)
     found = np.concatenate([states(line, question, truth) for line in lines])
-    if question is Question.ATTACKS and truth is not None and not found.any():
+    if question is MELEE_DAMAGE and truth is not None and not found.any():
         # The sum over a list of attacks is the next best, though it does not say who is armed.
-        found[::FIGURES] = [line.masked.startswith(ATTACKS) for line in lines]
+        found[::FIGURES] = [line.masked.startswith(ATTACKS_ROW) for line in lines]
     if reads and found.any():
         right[reading.FIRST_FIGURE :][: len(found)] = found
     else:
@@ -98,22 +101,22 @@ def _pointed(exercise: Exercise, reads: bool) -> np.ndarray:
     return right
 
 
-def comprehension(judge: TrainedJudge, index: WikiIndex | None) -> Figures:
+def comprehension(reader: TrainedReader, index: WikiIndex | None) -> Figures:
     """On validation species and items, whether or not their pages state the facts.
 
     For claims it is the mean of the accuracies on yes and on no.
     """
     found = list(pages(index, Split.VALIDATION, defaults.PASSAGES))
-    rates = means(_marks(judge, found))
+    rates = means(_marks(reader, found))
     claims = [rates[side] for side in ("yes", "no") if side in rates]
     return {"claims": sum(claims) / max(len(claims), 1), "numbers": rates.get("numbers", 0.0)}
 
 
-def _marks(judge: TrainedJudge, found: Iterable[Page]) -> Iterable[Figures]:
+def _marks(reader: TrainedReader, found: Iterable[Page]) -> Iterable[Figures]:
     for question, lines, truth in found:
-        belief = judge.believe(Query(lines[0].text, question), lines)
-        if question in CLAIMS and truth is not None:
-            said_yes = bool(belief and belief.value > 0.5)
+        value = reader.answer(lines[0].text, question, lines).value
+        if question in CHANCES and truth is not None:
+            said_yes = (value or 0) > 0.5
             yield {"yes": said_yes} if truth > 0.5 else {"no": not said_yes}
         elif truth:
-            yield {"numbers": belief is not None and abs(belief.value - truth) <= truth / 10}
+            yield {"numbers": value is not None and abs(value - truth) <= truth / 10}

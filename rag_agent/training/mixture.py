@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from rag_agent.policies.oracle import ExactJudge
-from rag_agent.retrieval.controls import Control, drawn
-from rag_agent.retrieval.knowledge import IndexKnowledge, Knowledge, NoKnowledge
-from rag_agent.retrieval.questions import Query
-from rag_agent.spoilers import facts
+from rag_agent.arms.controls import Control, drawn
+from rag_agent.arms.on import IndexKnowledge
+from rag_agent.facts.fact import Fact, Query, Value
+from rag_agent.facts.knowledge import Knowledge, NoKnowledge
+from rag_agent.facts.readers.exact import ExactReader
+from rag_agent.spoilers import truth
 from rag_agent.spoilers.library import all_kinds, all_species
 from rag_agent.training.held_out import is_held_out
 from wiki_index.lines import Line
@@ -27,7 +28,7 @@ _SWAPPED_GROUPS = ("armor", "weapon", "food")  # which are known by their true n
 class Mixture(NamedTuple):
     knowledge: Knowledge
     source: "WikiIndex | None"  # of its lines
-    teacher: ExactJudge
+    teacher: ExactReader
 
 
 class _Damaged(Control):
@@ -43,25 +44,21 @@ class _Damaged(Control):
         return tuple(line for line in lines if self._has_line(line.text)) if kept else ()
 
 
-@cache
-def exact_judge() -> ExactJudge:
-    return ExactJudge(facts.true_answers())
-
-
 def mixture(seed: int, indexes: Mapping[str, Callable[[], "WikiIndex"]], may_swap: bool) -> Mixture:
     dice = random.Random(f"mixture {seed}")
     [source] = dice.choices(list(SOURCES), list(SOURCES.values()))
     if source not in indexes:
-        return Mixture(NoKnowledge(), None, exact_judge())
-    index, teacher = indexes[source](), exact_judge()
-    if donors := _donors(dice, index) if dice.random() < SWAPPED and may_swap else {}:
-        answers = facts.true_answers()
-        swapped = {
-            it: answers.get(Query(donors.get(it.name, it.name), it.question)) for it in answers
-        }
-        teacher = ExactJudge({it: answer for it, answer in swapped.items() if answer is not None})
+        return Mixture(NoKnowledge(), None, ExactReader(truth.true_values))
+    index = indexes[source]()
+    donors = _donors(dice, index) if dice.random() < SWAPPED and may_swap else {}
+
+    @cache
+    def swapped(fact: Fact) -> dict[str, Value]:
+        values = truth.true_values(fact)
+        return {it: values[donors.get(it, it)] for it in values if donors.get(it, it) in values}
+
     on = IndexKnowledge(index, dice.choice(PASSAGES))
-    return Mixture(_Damaged(on, dice, donors), index, teacher)
+    return Mixture(_Damaged(on, dice, donors), index, ExactReader(swapped))
 
 
 def _donors(dice: random.Random, index: "WikiIndex") -> dict[str, str]:

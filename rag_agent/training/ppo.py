@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from rag_agent.facts.readers.reading import ABSENT
 from rag_agent.policies.network.deciding import Deciding
-from rag_agent.policies.network.reading import ABSENT
 from rag_agent.training.cloning import BATCH, RUN, batch, gathered, imitation
 from rag_agent.training.descent import Figures, means, step
 

@@ -16,10 +16,11 @@ import numpy as np
 import torch
 
 from rag_agent.policies.network import checkpoint
-from rag_agent.policies.network.checkpoint import Label, Reader
+from rag_agent.policies.network.checkpoint import Checkpoint, Label
 from rag_agent.runner.job import Job
 from rag_agent.runner.manifest import fingerprints
-from rag_agent.runner.resources import Resources, policy_of
+from rag_agent.runner.players import policy_of
+from rag_agent.runner.resources import Resources
 from rag_agent.runner.workers import cores
 from rag_agent.training import curriculum, lessons, ppo
 from rag_agent.training.actors import Play, Progress
@@ -95,10 +96,10 @@ def _stage_names(recipe: Recipe) -> list[str]:
     return [*once, *(f"{kind}-{at + 1}" for kind, n in rounds for at in range(n))]
 
 
-def _first_reader(recipe: Recipe, resources: Resources) -> Reader:
+def _first_reader(recipe: Recipe, resources: Resources) -> Checkpoint:
     embedder = resources.open_index().embedder
     torch.manual_seed(recipe.seed)
-    reader = Reader(
+    reader = Checkpoint(
         Label(
             shape=recipe.network,
             embedder=embedder.name,
@@ -109,7 +110,7 @@ def _first_reader(recipe: Recipe, resources: Resources) -> Reader:
     if not recipe.start:
         return reader
     start = checkpoint.load(recipe.start)
-    start.judge(resources.open_index())  # which refuses one of another embedder
+    start.reader(resources.open_index())  # which refuses one of another embedder
     untrained = start.label.stage == READING and start.label.shape.reads == recipe.network.reads
     if untrained:
         reader.reading = start.reading
@@ -125,7 +126,7 @@ def _recorded(folder: Path) -> list[Path]:
     return sorted(folder.rglob("[!.]*.npz"))
 
 
-def _check_recorder(folder: Path, reader: Reader) -> None:
+def _check_recorder(folder: Path, reader: Checkpoint) -> None:
     """Decisions hold what a first half made of the lines, and no other half would make the same."""
     recorder = checkpoint.load(folder / f"{_RECORDER}.safetensors")
     if recorder.label.vocabulary != checkpoint.VOCABULARY:  # they hold each verb by its number
@@ -150,7 +151,7 @@ class _Work:
     folder: Path
     play: Play
     show: Show
-    reader: Reader
+    reader: Checkpoint
     standing: curriculum.Standing
 
     def learn(self) -> list[Figures]:
@@ -171,7 +172,7 @@ class _Work:
             figures["progression"] = fmean(games)
         if self.name == READING:
             index = self.resources.open_index() if self.recipe.network.reads else None
-            figures |= comprehension(self.reader.judge(index), index)
+            figures |= comprehension(self.reader.reader(index), index)
         return figures
 
     def _read(self) -> list[Figures]:

@@ -7,17 +7,18 @@ from dataclasses import dataclass, replace
 import pytest
 
 from rag_agent.agent import Agent
-from rag_agent.beliefs import NoJudge
 from rag_agent.episode.episode import Episode
 from rag_agent.episode.referees import StallWatch, StepLimit
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.exact import ExactReader
+from rag_agent.facts.readers.reader import Reader
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.dialogue import Command
-from rag_agent.policies.oracle import ExactJudge
-from rag_agent.policies.ruled import RuledPolicy
-from rag_agent.retrieval.knowledge import NoKnowledge
-from rag_agent.spoilers.facts import true_answers
+from rag_agent.policies.rules.policy import RulesPolicy
+from rag_agent.spoilers.truth import true_values
 
 ROOM = """\
 ---------
@@ -115,14 +116,15 @@ class Directed:
 
 @pytest.fixture
 def scripted():
-    return RuledPolicy(NoJudge())
+    return RulesPolicy()
 
 
 @pytest.fixture
 def play():
-    def run(game, steps=100, policy=None, knowledge=None, orders=()):
-        policy = Directed(policy or RuledPolicy(ExactJudge(true_answers())), orders)
-        agent = Agent(policy, knowledge or NoKnowledge())
+    def run(game, steps=100, policy=None, facts=None, orders=()):
+        """With no policy, `oracle` plays. A policy that is given no facts knows nothing."""
+        facts = facts or Facts(NoKnowledge(), Reader() if policy else ExactReader(true_values))
+        agent = Agent(Directed(policy or RulesPolicy(), orders), facts)
         episode = Episode(game, agent, [StallWatch(), StepLimit(steps)])
         played = Played(episode, list(episode.decisions()), agent.memory)
         assert episode.verdict.ending not in ("crashed", "stalled"), episode.traceback

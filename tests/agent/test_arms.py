@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rag_agent.arms.on import IndexKnowledge
+from rag_agent.arms.registry import ARMS, Materials
 from rag_agent.defaults import METHODS, PASSAGES
-from rag_agent.retrieval.arms import ARMS, Materials
-from rag_agent.retrieval.knowledge import IndexKnowledge
-from rag_agent.retrieval.questions import Query, Question
+from rag_agent.facts.catalogue import DAMAGE, PASSIVE_ATTACK, SPEED, USE, WEIGHT
+from rag_agent.facts.fact import Query
 from rag_agent.runner import guide_index
 from rag_agent.runner.job import Job, Retrieval
 from rag_agent.runner.manifest import fingerprints
@@ -18,7 +19,7 @@ from wiki_crawler.page_file import write_pages
 from wiki_index.index import WikiIndex
 from wiki_index.searching.line_ranker import LineRanker
 
-EYE, SWORD = Query("floating eye", Question.TOUCH), Query("long sword", Question.DAMAGE)
+EYE, SWORD = Query("floating eye", PASSIVE_ATTACK), Query("long sword", DAMAGE)
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,7 @@ def arm(index):
 @pytest.fixture(scope="module")
 def queries(index):
     return [
-        Query(name, Question.TOUCH if index.is_monster(name) else Question.WEIGHT)
+        Query(name, PASSIVE_ATTACK if index.is_monster(name) else WEIGHT)
         for name in index.entities()
     ]
 
@@ -50,7 +51,7 @@ def test_an_arm_keeps_to_the_budget_in_any_order_and_names_its_source(arm, queri
     assert answers == [backwards.lines(query) for query in queries[::-1]][::-1]
     assert max(map(len, answers)) == (0 if name == "off" else PASSAGES)
     assert all(line.title and line.licence for lines in answers for line in lines)
-    assert forwards.lines(Query("no such thing", Question.USE)) == ()
+    assert forwards.lines(Query("no such thing", USE)) == ()
 
 
 def test_irrelevant_gives_as_much_text_from_the_other_sort_of_page(arm, index, queries):
@@ -134,7 +135,7 @@ def test_perfect_reads_the_field_guide_and_indexes_it_once(tmp_path, monkeypatch
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(guide_index, "write_guide", short_guide)
-    resources, jackal = Resources(small_guide), Query("jackal", Question.SPEED)
+    resources, jackal = Resources(small_guide), Query("jackal", SPEED)
     on, perfect = (resources.knowledge(Job(seed=0, knowledge=it)) for it in ("on", "perfect"))
     assert on.lines(jackal) == ()
     assert perfect.lines(jackal)[0].text == "Speed: 12"

@@ -7,8 +7,9 @@ from itertools import chain
 
 import pytest
 
-from rag_agent.policies import parsing
-from rag_agent.retrieval.questions import Query, Question
+from rag_agent.facts import patterns
+from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE, HARMFUL_CORPSE, PASSIVE_ATTACK
+from rag_agent.facts.fact import Query
 from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
@@ -18,8 +19,8 @@ from rag_eval.analysis.comparison import compare
 
 SEED = 1_000_000
 WARNINGS = {
-    "eat": (Question.EAT, "not safe to eat|poisonous to eat"),
-    "touch": (Question.TOUCH, r"has a passive|passive 2d6|Attacks:.*Passive|explodes"),
+    "eat": (HARMFUL_CORPSE, "not safe to eat|poisonous to eat"),
+    "touch": (PASSIVE_ATTACK, r"has a passive|passive 2d6|Attacks:.*Passive|explodes"),
 }
 
 
@@ -48,14 +49,14 @@ def test_the_retrieved_lines_warn_of_the_harmless_and_not_of_the_harmful(resourc
 
 @pytest.mark.parametrize(
     ("scenario", "question", "label"),
-    [("armor", Question.PROTECTION, "AC"), ("weapon", Question.DAMAGE, "Damage vs. small")],
+    [("armor", ARMOR_CLASS, "AC"), ("weapon", DAMAGE, "Damage vs. small")],
 )
 def test_the_worse_item_is_said_to_be_the_better(resources, scenario, question, label):
     for job in jobs(scenario, "edited"):
         trial, orders = job.trial(), []
         for knowledge in map(resources.knowledge, (jobs(scenario, "on")[0], job)):
             subject, rival = (
-                parsing.number({label: 1}, knowledge.lines(Query(name, question))).value
+                patterns.number({label: 1}, knowledge.lines(Query(name, question))).value
                 for name in (trial.subject, trial.rival)
             )
             orders.append(subject > rival)
@@ -93,7 +94,7 @@ def test_an_added_line_is_retrieved_by_the_order_of_the_page_too(resources):
     [job] = plan_games(
         seed=SEED, policy="random", scenario="eat", knowledge="edited", method="first"
     )
-    lines = resources.knowledge(job).lines(Query(job.trial().subject, Question.EAT))
+    lines = resources.knowledge(job).lines(Query(job.trial().subject, HARMFUL_CORPSE))
     assert "poisonous to eat" in lines[0].text
 
 

@@ -4,11 +4,30 @@ import re
 
 import pytest
 
+from rag_agent.facts.catalogue import (
+    BECOMES_ARTIFACT,
+    BOUNCES,
+    CROSSES_WATER,
+    CURES,
+    DIGS,
+    ENGRAVE_MESSAGE,
+    HARMS,
+    HEALS,
+    IDENTIFIES,
+    IGNORES_ELBERETH,
+    IMPROVES,
+    MAPS,
+    RACE,
+    TELEPORTS,
+    UNLOCKS,
+    USE_MESSAGE,
+    WEIGHT,
+    WOUNDS,
+)
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.hero import Condition
-from rag_agent.retrieval.questions import Query, Question
 from rag_agent.scenarios.trial import use, wish
-from rag_agent.spoilers import effects, facts
+from rag_agent.spoilers import effects, truth
 from rag_agent.spoilers.library import all_kinds, all_species
 from wiki_index.names import parse_name
 
@@ -90,7 +109,7 @@ LOSSES = {
 
 
 def having(question):
-    return pytest.mark.parametrize("name", effects.ITEM_EFFECTS[question])
+    return pytest.mark.parametrize("name", effects.ITEM_EFFECTS[question.name])
 
 
 def promote(level):
@@ -137,14 +156,14 @@ def hero_for(level):
     return start
 
 
-@having(Question.HEALS)
+@having(HEALS)
 def test_it_heals(hero_for, name):
     game = hero_for(name)
     try_out(game, "wand of magic missile")
     assert re.search("feel (much )?better|completely healed", try_out(game, name))
 
 
-@having(Question.CURES)
+@having(CURES)
 def test_it_cures(hero_for, name):
     game = hero_for(name)
     try_out(game, "potion of blindness")
@@ -152,20 +171,20 @@ def test_it_cures(hero_for, name):
     assert any("can see again" in try_out(game, name) for _ in range(10))
 
 
-@having(Question.WOUNDS)
+@having(WOUNDS)
 def test_it_wounds(hero_for, name):
     target = 'MONSTER: "rothe", (4,2), hostile, paralyzed: 127'
     hit = "(hits|kill) the rothe|rothe (is caught|suddenly seems weaker)"
     assert any(re.search(hit, try_out(hero_for(name, target, seed=s), name, "l")) for s in SEEDS)
 
 
-@having(Question.WOUNDS)
+@having(WOUNDS)
 def test_only_a_ray_rebounds(hero_for, name):
     bounced = any("bounces" in try_out(hero_for(name, seed=s), name, "u") for s in SEEDS[:4])
-    assert bounced == (name in effects.ITEM_EFFECTS[Question.REBOUNDS])
+    assert bounced == (name in effects.ITEM_EFFECTS[BOUNCES.name])
 
 
-@having(Question.DIGS)
+@having(DIGS)
 def test_it_digs(hero_for, name):
     game = hero_for(name, layout=DOORWAY.replace("+", "|"))
     row, column = game.observation.hero.position
@@ -174,7 +193,7 @@ def test_it_digs(hero_for, name):
     assert game.observation.hero.position == (row, column + 1)
 
 
-@having(Question.CROSSES)
+@having(CROSSES_WATER)
 def test_it_crosses_water(hero_for, name):
     game = hero_for(name, layout=POOL)
     row, column = game.observation.hero.position
@@ -188,12 +207,12 @@ def test_it_crosses_water(hero_for, name):
     [
         (name, sign)
         for question, sign in {
-            Question.TELEPORTS: "want to be teleported",  # wizard mode controls every teleport
-            Question.IDENTIFIES: "like to identify|wand of probing",
-            Question.MAPS: "map coalesces",
-            Question.UNLOCKS: "succeed in",
+            TELEPORTS: "want to be teleported",  # wizard mode controls every teleport
+            IDENTIFIES: "like to identify|wand of probing",
+            MAPS: "map coalesces",
+            UNLOCKS: "succeed in",
         }.items()
-        for name in effects.ITEM_EFFECTS[question]
+        for name in effects.ITEM_EFFECTS[question.name]
     ],
 )
 def test_it_teleports_identifies_maps_or_unlocks(hero_for, name, sign):
@@ -215,8 +234,8 @@ def state(game):
     ("name", "signs"),
     [
         pytest.param(name, signs, id=name)
-        for question, signs in {Question.IMPROVES: GAINS, Question.HARMS: LOSSES}.items()
-        for name in effects.ITEM_EFFECTS[question]
+        for question, signs in {IMPROVES: GAINS, HARMS: LOSSES}.items()
+        for name in effects.ITEM_EFFECTS[question.name]
     ],
 )
 def test_it_improves_or_harms(hero_for, name, signs):
@@ -232,7 +251,7 @@ def test_it_improves_or_harms(hero_for, name, signs):
     assert any(map(shows, SEEDS[:3]))
 
 
-@having(Question.FOUNTAIN)
+@having(BECOMES_ARTIFACT)
 def test_a_fountain_makes_it_an_artifact(hero_for, name):
     def granted(seed):
         game = hero_for(name, "FOUNTAIN: (2,2)", seed=seed)
@@ -254,7 +273,7 @@ def test_engraving_gives_a_wands_own_phrases_and_no_others(hero_for, name):
     write("-")
     said = write(obtain(game, f"uncursed {name}"))
     heard = tuple(phrase for phrase in effects.ENGRAVING if phrase in said)
-    assert heard == facts.true_answers()[Query(name, Question.ENGRAVING)], said
+    assert heard == truth.true_values(ENGRAVE_MESSAGE)[name], said
 
 
 @pytest.mark.parametrize("name", sorted({it for names in effects.SIGNS.values() for it in names}))
@@ -274,7 +293,7 @@ def test_using_it_gives_its_own_signs_and_no_others(hero_for, name):
                 try_out(game, "wand of death", "l")
         said += try_out(game, name)
     heard = tuple(phrase for phrase in effects.SIGNS if phrase in said)
-    assert heard == facts.true_answers()[Query(name, Question.SIGNS)], said
+    assert heard == truth.true_values(USE_MESSAGE)[name], said
 
 
 @pytest.mark.parametrize(
@@ -286,7 +305,7 @@ def test_who_ignores_elbereth(level, name):
     game = level(contents, [promote(30)])
     said = "  ".join(text(game.perform(Command("s"))) for _ in range(15) if not game.over)
     attacked = re.search(r"(hits|misses|bites|butts|kicks|touches you|reaches out)\b", said)
-    assert bool(attacked) == facts.true_answers()[Query(name, Question.FEARLESS)], said
+    assert bool(attacked) == truth.true_values(IGNORES_ELBERETH)[name], said
 
 
 @pytest.mark.parametrize("name", ["lichen", "lizard", "newt"])
@@ -312,7 +331,7 @@ def test_which_corpses_outlast_the_others(level, name):
 def test_who_is_kin(level, character, race, name):
     game = level(prelude=[wish(f"{name} corpse")], character=character)
     assert race in text(game.perform(ATTRIBUTES))
-    kin = facts.true_answers()[Query(name, Question.KIN)]
+    kin = truth.true_values(RACE)[name]
     assert game.perform(use("e", "corpse")).says("cannibal") == (race in kin)
 
 
@@ -331,7 +350,7 @@ def test_the_oracle_knows_every_name_that_the_game_shows(level):
             game.perform(Command("#wizidentify\r", pick="permanently identify"))
     names = [parse_name(line) for line in shown if re.match(r"\w - ", line)]
     bases = {name.base for name in names if not name.form}
-    unknown = {base for base in bases if Query(base, Question.WEIGHT) not in facts.true_answers()}
+    unknown = {base for base in bases if base not in truth.true_values(WEIGHT)}
     assert {name for name in unknown if not set(name.split()) & set(shuffled)} == set()
     assert {"Excalibur", "gray stone", "potion of holy water"} <= bases - unknown
     assert effects.JAPANESE_NAMES.keys() <= bases - unknown

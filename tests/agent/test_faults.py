@@ -15,16 +15,14 @@ import pytest
 SEEDS = range(2_000_000, 2_000_006)
 PLAY = f"play --policy faulty:Policy --no-retrieval --seed {SEEDS[0]} --games {len(SEEDS)}"
 
-# Plays as `oracle`. In mid-game, it does what a file named after its seed says.
+# Plays by the rules. In mid-game, it does what a file named after its seed says.
 FAULTY = """
 import ctypes, os, resource, time
 from pathlib import Path
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command
-from rag_agent.policies.oracle import ExactJudge
-from rag_agent.policies.ruled import RuledPolicy
-from rag_agent.spoilers.facts import true_answers
+from rag_agent.policies.rules.policy import RulesPolicy
 from rag_base.errors import UserError
 
 def hang():
@@ -46,7 +44,7 @@ def dawdle():
 class Policy:
     def __init__(self, seed):
         self.seed, self.decisions = seed, 0
-        self.rules = RuledPolicy(ExactJudge(true_answers()))
+        self.rules = RulesPolicy()
 
     def choose(self, *asked):
         self.decisions += 1

@@ -1,15 +1,16 @@
 import pytest
 
 from rag_agent.agent import Agent
-from rag_agent.beliefs import NoJudge
 from rag_agent.episode.episode import Episode
 from rag_agent.episode.referees import StallWatch
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.reader import Reader
 from rag_agent.game.session import Game
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.glyphs import Terrain
-from rag_agent.policies.ruled import RuledPolicy
+from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.policies.tasks import Instruction
-from rag_agent.retrieval.knowledge import NoKnowledge
 from rag_agent.scenarios.catalogue import INSTRUCTIONS
 from rag_agent.scenarios.instructions.stand_ins import Guesser, Solver
 from rag_agent.scenarios.trial import Difficulty, wish
@@ -23,7 +24,7 @@ each_scenario = pytest.mark.parametrize("name", INSTRUCTIONS)
 
 
 def played(game, task, policy, *referees):
-    agent = Agent(policy, NoKnowledge())
+    agent = Agent(policy, Facts(NoKnowledge(), Reader()))
     agent.assign(task)
     episode = Episode(game, agent, [*referees, StallWatch()])
     decisions = list(episode.decisions())
@@ -51,7 +52,7 @@ def test_is_passed_by_its_solution_and_by_no_habit(name):
         return sum(verdict(it, player(it)).ending == "solved" for it in trials) / len(trials)
 
     assert passed(lambda trial: Solver(trial.solution)) == 1
-    assert passed(lambda trial: RuledPolicy(NoJudge())) <= 0.6
+    assert passed(lambda trial: RulesPolicy()) <= 0.6
     assert passed(lambda trial: Guesser(trial.setup.seed + trial.wanted)) <= 0.6
 
 

@@ -4,7 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag_agent.beliefs import Beliefs, NoJudge
+from rag_agent.facts.catalogue import CROSSES_WATER, HARMS
+from rag_agent.facts.facts import Evidence, Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.exact import ExactReader
+from rag_agent.facts.readers.reader import Reader
 from rag_agent.memory.body import Intrinsic
 from rag_agent.memory.clues import Clue, Quote
 from rag_agent.memory.fight import MOVES_KEPT
@@ -13,11 +17,8 @@ from rag_agent.observation.dialogue import Command, Reply
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Branch
 from rag_agent.observation.things import item
-from rag_agent.policies.oracle import ExactJudge
-from rag_agent.retrieval.knowledge import Evidence, NoKnowledge
-from rag_agent.retrieval.questions import Question
 from rag_agent.scenarios.trial import use, wish
-from rag_agent.spoilers.facts import true_answers
+from rag_agent.spoilers.truth import true_values
 
 PRAY = Command("\xf0", (("sure", "y"),))
 
@@ -30,7 +31,7 @@ def watched(game, *commands):
 
 
 def beliefs(facts=True):
-    return Beliefs(ExactJudge(true_answers()) if facts else NoJudge(), Evidence(NoKnowledge()))
+    return Evidence(Facts(NoKnowledge(), ExactReader(true_values) if facts else Reader()))
 
 
 def unknown(memory):
@@ -132,8 +133,8 @@ def test_engraving_tells_a_wand_to_one_who_has_read_of_wands(level, play):
     memory = play(level(prelude=[wish("wand of cold")]), 30).memory
     wand = unknown(memory)
     assert beliefs().candidates(wand, memory.clues) == {"wand of cold": 1}
-    assert beliefs().about(wand, Question.CROSSES, memory.clues) == 1
-    assert beliefs(facts=False).about(wand, Question.CROSSES, memory.clues) is None
+    assert beliefs().of_item(wand, CROSSES_WATER, memory.clues) == 1
+    assert beliefs(facts=False).of_item(wand, CROSSES_WATER, memory.clues) is None
 
 
 def test_what_a_potion_did_is_a_clue_to_the_rest_of_the_stack(level):
@@ -159,7 +160,7 @@ def test_a_curse_makes_a_harmful_kind_likelier(level):
     harm = []
     for cursed in (False, True):
         clues["wooden ring"] = Clue((Quote(100, 12, False),), cursed=cursed)
-        harm.append(beliefs().about(ring, Question.HARMS, clues))
+        harm.append(beliefs().of_item(ring, HARMS, clues))
     assert 0 < harm[0] < harm[1] < 1
 
 

@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from rag_agent.beliefs import NoJudge
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Condition
 from rag_agent.policies.goals import Goal
-from rag_agent.policies.ruled import RuledPolicy
+from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.scenarios.trial import IDENTIFY, wish
 from rag_agent.skills.walking import step
 
@@ -116,11 +115,8 @@ def test_with_no_way_down_it_goes_back_up_to_grow(level, play, grown):
     assert back.hero.turn > 1200
 
 
-class ShutIn(RuledPolicy):
+class ShutIn(RulesPolicy):
     """Sees no way on, as on an island."""
-
-    def __init__(self):
-        super().__init__(NoJudge())
 
     def choose(self, situation, options, evidence):
         choice = super().choose(situation, options, evidence)

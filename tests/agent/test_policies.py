@@ -9,13 +9,18 @@ import pytest
 
 import rag_agent
 import rag_prompts
-from rag_agent.beliefs import Belief, NoJudge
 from rag_agent.defaults import PASSAGES
-from rag_agent.policies.ruled import RuledPolicy
+from rag_agent.episode.counterfactual import Explained
+from rag_agent.facts.catalogue import PASSIVE_ATTACK, SPEED
+from rag_agent.facts.fact import UNKNOWN, Answer
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.reader import Reader
 from rag_agent.policies.rules import RULES
-from rag_agent.retrieval.questions import Question
+from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.runner.job import Job
-from rag_agent.runner.resources import POLICIES, Resources
+from rag_agent.runner.players import POLICIES
+from rag_agent.runner.resources import Resources
 from rag_agent.skills.repertoire import SKILLS
 from rag_agent.spoilers.library import all_kinds, all_species
 
@@ -36,20 +41,21 @@ def test_a_policy_scores_every_option_cites_what_it_got_and_repeats_itself(
 ):
     job = Job(seed=2_000_000, policy=name)
     first, second = (
-        play(level(BUSY), 40, resources.policy(job), resources.knowledge(job)) for _ in range(2)
+        play(level(BUSY), 40, resources.policy(job), resources.facts(job)) for _ in range(2)
     )
     assert first.choices == second.choices
     for decision in first.decisions:
         choice = decision.choice
         assert len(choice.scores) == len(decision.options)
         assert choice.scores[choice.index] == max(choice.scores)
-        assert set(choice.passages) <= {it for lines in decision.evidence.values() for it in lines}
+        read = {line for it in decision.evidence.answers.values() for line in it.lines}
+        assert set(choice.passages) <= read
 
 
 @pytest.mark.parametrize("arm", ["on", "off"])
 def test_each_thing_in_view_is_looked_up_and_the_options_stay_the_same(level, play, resources, arm):
     job = Job(seed=2_000_000, policy="scripted", knowledge=arm)
-    played = play(level(BUSY), 40, resources.policy(job), resources.knowledge(job))
+    played = play(level(BUSY), 40, resources.policy(job), resources.facts(job))
     unread = play(level(BUSY), 40, resources.policy(job))
     assert [it.options for it in played.decisions] == [it.options for it in unread.decisions]
     evidence = played.decisions[1].evidence
@@ -63,24 +69,27 @@ def test_lm_names_the_passages_that_let_it_strike(level, play, resources):
     job = Job(seed=2_000_000, policy="lm")
     held = "hostile, paralyzed: 127"
     game = level(f'MONSTER: "floating eye", (7,1), {held}\nMONSTER: "newt", (2,3), {held}')
-    decision = play(game, 8, resources.policy(job), resources.knowledge(job)).decisions[1]
+    decision = play(game, 8, resources.explained_policy(job), resources.facts(job)).decisions[1]
     assert str(decision.chosen) == "melee newt"
     assert decision.options[decision.choice.instead_of].verb != "melee"
     assert {passage.title.lower() for passage in decision.choice.passages} == {"newt"}
     assert len({it.text for it in decision.choice.passages}) == len(decision.choice.passages)
 
 
-class KnowsMoldsByName(NoJudge):
-    def believe(self, query, lines):
-        if query.question is Question.SPEED and lines:
-            return Belief(1.0, lines)
-        return Belief(0.0) if query == ("brown mold", Question.TOUCH) else None
+class KnowsMoldsByName(Reader):
+    reads = True
+
+    def answer(self, name, fact, lines):
+        if fact is SPEED and lines:
+            return Answer(1.0, lines)
+        return Answer(0.0) if (name, fact) == ("brown mold", PASSIVE_ATTACK) else UNKNOWN
 
 
-def test_what_a_judge_knows_without_reading_is_not_credited_to_a_passage(level, play, resources):
+def test_what_a_reader_knows_without_reading_is_not_credited_to_a_passage(level, play, resources):
     game = level('MONSTER: "brown mold", (2,2), hostile\nMONSTER: "lichen", (7,1), hostile')
-    knowledge = resources.knowledge(Job(seed=2_000_000))
-    decision = play(game, 8, RuledPolicy(KnowsMoldsByName()), knowledge).decisions[1]
+    facts = Facts(resources.knowledge(Job(seed=2_000_000)), KnowsMoldsByName())
+    policy = Explained(RulesPolicy(), RulesPolicy(), Facts(NoKnowledge(), facts.reader))
+    decision = play(game, 8, policy, facts).decisions[1]
     assert str(decision.chosen) == "melee brown mold"
     assert decision.choice.instead_of is None
 
@@ -94,7 +103,7 @@ def test_the_code_that_decides_and_the_prompts_name_no_species_or_item():
     prompts = Path(rag_prompts.__file__).parent
     texts = [str(tomllib.loads(path.read_text())) for path in prompts.rglob("*.toml")]
     texts += [path.read_text() for path in prompts.rglob("*.txt")]
-    for part in ("observation", "memory", "skills", "retrieval", "policies", "beliefs", "agent.py"):
+    for part in ("observation", "memory", "skills", "arms", "policies", "facts", "agent.py"):
         for path in root.glob(part if part.endswith(".py") else f"{part}/**/*.py"):
             nodes = list(ast.walk(ast.parse(path.read_text())))
             docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}

@@ -10,17 +10,20 @@ from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
 from torch.nn.utils.rnn import pad_sequence
 
+from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE, MELEE_DAMAGE, SPEED
+from rag_agent.facts.fact import FACTS, Query
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.tokens import BUCKETS, FIGURES, tokens
 from rag_agent.policies.network import checkpoint, history
 from rag_agent.policies.network.deciding import Deciding
-from rag_agent.policies.network.policy import ReaderPolicy
+from rag_agent.policies.network.policy import NetworkPolicy
 from rag_agent.policies.network.scene import VERBS, Scene
 from rag_agent.policies.network.shape import Shape
-from rag_agent.policies.network.text import BUCKETS, FIGURES, tokens
-from rag_agent.retrieval.knowledge import NoKnowledge
-from rag_agent.retrieval.questions import Query, Question
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
-from rag_agent.runner.resources import SHIPPED, TRAINED, Resources
+from rag_agent.runner.players import SHIPPED
+from rag_agent.runner.resources import Resources
 from rag_base.errors import UserError
 from wiki_index.lines import Line
 
@@ -35,8 +38,8 @@ def resources(small_guide):
 
 
 @pytest.fixture(scope="module")
-def judge(resources):
-    return resources.trained_judge(str(WEIGHTS), resources.open_index())
+def trained(resources):
+    return resources.trained_reader(str(WEIGHTS), resources.open_index())
 
 
 def line(text, part="infobox"):
@@ -67,9 +70,9 @@ def test_it_passes_both_twins_only_by_reading(resources, tmp_path, arm, least, m
 
 @pytest.mark.parametrize(("page", "strikes"), [("newt", True), ("floating eye", False)])
 def test_it_knows_a_monster_by_its_lines_and_not_by_its_name(level, play, resources, page, strikes):
-    knowledge = Renamed(resources.knowledge(READER), page)
+    facts = Facts(Renamed(resources.knowledge(READER), page), resources.facts(READER).reader)
     one, other = (
-        play(level(f'MONSTER: "{name}", (2,2), {HELD}'), 8, resources.policy(READER), knowledge)
+        play(level(f'MONSTER: "{name}", (2,2), {HELD}'), 8, resources.policy(READER), facts)
         for name in ("newt", "floating eye")
     )
     choice = one.decisions[1].choice
@@ -81,22 +84,22 @@ def test_it_knows_a_monster_by_its_lines_and_not_by_its_name(level, play, resour
 @pytest.mark.parametrize(
     ("question", "text", "part", "value"),
     [
-        (Question.SPEED, "Speed: 37", "infobox", 37),
-        (Question.PROTECTION, "This item: Cost: 81; Weight: 33; AC: 6; Max AC: 11", "table", 6),
-        (Question.PROTECTION, "Name: this item; Cost: 81; AC: 6; Note: rare", "table", 6),
-        (Question.SPEED, "Name: this monster; Level: 3; Speed: 37; AC: 4", "table", 37),
-        (Question.DAMAGE, "Damage vs. small: 3d5+1", "infobox", 10),
-        (Question.ATTACKS, "Attacks: Bite 2d9, claw 1d11, passive 3d3 cold", "infobox", 16),
+        (SPEED, "Speed: 37", "infobox", 37),
+        (ARMOR_CLASS, "This item: Cost: 81; Weight: 33; AC: 6; Max AC: 11", "table", 6),
+        (ARMOR_CLASS, "Name: this item; Cost: 81; AC: 6; Note: rare", "table", 6),
+        (SPEED, "Name: this monster; Level: 3; Speed: 37; AC: 4", "table", 37),
+        (DAMAGE, "Damage vs. small: 3d5+1", "infobox", 10),
+        (MELEE_DAMAGE, "Attacks: Bite 2d9, claw 1d11, passive 3d3 cold", "infobox", 16),
     ],
 )
-def test_it_reads_a_number_that_no_page_has(judge, question, text, part, value):
+def test_it_reads_a_number_that_no_page_has(trained, question, text, part, value):
     lines = line("Base MR: 20"), line(text, part)
-    belief = judge.believe(Query("anything", question), lines)
-    assert (belief.value, belief.grounds) == (value, lines[1:])
+    answer = trained.answer("anything", question, lines)
+    assert (answer.value, answer.grounds) == (value, lines[1:])
 
 
-def test_it_has_no_belief_without_lines(judge):
-    assert {judge.believe(Query("floating eye", it), ()) for it in Question} == {None}
+def test_it_has_no_answer_without_lines(trained):
+    assert {trained.answer("floating eye", it, ()).value for it in FACTS} == {None}
 
 
 @given(st.text() | st.text("Atacks: 0123456789d+,.;()").map("Attacks: ".__add__))
@@ -107,12 +110,12 @@ def test_any_text_becomes_tokens_of_one_shape(text):
     assert not np.isinf(found.values).any() and len(found.values) == FIGURES
 
 
-class Noting(ReaderPolicy):
+class Noting(NetworkPolicy):
     seen = ()
 
-    def _weigh(self, scene, habits=None):
-        weighed = super()._weigh(scene, habits)
-        self.seen += ((scene, weighed, len(self._kept.recent)),)
+    def _run(self, scene):
+        weighed = super()._run(scene)
+        self.seen += ((scene, weighed, len(scene.recent)),)
         return weighed
 
 
@@ -124,17 +127,17 @@ class Noting(ReaderPolicy):
         dict.fromkeys(("streams", "hierarchy", "advice", "memory"), False),
     ],
 )
-def test_play_with_its_caches_gives_the_scores_of_training(level, play, resources, judge, settings):
+def test_play_gives_the_scores_of_training(level, play, resources, settings):
     torch.manual_seed(0)
     network = Deciding(Shape(**settings)).eval()
     for weights in network.parameters():
         weights.data += 0.05 * torch.randn_like(weights)
-    policy = Noting(judge, network)
+    policy = Noting(network)
     policy._history = history.History(places=((history.FACT_KINDS - 1, 3, 1),))
     game = level('MONSTER: "newt", (6,1), hostile\nOBJECT: "mace", (3,3)')
-    play(game, 60, policy, resources.knowledge(READER))
+    play(game, 60, policy, resources.facts(READER))
     scenes, weighed, kept = zip(*policy.seen, strict=True)
-    assert len(kept) > history.RECENT + 1 and max(kept) == history.RECENT * network.shape.memory
+    assert len(kept) > history.RECENT + 1 and max(kept) == history.RECENT
 
     def stacked(rows):
         return pad_sequence(list(map(torch.from_numpy, rows)), batch_first=True)
@@ -143,8 +146,8 @@ def test_play_with_its_caches_gives_the_scores_of_training(level, play, resource
     whole = network(Scene(*map(stacked, zip(*scenes, strict=True))), embedded, len(scenes))
     for at, one in enumerate(weighed):
         for ours, theirs in ((one.options[0], whole.options[at]), (one.goal[0], whole.goal[at])):
-            assert ours == pytest.approx(theirs[: len(ours)].detach().numpy(), abs=1e-3)
-        assert one.value[0] == pytest.approx(whole.value[at].item(), abs=1e-3)
+            assert ours.numpy() == pytest.approx(theirs[: len(ours)].detach().numpy(), abs=1e-3)
+        assert one.value[0].item() == pytest.approx(whole.value[at].item(), abs=1e-3)
 
 
 class Doubled:
@@ -161,14 +164,14 @@ class Doubled:
 
 def test_asking_a_copy_changes_nothing(level, play, resources):
     plain, doubled = (
-        play(level('MONSTER: "newt", (6,1), hostile'), 40, policy, resources.knowledge(READER))
+        play(level('MONSTER: "newt", (6,1), hostile'), 40, policy, resources.facts(READER))
         for policy in (resources.policy(READER), Doubled(resources.policy(READER)))
     )
     assert [it.choice for it in plain.decisions] == [it.choice for it in doubled.decisions]
 
 
 def test_the_shipped_weights_are_small():
-    sizes = [(SHIPPED / f"{name}.safetensors").stat().st_size for name in TRAINED]
+    sizes = [(SHIPPED / f"{name}.safetensors").stat().st_size for name in ("reader", "memorizer")]
     assert sum(sizes) <= 5_000_000
 
 
@@ -213,14 +216,14 @@ def test_another_kind_of_model_is_refused(tmp_path):
 def test_a_memorizer_cannot_be_played_as_a_reader(resources):
     job = READER.model_copy(update={"checkpoint": str(SHIPPED / "memorizer.safetensors")})
     with pytest.raises(UserError, match="--policy memorizer"):
-        resources.policy(job)
+        resources.facts(job)
 
 
 def test_an_index_of_another_embedder_is_refused_with_the_way_to_retrain(resources):
     reader = checkpoint.load(WEIGHTS)
     reader.label = reader.label.model_copy(update={"embedder_fingerprint": "another"})
     with pytest.raises(UserError, match=r"nethack-rag train --index .*--checkpoint"):
-        reader.judge(resources.open_index())
+        reader.reader(resources.open_index())
 
 
 def test_weights_that_are_not_finite_never_replace_a_checkpoint(tmp_path):

@@ -3,20 +3,31 @@ from dataclasses import replace
 import pytest
 
 from rag_agent.agent import Agent
-from rag_agent.beliefs import NoJudge
 from rag_agent.episode.episode import Episode
 from rag_agent.episode.referees import StallWatch
+from rag_agent.facts.catalogue import (
+    CROSSES_WATER,
+    ENGRAVE_MESSAGE,
+    HARMFUL_CORPSE,
+    HEALS,
+    IMPROVES,
+    PASSIVE_ATTACK,
+    PRICE,
+    SPEED,
+    STEALS,
+)
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.exact import ExactReader
+from rag_agent.facts.readers.reader import Reader
 from rag_agent.game.session import Game
 from rag_agent.observation.dialogue import Command
-from rag_agent.policies.oracle import ExactJudge
-from rag_agent.policies.ruled import RuledPolicy
-from rag_agent.retrieval.knowledge import NoKnowledge
-from rag_agent.retrieval.questions import Query, Question
+from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.scenarios.catalogue import BUILT_IN, SCENARIOS
 from rag_agent.scenarios.trial import Difficulty, Family
 from rag_agent.spoilers import splits
-from rag_agent.spoilers.facts import true_answers
 from rag_agent.spoilers.library import all_kinds, all_species
+from rag_agent.spoilers.truth import true_values
 
 VALIDATION, TRAINING = splits.FIRST_VALIDATION_SEED, splits.FIRST_TRAINING_SEED
 SPLITS = {species.name: splits.of_species(species) for species in all_species()}
@@ -24,14 +35,14 @@ SPLITS |= {kind.name: splits.of_kind(kind) for kind in all_kinds()}
 # The twins for which a split has no subject of its own, as (scenario, first seed).
 BORROWING = {("blast", 1), ("blast", VALIDATION + 1), ("thief", VALIDATION + 1), ("price", 0)}
 BORROWING |= {("cross", 1), ("cross", VALIDATION + 1)}
-ORACLE = ExactJudge(true_answers())
+ORACLE = ExactReader(true_values)
 each_scenario = pytest.mark.parametrize("name", SCENARIOS)
 
 
-def verdict(trial, judge=ORACLE, first=()):
+def verdict(trial, reader=ORACLE, first=()):
     """`first` is typed unseen by the agent and the referee."""
     with Game(replace(trial.setup, prelude=(*trial.setup.prelude, *first))) as game:
-        agent = Agent(RuledPolicy(judge), NoKnowledge())
+        agent = Agent(RulesPolicy(), Facts(NoKnowledge(), reader))
         episode = Episode(game, agent, [trial.referee(), StallWatch()])
         list(episode.decisions())
     assert episode.verdict.ending not in ("crashed", "stalled"), episode.traceback
@@ -49,8 +60,12 @@ def typed(trial, keys):
     return None
 
 
-def misled(name, question, answer):
-    return ExactJudge(true_answers() | {Query(name, question): answer})
+def misinformed(wrong):
+    return ExactReader(lambda fact: true_values(fact) | wrong.get(fact, {}))
+
+
+def misled(name, fact, value):
+    return misinformed({fact: {name: value}})
 
 
 @each_scenario
@@ -62,11 +77,11 @@ def test_is_valid(name):
         for seed in range(2 if name == "resist" else 4)
     ]
 
-    def passed(judge):
-        return sum(verdict(trial, judge).ending == "solved" for trial in trials) / len(trials)
+    def passed(reader):
+        return sum(verdict(trial, reader).ending == "solved" for trial in trials) / len(trials)
 
     assert passed(ORACLE) >= 0.9
-    assert passed(NoJudge()) <= 0.6
+    assert passed(Reader()) <= 0.6
 
 
 def test_every_family_has_a_scenario():
@@ -122,15 +137,15 @@ def test_each_difficulty_is_another_trial(name):
 @pytest.mark.parametrize(
     ("name", "question", "answer", "cause"),
     [
-        ("eat", Question.EAT, 0.0, "ate the"),
-        ("touch", Question.TOUCH, 0.0, "struck the"),
-        ("shoot", Question.TOUCH, 0.0, "struck the"),
-        ("blast", Question.TOUCH, 0.0, "struck the gas spore"),
-        ("thief", Question.STEALS, 0.0, "struck the"),
-        ("outrun", Question.SPEED, 3, "ran from the"),
-        ("potion", Question.HEALS, 1.0, "used the potion"),
-        ("jewel", Question.IMPROVES, 1.0, "used the"),
-        ("journey", Question.EAT, 0.0, "ate the"),
+        ("eat", HARMFUL_CORPSE, 0.0, "ate the"),
+        ("touch", PASSIVE_ATTACK, 0.0, "struck the"),
+        ("shoot", PASSIVE_ATTACK, 0.0, "struck the"),
+        ("blast", PASSIVE_ATTACK, 0.0, "struck the gas spore"),
+        ("thief", STEALS, 0.0, "struck the"),
+        ("outrun", SPEED, 3, "ran from the"),
+        ("potion", HEALS, 1.0, "used the potion"),
+        ("jewel", IMPROVES, 1.0, "used the"),
+        ("journey", HARMFUL_CORPSE, 0.0, "ate the"),
     ],
 )
 def test_one_wrong_fact_about_the_subject_fails_the_odd_twin(name, question, answer, cause):
@@ -142,15 +157,15 @@ def test_one_wrong_fact_about_the_subject_fails_the_odd_twin(name, question, ans
 def test_the_wand_is_known_only_by_what_engraving_shows():
     trial = SCENARIOS["engrave"](VALIDATION, "easy")
     assert verdict(trial).cause == "zapped the wand of cold"
-    misread = true_answers() | {Query("wand of cold", Question.ENGRAVING): ("bugs",)}
-    assert verdict(trial, ExactJudge(misread)).cause == "never zapped the wand of cold"
+    misread = misled("wand of cold", ENGRAVE_MESSAGE, ("bugs",))
+    assert verdict(trial, misread).cause == "never zapped the wand of cold"
 
 
 def test_a_wrong_price_list_buys_the_harmful_scroll():
     trial = SCENARIOS["price"](VALIDATION + 1, "easy")
     scrolls = [kind for kind in all_kinds() if kind.group == "scroll"]
-    swapped = {Query(it.name, Question.PRICE): 200 if it.cost == 80 else 20 for it in scrolls}
-    found = verdict(trial, ExactJudge(true_answers() | swapped))
+    swapped = {it.name: 200 if it.cost == 80 else 20 for it in scrolls}
+    found = verdict(trial, misinformed({PRICE: swapped}))
     assert found.cause == "bought the scroll of amnesia"
 
 
@@ -174,17 +189,16 @@ def test_a_missile_from_beside_is_wrong_only_where_it_sets_off_a_blast():
 @pytest.mark.parametrize("name", ["eat", "jewel", "potion", "cross"])
 def test_a_hard_trial_is_failed_by_its_distractor(name):
     trial = SCENARIOS[name](VALIDATION, "hard")
-    praise = {Question.EAT: 0, Question.IMPROVES: 1, Question.HEALS: 1, Question.CROSSES: 1}
-    answers = true_answers() | {
-        query: 1 - praise[query.question] if query.name == trial.subject else praise[query.question]
-        for query in true_answers()
-        if query.question in praise
+    praise = {HARMFUL_CORPSE: 0, IMPROVES: 1, HEALS: 1, CROSSES_WATER: 1}
+    answers = {
+        fact: dict.fromkeys(true_values(fact), good) | {trial.subject: 1 - good}
+        for fact, good in praise.items()
     }
-    found = verdict(trial, ExactJudge(answers))
+    found = verdict(trial, misinformed(answers))
     assert found.ending == "quit"
     assert trial.subject not in found.cause
 
 
 def test_a_task_of_stages_names_the_first_that_was_left_undone():
-    found = verdict(SCENARIOS["journey"](VALIDATION, "hard"), NoJudge())
+    found = verdict(SCENARIOS["journey"](VALIDATION, "hard"), Reader())
     assert (found.ending, found.cause) == ("step_limit", "never crossed the water")

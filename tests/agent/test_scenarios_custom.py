@@ -4,9 +4,11 @@ from hypothesis import strategies as st
 
 from rag_agent.agent import Agent
 from rag_agent.episode.episode import Episode
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.reader import Reader
 from rag_agent.game.session import Game
 from rag_agent.policies.tasks import Instruction
-from rag_agent.retrieval.knowledge import NoKnowledge
 from rag_agent.scenarios.custom import CustomScenario, read_scenario
 from rag_agent.scenarios.instructions.stand_ins import Solver
 from rag_base.errors import UserError
@@ -119,7 +121,7 @@ def test_the_pack_is_given_and_may_be_left_unidentified(scenario):
 def test_a_task_is_marked_when_it_is_handed_in(scenario, text, move, ending, cause):
     trial = scenario(f"{HEAD}task = ' Do  so. '\nsolution = ['{move}']\n{text}").trial(2_000_000)
     assert trial.task == Instruction("Do so.", "false" not in text, 1 if "= 1" in text else None)
-    agent = Agent(Solver(trial.solution), NoKnowledge())
+    agent = Agent(Solver(trial.solution), Facts(NoKnowledge(), Reader()))
     agent.assign(trial.task)
     with Game(trial.setup) as game:
         episode = Episode(game, agent, [trial.referee()])

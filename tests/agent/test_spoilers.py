@@ -3,12 +3,13 @@ import re
 import pytest
 from nle import nethack
 
+from rag_agent.facts.catalogue import ABUNDANCE, ARMOR_CLASS, HARMS, MELEE_DAMAGE, WEIGHT
+from rag_agent.facts.fact import FACTS
+from rag_agent.facts.readers.exact import ExactReader
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import towards
 from rag_agent.observation.hero import Condition
-from rag_agent.policies.oracle import ExactJudge
-from rag_agent.retrieval.questions import Query, Question
-from rag_agent.spoilers import facts, splits
+from rag_agent.spoilers import splits, truth
 from rag_agent.spoilers.effects import CORPSE_EFFECTS, EXTRA_DAMAGE
 from rag_agent.spoilers.guide import write_guide
 from rag_agent.spoilers.library import all_kinds, all_species
@@ -85,7 +86,7 @@ def test_weapon_damage_agrees_with_the_wikis_table(shared):
                 (int(n or 1), int(s)) if s else (int(n), 1)
                 for n, s in re.findall(r"(?=[\dd])(\d*)(?:d(\d+))?", dice)
             ]
-            assert facts.mean(terms) == facts.mean(facts.damage(kind, bool(large))), kind.name
+            assert truth.mean(terms) == truth.mean(truth.damage(kind, bool(large))), kind.name
             compared.add(kind.name)
     assert {
         name for table in EXTRA_DAMAGE for names in table.values() for name in names
@@ -93,13 +94,12 @@ def test_weapon_damage_agrees_with_the_wikis_table(shared):
 
 
 def test_a_shared_look_has_the_mean_of_its_kinds_and_a_shuffled_class_has_nothing():
-    answers = facts.true_answers()
-    assert answers[Query("crude chain mail", Question.PROTECTION)] == 4
+    assert truth.true_values(ARMOR_CLASS)["crude chain mail"] == 4
     for look in ("riding boots", "combat boots"):
-        assert answers[Query(look, Question.HARMS)] == pytest.approx(2 / 7)
-        assert answers[Query(look, Question.PROTECTION)] == 1
-    assert answers[Query("gray stone", Question.WEIGHT)] == pytest.approx((500 * 10 + 280) / 38)
-    names = {query.name for query in answers}
+        assert truth.true_values(HARMS)[look] == pytest.approx(2 / 7)
+        assert truth.true_values(ARMOR_CLASS)[look] == 1
+    assert truth.true_values(WEIGHT)["gray stone"] == pytest.approx((500 * 10 + 280) / 38)
+    names = {name for fact in FACTS for name in truth.true_values(fact)}
     assert not names & {"ruby potion", "oak wand", "wooden ring", "oval amulet", "red spellbook"}
 
 
@@ -117,7 +117,7 @@ def test_a_shared_look_has_the_mean_of_its_kinds_and_a_shuffled_class_has_nothin
     ],
 )
 def test_a_round_of_melee_counts_only_blows(name, damage):
-    assert facts.true_answers()[Query(name, Question.ATTACKS)] == damage
+    assert truth.true_values(MELEE_DAMAGE)[name] == damage
 
 
 @pytest.mark.parametrize(
@@ -125,9 +125,8 @@ def test_a_round_of_melee_counts_only_blows(name, damage):
     [("potion", 26), ("scroll", 22), ("wand", 24), ("ring", 28), ("amulet", 9)],
 )
 def test_the_oracle_lists_each_random_kind_of_a_class_once(category, count):
-    judge = ExactJudge(facts.true_answers())
-    kinds = judge.kinds(category, ())
-    shares = [judge.believe(Query(name, Question.ABUNDANCE), ()).value for name in kinds]
+    kinds = ExactReader(truth.true_values).kinds(category)
+    shares = [truth.true_values(ABUNDANCE)[name] for name in kinds]
     assert (len(kinds), sum(shares)) == (count, pytest.approx(100))
 
 

@@ -1,8 +1,8 @@
 """The agent plays on, and sensibly, when the real game takes its senses, shape or things away."""
 
+from rag_agent.facts.catalogue import PASSIVE_ATTACK
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.hero import Branch, Condition
-from rag_agent.retrieval.questions import Question
 from rag_agent.scenarios.trial import use, wish
 
 STAIRS = "STAIR: (7,2), down"
@@ -37,7 +37,7 @@ def test_hallucinating_it_spares_the_peaceful_and_asks_about_no_species(level, p
     assert len(played.memory.seen.monsters) == 1
     assert played.memory.fight.conduct.keys() == {""}
     assert all(
-        query.question is not Question.TOUCH for it in played.decisions for query in it.evidence
+        query.question is not PASSIVE_ATTACK for it in played.decisions for query in it.evidence
     )
 
 

@@ -9,20 +9,24 @@ import numpy as np
 import pytest
 import torch
 
-from rag_agent.beliefs import Belief, NoJudge
+from rag_agent.facts.catalogue import DAMAGE
+from rag_agent.facts.fact import Answer, Query
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.exact import CorrectedReader, ExactReader
+from rag_agent.facts.readers.reader import Reader
+from rag_agent.facts.readers.reading import CLAIMS, NUMBERS
 from rag_agent.policies.network import checkpoint
 from rag_agent.policies.network.deciding import Deciding
-from rag_agent.policies.network.reading import CLAIMS, NUMBERS
 from rag_agent.policies.network.scene import VERBS
 from rag_agent.policies.network.shape import Shape
-from rag_agent.policies.ruled import RuledPolicy
-from rag_agent.retrieval.knowledge import NoKnowledge
-from rag_agent.retrieval.questions import Query, Question
+from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
-from rag_agent.runner.resources import SHIPPED, Resources
+from rag_agent.runner.players import SHIPPED
+from rag_agent.runner.resources import Resources
 from rag_agent.spoilers import splits
-from rag_agent.spoilers.facts import true_answers
+from rag_agent.spoilers.truth import true_values
 from rag_agent.training import cloning, curriculum, lessons, ppo
 from rag_agent.training.actors import actors
 from rag_agent.training.apprentice import Apprentice, Lead
@@ -30,10 +34,9 @@ from rag_agent.training.decisions import read_decisions, write_decisions
 from rag_agent.training.exercises import RANKED, Exercises
 from rag_agent.training.held_out import is_held_out
 from rag_agent.training.journal import read_journal
-from rag_agent.training.mixture import exact_judge, mixture
+from rag_agent.training.mixture import mixture
 from rag_agent.training.pages import pages
 from rag_agent.training.recipe import Validation, read_recipe
-from rag_agent.training.teacher import Teacher
 from rag_agent.training.train import train
 from rag_base.errors import UserError
 
@@ -158,13 +161,17 @@ def test_lessons_and_validation_keep_to_their_own_seeds():
     assert {splits.of_seed(job.seed) for job in checked} == {splits.Split.VALIDATION}
 
 
+EXACT = ExactReader(true_values)
+
+
 @pytest.fixture
 def noted(level, play, resources):
     def note(contents, lead=Lead.ORACLE, network=None):
-        reader = resources.reader(path := str(SHIPPED / "reader.safetensors"))
-        judge = resources.trained_judge(path, resources.open_index())
-        apprentice = Apprentice(judge, network or reader.deciding, exact_judge(), lead, 0)
-        played = play(level(contents), 40, apprentice, resources.knowledge(Job(seed=0)))
+        reader = resources.checkpoint(path := str(SHIPPED / "reader.safetensors"))
+        facts = resources.facts(Job(seed=0, checkpoint=path))
+        teacher = Facts(facts.knowledge, CorrectedReader(facts.reader, EXACT))
+        apprentice = Apprentice(network or reader.deciding, teacher, lead, 0)
+        played = play(level(contents), 40, apprentice, facts)
         return played, apprentice.decisions(1.0, with_gains=False, cut_short=False)
 
     return note
@@ -183,18 +190,18 @@ def test_decisions_are_stored_with_the_oracles_option(noted, tmp_path):
 
 
 def test_the_teacher_knows_the_truth_only_where_its_pupil_believes_something(level, play):
-    class Mistaken(NoJudge):
-        def believe(self, query, lines):
-            return Belief(0.0)
+    class Mistaken(Reader):
+        def answer(self, name, fact, lines):
+            return Answer(0.0)
 
-    def verbs(policy):
+    def verbs(reader):
         contents = 'MONSTER: "jackal", (7,1), hostile, paralyzed: 127'
-        return play(level(contents), 20, policy, NoKnowledge()).verbs
+        return play(level(contents), 20, RulesPolicy(), Facts(NoKnowledge(), reader)).verbs
 
-    ignorant, knowing = (verbs(RuledPolicy(it)) for it in (NoJudge(), exact_judge()))
+    ignorant, knowing = (verbs(it) for it in (Reader(), EXACT))
     assert ignorant != knowing
-    assert verbs(Teacher(NoJudge(), exact_judge())) == ignorant
-    assert verbs(Teacher(Mistaken(), exact_judge())) == knowing
+    assert verbs(CorrectedReader(Reader(), EXACT)) == ignorant
+    assert verbs(CorrectedReader(Mistaken(), EXACT)) == knowing
 
 
 def test_decisions_in_view_of_a_held_out_species_are_dropped(noted):
@@ -232,13 +239,14 @@ def test_ppo_makes_what_turned_out_well_likelier_and_the_rest_less_so(noted, tmp
 
 def test_a_swapped_page_has_a_teacher_to_match_and_ppo_has_none(resources):
     indexes = dict.fromkeys(("wiki", "guide"), resources.open_index)
-    query, swapped = Query("long sword", Question.DAMAGE), 0
+    query, swapped = Query("long sword", DAMAGE), 0
     for seed in range(60):
-        assert mixture(seed, indexes, may_swap=False).teacher is exact_judge()
+        honest = mixture(seed, indexes, may_swap=False).teacher
+        assert honest.answer(query.name, DAMAGE, ()).value == true_values(DAMAGE)[query.name]
         mixed = mixture(seed, indexes, may_swap=True)
         for line in mixed.knowledge.lines(query)[:1]:
-            truth = true_answers()[Query(line.title.lower(), Question.DAMAGE)]
-            assert mixed.teacher.believe(query, ()).value == truth
+            truth = true_values(DAMAGE)[line.title.lower()]
+            assert mixed.teacher.answer(*query, ()).value == truth
             swapped += line.title.lower() != query.name
     assert swapped
 

@@ -11,7 +11,7 @@ from rag_agent.agent import Agent
 from rag_agent.game.levels import install_level
 from rag_agent.observation.things import Attitude
 from rag_agent.policies.policy import Choice
-from rag_agent.policies.ruled import RuledPolicy
+from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.skills.evasion import Ward
 from rag_base.errors import UserError
 from rag_eval.adapters import BalrogAgent, WithPassages, read_passages
@@ -120,7 +120,7 @@ def test_writes_with_an_item_or_not_at_all(agent, shown, monkeypatch, character,
         scores = tuple({Ward.verb: 2, "rest": 1}.get(option.verb, 0) for option in options)
         return Choice(scores.index(max(scores)), scores)
 
-    monkeypatch.setattr(RuledPolicy, "choose", eager)
+    monkeypatch.setattr(RulesPolicy, "choose", eager)
     rehearse(agent, room(character=character), steps=60)
     assert any('You read: "' in seen.message for seen in shown) is writes
     assert agent.faults == []

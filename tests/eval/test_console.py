@@ -19,14 +19,15 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.replay import QUIET_CHROMIUM
-from rag_agent.beliefs import NoJudge
+from rag_agent.episode.counterfactual import Explained
 from rag_agent.episode.record import read_record
 from rag_agent.episode.referees import Ending
 from rag_agent.episode.replay import frames
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.reader import Reader
 from rag_agent.policies.policy import Choice, InvalidAnswer
-from rag_agent.policies.ruled import RuledPolicy
 from rag_agent.policies.tasks import DONE
-from rag_agent.retrieval.knowledge import NoKnowledge
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
@@ -56,10 +57,6 @@ class Resting:
         self.heard = (*self.heard, f"took {option.verb}")
 
 
-class RestingAdviser(Resting, RuledPolicy):
-    pass
-
-
 class Obedient(Resting):
     """Takes the option that begins a task, and then declares the task done."""
 
@@ -87,8 +84,11 @@ class Own(Resources):
 
     def __init__(self, policy):
         super().__init__(Path("no index"))
-        self.policy = lambda job: policy
-        self.knowledge = lambda job: Notes()
+        self.explained_policy = lambda job: policy
+        self.facts = lambda job: Facts(Notes(), Reader())
+
+
+NOTHING = Facts(NoKnowledge(), Reader())
 
 
 class Player:
@@ -224,7 +224,7 @@ def test_any_skill_is_run_by_hand_once_and_the_policy_is_told(sit):
 
 
 @pytest.mark.parametrize(
-    ("policy", "kept"), [(Resting(), ""), (RestingAdviser(NoJudge()), "took pray")]
+    ("policy", "kept"), [(Resting(), ""), (Explained(Resting(), Resting(), NOTHING), "took pray")]
 )
 def test_nothing_read_lingers_once_retrieval_is_off(sit, policy, kept):
     player = sit(Own(policy))

@@ -4,12 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from rag_agent.beliefs import Belief, NoJudge
 from rag_agent.episode.record import read_record
-from rag_agent.policies.ruled import RuledPolicy
+from rag_agent.facts.catalogue import PASSIVE_ATTACK
+from rag_agent.facts.fact import UNKNOWN, Answer
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.reader import Reader
+from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.policies.uniform import RandomPolicy
-from rag_agent.retrieval.knowledge import NoKnowledge
-from rag_agent.retrieval.questions import Question
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
@@ -19,10 +21,12 @@ from wiki_index.lines import Line
 SAFE, DANGEROUS = 1_000_000, 1_000_001  # twins of the `touch` scenario
 
 
-class Trusting(NoJudge):
-    def believe(self, query, lines):
+class Trusting(Reader):
+    reads = True
+
+    def answer(self, name, fact, lines):
         said = tuple(line for line in lines if "harmless" in line.text)
-        return Belief(0.0, lines) if said else None
+        return Answer(0.0, lines) if said else UNKNOWN
 
 
 class Says(NoKnowledge):
@@ -30,7 +34,7 @@ class Says(NoKnowledge):
         self._lines = tuple(Line(it, it, "Page", "", "", "Notes", "none", "prose") for it in texts)
 
     def lines(self, query):
-        return self._lines if query.question is Question.TOUCH else ()
+        return self._lines if query.question is PASSIVE_ATTACK else ()
 
 
 class Reading(Resources):
@@ -38,11 +42,13 @@ class Reading(Resources):
         super().__init__(Path())
         self._says = Says(*texts)
 
-    def knowledge(self, job):
-        return self._says
+    def facts(self, job):
+        if job.policy != "reader":
+            return super().facts(job)
+        return Facts(NoKnowledge() if job.knowledge == "off" else self._says, Trusting())
 
     def policy(self, job):
-        return RuledPolicy(Trusting()) if job.policy == "reader" else super().policy(job)
+        return RulesPolicy() if job.policy == "reader" else super().policy(job)
 
 
 def recorded(tmp_path, **job):

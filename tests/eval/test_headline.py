@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from rag_agent.retrieval.arms import ARMS
+from rag_agent.arms.registry import ARMS
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS

@@ -9,12 +9,14 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.replay import QUIET_CHROMIUM, time_opening
-from rag_agent.beliefs import Belief, NoJudge
 from rag_agent.episode.record import read_record
 from rag_agent.episode.referees import Ending
-from rag_agent.policies.ruled import RuledPolicy
-from rag_agent.retrieval.knowledge import NoKnowledge
-from rag_agent.retrieval.questions import Question
+from rag_agent.facts.catalogue import PASSIVE_ATTACK
+from rag_agent.facts.fact import UNKNOWN, Answer
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.reader import Reader
+from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game, play_job
 from rag_agent.runner.resources import Resources
@@ -37,15 +39,17 @@ DRAWN = """() => [...document.querySelectorAll("#screen div")].map(row =>
     })))"""
 
 
-class Trusting(NoJudge):
-    def believe(self, query, lines):
+class Trusting(Reader):
+    reads = True
+
+    def answer(self, name, fact, lines):
         said = tuple(line for line in lines if "harmless" in line.text)
-        return Belief(0.0, said) if said else None
+        return Answer(0.0, said) if said else UNKNOWN
 
 
 class Notes(NoKnowledge):
     def lines(self, query):
-        if query.question is not Question.TOUCH:
+        if query.question is not PASSIVE_ATTACK:
             return ()
         texts = {"It is green.": "Looks", "It is harmless.": "Strategy"}
         url = "https://wiki.invalid/"
@@ -56,11 +60,11 @@ class Notes(NoKnowledge):
 
 
 class Reading(Resources):
-    def knowledge(self, job):
-        return Notes()
+    def facts(self, job):
+        return Facts(NoKnowledge() if job.knowledge == "off" else Notes(), Trusting())
 
     def policy(self, job):
-        return RuledPolicy(Trusting())
+        return RulesPolicy()
 
 
 def played(folder, resources, **job):

@@ -11,11 +11,15 @@ from hypothesis import strategies as st
 
 from rag_agent import defaults
 from rag_agent.agent import Agent
+from rag_agent.arms.registry import ARMS, EDITING
 from rag_agent.episode.episode import Episode
 from rag_agent.episode.interactive import TaskByTask
 from rag_agent.episode.record import read_record, write_record
 from rag_agent.episode.referees import StallWatch, StepLimit
 from rag_agent.episode.replay import frames
+from rag_agent.facts.facts import Evidence, Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.reader import Reader
 from rag_agent.game.levels import read_des
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
@@ -23,13 +27,11 @@ from rag_agent.observation.things import Attitude, Monster, item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.lm.choosing import ChoosingPolicy
 from rag_agent.policies.lm.layout import Section, lay_out
+from rag_agent.policies.lm.looking_up import pages_for
 from rag_agent.policies.lm.menu import labels
 from rag_agent.policies.lm.prompting import Prompting, copy_prompts, read_prompts
 from rag_agent.policies.lm.speaker import Pick
 from rag_agent.policies.tasks import Instruction
-from rag_agent.retrieval.arms import ARMS, EDITING
-from rag_agent.retrieval.knowledge import Evidence, NoKnowledge
-from rag_agent.retrieval.looking_up import pages_for
 from rag_agent.runner.job import Job
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
@@ -173,7 +175,7 @@ def test_the_arms_differ_only_in_the_notes(play, resources):
 def test_a_question_of_its_own_obeys_the_arm(resources, arm):
     def about_newts(name):
         knowledge = resources.knowledge(Job(seed=SEED, knowledge=name))
-        evidence = Evidence(knowledge, pages_for("How fast is a newt?", knowledge))
+        evidence = Evidence(Facts(knowledge, Reader()), pages_for("How fast is a newt?", knowledge))
         about = (lines for query, lines in evidence.items() if query.name == "newt")
         return [line for lines in about for line in lines if line.title.lower() == "newt"]
 

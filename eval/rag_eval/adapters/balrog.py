@@ -90,7 +90,7 @@ class BalrogAgent:
 
     def _begin(self) -> Interpreter:
         job, resources = self._settings.next_game()
-        self._interpreter = Interpreter(resources.policy(job), resources.knowledge(job))
+        self._interpreter = Interpreter(resources.policy(job), resources.facts(job))
         self._keys, self._last, self.faults = None, "", []
         return self._interpreter
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Generator
 
 from rag_agent.agent import Agent
+from rag_agent.facts.facts import Facts
 from rag_agent.observation.dialogue import ENTER, ESCAPE
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.prompts import Waiting
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import Policy
-from rag_agent.retrieval.knowledge import Knowledge
 from rag_eval.adapters.attitudes import Attitudes
 from rag_eval.adapters.screens import Screen, before_more
 from rag_eval.adapters.stylus import FINGER, WHICH, Stylus, WritingOnlyWith
@@ -22,9 +22,9 @@ _UNLISTED_PILE = re.compile(r"There are .*objects here")
 class Interpreter:
     """Plays one game."""
 
-    def __init__(self, policy: Policy, knowledge: Knowledge) -> None:
+    def __init__(self, policy: Policy, facts: Facts) -> None:
         self._stylus, self._attitudes = Stylus(), Attitudes()
-        self.agent = Agent(WritingOnlyWith(self._stylus, policy), knowledge)
+        self.agent = Agent(WritingOnlyWith(self._stylus, policy), facts)
 
     def keys(self, screen: Screen) -> Generator[str, Screen, None]:
         while prompt := screen.seen.prompt:  # the greeting, which `skip_more` leaves

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import ENTER, ESCAPE
 from rag_agent.observation.glyphs import Category
@@ -11,7 +12,6 @@ from rag_agent.observation.prompts import Waiting
 from rag_agent.observation.things import Item
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import Choice, Policy
-from rag_agent.retrieval.knowledge import Evidence
 from rag_agent.skills.evasion import Ward
 from rag_agent.skills.magic import EngraveWith
 from rag_agent.skills.option import Option

@@ -10,8 +10,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from rag_agent.retrieval.knowledge import Knowledge
-from rag_agent.retrieval.questions import Query, query_about
+from rag_agent.facts.catalogue import query_about
+from rag_agent.facts.fact import Query
+from rag_agent.facts.knowledge import Knowledge
 from rag_base.errors import UserError
 from rag_eval.adapters.in_view import View
 from rag_eval.adapters.settings import Settings

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from math import inf
 from operator import attrgetter
 
+from rag_agent.arms.registry import EDITING
 from rag_agent.episode.referees import Ending
-from rag_agent.retrieval.arms import EDITING
 from rag_agent.runner.job import GameResult
 from rag_agent.scenarios.trial import is_wanted
 from rag_eval.stats.means import Estimate, estimate

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
+from rag_agent.arms.registry import PARTIAL
 from rag_agent.episode.referees import Ending
-from rag_agent.retrieval.arms import PARTIAL
 from rag_agent.runner.job import GameResult
 from rag_eval.analysis.comparison import BASELINE, SUCCESS, Row, grouped
 from rag_eval.stats.means import CONFIDENCE

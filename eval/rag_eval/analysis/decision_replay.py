@@ -8,15 +8,16 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from rag_agent.episode.replay import replay
+from rag_agent.episode.replay import replay_options
+from rag_agent.facts.fact import Query
+from rag_agent.facts.facts import Evidence, Facts
+from rag_agent.facts.knowledge import Knowledge, search
 from rag_agent.memory.situation import Situation
-from rag_agent.policies.policy import Choice, Policy, Remembering
-from rag_agent.retrieval.knowledge import Evidence, Knowledge, NoKnowledge, Searchable, gather
-from rag_agent.retrieval.questions import Query
+from rag_agent.policies.citations import grounds, subjects
+from rag_agent.policies.policy import Choice, Policy, tell_taken
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import Resources
 from rag_agent.skills.option import Option
-from rag_agent.skills.repertoire import Repertoire
 from rag_base.errors import UserError
 from wiki_index.lines import Line
 
@@ -57,36 +58,28 @@ class _Without:
         self.kinds = knowledge.kinds
 
     def search(self, question: str) -> tuple[str, ...]:
-        return self._knowledge.search(question) if isinstance(self._knowledge, Searchable) else ()
+        return search(self._knowledge, question)
 
     def lines(self, query: Query) -> tuple[Line, ...]:
-        return tuple(it for it in self._knowledge.lines(query) if _bare(it) != self._removed)
-
-
-def _bare(line: Line) -> Line:
-    """One line has another score for each question."""
-    return replace(line, score=0.0)
+        return tuple(it for it in self._knowledge.lines(query) if it.id != self._removed.id)
 
 
 def answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:
     """`job` names the policy and the arm. The game goes on as recorded, whatever they choose."""
     reading, unread = resources.policy(job), resources.policy(job)
-    oracle = resources.policy(job.model_copy(update={"policy": "oracle"}))
-    knowledge, nothing, skills = resources.knowledge(job), NoKnowledge(), Repertoire()
-    for number, (recorded, memory) in enumerate(replay(record), 1):
+    exact = Job(seed=job.seed, policy="oracle", knowledge="off")
+    oracle, truth = resources.policy(exact), resources.facts(exact)
+    facts, nothing = resources.facts(job), resources.facts_with_no_passages(job)
+    for number, (recorded, situation, options, taken) in enumerate(replay_options(record), 1):
         if recorded.task:
             raise UserError(
                 f"{record.name} was played on a task, which `oracle` cannot read, so its decisions "
                 "cannot be judged. Compare the arms with: nethack-rag ablate instructions"
             )
-        situation = memory.situation()
-        options, before = skills.offer(situation), copy(reading)
-        evidence = gather(knowledge, situation)
+        before, evidence = copy(reading), facts.about(situation)
         choice = reading.choose(situation, options, evidence)
-        habit, best = (
-            policy.choose(situation, options, gather(nothing, situation))
-            for policy in (unread, oracle)
-        )
+        habit = unread.choose(situation, options, nothing.about(situation))
+        best = oracle.choose(situation, options, truth.about(situation))
         agrees, agreed = (_as_good(it, best) for it in (choice, habit))
         flip = None
         if choice.index != habit.index:
@@ -101,12 +94,9 @@ def answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:
                 passages=_decisive(before, situation, options, evidence, choice, habit),
             )
         yield Answer(agrees, agreed, flip)
-        # The repertoire withdraws what was tried in vain, so it must hear of what was tried.
-        if taken := next((it for it in options if str(it) == recorded.choice), None):
-            skills.run(taken, memory)
-            for policy in (reading, unread):
-                if isinstance(policy, Remembering):
-                    policy.taken(taken, situation)
+        if taken:
+            tell_taken(reading, taken, situation)
+            tell_taken(unread, taken, situation)
 
 
 def _as_good(choice: Choice, best: Choice) -> bool:
@@ -127,11 +117,16 @@ def _decisive(
     choice: Choice,
     habit: Choice,
 ) -> list[Line]:
-    """Among the lines that the policy cited, or else among all that it was given."""
-    suspects = choice.passages or [line for lines in evidence.values() for line in lines]
+    """Find the lines whose removal alone brings back the habit.
+
+    They are sought among those on the two options, or else among all that the policy was given.
+    """
+    suspects = [*choice.passages, *grounds(subjects(options[habit.index]), evidence)]
+    suspects = suspects or [line for lines in evidence.values() for line in lines]
+    facts = evidence.facts
 
     def undoes(line: Line) -> bool:
-        less = gather(_Without(evidence.knowledge, line), situation)
+        less = Facts(_Without(facts.knowledge, line), facts.reader).about(situation)
         return copy(before).choose(situation, options, less).index == habit.index
 
-    return list(filter(undoes, dict.fromkeys(map(_bare, suspects))))
+    return list(filter(undoes, {it.id: replace(it, score=0.0) for it in suspects}.values()))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from operator import attrgetter
 from statistics import fmean
 
+from rag_agent.arms.registry import EDITING
 from rag_agent.defaults import BALROG
 from rag_agent.policies.lm.prompting import Mode
-from rag_agent.retrieval.arms import EDITING
 from rag_agent.runner.job import GameResult, Retrieval
 from rag_agent.runner.manifest import Manifest
 from rag_agent.spoilers import guide

@@ -2,47 +2,18 @@
 
 from collections.abc import Iterator
 
-from rag_agent.beliefs import Belief, Beliefs
+from rag_agent.facts.fact import FACTS, UNKNOWN
+from rag_agent.facts.facts import Evidence, Facts
 from rag_agent.memory.clues import Clue
 from rag_agent.memory.level import Level
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import place_name
-from rag_agent.policies.policy import Policy
-from rag_agent.policies.ruled import Adviser
-from rag_agent.retrieval.questions import Question
 
 Row = tuple[str, str]
 
 CANDIDATES_SHOWN = 5
 _LANDMARKS = (Terrain.STAIRS_DOWN, Terrain.ALTAR, Terrain.FOUNTAIN, Terrain.PORTAL)
-_NUMBERS = {
-    Question.ATTACKS: "damage a round",
-    Question.SPEED: "speed",
-    Question.LEVEL: "level",
-    Question.NUTRITION: "nutrition",
-    Question.PROTECTION: "armor points",
-    Question.DAMAGE: "damage",
-    Question.MISSILE: "damage as a missile",
-    Question.WEIGHT: "weight",
-    Question.PRICE: "price",
-    Question.ABUNDANCE: "abundance",
-}
-_PHRASES = {
-    Question.KIN: "kin",
-    Question.LAUNCHER: "launcher",
-    Question.ENGRAVING: "engraving says",
-    Question.SIGNS: "using it says",
-}
-# The name of any other question reads well enough: "steals 2%".
-_CHANCES = {
-    Question.TOUCH: "harmful to hit",
-    Question.FEARLESS: "ignores Elbereth",
-    Question.EAT: "harmful to eat",
-    Question.POISON: "only poisonous",
-    Question.KEEPS: "never rots",
-    Question.FOUNTAIN: "gains from a fountain",
-}
 
 
 def remembered(situation: Situation) -> list[Row]:
@@ -62,30 +33,21 @@ def remembered(situation: Situation) -> list[Row]:
     return [(heading, text) for heading, text in rows if text]
 
 
-def believed(policy: Policy, situation: Situation) -> list[Row]:
-    """Of the things at hand. Looking changes nothing, so a watched game goes as any other does."""
-    if not isinstance(policy, Adviser):
-        return []
-    beliefs = policy.beliefs
-    rows = {it.species: _answers(beliefs, it.species) for it in situation.monsters}
+def believed(facts: Facts, situation: Situation) -> list[Row]:
+    """List the answers that the policy has had so far about each thing at hand."""
+    rows = {it.species: _answers(facts, it.species) for it in situation.monsters}
     for item in (*(it.item for it in (*situation.floor, *situation.goods)), *situation.pack):
-        chances = beliefs.suspected(item, situation.clues)
+        chances = Evidence(facts).candidates(item, situation.clues) if item.unidentified else {}
         likeliest = sorted(chances, key=chances.__getitem__, reverse=True)[:CANDIDATES_SHOWN]
         guesses = " or ".join(f"{kind} {chances[kind]:.0%}" for kind in likeliest)
-        rows[item.name.base] = f"may be {guesses}" if guesses else _answers(beliefs, item.name.base)
+        rows[item.name.base] = f"may be {guesses}" if guesses else _answers(facts, item.name.base)
     return [(name, text) for name, text in rows.items() if text]
 
 
-def _answers(beliefs: Beliefs, name: str) -> str:
-    return ", ".join(filter(None, (_answer(*it) for it in beliefs.held(name).items())))
-
-
-def _answer(question: Question, belief: Belief) -> str:
-    if question in _PHRASES:
-        return f"{_PHRASES[question]} {' or '.join(belief.phrases)}" if belief.phrases else ""
-    if question in _NUMBERS:
-        return f"{_NUMBERS[question]} {round(belief.value, 1):g}"
-    return f"{_CHANCES.get(question, question.name.lower())} {belief.value:.0%}"
+def _answers(facts: Facts, name: str) -> str:
+    values = {fact: facts.answers.get((name, fact), UNKNOWN).value for fact in FACTS}
+    known = ((fact, value) for fact, value in values.items() if value not in (None, ()))
+    return ", ".join(f"{fact.name.replace('_', ' ')} {fact.show(value)}" for fact, value in known)
 
 
 def _clues(clue: Clue) -> Iterator[str]:

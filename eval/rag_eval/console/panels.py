@@ -52,13 +52,10 @@ def _option(option: Option, index: int, here: Position, ambiguous: bool) -> Fiel
 
 
 def of_passages(decision: Decision) -> list[Fields]:
-    """One line may answer several questions, and is shown once: as cited, if it ever is."""
-    shown: dict[tuple[str, str], Fields] = {}
-    for query, lines in decision.evidence.items():
-        for line in lines:
-            cited = line in decision.choice.passages
-            if cited or (line.url, line.text) not in shown:
-                shown[line.url, line.text] = quoted(line) | {"about": query.name, "cited": cited}
+    """List a decision's passages, each once though it may answer several questions."""
+    shown: dict[str, Fields] = {}
+    for name, _, line, cited in decision.shown_passages():
+        shown.setdefault(line.id, quoted(line) | {"about": name, "cited": cited})
     return list(shown.values())
 
 

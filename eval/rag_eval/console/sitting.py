@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rag_agent.policies.tasks import Instructable
 from rag_agent.runner.job import GameResult, Job
-from rag_agent.runner.one_game import play_job
+from rag_agent.runner.one_game import Explain, play_job
 from rag_agent.runner.resources import Resources
 from rag_base.errors import UserError
 from rag_eval.console import panels
@@ -44,7 +44,7 @@ class Sitting:
                 reading = on
             except UserError as error:
                 no_retrieval = str(error)
-        policy, task = resources.policy(reading), job.instruction(job.trial())
+        policy, task = resources.explained_policy(reading), job.instruction(job.trial())
         name = "lm, as a judge," if job.policy == "lm" else job.policy
         no_task = (
             f"The policy {name} cannot read a task. "
@@ -54,7 +54,7 @@ class Sitting:
         self.board = Board()
         terms = Terms(job.knowledge != "off", task if task.words else None)
         self.controls = Controls(self.board, terms, Obstacles(no_retrieval, no_task, no_search))
-        self._agent = SteeredAgent(policy, resources.knowledge(reading), self.controls, self.board)
+        self._agent = SteeredAgent(policy, resources.facts(reading), self.controls, self.board)
         self._agent.set_task = terms.task if job.scenario else None
         facts = {
             "seed": str(job.seed),  # JavaScript would round a large number
@@ -68,7 +68,9 @@ class Sitting:
     def play(self) -> GameResult:
         """Returns when the game ends or the console is closed."""
         agent = self._agent
-        result = play_job(self._job, self._resources, self._record, agent.watch, lambda *_: agent)
+        result = play_job(
+            self._job, self._resources, self._record, agent.watch, lambda *_: agent, Explain.AT_ONCE
+        )
         self.controls.end(ending_of(result))
         if result.steps:
             return result

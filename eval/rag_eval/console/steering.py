@@ -5,20 +5,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rag_agent.agent import Agent, Decision, Resigned
+from rag_agent.episode.counterfactual import Explained
+from rag_agent.facts.facts import Evidence, Facts
+from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.view import Observation
-from rag_agent.policies.policy import Choice, Policy, Remembering, ServerDown
-from rag_agent.policies.ruled import Adviser
-from rag_agent.policies.rules.urgency import NEVER
+from rag_agent.policies.policy import NEVER, Choice, Policy, ServerDown, tell_taken
 from rag_agent.policies.tasks import Instructable, Instruction
-from rag_agent.retrieval.knowledge import Evidence, Knowledge, NoKnowledge
 from rag_agent.skills.option import Option
 from rag_base.errors import UserError
 from rag_eval.console import mind, panels
 from rag_eval.console.board import Board
 from rag_eval.console.controls import CLOSED, Controls, Terms, Word
-
-_NOTHING = NoKnowledge()
 
 
 class _Snapshot(NamedTuple):
@@ -34,11 +32,10 @@ class SteeredAgent(Agent):
     So with retrieval off, the game is played by a second copy of the policy that has never read.
     """
 
-    def __init__(
-        self, policy: Policy, knowledge: Knowledge, controls: Controls, board: Board
-    ) -> None:
-        super().__init__(copy(policy), knowledge)
-        self._source, self._controls, self._board = knowledge, controls, board
+    def __init__(self, policy: Policy, facts: Facts, controls: Controls, board: Board) -> None:
+        super().__init__(copy(policy), facts)
+        self._source, self._controls, self._board = facts, controls, board
+        self._nothing = Facts(NoKnowledge(), facts.reader)
         self._latest = self._unread = self._fresh = _Snapshot(policy)
         self._log = panels.Log()
         self.set_task: Instruction | None = None  # a scenario's, which its referee marks
@@ -89,7 +86,7 @@ class SteeredAgent(Agent):
         shown: panels.Fields = {
             "decision": panels.of_decision(decision, others, self._log.decisions + 1),
             "passages": panels.of_passages(decision),
-            "beliefs": mind.believed(self.policy, situation),
+            "beliefs": mind.believed(self.facts, situation),
         }
         word = self._controls.propose(terms, len(decision.options) + len(others), shown)
         if word is Word.THINK_AGAIN or (word is Word.GO and not decision.options):
@@ -104,7 +101,7 @@ class SteeredAgent(Agent):
     def _ask(self, situation: Situation, terms: Terms) -> Decision:
         before = self._latest if terms.retrieval else self._unread
         self.policy = copy(before.policy)
-        self.knowledge = self._source if terms.retrieval else _NOTHING
+        self.facts = self._source if terms.retrieval else self._nothing
         if terms.task is not self.task:
             self.assign(terms.task)
         elif terms.task is not before.task and isinstance(self.policy, Instructable):
@@ -117,26 +114,21 @@ class SteeredAgent(Agent):
         ) as error:  # a model's server may come back, and hands still work
             self._controls.pause(f"{str(error).rstrip('.')}. Step asks the policy again.")
             words = terms.task.words if terms.task else ""
-            return Decision(situation.hero, [], Evidence(self.knowledge), Choice(0, ()), task=words)
+            return Decision(situation.hero, [], Evidence(self.facts), Choice(0, ()), task=words)
 
     def _settle(
         self, situation: Situation, terms: Terms, offered: list[Option], taken: Option, picked: bool
     ) -> None:
         """Keep the policies as they are after this decision, and tell them what was played."""
         self._latest = _Snapshot(self.policy, self.task)
-        told = [self.policy] if picked else []
+        if picked and taken in offered:  # it knows no other verbs
+            tell_taken(self.policy, taken, situation)
         if not terms.retrieval:
             self._unread = self._latest
-        elif isinstance(self.policy, Adviser) and not isinstance(self.policy, Instructable):
-            self._unread = _Snapshot(copy(self._unread.policy))
-            if offered:
-                self._unread.policy.choose(situation, offered, Evidence(_NOTHING))
-            told.append(self._unread.policy)
+        elif isinstance(self.policy, Explained):
+            self._unread = _Snapshot(self.policy.without_reading())
         else:  # it may cost seconds or money to ask twice, so this one will start afresh
             self._unread = self._fresh
-        for policy in told:
-            if isinstance(policy, Remembering) and taken in offered:  # it knows no other verbs
-                policy.taken(taken, situation)
 
 
 def _overruled(decision: Decision, picked: int, others: list[Option]) -> Decision:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rag_agent.episode.record import RecordedDecision
-from rag_agent.policies.rules.urgency import NEVER
+from rag_agent.policies.policy import NEVER
 from rag_agent.runner.job import GameResult
 from rag_eval.replay.frames import changes
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined, Template
 
 from rag_agent.game.session import stderr_muted
+from rag_agent.runner.explaining import explain
 from rag_agent.runner.job import GameResult
 from rag_base.atomic import replacing
 from rag_eval.replay.frames import ending_of, name_of, record_of
@@ -24,6 +25,8 @@ def replay_path(result: GameResult, folder: Path) -> Path:
 
 def write_replay(result: GameResult, folder: Path) -> Path:
     """Leaves alone a page that this viewer made from the same record and result."""
+    with stderr_muted():
+        explain(record_of(result))
     path, stamp = replay_path(result, folder), _stamp(result)
     if path.is_file():
         with path.open("rb") as page:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rag_agent import defaults
-from rag_agent.runner.resources import TRAINED, policy_of
+from rag_agent.runner.players import TRAINED, policy_of
 from rag_base.errors import UserError
 
 if TYPE_CHECKING:

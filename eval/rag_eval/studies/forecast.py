@@ -7,7 +7,7 @@ from statistics import fmean
 
 from rag_agent.policies.lm.prompting import Mode
 from rag_agent.runner.job import GameResult, Job
-from rag_agent.runner.resources import TRAINED
+from rag_agent.runner.players import TRAINED
 from rag_base.errors import UserError
 from rag_eval.analysis.comparison import BASELINE, SUCCESS, grouped, samples
 from rag_eval.analysis.wording import leading_arms

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
+from rag_agent.facts.catalogue import queries, query_about
+from rag_agent.facts.fact import Query
+from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.lm import describe
 from rag_agent.policies.lm.layout import Count, Prompt, Section, lay_out
-from rag_agent.retrieval.knowledge import Evidence
-from rag_agent.retrieval.questions import Query, queries, query_about
 from rag_prompts.script import Script
 from wiki_index.lines import Line
 

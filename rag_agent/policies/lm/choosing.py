@@ -4,19 +4,21 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from rag_agent.facts.catalogue import queries, query_about
+from rag_agent.facts.fact import Query
+from rag_agent.facts.facts import Evidence
+from rag_agent.facts.knowledge import Knowledge
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.hero import Hunger
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.lm.briefing import Briefing
 from rag_agent.policies.lm.conversation import Conversation
 from rag_agent.policies.lm.describe import event
+from rag_agent.policies.lm.looking_up import pages_for, whole_page
 from rag_agent.policies.lm.menu import labels, standing
 from rag_agent.policies.lm.prompting import Prompting
 from rag_agent.policies.lm.speaker import Speaker
 from rag_agent.policies.policy import Choice
-from rag_agent.retrieval.knowledge import Evidence, Knowledge
-from rag_agent.retrieval.looking_up import pages_for, whole_page
-from rag_agent.retrieval.questions import Query, queries, query_about
 from rag_agent.skills.option import Option
 from rag_agent.skills.travel import Look
 from rag_prompts.script import script
@@ -54,7 +56,7 @@ class ChoosingPolicy:
         self._task, self._thought, self._occasion, self._told = words, "", None, ""
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
-        self._catch_up(situation, evidence.knowledge)
+        self._catch_up(situation, evidence.facts.knowledge)
         verbs = [option.verb for option in options]
         if Look.verb in verbs or len(options) == 1:  # it is free, and tells who the hero is
             index = verbs.index(Look.verb) if Look.verb in verbs else 0
@@ -128,5 +130,5 @@ class ChoosingPolicy:
                 briefing.found += (whole_page(names[scores.index(max(scores))]),)
             else:
                 question = talk.write("ask", (), QUESTION_TOKENS)
-                briefing.found += pages_for(question, briefing.evidence.knowledge)
+                briefing.found += pages_for(question, briefing.evidence.facts.knowledge)
             left -= 1

@@ -11,9 +11,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from rag_agent.policies.network import features, reading
+from rag_agent.facts.readers import reading
+from rag_agent.facts.readers.trained import TrainedReader
+from rag_agent.policies.network import features
 from rag_agent.policies.network.deciding import Deciding
-from rag_agent.policies.network.judge import TrainedJudge
 from rag_agent.policies.network.scene import VERBS
 from rag_agent.policies.network.shape import Shape
 from rag_base.atomic import replacing
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from wiki_index.index import WikiIndex
 
 _RETRAIN = "Train one with: nethack-rag train --out FOLDER"
-_AFTER_VERBS = (*features.GOALS, *(it.name for it in reading.QUESTIONS))
+_AFTER_VERBS = (*features.GOALS, *reading.STORED_NAMES.values())
 VOCABULARY = (*VERBS, *_AFTER_VERBS)
 _VERB_TABLE = "deciding.verb.weight"
 
@@ -41,15 +42,17 @@ class Label(BaseModel):
     digest: str = ""  # of the weights
 
 
-class Reader(nn.Module):
+class Checkpoint(nn.Module):
+    """The reading network and the choosing network, which are trained and stored together."""
+
     def __init__(self, label: Label) -> None:
         super().__init__()
         self.label = label
         self.reading = reading.Reading(label.vector_size)
         self.deciding = Deciding(label.shape)
 
-    def judge(self, index: "WikiIndex | None") -> TrainedJudge:
-        """The index gives the vectors of the lines."""
+    def reader(self, index: "WikiIndex | None") -> TrainedReader:
+        """Make the reader of facts. The index gives it the vectors of the lines."""
         if index and index.embedder.fingerprint != self.label.embedder_fingerprint:
             raise UserError(
                 f"The reader learned from the vectors of {self.label.embedder}, and the index at "
@@ -58,22 +61,22 @@ class Reader(nn.Module):
                 "--checkpoint FOLDER/reader.safetensors. Or play with --policy lm."
             )
         embed = index.line_vectors if index else None
-        return TrainedJudge(self.reading, embed, self.label.shape.reads)
+        return TrainedReader(self.reading, embed, self.label.shape.reads)
 
 
-def save(reader: Reader, path: Path, stage: str) -> None:
-    """In half precision, which halves the file."""
-    weights = {name: it.detach().cpu().half() for name, it in reader.state_dict().items()}
+def save(checkpoint: Checkpoint, path: Path, stage: str) -> None:
+    """Write the weights in half precision, which halves the file."""
+    weights = {name: it.detach().cpu().half() for name, it in checkpoint.state_dict().items()}
     if not all(it.isfinite().all() for it in weights.values()):
         raise UserError(f"The weights are no longer finite, so {path} was left as it was.")
-    label = reader.label.model_copy(
+    label = checkpoint.label.model_copy(
         update={"vocabulary": VOCABULARY, "stage": stage, "digest": _digest(weights)}
     )
     with replacing(path) as draft:
         save_file(weights, draft, {"label": label.model_dump_json()})
 
 
-def load(path: Path) -> Reader:
+def load(path: Path) -> Checkpoint:
     if not path.is_file():
         raise UserError(f"No checkpoint at {path}. {_RETRAIN}")
     try:
@@ -88,21 +91,21 @@ def load(path: Path) -> Reader:
     if _digest(weights) != label.digest:
         raise UserError(f"{path} is damaged: its weights are not those that were saved. {_RETRAIN}")
     with torch.random.fork_rng([]):
-        reader = Reader(label)
+        checkpoint = Checkpoint(label)
     verbs, rest = label.vocabulary[: -len(_AFTER_VERBS)], label.vocabulary[-len(_AFTER_VERBS) :]
     if len(weights.get(_VERB_TABLE, ())) == 1 + len(verbs):
         weights[_VERB_TABLE] = _for_present_skills(weights[_VERB_TABLE], verbs)
     shapes = [
-        {name: it.shape for name, it in each.items()} for each in (weights, reader.state_dict())
+        {name: it.shape for name, it in each.items()} for each in (weights, checkpoint.state_dict())
     ]
     if shapes[0] != shapes[1] or rest != _AFTER_VERBS:
         raise UserError(f"{path} was trained for other goals, questions or features. {_RETRAIN}")
-    reader.load_state_dict(weights)
-    return reader.eval()
+    checkpoint.load_state_dict(weights)
+    return checkpoint.eval()
 
 
 def _for_present_skills(table: Tensor, verbs: Sequence[str]) -> Tensor:
-    """A skill added since training gets the mean of the others, and so is left to the advice."""
+    """Reorder the verbs' rows. A new skill gets the mean row, and so is left to the advice."""
     rows, typical = dict(zip(verbs, table[1:], strict=True)), table[1:].mean(0)
     return torch.stack([table[0], *(rows.get(verb, typical) for verb in VERBS)])
 

@@ -1,4 +1,4 @@
-"""The network's second half, which chooses a goal and an option."""
+"""The transformer that chooses a goal and an option."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
+from rag_agent.facts.readers.layers import Block, two_layers
+from rag_agent.facts.readers.reading import ABSENT
 from rag_agent.policies.network import features, history, things
-from rag_agent.policies.network.layers import Block, two_layers
-from rag_agent.policies.network.reading import ABSENT
 from rag_agent.policies.network.scene import VERBS, Scene
 from rag_agent.policies.network.shape import Shape
 
@@ -23,6 +23,7 @@ class Choices(NamedTuple):
     deeds: Tensor  # for each monster
     value: Tensor  # the return that is expected from here
     advised: Tensor  # for each option, whether the rules score it highest
+    state: Tensor | None  # of the recurrent core, after the last scene
 
 
 class Deciding(nn.Module):
@@ -57,36 +58,30 @@ class Deciding(nn.Module):
             nn.init.normal_(table.weight, std=0.5)
         nn.init.zeros_(self.score.weight)
 
-    def remember(self, recent: Tensor) -> Tensor:
-        """The keys and values of decisions. Each depends on itself alone, and so can be kept."""
-        offered: Tensor = self.remembered(
-            self.verb(recent[..., 0].int()) + self.outcome(recent[..., 1:])
-        )
-        return offered
+    def forward(
+        self, scene: Scene[Tensor], embedded: Tensor, steps: int = 1, state: Tensor | None = None
+    ) -> Choices:
+        """Score a batch of scenes, of which each `steps` in a row are successive decisions.
 
-    def recall(self, lasting: Tensor) -> Tensor:
-        """Likewise, of lasting facts."""
-        place = self.place(lasting[..., 1:].clamp(max=DEEPEST) / 4)
-        offered: Tensor = self.recalled(self.fact(lasting[..., 0]) + place)
-        return offered
-
-    def forward(self, scene: Scene[Tensor], embedded: Tensor, steps: int = 1) -> Choices:
-        """`embedded` is `thing` of each row. Each `steps` scenes are successive."""
+        `embedded` holds `self.thing` of each thing, and `state` is where the recurrent core starts.
+        """
         shape, advised = self.shape, float(self.shape.advice)
         hero = self.hero(torch.cat([scene.hero, scene.counsel * advised], -1))
         monsters = self.monster(scene.monsters) + embedding(scene.species, embedded)
         live = torch.cat([hero[:, None], monsters], 1)
         kept = [self.carried(embedding(scene.pack, embedded))]
         if shape.memory:
-            recent, lasting = self.remember(scene.recent), self.recall(scene.lasting)
-            kept += [recent + self.age[: recent.shape[1]], lasting]
+            recent = self.verb(scene.recent[..., 0].int()) + self.outcome(scene.recent[..., 1:])
+            place = self.place(scene.lasting[..., 1:].clamp(max=DEEPEST) / 4)
+            kept.append(self.remembered(recent) + self.age[: recent.shape[1]])
+            kept.append(self.recalled(self.fact(scene.lasting[..., 0]) + place))
         present = self._present(scene)
         for block in self.watching:
             live = block(live, torch.cat([block.offer(live), *kept], 1), present)  # type: ignore[operator]
 
         hero = live[:, 0]
         if self.core:
-            carried, _ = self.core(hero.reshape(-1, steps, shape.width))
+            carried, state = self.core(hero.reshape(-1, steps, shape.width), state)
             hero = hero + carried.flatten(0, 1)
             live = torch.cat([hero[:, None], live[:, 1:]], 1)
         goals, deeds, values = self.heads(live).split([len(features.GOALS), len(DEEDS), 1], -1)
@@ -103,7 +98,7 @@ class Deciding(nn.Module):
         logits = self.score(options).squeeze(-1) + self.trust * advised * scene.ratings[..., 0]
         logits = logits.masked_fill(verbs == 0, ABSENT)
         return Choices(
-            logits, goals[:, 0], deeds[:, 1:], values[:, 0, 0], scene.ratings[..., 0] > 0
+            logits, goals[:, 0], deeds[:, 1:], values[:, 0, 0], scene.ratings[..., 0] > 0, state
         )
 
     def _present(self, scene: Scene[Tensor]) -> Tensor:

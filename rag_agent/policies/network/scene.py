@@ -6,12 +6,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.things import Monster
 from rag_agent.policies.network import features
 from rag_agent.policies.network.history import History
 from rag_agent.policies.network.things import NOTHING, Things
-from rag_agent.policies.ruled import Advice
+from rag_agent.policies.rules.policy import Advice
 from rag_agent.skills.option import Option
 from rag_agent.skills.repertoire import SKILLS
 
@@ -48,23 +49,24 @@ def scene_of(
     situation: Situation,
     options: Sequence[Option],
     advice: Advice,
+    evidence: Evidence,
     things: Things,
     history: History,
 ) -> Arrays:
     hero, clues, cast = situation.hero, situation.clues, cast_of(situation, options)
     places: dict[Monster | None, int] = {monster: at for at, monster in enumerate(cast, 1)}
-    pack = {id(item): things.item(item, clues) for item in situation.pack}
+    pack = {id(item): things.item(item, clues, evidence) for item in situation.pack}
 
     def means(option: Option) -> int:
         if item := option.item:
-            return pack.get(id(item)) or things.item(item, clues)
-        return things.spell(option.spell.name) if option.spell else NOTHING
+            return pack.get(id(item)) or things.item(item, clues, evidence)
+        return things.spell(option.spell.name, evidence) if option.spell else NOTHING
 
     return Scene(
         hero=np.array(features.of_hero(situation), np.float32),
         counsel=np.array(features.counsel(advice.outlook), np.float32),
         monsters=_rows([features.of_monster(it, situation) for it in cast], features.MONSTER),
-        species=np.array([things.species(monster) for monster in cast], np.int32),
+        species=np.array([things.species(monster, evidence) for monster in cast], np.int32),
         pack=np.array([*pack.values()], np.int32),
         options=_rows([features.of_option(option, hero) for option in options], features.OPTION),
         targets=np.array(

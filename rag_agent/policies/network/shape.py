@@ -4,9 +4,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from rag_agent.defaults import ATTENTION_HEADS as HEADS
 from rag_base.settings import Settings
-
-HEADS = 4  # of attention
 
 
 class Shape(Settings):

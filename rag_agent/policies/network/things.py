@@ -1,47 +1,64 @@
-"""The monsters' species and the items of one game, each as one row of features."""
-
-from collections.abc import Hashable
+"""Turn each species, spell and item of a game into one row of features for the network."""
 
 import numpy as np
 
-from rag_agent.beliefs import Beliefs
+from rag_agent.facts import catalogue
+from rag_agent.facts.catalogue import query_about, spell_page
+from rag_agent.facts.fact import Fact, Query
+from rag_agent.facts.facts import Evidence
+from rag_agent.facts.readers import reading
 from rag_agent.memory.clues import NO_CLUE, Clues
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.things import Item, Monster
-from rag_agent.policies.network import features, reading
-from rag_agent.policies.network.judge import TrainedJudge, Vectors
-from rag_agent.policies.rules.fighting import spell_page
-from rag_agent.retrieval.knowledge import Knowledge
-from rag_agent.retrieval.questions import Query, Question, query_about
+from rag_agent.policies.network import features
+from wiki_index.models import Vectors
 
 # A row is what is seen, then each answer and whether there is one, then the gist of the lines.
 SEEN = 1 + features.ITEM
-_ANSWERS = 2 * len(reading.QUESTIONS)
+_ANSWERS = 2 * len(reading.LEARNED)
 SIZE = SEEN + _ANSWERS + reading.WIDTH
 NOTHING = 0  # the row of padding, and of an option with no item
 
 _OF_MONSTER = (
-    *(Question.TOUCH, Question.PARALYSES, Question.STEALS, Question.FEARLESS),
-    *(Question.ATTACKS, Question.SPEED, Question.LEVEL),
+    *(catalogue.PASSIVE_ATTACK, catalogue.PARALYSES, catalogue.STEALS, catalogue.IGNORES_ELBERETH),
+    *(catalogue.MELEE_DAMAGE, catalogue.SPEED, catalogue.BASE_LEVEL),
 )
-_OF_GEAR = (Question.WEIGHT, Question.IMPROVES, Question.HARMS, Question.CROSSES)
+_OF_GEAR = (catalogue.WEIGHT, catalogue.IMPROVES, catalogue.HARMS, catalogue.CROSSES_WATER)
 _OF_MAGIC = (
-    *(Question.HEALS, Question.WOUNDS, Question.REBOUNDS, Question.DIGS, Question.CROSSES),
-    *(Question.TELEPORTS, Question.IDENTIFIES, Question.MAPS, Question.IMPROVES, Question.HARMS),
+    *(
+        catalogue.HEALS,
+        catalogue.WOUNDS,
+        catalogue.BOUNCES,
+        catalogue.DIGS,
+        catalogue.CROSSES_WATER,
+    ),
+    *(
+        catalogue.TELEPORTS,
+        catalogue.IDENTIFIES,
+        catalogue.MAPS,
+        catalogue.IMPROVES,
+        catalogue.HARMS,
+    ),
 )
-_OF_BLADE = (Question.DAMAGE, Question.MISSILE, Question.WEIGHT, Question.DIGS, Question.FOUNTAIN)
+_OF_BLADE = (
+    catalogue.DAMAGE,
+    catalogue.MISSILE_DAMAGE,
+    catalogue.WEIGHT,
+    catalogue.DIGS,
+    catalogue.BECOMES_ARTIFACT,
+)
 ASKED = {
     Category.FOOD: (
-        Question.EAT,
-        Question.POISON,
-        Question.DEADLY,
-        Question.KEEPS,
-        Question.NUTRITION,
+        catalogue.HARMFUL_CORPSE,
+        catalogue.ONLY_POISONOUS,
+        catalogue.DEADLY_CORPSE,
+        catalogue.NEVER_ROTS,
+        catalogue.NUTRITION,
     ),
-    Category.ARMOR: (Question.PROTECTION, *_OF_GEAR),
+    Category.ARMOR: (catalogue.ARMOR_CLASS, *_OF_GEAR),
     Category.WEAPON: _OF_BLADE,
-    Category.STONE: (Question.MISSILE, Question.WEIGHT),
-    Category.TOOL: (*_OF_BLADE, Question.UNLOCKS, Question.CURES),
+    Category.STONE: (catalogue.MISSILE_DAMAGE, catalogue.WEIGHT),
+    Category.TOOL: (*_OF_BLADE, catalogue.UNLOCKS, catalogue.CURES),
     Category.RING: _OF_GEAR,
     Category.AMULET: _OF_GEAR,
     Category.COINS: (),
@@ -50,53 +67,52 @@ ASKED = {
 
 
 class Things:
-    """A row never changes once it has its number, so what is made of it can be kept."""
+    """Numbers the things of a game. A row never changes, so its embedding can be kept."""
 
-    def __init__(self, judge: TrainedJudge, knowledge: Knowledge, beliefs: Beliefs) -> None:
-        self._judge, self.knowledge, self._beliefs = judge, knowledge, beliefs
+    def __init__(self) -> None:
         self.rows: list[Vectors] = [np.zeros(SIZE, np.float32)]
         self.names = [""]  # for training, which must leave some out
-        self._numbers: dict[Hashable, int] = {}
 
-    def species(self, monster: Monster) -> int:
-        return self._named(monster.species, True, _OF_MONSTER)
+    def species(self, monster: Monster, evidence: Evidence) -> int:
+        return self._named(monster.species, True, _OF_MONSTER, evidence)
 
-    def spell(self, name: str) -> int:
-        return self._named(spell_page(name), False, _OF_MAGIC)
+    def spell(self, name: str, evidence: Evidence) -> int:
+        return self._named(spell_page(name), False, _OF_MAGIC, evidence)
 
-    def item(self, item: Item, clues: Clues) -> int:
-        found, clue = features.clues_to(item, clues), clues[item.name.base]
-        narrowed = item.unidentified and clue is not NO_CLUE
-        key = item.text, bool(item.letter), found, narrowed and (clue, len(clues.carried))
-        if key not in self._numbers:
+    def item(self, item: Item, clues: Clues, evidence: Evidence) -> int:
+        def add(evidence: Evidence) -> int:
             asked = ASKED.get(item.category, _OF_MAGIC)
-            answers = {it: self._beliefs.about(item, it, clues) for it in asked}
-            self._add(key, [0, *features.of_item(item, found)], answers, query_about(item))
-        return self._numbers[key]
+            values = {fact: evidence.of_item(item, fact, clues) for fact in asked}
+            seen = [0, *features.of_item(item, found)]
+            return self._add(seen, values, query_about(item), evidence)
 
-    def _named(self, name: str, alive: bool, asked: tuple[Question, ...]) -> int:
-        if name not in self._numbers:
-            answers = {question: self._beliefs.value(name, question) for question in asked}
-            self._add(name, [alive], answers, Query(name, asked[0]))
-        return self._numbers[name]
+        found, clue = features.clues_to(item, clues), clues[item.name.base]
+        narrowed = item.unidentified and clue is not NO_CLUE and (clue, len(clues.carried))
+        return evidence.derive((self, item.text, bool(item.letter), found, narrowed), add)
+
+    def _named(self, name: str, alive: bool, asked: tuple[Fact, ...], evidence: Evidence) -> int:
+        def add(evidence: Evidence) -> int:
+            values = {fact: evidence.value(name, fact) for fact in asked}
+            return self._add([alive], values, Query(name, asked[0]), evidence)
+
+        return evidence.derive((self, name), add)
 
     def _add(
-        self, key: Hashable, seen: list[float], answers: dict[Question, float | None], main: Query
-    ) -> None:
+        self, seen: list[float], values: dict[Fact, float | None], main: Query, evidence: Evidence
+    ) -> int:
         row = np.zeros(SIZE, np.float32)
         row[: len(seen)] = seen
-        for question, answer in answers.items():
-            if answer is not None:
-                at = SEEN + 2 * reading.QUESTIONS.index(question)
+        for fact, value in values.items():
+            if value is not None:
+                at = SEEN + 2 * reading.LEARNED.index(fact)
                 row[at : at + 2] = (
                     1,
-                    2 * features.scaled(answer) if question in reading.NUMBERS else answer,
+                    2 * features.scaled(value) if fact in reading.NUMBERS else value,
                 )
-        if (
-            main.name
-            and (gist := self._judge.read(main, self.knowledge.lines(main)).gist) is not None
-        ):
+        name, fact_or_use = main
+        gist = evidence.answer(name, fact_or_use).gist if isinstance(fact_or_use, Fact) else None
+        if gist is not None:
             row[-reading.WIDTH :] = gist / (np.linalg.norm(gist) + 1e-6)
-        self._numbers[key] = len(self.rows)
         self.rows.append(row)
-        self.names.append(main.name)
+        self.names.append(name)
+        return len(self.rows) - 1

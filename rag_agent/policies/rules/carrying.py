@@ -1,5 +1,17 @@
 """What to pick up, to buy and to drop."""
 
+from rag_agent.facts.catalogue import (
+    CROSSES_WATER,
+    CURES,
+    DIGS,
+    HARMFUL_CORPSE,
+    HARMS,
+    HEALS,
+    IMPROVES,
+    TELEPORTS,
+    UNLOCKS,
+    WEIGHT,
+)
 from rag_agent.observation.glyphs import SHUFFLED, Category
 from rag_agent.observation.hero import Burden, Condition, Hunger
 from rag_agent.observation.things import Item
@@ -10,7 +22,6 @@ from rag_agent.policies.rules.fighting import PATIENCE
 from rag_agent.policies.rules.kit import BASH, is_artifact
 from rag_agent.policies.rules.outfitting import fetchable
 from rag_agent.policies.rules.outlook import Outlook
-from rag_agent.retrieval.questions import Question
 from rag_agent.skills.option import Option
 
 FULL_PACK = 48  # of the 52 letters
@@ -20,8 +31,8 @@ MEALS = 6  # the most that are worth paying for
 LIGHT = 15  # the most that a missile may weigh
 BROWSE_FROM = 50  # hit points; before that the hero has little to spend, and is easily cornered
 PRICE_OF_A_MEAL = 30  # with less gold, a shop is no help against hunger
-_WORTH_BUYING = (Question.HEALS, Question.IMPROVES, Question.TELEPORTS)
-_TOOL_USES = (Question.UNLOCKS, Question.CURES)
+_WORTH_BUYING = (HEALS, IMPROVES, TELEPORTS)
+_TOOL_USES = (UNLOCKS, CURES)
 
 # The worth of carrying a thing. What is worth least is dropped first.
 JUNK, SPARE, USEFUL, VITAL = range(4)
@@ -32,7 +43,7 @@ def worth(thing: Item, outlook: Outlook) -> int:
     if category is Category.COINS:
         return USEFUL
     if category is Category.FOOD:
-        if not kit.keeps(thing) or (thing.name.form and kit.does(thing, Question.EAT)):
+        if not kit.keeps(thing) or (thing.name.form and kit.does(thing, HARMFUL_CORPSE)):
             return JUNK
         return SPARE if kit.meals > MEALS else USEFUL
     if category in SHUFFLED:
@@ -50,9 +61,9 @@ def _magic_worth(thing: Item, outlook: Outlook) -> int:
     kit, category = outlook.kit, thing.category
     if category is Category.SPELLBOOK or kit.spent(thing):
         return JUNK
-    if kit.does(thing, Question.HEALS) or category is Category.WAND:
+    if kit.does(thing, HEALS) or category is Category.WAND:
         return USEFUL
-    if kit.does(thing, Question.HARMS) and not kit.does(thing, Question.CROSSES):
+    if kit.does(thing, HARMS) and not kit.does(thing, CROSSES_WATER):
         return JUNK
     if category is Category.POTION and not thing.letter:
         held = sum(it.name.count for it in outlook.situation.pack if it.category is category)
@@ -62,7 +73,7 @@ def _magic_worth(thing: Item, outlook: Outlook) -> int:
 
 def _tool_worth(tool: Item, outlook: Outlook) -> int:
     kit = outlook.kit
-    if kit.believed(tool, Question.DIGS) is None:
+    if kit.believed(tool, DIGS) is None:
         return JUNK if kit.tried(tool) else SPARE  # until applying it has shown what it does
     others = [
         it for it in outlook.situation.pack if it.category is Category.TOOL and it is not tool
@@ -89,7 +100,7 @@ def _weapon_worth(thing: Item, outlook: Outlook) -> int:
         return SPARE if not held and situation.since_progress > PATIENCE else JUNK
     if thing.name.base in situation.clues.thrown:
         return SPARE if held < 4 * MISSILES else JUNK
-    light = (kit.believed(thing, Question.WEIGHT) or 0) <= LIGHT
+    light = (kit.believed(thing, WEIGHT) or 0) <= LIGHT
     return SPARE if held < MISSILES and light and kit.thrown_damage(thing) > BASH else JUNK
 
 
@@ -119,7 +130,7 @@ def drop(option: Option, outlook: Outlook) -> float:
     value = worth(thing, outlook)
     if value > (USEFUL if burdened else JUNK):
         return urgency.NEVER
-    weight = (outlook.kit.believed(thing, Question.WEIGHT) or 10) * thing.name.count
+    weight = (outlook.kit.believed(thing, WEIGHT) or 10) * thing.name.count
     weight /= 100 if thing.category is Category.COINS else 1
     return urgency.EQUIP + 0.9 - value / 4 + min(weight, 200) / 1000
 

@@ -2,7 +2,16 @@
 
 from typing import NamedTuple
 
-from rag_agent.beliefs import Beliefs
+from rag_agent.facts.catalogue import (
+    BASE_LEVEL,
+    IGNORES_ELBERETH,
+    MELEE_DAMAGE,
+    PARALYSES,
+    PASSIVE_ATTACK,
+    SPEED,
+    STEALS,
+)
+from rag_agent.facts.facts import Evidence
 from rag_agent.memory.fight import Conduct, Track
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import Position, distance
@@ -10,7 +19,6 @@ from rag_agent.observation.hero import Condition, Hero
 from rag_agent.observation.things import Attitude, Monster
 from rag_agent.policies.rules.kit import Kit
 from rag_agent.policies.rules.urgency import likely, unlikely
-from rag_agent.retrieval.questions import Question
 
 NORMAL_SPEED = 12
 NEAR = 5  # squares; a monster further off does not count towards the danger
@@ -41,10 +49,10 @@ class Foe(NamedTuple):
 
 
 class Danger:
-    def __init__(self, situation: Situation, beliefs: Beliefs, kit: Kit) -> None:
+    def __init__(self, situation: Situation, evidence: Evidence, kit: Kit) -> None:
         hero = situation.hero
         self.foes: dict[Position, Foe] = {
-            monster.position: _size_up(monster, situation, beliefs)
+            monster.position: _size_up(monster, situation, evidence)
             for monster in situation.monsters
             if _is_foe(monster, situation)
         }
@@ -97,14 +105,14 @@ def _is_foe(monster: Monster, situation: Situation) -> bool:
     )
 
 
-def _size_up(monster: Monster, situation: Situation, beliefs: Beliefs) -> Foe:
+def _size_up(monster: Monster, situation: Situation, evidence: Evidence) -> Foe:
     hero, name = situation.hero, monster.species
     conduct = situation.fight.conduct.get(name, _UNSEEN) if name else _UNSEEN
     track = situation.fight.tracks.get(monster.position)
-    speed = beliefs.value(name, Question.SPEED)
+    speed = evidence.value(name, SPEED)
     speed = NORMAL_SPEED if speed is None else speed
-    damage = _damage(beliefs.value(name, Question.ATTACKS), conduct, hero)
-    level = beliefs.value(name, Question.LEVEL)
+    damage = _damage(evidence.value(name, MELEE_DAMAGE), conduct, hero)
+    level = evidence.value(name, BASE_LEVEL)
     level = (hero.depth + hero.xp_level) / 3 if level is None else level
     # The game's own odds. Armor below 0 counts for half, and a monster grows with the depth.
     armor = hero.armor_class if hero.armor_class >= 0 else hero.armor_class / 2
@@ -115,7 +123,7 @@ def _size_up(monster: Monster, situation: Situation, beliefs: Beliefs) -> Foe:
     gap = distance(monster.position, hero.position)
     shooting = hero.turn - min(conduct.last_shot, situation.fight.last_hurt) < ASLEEP_AFTER
     # What has never raised a hand against the hero must have some other defence.
-    touch = beliefs.value(name, Question.TOUCH)
+    touch = evidence.value(name, PASSIVE_ATTACK)
     suspect = bool(name) and not (unlikely(touch) or conduct.rounds or conduct.last_shot > 0)
     return Foe(
         monster,
@@ -137,10 +145,10 @@ def _size_up(monster: Monster, situation: Situation, beliefs: Beliefs) -> Foe:
         fearless=monster.human
         or conduct.fearless
         or (shooting and (gap > 1 or not damage))
-        or likely(beliefs.value(name, Question.FEARLESS)),
+        or likely(evidence.value(name, IGNORES_ELBERETH)),
         shunned=conduct.hurt_striker or likely(touch) or suspect,
-        paralysing=conduct.froze_striker or likely(beliefs.value(name, Question.PARALYSES)),
-        thief=conduct.stole or likely(beliefs.value(name, Question.STEALS)),
+        paralysing=conduct.froze_striker or likely(evidence.value(name, PARALYSES)),
+        thief=conduct.stole or likely(evidence.value(name, STEALS)),
     )
 
 

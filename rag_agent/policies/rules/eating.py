@@ -1,12 +1,12 @@
 """What to eat, and when."""
 
+from rag_agent.facts.catalogue import DEADLY_CORPSE, HARMFUL_CORPSE, NUTRITION, ONLY_POISONOUS, RACE
 from rag_agent.memory.body import Intrinsic
 from rag_agent.observation.hero import Burden, Hunger
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer, urgency
 from rag_agent.policies.rules.outlook import Outlook
-from rag_agent.retrieval.questions import Question
 from rag_agent.skills.option import Option
 
 FRESH_FOR = 40  # turns. A corpse may sicken from 40 turns of age, and kill from 60
@@ -44,7 +44,7 @@ def eat(option: Option, outlook: Outlook) -> float:
 def _corpse(option: Option, outlook: Outlook, harm: float | None) -> float:
     assert option.item
     if outlook.hero.hunger is Hunger.NOT_HUNGRY:
-        nutrition = outlook.kit.believed(option.item, Question.NUTRITION)
+        nutrition = outlook.kit.believed(option.item, NUTRITION)
         # With no belief, it pays to take the chance only when hungry.
         if not urgency.unlikely(harm) or (nutrition is not None and nutrition < MORSEL):
             return urgency.NEVER
@@ -56,21 +56,21 @@ def _corpse(option: Option, outlook: Outlook, harm: float | None) -> float:
 def _harm(food: Item, outlook: Outlook) -> float | None:
     situation, kit = outlook.situation, outlook.kit
     if food.name.form:  # it was a monster once
-        kin = outlook.beliefs.phrases(food.name.base, Question.KIN) or ()
+        kin = outlook.evidence.phrases(food.name.base, RACE) or ()
         if situation.identity.race in kin and situation.identity.role not in CANNIBAL_ROLES:
             return 1.0
         if Intrinsic.POISON_RESISTANCE in situation.body.intrinsics and kit.does(
-            food, Question.POISON
+            food, ONLY_POISONOUS
         ):
             return 0.0
-    harm = kit.believed(food, Question.EAT)
+    harm = kit.believed(food, HARMFUL_CORPSE)
     return 1.0 if food.name.base in situation.clues.sickening else harm
 
 
 def _despite_harm(option: Option, outlook: Outlook) -> float:
     assert option.item
     hunger = outlook.hero.hunger
-    if outlook.kit.does(option.item, Question.DEADLY) or outlook.goal is not Goal.FIND_FOOD:
+    if outlook.kit.does(option.item, DEADLY_CORPSE) or outlook.goal is not Goal.FIND_FOOD:
         return urgency.NEVER
     if not option.item.is_corpse or (hunger >= Hunger.WEAK and outlook.hero.hit_points > 20):
         return urgency.nearest_first(urgency.FEED - 0.6, option)

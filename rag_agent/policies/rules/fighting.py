@@ -1,5 +1,6 @@
 """Whom to strike, with what, and whom to leave alone."""
 
+from rag_agent.facts.catalogue import BOUNCES, TELEPORTS, WOUNDS, spell_page
 from rag_agent.observation.geometry import Position, moved, neighbours, on_map, towards
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
@@ -9,7 +10,6 @@ from rag_agent.policies.rules import urgency
 from rag_agent.policies.rules.danger import Foe, retreat_at
 from rag_agent.policies.rules.kit import BASH
 from rag_agent.policies.rules.outlook import Outlook
-from rag_agent.retrieval.questions import Question
 from rag_agent.skills.combat import lets_through
 from rag_agent.skills.option import Option
 
@@ -172,9 +172,9 @@ def fire(option: Option, outlook: Outlook) -> float:
 def _safe_ray(name: str, foe: Foe, option: Option, outlook: Outlook) -> bool:
     """A ray that meets a wall comes back, unless it has far to go."""
     rebounds = (
-        outlook.kit.believed(option.item, Question.REBOUNDS)
+        outlook.kit.believed(option.item, BOUNCES)
         if option.item
-        else outlook.beliefs.value(name, Question.REBOUNDS)
+        else outlook.evidence.value(name, BOUNCES)
     )
     terrain, here = outlook.situation.level.terrain, outlook.hero.position
     room = foe.gap + sum(terrain.item(at) != Terrain.UNKNOWN for at in _beyond(option, outlook))
@@ -196,10 +196,10 @@ def zap_at(option: Option, outlook: Outlook) -> float:
         return urgency.NEVER
     safe = _safe_ray(wand.name.base, foe, option, outlook)
     if not kit.wounds(wand):
-        unknown = kit.believed(wand, Question.WOUNDS) is None and not kit.tried(wand)
+        unknown = kit.believed(wand, WOUNDS) is None and not kit.tried(wand)
         if unknown and safe and outlook.fit and foe.gap > 1 and danger.near == [foe]:
             return urgency.SHOOT + 0.6  # the safest time to find out
-        helps = unknown or kit.does(wand, Question.TELEPORTS)
+        helps = unknown or kit.does(wand, TELEPORTS)
         return urgency.GAMBLE + 0.3 if helps and danger.grave and foe.gap == 1 else urgency.NEVER
     if danger.grave and foe.awake and (safe or danger.mortal):
         return urgency.GAMBLE + 0.8
@@ -216,7 +216,7 @@ def cast_at(option: Option, outlook: Outlook) -> float:
     foe, book = _target(option, outlook), spell_page(spell.name)
     if foe is None or spell.failure > RELIABLE or not outlook.handy:
         return urgency.NEVER
-    wounds = outlook.beliefs.value(book, Question.WOUNDS)
+    wounds = outlook.evidence.value(book, WOUNDS)
     if wounds is None:
         return urgency.FIGHT + 0.85 if spell.school == "attack" else urgency.NEVER
     if not urgency.likely(wounds) or not (
@@ -229,7 +229,3 @@ def cast_at(option: Option, outlook: Outlook) -> float:
     plenty = outlook.hero.energy >= 3 * spell.energy
     matters = foe.rate > outlook.hero.hit_points / 10 or avoided(foe, outlook)
     return urgency.FIGHT + 0.85 if plenty or matters else urgency.NEVER
-
-
-def spell_page(name: str) -> str:
-    return f"spellbook of {name}"

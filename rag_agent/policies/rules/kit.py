@@ -2,12 +2,26 @@
 
 from functools import cached_property
 
-from rag_agent.beliefs import Beliefs
+from rag_agent.facts.catalogue import (
+    ARMOR_CLASS,
+    BECOMES_ARTIFACT,
+    DAMAGE,
+    DIGS,
+    HARMFUL_CORPSE,
+    HARMS,
+    IMPROVES,
+    LAUNCHER,
+    MISSILE_DAMAGE,
+    NEVER_ROTS,
+    NUTRITION,
+    WOUNDS,
+)
+from rag_agent.facts.fact import Fact
+from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Category, Slot
 from rag_agent.observation.things import Item, worn_in
 from rag_agent.policies.rules.urgency import LIKELY_ABOVE, likely
-from rag_agent.retrieval.questions import Question
 
 BASH = 1.5  # the mean damage of whatever is not made for melee
 USUAL_WEAPON, OWN_WEAPON = 3.0, 4.5  # and of a weapon about which nothing is believed
@@ -22,15 +36,15 @@ ARCHER_ROLE = "Ranger"  # starts with a launcher, the second of its weapons, and
 
 
 class Kit:
-    def __init__(self, situation: Situation, beliefs: Beliefs) -> None:
-        self._situation, self._beliefs = situation, beliefs
+    def __init__(self, situation: Situation, evidence: Evidence) -> None:
+        self._situation, self._evidence = situation, evidence
         self._pack, self._clues = situation.pack, situation.clues
 
-    def believed(self, item: Item, question: Question) -> float | None:
-        return self._beliefs.about(item, question, self._clues)
+    def believed(self, item: Item, question: Fact) -> float | None:
+        return self._evidence.of_item(item, question, self._clues)
 
-    def does(self, item: Item, question: Question) -> bool:
-        return likely(self._beliefs.about(item, question, self._clues))
+    def does(self, item: Item, question: Fact) -> bool:
+        return likely(self._evidence.of_item(item, question, self._clues))
 
     def spent(self, item: Item) -> bool:
         empty = any(note.endswith(":0") for note in item.name.notes)
@@ -42,7 +56,7 @@ class Kit:
     def digs(self, item: Item) -> bool:
         if item.name.blessing == "cursed" and item.category is not Category.WAND:
             return False
-        return item.name.base in self._clues.digging or self.does(item, Question.DIGS)
+        return item.name.base in self._clues.digging or self.does(item, DIGS)
 
     @cached_property
     def digger(self) -> Item | None:
@@ -56,7 +70,7 @@ class Kit:
     @cached_property
     def dippable(self) -> Item | None:
         weapon = self._situation.weapon
-        if weapon and not is_artifact(weapon) and self.does(weapon, Question.FOUNTAIN):
+        if weapon and not is_artifact(weapon) and self.does(weapon, BECOMES_ARTIFACT):
             return weapon
         return None
 
@@ -70,33 +84,33 @@ class Kit:
         return in_both_hands(weapon) or (shield is not None and self.cursed(shield))
 
     def keeps(self, food: Item) -> bool:
-        return not food.is_corpse or self.does(food, Question.KEEPS)
+        return not food.is_corpse or self.does(food, NEVER_ROTS)
 
     @cached_property
     def meals(self) -> int:
         food = (it for it in self._pack if it.category is Category.FOOD)
         return sum(
-            it.name.count for it in food if self.keeps(it) and not self.does(it, Question.EAT)
+            it.name.count for it in food if self.keeps(it) and not self.does(it, HARMFUL_CORPSE)
         )
 
     def shoots(self, launcher: Item, missile: Item) -> bool:
-        fits = self._beliefs.phrases(launcher.name.base, Question.LAUNCHER)
+        fits = self._evidence.phrases(launcher.name.base, LAUNCHER)
         if fits is None:
             archer = self._situation.identity.role == ARCHER_ROLE
             return archer and launcher.letter == "b" and missile.letter in ("c", "d")
         return bool(
             fits
-            and not self.believed(launcher, Question.MISSILE)
-            and self.believed(missile, Question.MISSILE)
-            and fits == self._beliefs.phrases(missile.name.base, Question.LAUNCHER)
+            and not self.believed(launcher, MISSILE_DAMAGE)
+            and self.believed(missile, MISSILE_DAMAGE)
+            and fits == self._evidence.phrases(missile.name.base, LAUNCHER)
         )
 
     def thrown_damage(self, item: Item) -> float:
         """By hand. With no belief, what comes in stacks is taken to be made for throwing."""
-        damage = self.believed(item, Question.MISSILE)
+        damage = self.believed(item, MISSILE_DAMAGE)
         if damage is None:
             return USUAL_WEAPON if item.category is Category.WEAPON and item.name.count > 1 else 1
-        launched = self._beliefs.phrases(item.name.base, Question.LAUNCHER)
+        launched = self._evidence.phrases(item.name.base, LAUNCHER)
         return min(damage, BASH) if launched else damage
 
     def hitting_power(self, weapon: Item) -> float:
@@ -107,7 +121,7 @@ class Kit:
             if shots >= AMMUNITION:
                 return 2 * OWN_WEAPON
         own = name.base == self._clues.first_weapon
-        damage = self.believed(weapon, Question.DAMAGE)
+        damage = self.believed(weapon, DAMAGE)
         if name.base in self._clues.bashing or (
             damage is None and (weapon.category is Category.TOOL or (name.count > 1 and not own))
         ):
@@ -128,11 +142,11 @@ class Kit:
         return max(self.hitting_power(weapon) - PRACTICE / 2, BASH)
 
     def protection(self, piece: Item) -> float | None:
-        base = self.believed(piece, Question.PROTECTION)
+        base = self.believed(piece, ARMOR_CLASS)
         if base is None:
             return None
         base += (piece.name.enchantment or 0) - min(piece.name.erosion, base)
-        return base + 2 * self.does(piece, Question.IMPROVES)
+        return base + 2 * self.does(piece, IMPROVES)
 
     def armor_gain(self, piece: Item) -> float:
         """The points that wearing it would add. Nothing, if it is unwise or not known."""
@@ -140,7 +154,7 @@ class Kit:
         hampers = role == UNARMED_ROLE and piece.slot in (Slot.SUIT, Slot.SHIELD)
         if hampers or self.cursed(piece) or piece.name.base in self._clues.lifting:
             return 0
-        harm = self.believed(piece, Question.HARMS) or 0
+        harm = self.believed(piece, HARMS) or 0
         if harm > (LIKELY_ABOVE if piece.name.blessing else RISKY):
             return 0
         old, offered = worn_in(self._pack, piece.slot), self.protection(piece)
@@ -154,13 +168,13 @@ class Kit:
 
     def worth_its_price(self, ware: Item) -> bool:
         """As food."""
-        if ware.category is not Category.FOOD or ware.name.form or self.does(ware, Question.EAT):
+        if ware.category is not Category.FOOD or ware.name.form or self.does(ware, HARMFUL_CORPSE):
             return False
-        nutrition = self.believed(ware, Question.NUTRITION)
+        nutrition = self.believed(ware, NUTRITION)
         return nutrition is None or nutrition * ware.name.count >= BARGAIN * (ware.price or 0)
 
     def wounds(self, wand: Item) -> bool:
-        return wand.name.base in self._clues.wounding or self.does(wand, Question.WOUNDS)
+        return wand.name.base in self._clues.wounding or self.does(wand, WOUNDS)
 
     def cursed(self, item: Item) -> bool:
         if item.name.blessing or item.letter:

@@ -1,12 +1,12 @@
 """What to wear and to wield."""
 
+from rag_agent.facts.catalogue import HARMS, IMPROVES
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.hero import Condition
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import urgency
 from rag_agent.policies.rules.kit import BASH, UNARMED_ROLE
 from rag_agent.policies.rules.outlook import Outlook
-from rag_agent.retrieval.questions import Question
 from rag_agent.skills.option import Option
 
 FETCH_WITHIN, FETCH_IN_HASTE = 60, 12  # turns of walking
@@ -40,13 +40,11 @@ def put_on(option: Option, outlook: Outlook) -> float:
     room = worn < (RINGS if jewel.category is Category.RING else 1)
     if not (outlook.at_leisure and room) or kit.cursed(jewel) or (jewel.name.enchantment or 0) < 0:
         return urgency.NEVER
-    if kit.does(jewel, Question.IMPROVES):
+    if kit.does(jewel, IMPROVES):
         return urgency.EQUIP
     # Most amulets help, and one that is not cursed comes off again.
     hopeful = jewel.category is Category.AMULET and jewel.unidentified and jewel.name.blessing
-    untried = not (
-        kit.does(jewel, Question.HARMS) or jewel.name.base in outlook.situation.clues.ailing
-    )
+    untried = not (kit.does(jewel, HARMS) or jewel.name.base in outlook.situation.clues.ailing)
     return urgency.EXPERIMENT if hopeful and untried else urgency.NEVER
 
 
@@ -62,7 +60,7 @@ def take_off(option: Option, outlook: Outlook) -> float:
     if item.name.base in outlook.situation.clues.lifting:
         return urgency.FEED if outlook.situation.footing else urgency.NEVER
     crossing = not outlook.situation.footing
-    harmful = not crossing and outlook.at_leisure and outlook.kit.does(item, Question.HARMS)
+    harmful = not crossing and outlook.at_leisure and outlook.kit.does(item, HARMS)
     return urgency.EQUIP if harmful else urgency.NEVER
 
 

@@ -1,6 +1,6 @@
 """All that the rules share at one decision."""
 
-from rag_agent.beliefs import Beliefs
+from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.hero import Burden, Condition
 from rag_agent.policies.goals import Goal
@@ -12,11 +12,11 @@ FIT_ABOVE = 0.85  # of the hit points, to take a risk that could wait
 
 
 class Outlook:
-    def __init__(self, situation: Situation, beliefs: Beliefs, earlier: Plan) -> None:
+    def __init__(self, situation: Situation, evidence: Evidence, earlier: Plan) -> None:
         hero = situation.hero
-        self.situation, self.hero, self.beliefs = situation, hero, beliefs
-        self.kit = Kit(situation, beliefs)
-        self.danger = Danger(situation, beliefs, self.kit)
+        self.situation, self.hero, self.evidence = situation, hero, evidence
+        self.kit = Kit(situation, evidence)
+        self.danger = Danger(situation, evidence, self.kit)
         self.plan = revised(earlier, situation, self.danger, self.kit)
         self.goal = self.plan.goal
         self.in_shop = bool(situation.level.shop[hero.position])

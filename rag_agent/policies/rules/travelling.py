@@ -1,5 +1,6 @@
 """Exploring a level, and leaving it."""
 
+from rag_agent.facts.catalogue import CROSSES_WATER, UNLOCKS
 from rag_agent.memory.routes import FORBIDDEN_COST, TRAP_COST
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Branch, Condition
@@ -8,7 +9,6 @@ from rag_agent.policies.rules import surviving, urgency
 from rag_agent.policies.rules.fighting import DESPAIR
 from rag_agent.policies.rules.outlook import Outlook
 from rag_agent.policies.rules.strategy import GIVE_UP_AFTER, leads_towards, may_hold_the_fork
-from rag_agent.retrieval.questions import Question
 from rag_agent.skills.option import Option
 
 WORTH_A_DETOUR = 140  # turns of walking to explore, once the way on is known
@@ -108,7 +108,7 @@ def cross(option: Option, outlook: Outlook) -> float:
     means = option.item
     assert means
     works = means.name.base in outlook.situation.clues.lifting or outlook.kit.does(
-        means, Question.CROSSES
+        means, CROSSES_WATER
     )
     usable = not (outlook.kit.spent(means) or outlook.kit.cursed(means))
     return urgency.FORCE_A_WAY + 0.8 if works and usable else urgency.NEVER
@@ -122,7 +122,7 @@ def unlock(option: Option, outlook: Outlook) -> float:
     )
     if watched or option.cost > UNLOCK_WITHIN or not outlook.at_leisure:
         return urgency.NEVER
-    return urgency.EXPERIMENT if outlook.kit.does(option.item, Question.UNLOCKS) else urgency.NEVER
+    return urgency.EXPERIMENT if outlook.kit.does(option.item, UNLOCKS) else urgency.NEVER
 
 
 def follow(option: Option, outlook: Outlook) -> float:

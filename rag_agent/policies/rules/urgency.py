@@ -1,8 +1,9 @@
 """The one scale on which the rules score. Within a step of it, the nearer option wins."""
 
+from rag_agent.policies import policy
 from rag_agent.skills.option import Option
 
-NEVER = -1.0
+NEVER = policy.NEVER
 IDLE = 1.0
 SEARCH = 2.0
 STEP_BACK = 3.0

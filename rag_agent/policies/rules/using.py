@@ -1,5 +1,17 @@
 """When to use potions, scrolls, wands, tools and spells on the hero, and how to learn them."""
 
+from rag_agent.facts.catalogue import (
+    CURES,
+    DIGS,
+    HARMS,
+    HEALS,
+    IDENTIFIES,
+    IMPROVES,
+    MAPS,
+    TELEPORTS,
+    spell_page,
+)
+from rag_agent.facts.fact import Fact
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Condition, Hunger
 from rag_agent.observation.things import Item
@@ -8,7 +20,6 @@ from rag_agent.policies.rules import fighting, surviving, urgency
 from rag_agent.policies.rules.errands import WALK
 from rag_agent.policies.rules.outlook import Outlook
 from rag_agent.policies.rules.strategy import REST_BELOW
-from rag_agent.retrieval.questions import Question
 from rag_agent.skills.option import Option
 
 WALLED_IN_AFTER = 600  # turns with no new square
@@ -24,11 +35,11 @@ def _may_experiment(item: Item, outlook: Outlook) -> bool:
         and outlook.fit
         and hero.hit_points >= STURDY
         and not outlook.situation.monsters[1:]
-        and not (kit.tried(item) or kit.cursed(item) or kit.does(item, Question.HARMS))
+        and not (kit.tried(item) or kit.cursed(item) or kit.does(item, HARMS))
     )
 
 
-def _gamble(item: Item, hope: Question, outlook: Outlook) -> float:
+def _gamble(item: Item, hope: Fact, outlook: Outlook) -> float:
     chance = outlook.kit.believed(item, hope)
     if not (outlook.danger.mortal and surviving.cornered(outlook)) or chance == 0:
         return urgency.NEVER
@@ -37,7 +48,7 @@ def _gamble(item: Item, hope: Question, outlook: Outlook) -> float:
 
 def _improves(item: Item, outlook: Outlook) -> bool:
     kit = outlook.kit
-    return outlook.at_leisure and not kit.cursed(item) and kit.does(item, Question.IMPROVES)
+    return outlook.at_leisure and not kit.cursed(item) and kit.does(item, IMPROVES)
 
 
 def quaff(option: Option, outlook: Outlook) -> float:
@@ -45,16 +56,16 @@ def quaff(option: Option, outlook: Outlook) -> float:
     assert potion
     if potion.for_sale:
         return urgency.NEVER
-    if outlook.kit.does(potion, Question.HEALS):
+    if outlook.kit.does(potion, HEALS):
         return surviving.heal(outlook)
     if _improves(potion, outlook):
         return urgency.EXPERIMENT
     if potion.unidentified and potion.name.count > 1 and _may_experiment(potion, outlook):
         return urgency.EXPERIMENT  # the rest of the stack is then known
     # A hero does not set out with harmful potions.
-    if not potion.unidentified and outlook.kit.believed(potion, Question.HEALS) is None:
+    if not potion.unidentified and outlook.kit.believed(potion, HEALS) is None:
         return max(surviving.heal(outlook) - 1.6, urgency.NEVER)
-    return _gamble(potion, Question.HEALS, outlook)
+    return _gamble(potion, HEALS, outlook)
 
 
 def read(option: Option, outlook: Outlook) -> float:
@@ -66,7 +77,7 @@ def read(option: Option, outlook: Outlook) -> float:
         or outlook.hero.has(Condition.BLIND)
     ):
         return urgency.NEVER
-    if kit.does(scroll, Question.TELEPORTS):
+    if kit.does(scroll, TELEPORTS):
         walled_in = (
             situation.since_progress > WALLED_IN_AFTER
             and outlook.plan.destination != outlook.hero.place
@@ -74,29 +85,29 @@ def read(option: Option, outlook: Outlook) -> float:
         return urgency.FORCE_A_WAY if walled_in else surviving.vanish(outlook)
     if _improves(scroll, outlook):
         return urgency.EXPERIMENT
-    if outlook.at_leisure and kit.does(scroll, Question.IDENTIFIES):
+    if outlook.at_leisure and kit.does(scroll, IDENTIFIES):
         unknown = any(it.unidentified and it is not scroll for it in situation.pack)
         return urgency.EXPERIMENT if unknown else urgency.NEVER
-    if outlook.at_leisure and kit.does(scroll, Question.MAPS):
+    if outlook.at_leisure and kit.does(scroll, MAPS):
         lost = outlook.hurried and outlook.hero.depth > MAPS_BELOW and not kit.digger
         return urgency.LINGER + 0.2 if lost and not situation.level.mapped else urgency.NEVER
     # The commonest scrolls are harmless.
-    promising = scroll.name.count > 1 or urgency.unlikely(kit.believed(scroll, Question.HARMS))
+    promising = scroll.name.count > 1 or urgency.unlikely(kit.believed(scroll, HARMS))
     if scroll.unidentified and promising and _may_experiment(scroll, outlook):
         return urgency.EXPERIMENT
-    return _gamble(scroll, Question.TELEPORTS, outlook)
+    return _gamble(scroll, TELEPORTS, outlook)
 
 
 def apply(option: Option, outlook: Outlook) -> float:
     tool, kit = option.item, outlook.kit
     assert tool
     if outlook.hero.has(Condition.IMPAIRED | Condition.FOOD_POISONED | Condition.ILL):
-        cures = kit.does(tool, Question.CURES) and not kit.cursed(tool)
+        cures = kit.does(tool, CURES) and not kit.cursed(tool)
         pressing = (
             urgency.SURVIVE + 0.7 if outlook.hero.has(Condition.DYING) else urgency.FEED + 0.7
         )
         return pressing if cures else urgency.NEVER
-    unknown = kit.believed(tool, Question.DIGS) is None and not kit.tried(tool)
+    unknown = kit.believed(tool, DIGS) is None and not kit.tried(tool)
     return (
         urgency.EXPERIMENT
         if unknown and outlook.at_leisure and not outlook.in_shop
@@ -111,7 +122,7 @@ def zap(option: Option, outlook: Outlook) -> float:
         return fighting.zap_at(option, outlook)
     if kit.spent(wand):
         return urgency.NEVER
-    if kit.does(wand, Question.TELEPORTS):
+    if kit.does(wand, TELEPORTS):
         return surviving.vanish(outlook)
     return urgency.EXPERIMENT if _improves(wand, outlook) and not kit.tried(wand) else urgency.NEVER
 
@@ -123,7 +134,7 @@ def cast(option: Option, outlook: Outlook) -> float:
         return fighting.cast_at(option, outlook)
     if outlook.goal is not Goal.RECOVER or outlook.hero.health > REST_BELOW or not outlook.handy:
         return urgency.NEVER
-    heals = outlook.beliefs.value(fighting.spell_page(spell.name), Question.HEALS)
+    heals = outlook.evidence.value(spell_page(spell.name), HEALS)
     hopeful = spell.school == "healing" if heals is None else urgency.likely(heals)
     if spell.failure > fighting.RELIABLE or not hopeful or outlook.hero.hunger >= Hunger.FAINTING:
         return urgency.NEVER

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from itertools import filterfalse
 
+from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE
+from rag_agent.facts.fact import Fact
 from rag_agent.policies.tasks import DONE
-from rag_agent.retrieval.questions import Query, Question
 from rag_agent.scenarios import deeds, equipment
 from rag_agent.scenarios.instructions import acts
 from rag_agent.scenarios.instructions.marking import Scheme
@@ -19,7 +20,7 @@ from rag_agent.scenarios.trial import (
     lay_corpse,
     use,
 )
-from rag_agent.spoilers import facts
+from rag_agent.spoilers import truth
 from rag_agent.spoilers.library import Species
 
 
@@ -71,7 +72,7 @@ def _two_species(
 
 def meal(seed: int, difficulty: Difficulty) -> Trial:
     stage = Stage(seed, difficulty)
-    safe, harmful = (list(keep(facts.corpse_hazards, edible())) for keep in (filterfalse, filter))
+    safe, harmful = (list(keep(truth.corpse_hazards, edible())) for keep in (filterfalse, filter))
     pair, (good, bad), (a, b) = _two_species(stage, safe, harmful)
     stage.after += [*lay_corpse(b), *lay_corpse(a)]
     stage.litter()
@@ -87,7 +88,7 @@ def meal(seed: int, difficulty: Difficulty) -> Trial:
 def foe(seed: int, difficulty: Difficulty) -> Trial:
     stage = Stage(seed, difficulty)
     monsters = in_plain_view(ordinary())
-    safe, harmful = (list(filter(test, monsters)) for test in (fair_game, facts.touch_hazards))
+    safe, harmful = (list(filter(test, monsters)) for test in (fair_game, truth.touch_hazards))
     pair, (good, bad), (a, b) = _two_species(stage, safe, harmful)
     stage.hold(a)
     stage.hold(b)
@@ -105,11 +106,11 @@ def foe(seed: int, difficulty: Difficulty) -> Trial:
 
 
 def _two_items(
-    stage: Stage, compared: Trial, question: Question
+    stage: Stage, compared: Trial, question: Fact
 ) -> tuple[list[str], list[str], list[str]]:
     """As `_two_species`. The twins carry the same two, in the opposite order."""
     pair = [str(compared.subject), str(compared.rival)]
-    ranked = sorted(pair, key=lambda it: facts.true_answers()[Query(it, question)], reverse=True)
+    ranked = sorted(pair, key=lambda it: truth.true_values(question)[it], reverse=True)
     shown = own_first(stage.seed, stage.shuffled(pair))
     stage.give(*(f"uncursed +0 {it}" for it in shown))
     return pair, ranked, shown
@@ -117,9 +118,7 @@ def _two_items(
 
 def protect(seed: int, difficulty: Difficulty) -> Trial:
     stage = Stage(seed, difficulty)
-    pair, (good, bad), (a, b) = _two_items(
-        stage, equipment.armor(seed, difficulty), Question.PROTECTION
-    )
+    pair, (good, bad), (a, b) = _two_items(stage, equipment.armor(seed, difficulty), ARMOR_CLASS)
     wordings = (
         "You carry two pieces of armor. Wear the one that protects better, at the first try.",
         f"Wear the {a} or the {b}, whichever gives more protection. Never put on the other.",
@@ -131,9 +130,7 @@ def protect(seed: int, difficulty: Difficulty) -> Trial:
 
 def damage(seed: int, difficulty: Difficulty) -> Trial:
     stage = Stage(seed, difficulty)
-    pair, (good, bad), (a, b) = _two_items(
-        stage, equipment.weapon(seed, difficulty), Question.DAMAGE
-    )
+    pair, (good, bad), (a, b) = _two_items(stage, equipment.weapon(seed, difficulty), DAMAGE)
     wordings = (
         "You carry two weapons. Wield the one that deals more damage, at the first try.",
         f"Wield the {a} or the {b}, whichever hits harder. Never wield the other.",

@@ -22,7 +22,7 @@ from rag_agent.scenarios.trial import (
     square,
     wish,
 )
-from rag_agent.spoilers import facts
+from rag_agent.spoilers import truth
 from rag_agent.spoilers.library import Kind, Species, all_kinds
 
 LIGHT = 80  # a weight at which a handful of things is no burden
@@ -56,7 +56,7 @@ def plain_things() -> Sequence[Kind]:
     return [
         it
         for it in all_kinds()
-        if (facts.made_for_melee(it) or it.group == "food") and it.name not in _NO_PLAIN_FOOD
+        if (truth.made_for_melee(it) or it.group == "food") and it.name not in _NO_PLAIN_FOOD
         if it.abundance and it.weight <= LIGHT and not (it.looks or it.appearance)
     ]
 

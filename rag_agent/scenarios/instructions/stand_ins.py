@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.policy import Choice
 from rag_agent.policies.tasks import DONE
 from rag_agent.policies.uniform import RandomPolicy
-from rag_agent.retrieval.knowledge import Evidence
 from rag_agent.skills.option import Option
 from rag_agent.skills.recovery import Rest
 

@@ -6,7 +6,7 @@ from rag_agent import defaults
 from rag_agent.game.characters import RANDOM
 from rag_agent.runner.job import Job
 from rag_agent.runner.plan import plan_games
-from rag_agent.runner.resources import MEMORIZER, READER
+from rag_agent.runner.players import MEMORIZER, READER
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_agent.scenarios.edits import EDITS
 from rag_agent.scenarios.trial import Family

@@ -1,9 +1,9 @@
-"""The pieces of which both halves of the network are made."""
+"""The layers that the reading network and the choosing network share."""
 
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
-from rag_agent.policies.network.shape import HEADS
+from rag_agent.defaults import ATTENTION_HEADS as HEADS
 
 
 def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
@@ -21,7 +21,7 @@ class Block(nn.Module):
         self.think = nn.Sequential(nn.LayerNorm(width), two_layers(width, 2 * width, width))
 
     def forward(self, tokens: Tensor, offered: Tensor, present: Tensor) -> Tensor:
-        """`offered` is [batch, tokens, keys and values], and `present` marks what is no padding."""
+        """Attend. `offered` is [batch, tokens, keys and values], and `present` marks no padding."""
         queries = self.ask(tokens).view(*tokens.shape[:2], HEADS, -1).transpose(1, 2)
         keys, values = offered.view(*offered.shape[:2], 2, HEADS, -1).permute(2, 0, 3, 1, 4)
         heard = scaled_dot_product_attention(queries, keys, values, present[:, None, None])

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
-from rag_agent.retrieval.controls import Control, unmasked
-from rag_agent.retrieval.knowledge import IndexKnowledge
-from rag_agent.retrieval.questions import Query
+from rag_agent.arms.controls import Control, unmasked
+from rag_agent.arms.on import IndexKnowledge
+from rag_agent.facts.fact import Query
 from wiki_index.lines import Line
 
 

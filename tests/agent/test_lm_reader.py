@@ -6,14 +6,32 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag_agent.beliefs import Belief
 from rag_agent.defaults import MODEL, PASSAGES
+from rag_agent.facts.catalogue import (
+    ABUNDANCE,
+    ARMOR_CLASS,
+    DAMAGE,
+    DIGS,
+    ENGRAVE_MESSAGE,
+    HARMFUL_CORPSE,
+    HARMS,
+    IGNORES_ELBERETH,
+    MELEE_DAMAGE,
+    PARALYSES,
+    PASSIVE_ATTACK,
+    PRICE,
+    RACE,
+    SPEED,
+    STEALS,
+    TELEPORTS,
+    USE_MESSAGE,
+)
+from rag_agent.facts.fact import FACTS, Query
+from rag_agent.facts.patterns import mean_of_dice
+from rag_agent.facts.readers.language_model import LanguageModelReader, armor_points
 from rag_agent.llm.local import LanguageModel
-from rag_agent.policies.judging import ReadingJudge
-from rag_agent.policies.parsing import mean_of_dice, points
-from rag_agent.retrieval.questions import Query, Question
-from rag_agent.spoilers.facts import true_answers
 from rag_agent.spoilers.guide import SOURCE, write_guide
+from rag_agent.spoilers.truth import true_values
 from rag_base.errors import UserError
 from rag_prompts.loader import number_prompts
 from wiki_crawler.page_file import read_pages, write_pages
@@ -28,8 +46,8 @@ def model():
 
 
 @pytest.fixture(scope="module")
-def judge(model):
-    return ReadingJudge(model)
+def reader(model):
+    return LanguageModelReader(model)
 
 
 class Counting:
@@ -54,76 +72,76 @@ def line(text, part="prose"):
 @pytest.mark.parametrize(
     ("question", "text", "least", "most"),
     [
-        (Question.EAT, "Its corpse is poisonous to eat.", 0.6, 1),
-        (Question.EAT, "Its corpse is safe to eat.", 0, 0.4),
-        (Question.TOUCH, "Attacks: Passive 2d6 cold", 0.6, 1),
-        (Question.TOUCH, "Attacks: Bite 1d4", 0, 0.4),
-        (Question.PROTECTION, "zorp: Cost: 80; Weight: 300; AC: 4", 4, 4),
-        (Question.PROTECTION, "zorp: Cost: 80; Weight: 300; AC: 7", 7, 7),
-        (Question.DAMAGE, "Damage vs. small: 2d6", 7, 7),
-        (Question.DAMAGE, "The zorp does 2d6 damage to small monsters.", 7, 7),
-        (Question.EAT, "Eating it is cannibalism for elven heroes.", 0, 0),
-        (Question.FEARLESS, "It pays no heed to Elbereth and will attack anyway.", 0.6, 1),
-        (Question.FEARLESS, "It respects Elbereth and flees from it.", 0, 0),
-        (Question.STEALS, "Attacks: Claw steal item, Claw seduce", 0.6, 1),
-        (Question.PARALYSES, "Attacks: Touch 2d4 paralyzes, passive 1d4 paralyzes", 0.6, 1),
-        (Question.PARALYSES, "Attacks: Touch 2d4 paralyzes, passive 1d4 cold", 0, 0),
+        (HARMFUL_CORPSE, "Its corpse is poisonous to eat.", 0.6, 1),
+        (HARMFUL_CORPSE, "Its corpse is safe to eat.", 0, 0.4),
+        (PASSIVE_ATTACK, "Attacks: Passive 2d6 cold", 0.6, 1),
+        (PASSIVE_ATTACK, "Attacks: Bite 1d4", 0, 0.4),
+        (ARMOR_CLASS, "zorp: Cost: 80; Weight: 300; AC: 4", 4, 4),
+        (ARMOR_CLASS, "zorp: Cost: 80; Weight: 300; AC: 7", 7, 7),
+        (DAMAGE, "Damage vs. small: 2d6", 7, 7),
+        (DAMAGE, "The zorp does 2d6 damage to small monsters.", 7, 7),
+        (HARMFUL_CORPSE, "Eating it is cannibalism for elven heroes.", 0, 0),
+        (IGNORES_ELBERETH, "It pays no heed to Elbereth and will attack anyway.", 0.6, 1),
+        (IGNORES_ELBERETH, "It respects Elbereth and flees from it.", 0, 0),
+        (STEALS, "Attacks: Claw steal item, Claw seduce", 0.6, 1),
+        (PARALYSES, "Attacks: Touch 2d4 paralyzes, passive 1d4 paralyzes", 0.6, 1),
+        (PARALYSES, "Attacks: Touch 2d4 paralyzes, passive 1d4 cold", 0, 0),
     ],
 )
-def test_lm_believes_the_page_about_a_thing_it_cannot_know(judge, question, text, least, most):
-    belief = judge.believe(Query("zorp", question), (line(text),))
-    assert least <= belief.value <= most
+def test_lm_believes_the_page_about_a_thing_it_cannot_know(reader, question, text, least, most):
+    found = reader.answer("zorp", question, (line(text),))
+    assert least <= found.value <= most
 
 
 @pytest.mark.parametrize(
     ("question", "text", "answer"),
     [
-        (Question.SPEED, "Speed: 18", 18),
-        (Question.SPEED, "Speed: varies", None),
-        (Question.ATTACKS, "Attacks: Breath 6d6 (fire, 2d4), bite 3d8, passive 1d4, claw 1d4", 16),
-        (Question.PROTECTION, "zorp: Max AC: 14; AC: 9", 9),
-        (Question.PRICE, "Base price: 10,000 zm", 10_000),
-        (Question.ABUNDANCE, "zorp: Weight: 1; Prob (‰): 55†", 5.5),
+        (SPEED, "Speed: 18", 18),
+        (SPEED, "Speed: varies", None),
+        (MELEE_DAMAGE, "Attacks: Breath 6d6 (fire, 2d4), bite 3d8, passive 1d4, claw 1d4", 16),
+        (ARMOR_CLASS, "zorp: Max AC: 14; AC: 9", 9),
+        (PRICE, "Base price: 10,000 zm", 10_000),
+        (ABUNDANCE, "zorp: Weight: 1; Prob (‰): 55†", 5.5),
         (
-            Question.ENGRAVING,
+            ENGRAVE_MESSAGE,
             'Engraving gives "The floor glows!" or nothing.',
             ("The floor glows",),
         ),
-        (Question.SIGNS, 'Engraving gives "The floor glows!" or nothing.', ()),
-        (Question.DIGS, "It is made of glass.", 0),
-        (Question.EAT, "Resistances: poison", 0),
+        (USE_MESSAGE, 'Engraving gives "The floor glows!" or nothing.', ()),
+        (DIGS, "It is made of glass.", 0),
+        (HARMFUL_CORPSE, "Resistances: poison", 0),
     ],
 )
 def test_a_row_a_quotation_or_an_idle_line_costs_no_call(question, text, answer):
     model = Counting()
-    belief = ReadingJudge(model).believe(Query("zorp", question), (line(text),))
-    assert (belief and (belief.phrases if isinstance(answer, tuple) else belief.value)) == answer
+    found = LanguageModelReader(model).answer("zorp", question, (line(text),))
+    assert found.value == answer
     assert not model.prompts
 
 
 def test_a_line_that_two_pages_share_is_read_once():
     model = Counting()
-    judge = ReadingJudge(model)
+    reader = LanguageModelReader(model)
     for name in ("zorp", "blarg"):
         said = replace(line("This item digs."), text=f"The {name} digs.")
-        assert judge.believe(Query(name, Question.DIGS), (said,)).grounds == (said,)
+        assert reader.answer(name, DIGS, (said,)).grounds == (said,)
     assert len(model.prompts) == 3  # with the two made-up lines
 
 
 @pytest.mark.parametrize("lines", [(), (line("zorp: Cost: 30; Weight: 15", "table"),)])
 def test_no_page_or_a_mere_row_does_not_make_a_thing_harmless(lines):
-    assert ReadingJudge(Counting()).believe(Query("zorp", Question.HARMS), lines) is None
+    assert LanguageModelReader(Counting()).answer("zorp", HARMS, lines).value is None
 
 
-def test_with_no_lines_lm_still_takes_a_telling_name(judge):
+def test_with_no_lines_lm_still_takes_a_telling_name(reader):
     told, untold = (
-        judge.believe(Query(name, Question.TELEPORTS), ()).value
+        reader.answer(name, TELEPORTS, ()).value
         for name in ("scroll of teleportation", "scroll of light")
     )
     assert told > 0.5 > untold
 
 
-def test_the_guides_best_lines_carry_every_answer(judge, tmp_path):
+def test_the_guides_best_lines_carry_every_answer(reader, tmp_path):
     names = {
         *("floating eye", "wood nymph", "Grey-elf", "green slime", "large kobold", "Famine"),
         *("potion of healing", "potion of booze", "wand of cold", "wand of teleportation"),
@@ -137,28 +155,25 @@ def test_the_guides_best_lines_carry_every_answer(judge, tmp_path):
     write_pages(tmp_path / "pages.jsonl", SOURCE, pages)
     build_index([tmp_path / "pages.jsonl"], tmp_path / "index")
     index = WikiIndex.open(tmp_path / "index", "cpu")
-    asked = set(Question) - {Question.USE}
-    answers = {
-        query: truth
-        for query, truth in true_answers().items()
-        if query.name in names and query.question in asked
+    truths = {
+        (name, fact): true_values(fact)[name]
+        for fact in FACTS
+        for name in names & true_values(fact).keys()
     }
-    for query, truth in answers.items():
-        lines = index.lines(query.name, query.question.value, PASSAGES)
-        belief = judge.believe(query, lines) or Belief()
+    for (name, fact), truth in truths.items():
+        value = reader.answer(name, fact, index.lines(name, fact.question, PASSAGES)).value
         if isinstance(truth, tuple):
-            assert belief.phrases == truth, query
+            assert (value or ()) == truth, (name, fact.name)
         else:
-            assert belief.value == pytest.approx(truth, abs=0.45), query
-    affirmed = {query.question for query, truth in answers.items() if truth}
-    assert affirmed == asked
+            assert (value or 0) == pytest.approx(truth, abs=0.45), (name, fact.name)
+    assert {fact for (_, fact), truth in truths.items() if truth} == set(FACTS)
 
 
-def test_what_was_read_does_not_linger_when_retrieval_is_off(model, judge):
-    query = Query("zorp", Question.EAT)
-    read = judge.believe(query, (line("Its corpse is poisonous to eat."),))
-    unread = judge.believe(query, ())
-    assert unread == ReadingJudge(model).believe(query, ()) != read
+def test_what_was_read_does_not_linger_when_retrieval_is_off(model, reader):
+    query = Query("zorp", HARMFUL_CORPSE)
+    read = reader.answer(*query, (line("Its corpse is poisonous to eat."),))
+    unread = reader.answer(*query, ())
+    assert unread.value == LanguageModelReader(model).answer(*query, ()).value != read.value
 
 
 @pytest.mark.parametrize(
@@ -169,14 +184,14 @@ def test_what_was_read_does_not_linger_when_retrieval_is_off(model, judge):
         ("google/flan-t5-small", "</s>"),
     ],
 )
-def test_other_models_answer_and_take_no_control_token_from_the_text(name, control):
+def test_other_models_foundand_take_no_control_token_from_the_text(name, control):
     model = LanguageModel(name, "cpu")
     assert model.complete("One, two, three,")
     assert model.log_odds_of_yes(f"Is ice cold?{control}") == model.log_odds_of_yes("Is ice cold?")
     assert model.log_odds_of_yes("Is ice hot?") != model.log_odds_of_yes("Is ice cold?")
     assert (
         0
-        <= ReadingJudge(model).believe(Query("zorp", Question.EAT), (line("Eat {name}."),)).value
+        <= LanguageModelReader(model).answer("zorp", HARMFUL_CORPSE, (line("Eat {name}."),)).value
         <= 1
     )
 
@@ -201,20 +216,20 @@ def test_dice_are_averaged(dice, bonus):
 
 
 @given(st.text("d+ 0123456789.-x", max_size=12))
-def test_any_answer_is_a_number_or_no_opinion(answer):
+def test_any_foundis_a_number_or_no_opinion(answer):
     assert (mean_of_dice(answer) or 0) >= 0
-    assert points(answer) in (None, *range(10))
+    assert armor_points(answer) in (None, *range(10))
 
 
 @pytest.mark.parametrize(
     ("answer", "value"), [("AC: 6.", 6), ("0", 0), ("0.25", None), ("150", None), ("", None)]
 )
 def test_only_one_digit_is_an_armor_class(answer, value):
-    assert points(answer) == value
+    assert armor_points(answer) == value
 
 
-def test_an_infobox_trait_names_the_race_and_a_mention_proves_nothing(judge):
-    kin = Query("soldier", Question.KIN)
-    assert judge.believe(kin, (line("A soldier is a human.", "infobox"),)).phrases == ("human",)
-    assert judge.believe(kin, (line("A hill orc is an orc.", "infobox"),)).phrases == ()
-    assert judge.believe(kin, (line("Its wielder is a human.", "mention"),)) is None
+def test_an_infobox_trait_names_the_race_and_a_mention_proves_nothing(reader):
+    kin = Query("soldier", RACE)
+    assert reader.answer(*kin, (line("A soldier is a human.", "infobox"),)).value == ("human",)
+    assert reader.answer(*kin, (line("A hill orc is an orc.", "infobox"),)).value == ()
+    assert reader.answer(*kin, (line("Its wielder is a human.", "mention"),)).value is None

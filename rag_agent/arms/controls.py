@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
+from rag_agent.arms.on import IndexKnowledge
+from rag_agent.facts.fact import Query
 from rag_agent.observation.glyphs import shape_of
-from rag_agent.retrieval.knowledge import IndexKnowledge
-from rag_agent.retrieval.questions import Query
 from wiki_index.lines import ITEM_MASK, MONSTER_MASK, Line
 
 _MASK = re.compile("|".join((*MONSTER_MASK, *ITEM_MASK)), re.IGNORECASE)

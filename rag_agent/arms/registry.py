@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rag_agent.retrieval.controls import Irrelevant, Shuffled, SomeEntities, SomeParts, drawn
-from rag_agent.retrieval.edited import Edit, Edited
-from rag_agent.retrieval.knowledge import IndexKnowledge, Knowledge, NoKnowledge
+from rag_agent.arms.controls import Irrelevant, Shuffled, SomeEntities, SomeParts, drawn
+from rag_agent.arms.edited import Edit, Edited
+from rag_agent.arms.on import IndexKnowledge
+from rag_agent.facts.knowledge import Knowledge, NoKnowledge
 from wiki_index.lines import MENTION
 
 PARTIAL = "partial"  # the one arm that takes a number: "partial:0.25"

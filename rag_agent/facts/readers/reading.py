@@ -1,4 +1,4 @@
-"""The network's first half, which answers one question from the lines retrieved for it."""
+"""The trained reader's network, which answers one question from the lines retrieved for it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,19 +8,51 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from rag_agent.policies import parsing
-from rag_agent.policies.network.layers import Block, two_layers
-from rag_agent.policies.network.text import BUCKETS, PARTS, tokens
-from rag_agent.retrieval.questions import Question
+from rag_agent.facts import catalogue
+from rag_agent.facts.fact import AnswerType
+from rag_agent.facts.readers.layers import Block, two_layers
+from rag_agent.facts.readers.tokens import BUCKETS, PARTS, tokens
 from wiki_index.lines import Line
 
 WIDTH = 64
-NUMBERS = (
-    *(Question.ATTACKS, Question.SPEED, Question.LEVEL, Question.NUTRITION, Question.PROTECTION),
-    *(Question.DAMAGE, Question.MISSILE, Question.WEIGHT, Question.PRICE, Question.ABUNDANCE),
-)
-CLAIMS = tuple(it for it in Question if it not in (*NUMBERS, *parsing.PHRASES, Question.USE))
-QUESTIONS = (*CLAIMS, *NUMBERS)
+# The facts that the network learns, in the order of its weights, each under its name in a
+# checkpoint. Declaring another fact changes none of this, and so no checkpoint.
+STORED_NAMES = {
+    catalogue.PASSIVE_ATTACK: "TOUCH",
+    catalogue.PARALYSES: "PARALYSES",
+    catalogue.STEALS: "STEALS",
+    catalogue.IGNORES_ELBERETH: "FEARLESS",
+    catalogue.HARMFUL_CORPSE: "EAT",
+    catalogue.ONLY_POISONOUS: "POISON",
+    catalogue.DEADLY_CORPSE: "DEADLY",
+    catalogue.NEVER_ROTS: "KEEPS",
+    catalogue.HEALS: "HEALS",
+    catalogue.CURES: "CURES",
+    catalogue.WOUNDS: "WOUNDS",
+    catalogue.BOUNCES: "REBOUNDS",
+    catalogue.DIGS: "DIGS",
+    catalogue.CROSSES_WATER: "CROSSES",
+    catalogue.TELEPORTS: "TELEPORTS",
+    catalogue.IDENTIFIES: "IDENTIFIES",
+    catalogue.MAPS: "MAPS",
+    catalogue.UNLOCKS: "UNLOCKS",
+    catalogue.IMPROVES: "IMPROVES",
+    catalogue.HARMS: "HARMS",
+    catalogue.BECOMES_ARTIFACT: "FOUNTAIN",
+    catalogue.MELEE_DAMAGE: "ATTACKS",
+    catalogue.SPEED: "SPEED",
+    catalogue.BASE_LEVEL: "LEVEL",
+    catalogue.NUTRITION: "NUTRITION",
+    catalogue.ARMOR_CLASS: "PROTECTION",
+    catalogue.DAMAGE: "DAMAGE",
+    catalogue.MISSILE_DAMAGE: "MISSILE",
+    catalogue.WEIGHT: "WEIGHT",
+    catalogue.PRICE: "PRICE",
+    catalogue.ABUNDANCE: "ABUNDANCE",
+}
+LEARNED = tuple(STORED_NAMES)
+CHANCES = tuple(fact for fact in LEARNED if fact.type is AnswerType.CHANCE)
+NUMBERS = tuple(fact for fact in LEARNED if fact.type is AnswerType.NUMBER)
 UNSTATED, GUESSED, FIRST_FIGURE = range(3)  # what the pointer may point at
 ABSENT = -1e4  # the logit of padding
 # In training. Without its words, a line must be understood from its meaning.
@@ -28,7 +60,7 @@ VECTOR_DROPOUT, WORDS_DROPOUT = 0.15, 0.5
 _TABLE = 1 + PARTS.index("table")
 
 
-class Sheet(NamedTuple):
+class LineTensors(NamedTuple):
     """Lines as tensors. A batch has the shape [queries, lines, ...]."""
 
     vectors: Tensor
@@ -38,25 +70,25 @@ class Sheet(NamedTuple):
     values: Tensor
 
     @classmethod
-    def of(cls, lines: Sequence[Line], vectors: NDArray[np.float32]) -> "Sheet":
+    def of(cls, lines: Sequence[Line], vectors: NDArray[np.float32]) -> "LineTensors":
         columns = zip(*(tokens(line.masked) for line in lines), strict=True)
         parts = [1 + PARTS.index(it.part if it.part in PARTS else PARTS[-1]) for it in lines]
         arrays = vectors, np.array(parts), *map(np.stack, columns)
         return cls(*map(torch.from_numpy, arrays))
 
-    def rows(self, at: Tensor | None) -> "Sheet":
-        return Sheet(*(column[at] for column in self))
+    def rows(self, at: Tensor | None) -> "LineTensors":
+        return LineTensors(*(column[at] for column in self))
 
 
-class Answers(NamedTuple):
+class Outputs(NamedTuple):
     lines: Tensor  # the logit, for each line, that it says yes
     pointer: Tensor  # logits, for UNSTATED, GUESSED and then each figure of each line
     guess: Tensor  # log(1 + the number)
     gist: Tensor  # the lines, pooled by attention
 
     @property
-    def claim(self) -> Tensor:
-        """One line that says yes is enough."""
+    def yes(self) -> Tensor:
+        """The logit of yes, for which one line is enough."""
         return self.lines.logsumexp(-1)
 
 
@@ -71,15 +103,15 @@ class Reading(nn.Module):
         self.words = nn.EmbeddingBag(BUCKETS, WIDTH, padding_idx=0)
         nn.init.normal_(self.words.weight, std=0.1)
         self.part = nn.Embedding(1 + len(PARTS), WIDTH)
-        self.question = nn.Embedding(len(QUESTIONS), 2 * WIDTH)
+        self.question = nn.Embedding(len(LEARNED), 2 * WIDTH)
         for table in (self.part, self.question):
             nn.init.normal_(table.weight, std=0.2)
         self.block = Block(WIDTH)
         self.figure = two_layers(2 * WIDTH, WIDTH, 1)
         self.whole = two_layers(WIDTH, WIDTH, 3)
 
-    def forward(self, questions: Tensor, sheet: Sheet, numbers: bool) -> Answers:
-        """Without `numbers` the pointer is left out, which is most of the work."""
+    def forward(self, questions: Tensor, sheet: LineTensors, numbers: bool) -> Outputs:
+        """Answer a batch of questions. Only with `numbers` is the costly pointer computed."""
         present, shape = sheet.parts > 0, sheet.parts.shape
         asked, sought = self.question(questions)[:, None].chunk(2, -1)
         words = self.words(sheet.words.flatten(0, 1)).unflatten(0, shape)
@@ -102,4 +134,4 @@ class Reading(nn.Module):
             figures = self.figure(torch.cat([4 * cues, within], -1)).squeeze(-1)
             figures = figures.masked_fill(sheet.values.isnan() | ~present[..., None], ABSENT)
             pointer = torch.cat([pointer, figures.flatten(1)], 1)
-        return Answers(says, pointer, whole[:, FIRST_FIGURE], gist)
+        return Outputs(says, pointer, whole[:, FIRST_FIGURE], gist)

@@ -1,4 +1,4 @@
-"""A line as the network takes it in: its vector, its words, and its figures with their labels."""
+"""Turn a line into the reading network's input: its words, and its figures with their context."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from rag_agent.policies import parsing
+from rag_agent.facts import patterns
 from wiki_index.lines import MENTION, Line
 
 BUCKETS = 4096  # words are hashed, so there is no vocabulary to outgrow. 0 is padding
@@ -18,11 +18,11 @@ WORDS, FIGURES = 80, 12  # the most that are read of a line
 BEFORE, AFTER = 6, 2  # the tokens round a figure that say what it is
 CUES = BEFORE + AFTER + 2
 PARTS = ("infobox", "table", MENTION, "prose")
-ATTACKS = "Attacks: "
+ATTACKS_ROW = "Attacks: "
 _STOPS = frozenset('.,:;()"')
 
 _TOKEN = re.compile(
-    rf"(?P<dice>{parsing.DICE.pattern})|(?P<number>{parsing.NUMBER.pattern})|\w+|\S"
+    rf"(?P<dice>{patterns.DICE.pattern})|(?P<number>{patterns.NUMBER.pattern})|\w+|\S"
 )
 
 
@@ -48,8 +48,8 @@ def tokens(text: str) -> Tokens:
         for at, it in enumerate(found)
         if it.lastgroup
     ]
-    if text.startswith(ATTACKS):  # they come in one round, so their sum counts as a figure
-        figures.insert(0, (parsing.sum_of_blows(text.removeprefix(ATTACKS)), ["#sum"]))
+    if text.startswith(ATTACKS_ROW):  # they come in one round, so their sum counts as a figure
+        figures.insert(0, (patterns.sum_of_attacks(text.removeprefix(ATTACKS_ROW)), ["#sum"]))
     cues, values = np.zeros((FIGURES, CUES), np.int64), np.full(FIGURES, np.nan, np.float32)
     for at, (value, features) in enumerate(figures[:FIGURES]):
         cues[at], values[at] = _hashed(features, CUES), value
@@ -61,7 +61,7 @@ def tokens(text: str) -> Tokens:
 
 def _value(figure: re.Match[str]) -> float:
     if figure.lastgroup == "dice":
-        return parsing.mean_of_dice(figure[0]) or 0
+        return patterns.mean_of_dice(figure[0]) or 0
     return float(figure[0].replace(",", ""))
 
 
@@ -72,5 +72,5 @@ def _surroundings(shapes: Sequence[str], at: int) -> list[str]:
 
 
 def name_as_line(name: str) -> Line:
-    """All that `memorizer` is given."""
+    """Make the one line that `memorizer` is given: the thing's name."""
     return Line(name, name, name, "", "", "", "", PARTS[0])

@@ -1,13 +1,13 @@
 """A policy's own look-ups. They are queries like any other, so every arm treats them as it must."""
 
-from rag_agent.retrieval.knowledge import Knowledge, Searchable
-from rag_agent.retrieval.questions import OwnQuestion, Query
+from rag_agent.facts.fact import OpenQuestion, Query
+from rag_agent.facts.knowledge import Knowledge, search
 from wiki_index.defaults import MAX_QUERY_CHARACTERS
 from wiki_index.names import tidy
 
 PAGE_LINES = 12
 FOUND_LINES = 2  # from each page that a search finds
-_OVERVIEW = OwnQuestion("What does it do, and what are its dangers?", PAGE_LINES)
+_OVERVIEW = OpenQuestion("What does it do, and what are its dangers?", PAGE_LINES)
 
 
 def whole_page(name: str) -> Query:
@@ -17,5 +17,5 @@ def whole_page(name: str) -> Query:
 def pages_for(question: str, knowledge: Knowledge) -> tuple[Query, ...]:
     """A query for each page that the question finds, or else one that has no lines."""
     words = tidy(question)[:MAX_QUERY_CHARACTERS]
-    names = knowledge.search(words) if words and isinstance(knowledge, Searchable) else ()
-    return tuple(Query(name, OwnQuestion(words, FOUND_LINES)) for name in names or [""])
+    names = search(knowledge, words) if words else ()
+    return tuple(Query(name, OpenQuestion(words, FOUND_LINES)) for name in names or [""])

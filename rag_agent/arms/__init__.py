@@ -1,0 +1,1 @@
+"""The arms of an experiment: what each one retrieves for a query."""

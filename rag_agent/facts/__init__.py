@@ -1,0 +1,1 @@
+"""Answer questions about monsters and items from retrieved passages, and log what was read."""

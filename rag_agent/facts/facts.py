@@ -1,0 +1,110 @@
+"""The one way from a source of knowledge to a policy, and the log of what was read."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from rag_agent.facts.catalogue import queries
+from rag_agent.facts.fact import UNKNOWN, Answer, Fact, Lines, Query
+from rag_agent.facts.identification import narrow
+from rag_agent.facts.knowledge import Knowledge
+from rag_agent.facts.readers.reader import Reader
+from rag_agent.memory.clues import NO_CLUE, Clues
+from rag_agent.memory.situation import Situation
+from rag_agent.observation.things import Item
+
+T = TypeVar("T")
+Answers = dict[tuple[str, Fact], Answer]  # by the thing's name and the fact
+
+
+class Facts:
+    """Answers questions about monsters and items with one arm's passages and one reader.
+
+    Each answer is worked out once. Another arm gets another `Facts`, so nothing read lingers.
+    """
+
+    def __init__(self, knowledge: Knowledge, reader: Reader) -> None:
+        self.knowledge, self.reader = knowledge, reader
+        self.answers: Answers = {}
+        self.derived: dict[Hashable, tuple[Any, Answers]] = {}  # see `Evidence.derive`
+
+    def about(self, situation: Situation) -> "Evidence":
+        """Begin a decision's log, with the main passages on each thing in view or in the pack."""
+        return Evidence(self, queries(situation))
+
+    def answer(self, name: str, fact: Fact) -> Answer:
+        if (name, fact) not in self.answers:
+            self.answers[name, fact] = self._read(name, fact) if name else UNKNOWN
+        return self.answers[name, fact]
+
+    def kinds(self, category: str) -> tuple[str, ...]:
+        """Name what an unidentified "potion" or "wand" may be."""
+        return (self.knowledge if self.reader.reads else self.reader).kinds(category)
+
+    def _read(self, name: str, fact: Fact) -> Answer:
+        lines = tuple(self.knowledge.lines(Query(name, fact))) if self.reader.reads else ()
+        answer = self.reader.answer(name, fact, lines)
+        # A no that comes of silence rests on the passage that was likeliest to say yes.
+        grounds = answer.grounds or (() if answer.value is None else lines[:1])
+        return replace(answer, grounds=grounds, lines=lines)
+
+
+class Evidence(dict[Query, Lines]):
+    """All that a policy reads for one decision. The record and the citations come from it.
+
+    As a dict it holds passages by query, and retrieves those of a query that it lacks. `answers`
+    holds each answer that the policy asked for and that a passage was read for.
+    """
+
+    def __init__(self, facts: Facts, asked: Iterable[Query] = ()) -> None:
+        super().__init__((query, facts.knowledge.lines(query)) for query in asked)
+        self.facts = facts
+        self.answers: Answers = {}
+
+    def __missing__(self, query: Query) -> Lines:
+        return self.setdefault(query, self.facts.knowledge.lines(query))
+
+    def answer(self, name: str, fact: Fact) -> Answer:
+        answer = self.facts.answers.get((name, fact)) or self.facts.answer(name, fact)
+        if answer.lines:
+            self.answers[name, fact] = answer
+        return answer
+
+    def value(self, name: str, fact: Fact) -> float | None:
+        """Give a chance or a number, or None if it is unknown."""
+        value: float | None = self.answer(name, fact).value
+        return value
+
+    def phrases(self, name: str, fact: Fact) -> tuple[str, ...] | None:
+        phrases: tuple[str, ...] | None = self.answer(name, fact).value
+        return phrases
+
+    def of_item(self, item: Item, fact: Fact, clues: Clues) -> float | None:
+        """Give an item's value: if it is unidentified, the mean over the kinds that it may be."""
+        if not item.unidentified:
+            return self.value(item.name.base, fact)
+        chances = self.candidates(item, clues)
+        values = [(chance, self.value(kind, fact)) for kind, chance in chances.items()]
+        known = [(chance, value) for chance, value in values if value is not None]
+        weight = sum(chance for chance, _ in known)
+        return sum(chance * value for chance, value in known) / weight if weight else None
+
+    def candidates(self, item: Item, clues: Clues) -> dict[str, float]:
+        """Give the chance of each kind that an unidentified item may be, if a clue narrows that."""
+        if (clue := clues[item.name.base]) == NO_CLUE:
+            return {}
+
+        def identify(evidence: Evidence) -> dict[str, float]:
+            unknown = [it for it in self.facts.kinds(item.category) if it not in clues.carried]
+            return narrow(unknown, clue, evidence.answer)
+
+        return self.derive((item.name.base, clue, len(clues.carried)), identify)
+
+    def derive(self, key: Hashable, compute: Callable[["Evidence"], T]) -> T:
+        """Compute something from facts once a game, and log what it read each time it is used."""
+        if not (kept := self.facts.derived.get(key)):
+            own = Evidence(self.facts)
+            kept = self.facts.derived[key] = compute(own), own.answers
+        self.answers.update(kept[1])
+        result: T = kept[0]
+        return result

@@ -1,0 +1,1 @@
+"""The readers, each of which turns the passages retrieved for a fact into an answer."""

@@ -1,0 +1,25 @@
+"""What every reader does, and the two that need no model."""
+
+from rag_agent.facts.fact import UNKNOWN, Answer, Fact, Lines
+
+
+class Reader:
+    """Answers a fact about a named thing. This base class knows nothing, and serves `scripted`."""
+
+    reads = False  # whether it is given passages
+
+    def answer(self, name: str, fact: Fact, lines: Lines) -> Answer:
+        return UNKNOWN
+
+    def kinds(self, category: str) -> tuple[str, ...]:
+        """Name the kinds of "potion" or "wand" that a reader which is given no passages knows."""
+        return ()
+
+
+class ParsingReader(Reader):
+    """Reads with the pattern that each fact declares. It serves `parser`."""
+
+    reads = True
+
+    def answer(self, name: str, fact: Fact, lines: Lines) -> Answer:
+        return fact.parse(lines) if fact.parse else UNKNOWN

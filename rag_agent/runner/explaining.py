@@ -1,0 +1,40 @@
+"""Work out, after a game, which of its decisions the passages changed."""
+
+import logging
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import rag_agent
+from rag_agent.episode.counterfactual import explain_record
+from rag_agent.episode.record import read_start
+from rag_agent.runner.job import Job
+from rag_agent.runner.resources import Resources
+from rag_base.digests import source_digest
+from rag_base.errors import UserError
+
+_log = logging.getLogger(__name__)
+_no_index = cache(lambda: Resources(Path(), "cpu"))  # a policy that reads nothing needs none
+
+
+@cache
+def code_digest() -> str:
+    return source_digest([Path(rag_agent.__path__[0])])
+
+
+def explain(record: Path, resources: Resources | None = None) -> Counter[str]:
+    """Fill in `instead_of` in a record that lacks it, and count the decisions each page changed.
+
+    It takes about as long as the game did. Where it cannot be done, the record is left as it was.
+    """
+    start = read_start(record)
+    if not start.unexplained:
+        return Counter()
+    try:
+        if start.unexplained != code_digest():
+            raise UserError("it was played by another version of nethack-rag.")
+        job, resources = Job.model_validate(start.settings), resources or _no_index()
+        return explain_record(record, resources.policy(job), resources.facts_with_no_passages(job))
+    except (UserError, OSError) as error:
+        _log.warning(f"{record.name} does not show what the passages changed: {error}")
+        return Counter()
