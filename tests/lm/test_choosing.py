@@ -79,7 +79,7 @@ def play(room, tmp_path):
     def run(model, task=None, knowledge=None, agent=Agent, steps=60, spectator=None, **prompting):
         policy = ChoosingPolicy(model, Prompting(mode="choose", **prompting))
         player, setup = (
-            agent(policy, knowledge or NoKnowledge()),
+            agent(policy, Facts(knowledge or NoKnowledge(), Reader())),
             Setup(SEED, "val-hum", read_des(room)),
         )
         if task:
@@ -197,7 +197,7 @@ def test_nothing_read_outlasts_retrieval(play, resources):
     agents = []
 
     def switch_off():
-        agents[0].knowledge = NoKnowledge()
+        agents[0].facts = Facts(NoKnowledge(), Reader())
         return "wait a turn"
 
     def agent(*given):
