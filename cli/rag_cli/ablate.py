@@ -1,7 +1,7 @@
 """`nethack-rag ablate`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -10,11 +10,8 @@ from rag_base.errors import UserError
 from rag_base.paths import expanded
 from rag_cli import options
 from rag_cli.lm_options import LmOptions, with_lm_options
-from rag_cli.runs import save_ttyrecs, show_comparison, start_run, tell_of_earlier_games
+from rag_cli.runs import finish_run, load, show_comparison, start_run
 from rag_cli.terminal import json_line, progress, say
-
-if TYPE_CHECKING:
-    from rag_agent.runner.job import Job
 
 USUAL_WORKERS = 4  # each holds its own copy of the language model
 _AGAIN = " May be repeated."
@@ -38,11 +35,11 @@ def ablate(
         list[str] | None, Option(help=f"{options.SCENARIO_HELP} Or a family, or all.{_AGAIN}")
     ] = None,
     difficulty: Annotated[list[str] | None, Option(help=options.DIFFICULTY_HELP + _AGAIN)] = None,
-    pairs: Annotated[int | None, Option(help="Pairs of twins for each scenario and arm.")] = None,
+    pairs: Annotated[int | None, Option(help=options.PAIRS_HELP)] = None,
     games: Annotated[int | None, Option(help="Full games for each arm.")] = None,
     character: Annotated[list[str] | None, Option(help=options.CHARACTER_HELP + _AGAIN)] = None,
     seed: Annotated[int | None, Option(help="The first seed.")] = None,
-    max_steps: Annotated[int | None, Option(help="End a full game after this many keys.")] = None,
+    max_steps: Annotated[int | None, Option(help=options.STEPS_HELP)] = None,
     workers: Annotated[
         int | None,
         Option(
@@ -69,12 +66,16 @@ def ablate(
 ) -> None:
     """Play the same seeds in every arm, and compare. Options override the study."""
     from rag_agent.runner.names import is_custom
+    from rag_agent.runner.run import Run
     from rag_agent.runner.workers import cores
+    from rag_eval.studies.forecast import forecast, sentences
     from rag_eval.studies.study import load_study
 
+    if like and not dry_run:
+        raise UserError("--like serves only a forecast. Add --dry-run, or leave it out.")
     # A study's paths are read from its own folder, and these from the current one.
     named = [str(expanded(it.strip()).absolute()) if is_custom(it) else it for it in scenario or ()]
-    overrides: dict[str, object] = {
+    overrides = lm.prompting() | {
         "policy": policy or None,
         "model": model,
         "checkpoint": [str(it.absolute()) for it in checkpoint or ()] or None,
@@ -86,37 +87,26 @@ def ablate(
         "seed": seed,
         "max_steps": max_steps,
         "protocol": protocol,
+        "prompts": lm.prompts and lm.prompts.absolute(),
     }
-    overrides |= lm.prompting() | {"prompts": lm.prompts and lm.prompts.absolute()}
     server, planned = lm.connection(), load_study(study, overrides)
     if server and not dry_run:
-        typed = planned.model or (None,)
-        planned = planned.model_copy(update={"model": tuple(map(lm.model, typed))})
+        planned = planned.model_copy(update={"model": (*map(lm.model, planned.model or [None]),)})
     jobs = planned.jobs(device)
-    if like and not dry_run:
-        raise UserError("--like serves only a forecast. Add --dry-run, or leave it out.")
-    local = workers or (defaults.IN_FLIGHT if server else min(cores(), USUAL_WORKERS))
-    if not workers and any(job.model == defaults.GPU_MODEL for job in jobs) and not server:
-        local = 1  # a GPU may have room for only one copy
+    on_gpu = any(job.model == defaults.GPU_MODEL for job in jobs)  # which may hold only one copy
+    usual = defaults.IN_FLIGHT if server else 1 if on_gpu else min(cores(), USUAL_WORKERS)
     if dry_run:
-        _forecast(jobs, local, like, as_json)
+        expected = forecast(jobs, workers or usual, Run.open(like).results() if like else None)
+        if as_json:
+            json_line(expected)
+            return
+        say("\n".join(sentences(expected)))
+        if not like:
+            say("This assumes the default models on a CPU. To go by a run, add --like RUN.")
         return
-    run, resources = start_run(jobs, index, out, device, embedder, server)
-    tell_of_earlier_games(run, jobs)
+    resources = load(jobs, index, device, embedder, server)
+    run, workers = start_run(jobs, resources, out), workers or (usual if ray is None else None)
     with lm.metered(run.folder), progress("Playing") as advance:
-        workers = local if ray is None else workers
         list(run.play(jobs, resources, workers, progress=advance, apart=True, ray=ray))
     show_comparison(run, as_json)
-    if ttyrec:
-        save_ttyrecs(run)
-
-
-def _forecast(jobs: list["Job"], workers: int, like: Path | None, as_json: bool) -> None:
-    from rag_agent.runner.run import Run
-    from rag_eval.studies.forecast import forecast
-
-    expected = forecast(jobs, workers, Run.open(like).results() if like else None)
-    if as_json:
-        json_line(expected.fields())
-    else:
-        say("\n".join(expected.sentences()))
+    finish_run(run, ttyrec)

@@ -1,22 +1,18 @@
 """`nethack-rag decisions`"""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from rag_cli import options
 from rag_cli.lm_options import LmOptions, with_lm_options
-from rag_cli.runs import TOP_ROWS, load, table
-from rag_cli.terminal import json_line, notify, progress, results, say
-
-if TYPE_CHECKING:
-    from rag_eval.analysis.decision_summary import Summary
+from rag_cli.runs import TOP_ROWS, load
+from rag_cli.terminal import json_line, notify, progress, say, show_table
 
 
 @with_lm_options
 def decisions(
-    run: Annotated[Path, Argument(help="The folder of a run.")],
+    run: options.Run,
     index: options.Index = None,
     policy: options.Policy = None,
     model: options.Model = None,
@@ -26,25 +22,26 @@ def decisions(
         int | None, Option(help="Lines for each question.", show_default="the games' own")
     ] = None,
     method: Annotated[
-        str | None, Option(help="Of ranking them.", show_default="the games' own")
+        str | None, Option(help="How to rank them.", show_default="the games' own")
     ] = None,
     of_arm: Annotated[
         str | None, Option(help="Whose games to replay.", show_default="the run's first arm")
     ] = None,
-    games: Annotated[int | None, Option(min=1, help="Only the first so many.")] = None,
+    games: Annotated[int | None, Option(min=1, help="Replay only this many games.")] = None,
     embedder: options.Embedder = None,
     device: options.Device = "auto",
     as_json: options.Json = False,
     *,
     lm: LmOptions,
 ) -> None:
-    """Put a run's recorded decisions to a policy, and see which ones reading changes."""
+    """Replay a run's recorded decisions, and see which ones reading changes."""
     from rag_agent.arms.registry import EDITING
     from rag_agent.runner.job import file_name
     from rag_agent.runner.names import known_arm
     from rag_agent.runner.plan import plan_games
     from rag_agent.runner.run import Run
     from rag_eval.analysis.decision_summary import games_of, replay_decisions
+    from rag_eval.report.tables import decision_tables
 
     editing, opened = known_arm(knowledge) in EDITING, Run.open(run)
     played = games_of(opened.results(), of_arm, games, editing)
@@ -71,22 +68,9 @@ def decisions(
     with lm.metered(flips.with_suffix("")), progress("Replaying") as advance:
         summary = replay_decisions(played, job, resources, flips, advance)
     if as_json:
-        for fields in summary.fields(job.arm):
-            json_line(fields)
+        json_line(*(share.model_dump() for share in summary.shares))
     else:
         say(f"{job.policy} under {job.arm}: {summary.decisions:,} decisions of {len(played)} games")
-        _show(summary)
+        for table in decision_tables(summary, TOP_ROWS):
+            show_table(*table)
     notify(f"Every flip: {flips}")
-
-
-def _show(summary: "Summary") -> None:
-    from rag_eval.analysis.decision_replay import Effect
-    from rag_eval.analysis.wording import SHARE, figure
-
-    rows = [(name, figure(share, SHARE)) for name, share in summary.shares.items()]
-    results.print(table(("metric", "share [95% interval]"), rows))
-    for effect, title in ((Effect.BETTER, "helped"), (Effect.WORSE, "misled")):
-        if top := summary.passages[effect].most_common(TOP_ROWS):
-            say(f"Passages that {title} most often", style="bold")
-            cells = [(it.text, f"{it.title}, {it.source} ({it.licence})", str(n)) for it, n in top]
-            results.print(table(("passage", "from", "flips"), cells))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rag_agent.policies.lm.server import Server
 
 _PROMPTING = "mode", "guided", "prompts", "think", "look_ups", "context"
-_TERMS = "timeout", "retries", "token_budget"
+_SERVER_LIMITS = "timeout", "retries", "token_budget"
 
 
 def _option(words: str, *names: str, default: object = False, **more: Any) -> Any:
@@ -40,39 +40,40 @@ class LmOptions:
         Path | None, _option("Your own prompts; see `nethack-rag prompts`.", metavar="FOLDER")
     ] = None
     think: Annotated[
-        int | None, _option("Let lm write so much before it chooses.", metavar="TOKENS")
+        int | None, _option("Tokens that lm may write before it chooses.", metavar="TOKENS")
     ] = None
     look_ups: Annotated[
-        int | None, _option("Its own look-ups in one decision.", default=defaults.LOOK_UPS)
+        int | None, _option("Searches that lm may make in one decision.", default=defaults.LOOK_UPS)
     ] = None
     context: Annotated[
-        int | None, _option("The budget of a prompt.", default=defaults.CONTEXT, metavar="TOKENS")
+        int | None, _option("The longest prompt.", default=defaults.CONTEXT, metavar="TOKENS")
     ] = None
     server: Annotated[
         str | None,
         _option("An OpenAI-compatible server. Its key is read from OPENAI_API_KEY.", metavar="URL"),
     ] = None
     timeout: Annotated[
-        float | None, _option("For one try.", default=defaults.TIMEOUT, metavar="SECONDS")
+        float | None,
+        _option("The limit for one request.", default=defaults.TIMEOUT, metavar="SECONDS"),
     ] = None
     retries: Annotated[
-        int | None, _option("After a time-out, a 429 or a 5xx.", default=defaults.RETRIES)
+        int | None, _option("Retries after a time-out, a 429 or a 5xx.", default=defaults.RETRIES)
     ] = None
-    token_budget: Annotated[int | None, _option("Stop before the server has used more.")] = None
+    token_budget: Annotated[int | None, _option("Stop before this many tokens.")] = None
     price: Annotated[
-        str | None, _option("Of a million tokens, for the cost.", metavar="PROMPT/ANSWER")
+        str | None, _option("The price of a million tokens.", metavar="PROMPT/ANSWER")
     ] = None
     cache: Annotated[
         bool | None, _option("Reuse the server's answers.", "--cache/--no-cache", default="cache")
     ] = None
 
     def prompting(self) -> dict[str, Any]:
-        """Those that were given, for `plan_games` or a study."""
+        """Return the prompt options that were given, for `plan_games` or a study."""
         return self._given(*_PROMPTING) | ({} if self.server is None else {"served": True})
 
     def connection(self) -> "Server | None":
         if self.server is None:
-            for name in self._given(*_TERMS, "price", "cache"):
+            for name in self._given(*_SERVER_LIMITS, "price", "cache"):
                 raise UserError(f"--{name.replace('_', '-')} serves only a server. Add --server.")
             return None
         from rag_agent.policies.lm.server import Server
@@ -81,10 +82,10 @@ class LmOptions:
         if self.price is not None:
             read_price(self.price)
         cache = None if self.cache is False else folders.ANSWERS
-        return Server(self.server, cache=cache, **self._given(*_TERMS))
+        return Server(self.server, cache=cache, **self._given(*_SERVER_LIMITS))
 
     def model(self, typed: str | None) -> str | None:
-        """With a server, as it names the model."""
+        """Return the model's name, as the server spells it if there is one."""
         if not (server := self.connection()):
             return typed
         from rag_agent.llm.served import served_name
@@ -93,7 +94,7 @@ class LmOptions:
 
     @contextmanager
     def metered(self, run: Path) -> Iterator[None]:
-        """Say what the server was asked, however the games end."""
+        """Print the server's usage afterwards, however the games end."""
         try:
             yield
         finally:
@@ -107,7 +108,7 @@ class LmOptions:
 
 
 def with_lm_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer is shown each option, in the place of the command's argument `lm`."""
+    """Show Typer the fields of `LmOptions` as options, and pass them to the command as `lm`."""
     own, added = inspect.signature(command), inspect.signature(LmOptions)
 
     @wraps(command)

@@ -3,12 +3,23 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from rag_agent import defaults
 from rag_base.errors import UserError
 from rag_cli import folders
 
+
+def _cores() -> int:
+    from rag_agent.runner.workers import cores
+
+    return cores()
+
+
+Run = Annotated[Path, Argument(help="The folder of a run of `ablate` or `play`.")]
+Workers = Annotated[
+    int, Option(min=1, max=defaults.MAX_WORKERS, default_factory=_cores, show_default="one a core")
+]
 Index = Annotated[Path | None, Option(help="The index's folder.", show_default=str(folders.INDEX))]
 Out = Annotated[
     Path | None, Option(help="The run's folder.", show_default=f"a folder in {folders.RUNS}")
@@ -19,7 +30,7 @@ Embedder = Annotated[
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.")]
 Ray = Annotated[str | None, Option(help="Play on the Ray cluster there.", metavar="ADDRESS")]
-Protocol = Annotated[str | None, Option(help="balrog: play under its published rules.")]
+Protocol = Annotated[str | None, Option(help="balrog: play under BALROG's published rules.")]
 Ttyrec = Annotated[bool, Option("--ttyrec", help="Save each game as a ttyrec too.")]
 
 POLICY_HELP = "reader, memorizer, lm, oracle, scripted, random, or your own as module:attribute."
@@ -30,7 +41,9 @@ ARMS_HELP = (
 CHECKPOINT_HELP = "The weights of reader or memorizer, in place of those that are shipped."
 CHARACTER_HELP = "A role with any of race, alignment and gender, or @ for a random one."
 SCENARIO_HELP = "One that `nethack-rag scenarios` lists, or your own TOML file."
-DIFFICULTY_HELP = "Of a scenario: easy, normal or hard."
+DIFFICULTY_HELP = "A scenario's difficulty: easy, normal or hard."
+PAIRS_HELP = "Pairs of twins for each scenario and arm."
+STEPS_HELP = "End a full game after this many keys."
 
 Policy = Annotated[
     str | None, Option(help=POLICY_HELP, show_default=f"{defaults.POLICY}, or lm with --model")
@@ -38,7 +51,7 @@ Policy = Annotated[
 Model = Annotated[
     str | None,
     Option(
-        help="That of lm: a Hugging Face name, a folder, or its name on a server.",
+        help="The model of lm: a Hugging Face name, a folder, or its name on a server.",
         show_default=f"{defaults.MODEL}; to choose on a GPU, {defaults.GPU_MODEL}",
     ),
 ]

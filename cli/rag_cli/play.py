@@ -9,7 +9,7 @@ from rag_agent import defaults
 from rag_base.errors import UserError
 from rag_cli import options
 from rag_cli.lm_options import LmOptions, with_lm_options
-from rag_cli.runs import save_ttyrecs, start_run, tell_of_earlier_games
+from rag_cli.runs import finish_run, load, start_run
 from rag_cli.terminal import json_line, notices, notify, say
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def play(
     knowledge: options.Knowledge = None,
     passages: Annotated[int, Option(help="Lines for each question.")] = defaults.PASSAGES,
     method: Annotated[
-        str, Option(help=f"Of ranking a page's lines: {', '.join(defaults.METHODS)}.")
+        str, Option(help=f"How to rank a page's lines: {', '.join(defaults.METHODS)}.")
     ] = defaults.METHODS[0],
     character: options.Character = None,
     scenario: options.Scenario = None,
@@ -39,11 +39,11 @@ def play(
         int | None,
         Option(
             min=1,
-            help="How many, on successive seeds.",
+            help="Games to play, on successive seeds.",
             show_default=f"1, or {defaults.BALROG_GAMES} under BALROG's rules",
         ),
     ] = None,
-    max_steps: Annotated[int, Option(help="End a game after this many keys.")] = defaults.MAX_STEPS,
+    max_steps: Annotated[int, Option(help=options.STEPS_HELP)] = defaults.MAX_STEPS,
     workers: Annotated[
         int | None,
         Option(
@@ -68,8 +68,8 @@ def play(
     interactive: Annotated[
         bool, Option("--interactive", help="Type one task after another.")
     ] = False,
-    finish: Annotated[bool, Option(help="Let it declare a task done.")] = True,
-    max_decisions: Annotated[int | None, Option(help="End a task after so many.")] = None,
+    finish: Annotated[bool, Option(help="Let the agent declare a task done.")] = True,
+    max_decisions: Annotated[int | None, Option(help="End a task after this many.")] = None,
     *,
     lm: LmOptions,
 ) -> None:
@@ -105,15 +105,15 @@ def play(
     )
     if scenario and character:
         notify("A scenario brings its own hero, so --character is not used.", style="yellow")
-    run, resources = start_run(jobs, index, out, device, embedder, lm.connection())
     if watch is None:
         watch = notices.is_terminal and games == 1 and not as_json and ray is None
+    resources = load(jobs, index, device, embedder, lm.connection())
+    run = start_run(jobs, resources, out, resuming=not (watch or interactive))
     if interactive:
-        played = _by_hand(run, jobs[0], resources)
+        played = _interactive(run, jobs[0], resources)
     elif watch:
         played = _watched(run, jobs, resources, speed)
     else:
-        tell_of_earlier_games(run, jobs)
         workers = workers or (defaults.IN_FLIGHT if resources.server else None)
         played = run.play(jobs, resources, workers, apart=True, ray=ray)
     with lm.metered(run.folder):
@@ -127,8 +127,7 @@ def play(
 
         (notify if as_json else say)("\n".join(under_balrog(run.results())))
     notify(f"Records: {run.folder / 'games'}")
-    if ttyrec:
-        save_ttyrecs(run)
+    finish_run(run, ttyrec)
 
 
 def _watched(
@@ -142,7 +141,7 @@ def _watched(
         yield result  # once the view has closed
 
 
-def _by_hand(run: "Run", job: "Job", resources: "Resources") -> Iterator["GameResult"]:
+def _interactive(run: "Run", job: "Job", resources: "Resources") -> Iterator["GameResult"]:
     from rag_cli.interactive import at_the_keyboard
 
     with at_the_keyboard(job.instruction(job.trial())) as make_agent:
@@ -152,8 +151,9 @@ def _by_hand(run: "Run", job: "Job", resources: "Resources") -> Iterator["GameRe
 
 def _summary(result: "GameResult") -> str:
     if result.scenario:
-        verdict = "passed" if result.success else "failed"
-        return f"Seed {result.seed}, {result.scenario}: {verdict} ({result.cause})."
+        from rag_eval.analysis.wording import outcome
+
+        return f"Seed {result.seed}, {result.scenario}: {outcome(result)} ({result.cause})."
     return (
         f"Seed {result.seed}, {result.role or 'hero'}: {result.ending} ({result.cause}). "
         f"Score {result.score}, depth {result.depth}, level {result.xp_level}, "

@@ -1,19 +1,11 @@
 """`nethack-rag report`"""
 
-from pathlib import Path
-from typing import Annotated
-
-from typer import Argument
-
 from rag_cli import options
 from rag_cli.runs import show_comparison
 from rag_cli.terminal import notify
 
 
-def report(
-    run: Annotated[Path, Argument(help="The folder of a run of `ablate` or `play`.")],
-    as_json: options.Json = False,
-) -> None:
+def report(run: options.Run, as_json: options.Json = False) -> None:
     """Print a run's figures, its causes of death and wasted turns, and write its HTML report."""
     from rag_agent.runner.run import Run
     from rag_eval.analysis.usage import saved_usage

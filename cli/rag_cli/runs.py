@@ -1,14 +1,14 @@
-"""Starting a run and printing what it shows, for `play`, `ablate` and `report`."""
+"""Steps that the commands share: loading, starting a run, and printing its results."""
 
+import shlex
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.box import SIMPLE_HEAD
-from rich.table import Table
-
+from rag_base.errors import Unfinished
 from rag_cli import folders
-from rag_cli.terminal import json_line, notices, notify, printable, progress, results, say
+from rag_cli.terminal import json_line, notices, notify, progress, say, show_table
 
 if TYPE_CHECKING:
     from rag_agent.policies.lm.server import Server
@@ -17,20 +17,6 @@ if TYPE_CHECKING:
     from rag_agent.runner.run import Run
 
 TOP_ROWS = 6  # of a ranking; the report has them all
-
-
-def start_run(
-    jobs: Sequence["Job"],
-    index: Path | None,
-    out: Path | None,
-    device: str,
-    embedder: str | None,
-    server: "Server | None" = None,
-) -> tuple["Run", "Resources"]:
-    from rag_agent.runner.run import Run
-
-    resources = load(jobs, index, device, embedder, server)
-    return Run.create(jobs, resources, out or folders.RUNS, inside=out is None), resources
 
 
 def load(
@@ -50,63 +36,61 @@ def load(
     return resources
 
 
-def tell_of_earlier_games(run: "Run", jobs: Sequence["Job"]) -> None:
-    if done := len(jobs) - len(run.unplayed(jobs)):
+def start_run(
+    jobs: Sequence["Job"], resources: "Resources", out: Path | None, resuming: bool = True
+) -> "Run":
+    from rag_agent.runner.run import Run
+
+    run = Run.create(jobs, resources, out or folders.RUNS, inside=out is None)
+    if resuming and (done := len(jobs) - len(run.unplayed(jobs))):
         notify(f"{done} of {len(jobs)} games were already played in {run.folder}.")
+    return run
 
 
-def save_ttyrecs(run: "Run") -> None:
-    from rag_eval.replay.ttyrec import write_ttyrec
+def finish_run(run: "Run", ttyrec: bool) -> None:
+    results = run.results()
+    if ttyrec:
+        from rag_eval.replay.ttyrec import write_ttyrec
 
-    recorded = [result for result in run.results() if result.record]
-    with progress("Saving") as advance:
-        for done, result in enumerate(recorded, 1):
-            write_ttyrec(result, run.folder / "ttyrec")
-            advance(done, len(recorded))
-    notify(f"Ttyrecs: {run.folder / 'ttyrec'}")
+        recorded = [result for result in results if result.record]
+        with progress("Saving") as advance:
+            for done, result in enumerate(recorded, 1):
+                write_ttyrec(result, run.folder / "ttyrec")
+                advance(done, len(recorded))
+        notify(f"Ttyrecs: {run.folder / 'ttyrec'}")
+    fail_if_crashed(results, run.folder)
+
+
+def fail_if_crashed(results: Sequence["GameResult"], folder: Path) -> None:
+    from rag_agent.episode.referees import Ending
+
+    if crashed := [it for it in results if it.ending is Ending.CRASHED]:
+        raise Unfinished(
+            f"{len(crashed)} of {len(results)} games crashed. The first was seed {crashed[0].seed} "
+            f"of arm {crashed[0].arm}: {crashed[0].cause}\n"
+            f"Each one's result, under {folder}, has its `traceback`. To try them again, run:\n"
+            f"nethack-rag {shlex.join(sys.argv[1:])}"
+        )
 
 
 def show_comparison(run: "Run", as_json: bool, with_losses: bool = False) -> None:
-    from rag_eval.analysis import wording
-    from rag_eval.analysis.comparison import compare
-    from rag_eval.analysis.contrasts import contrasts
-    from rag_eval.report.exports import figure_fields
-    from rag_eval.report.page import write_report
+    """Print the figures and the answer, and write the report."""
+    from rag_eval.analysis import comparison, losses, wording
+    from rag_eval.report import exports, page, tables
 
     played = run.results()
-    rows, contrasted = compare(played), contrasts(played)
+    rows = comparison.compare(played)
     if as_json:
-        for fields in figure_fields(rows, contrasted):
-            json_line(fields)
+        json_line(*exports.figure_fields(rows))
     else:
         say(f"Policy: {wording.player(run.manifest)}")
-        results.print(table(wording.HEADINGS, [wording.cells(row) for row in rows]))
-        if with_losses:
-            _show_losses(played)
+        show_table(*tables.means_table(rows))
+    for lost in losses.losses(played) if with_losses and not as_json else ():
+        for headings, cells, title in tables.loss_tables(lost):
+            more = f"; {len(cells) - TOP_ROWS} more in the report" if cells[TOP_ROWS:] else ""
+            title += f", arm {lost.arm} (n = {lost.games}{more})"
+            show_table(headings, cells[:TOP_ROWS], title)
     tell = notify if as_json else say
     for sentence in (*wording.answer(played), *wording.caveats(run.manifest, played)):
         tell(sentence)
-    tell(f"Report: {write_report(run, played, rows, contrasted)}")
-
-
-def _show_losses(played: Sequence["GameResult"]) -> None:
-    from rag_eval.analysis.losses import losses
-    from rag_eval.report.loss_tables import rankings
-
-    for arm in losses(played):
-        for ranking in rankings(arm):
-            rest = len(ranking.rows) - TOP_ROWS
-            more = f"; {rest} more in the report" if rest > 0 else ""
-            say(f"{ranking.title}, arm {arm.arm} (n = {arm.games}{more})", style="bold")
-            results.print(table(ranking.headings, ranking.rows[:TOP_ROWS]))
-
-
-def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
-    table = Table(*headings, box=SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for column in table.columns:
-        column.overflow = "fold"
-    previous = None
-    for first, *cells in rows:
-        table.add_row(*map(printable, ("" if first == previous else first, *cells)))
-        previous = first
-    return table
+    tell(f"Report: {page.write_report(run, played, rows)}")

@@ -4,10 +4,11 @@ import json
 import math
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
+from rich.box import SIMPLE_HEAD
 from rich.console import Console
 from rich.progress import (
     BarColumn,
@@ -18,6 +19,7 @@ from rich.progress import (
     TextColumn,
     TimeElapsedColumn,
 )
+from rich.table import Column, Table
 from rich.text import Text
 
 # Wiki, game and user text must never be read as markup, emoji codes or escape sequences.
@@ -40,12 +42,25 @@ def notify(text: str, style: str | None = None) -> None:
     notices.print(printable(text), style=style, soft_wrap=True)
 
 
-def json_line(fields: Mapping[str, object]) -> None:
-    print(json.dumps(fields, allow_nan=False), flush=True)
+def json_line(*lines: Mapping[str, object]) -> None:
+    for fields in lines:
+        print(json.dumps(fields, allow_nan=False), flush=True)
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], title: str = "") -> None:
+    """Print a table, leaving out a first cell that repeats the one above it."""
+    if title:
+        say(title, style="bold")
+    columns = (Column(heading, overflow="fold") for heading in headings)
+    table, previous = Table(*columns, box=SIMPLE_HEAD, pad_edge=False, collapse_padding=True), None
+    for first, *cells in rows:
+        table.add_row(*map(printable, ("" if first == previous else first, *cells)))
+        previous = first
+    results.print(table)
 
 
 class _TimeLeft(ProgressColumn):
-    """Rich measures speed from the first count above zero, so a resumed run starts afresh."""
+    """Shows the time left. Games finished before a run was resumed do not count as speed."""
 
     def render(self, task: Task) -> Text:
         left = task.time_remaining
@@ -54,7 +69,7 @@ class _TimeLeft(ProgressColumn):
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int | None], None]]:
-    """Show a bar, and give the function that reports (done, total) to it."""
+    """Show a bar, and yield the function that reports (done, total) to it."""
     count, left = MofNCompleteColumn(), _TimeLeft()
     bar = Progress(
         *(TextColumn(label, markup=False), BarColumn(), count, TimeElapsedColumn(), left),

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rag_agent import defaults
 from rag_cli import folders, options
 from rag_cli.terminal import json_line, notify, progress, say
 
@@ -16,16 +15,14 @@ def train(
         Path | None,
         Argument(help="The settings. Without it, those of the shipped weights.", metavar="[TOML]"),
     ] = None,
+    *,
     index: options.Index = None,
-    workers: Annotated[
-        int | None, Option(min=1, max=defaults.MAX_WORKERS, show_default="one a core")
-    ] = None,
+    workers: options.Workers,
     device: options.Device = "auto",
     as_json: options.Json = False,
 ) -> None:
-    """Train the reader. The same command again goes on from where it stopped."""
+    """Train the reader. Run the same command again to resume."""
     from rag_agent.runner.resources import Resources
-    from rag_agent.runner.workers import cores
     from rag_agent.training import train as training
     from rag_agent.training.actors import actors
     from rag_agent.training.journal import read_journal
@@ -33,7 +30,7 @@ def train(
     from rag_eval.report.learning_curves import write_curves
 
     settings, resources = read_recipe(recipe), Resources(index or folders.INDEX, device)
-    with actors(resources, workers or cores()) as play:
+    with actors(resources, workers) as play:
         for stage in training.train(settings, resources, out, play, progress):
             curves = write_curves(read_journal(out), out)
             if as_json:

@@ -15,7 +15,7 @@ FactRetriever = Callable[[SpeciesFact], list[Hit]]
 def question_figures(
     questions: Sequence[Question], retrievers: Mapping[str, Retriever], ours: str
 ) -> Iterator[Figure]:
-    """Recall: the share of questions with an answering passage among the first five."""
+    """Measure recall: the share of questions with an answering passage among the first five."""
     for held_out in sorted({question.held_out for question in questions}):
         half = [question for question in questions if question.held_out == held_out]
         measure = f"recall@{QUESTION_K}, {'held-out' if held_out else 'tuning'} half"

@@ -24,7 +24,7 @@ CHUNK_OVERLAP = 200
 
 
 def read_wikitext(dump: Path) -> dict[str, str]:
-    """The raw text of each article, by title."""
+    """Return the raw text of each article, by title."""
     try:
         pages = ElementTree.parse(dump).findall("{*}page")
     except ElementTree.ParseError as error:
@@ -37,7 +37,7 @@ def read_wikitext(dump: Path) -> dict[str, str]:
 
 
 def usual_recipe(wikitext: Mapping[str, str], embedder: Embedder) -> Retriever:
-    """`strip_code`, fixed chunks and a flat FAISS index. Each chunk is given its page's title."""
+    """Retrieve by `strip_code`, fixed chunks with their titles, and a flat FAISS index."""
     splitter = RecursiveCharacterTextSplitter(
         chunk_size=CHUNK_CHARACTERS, chunk_overlap=CHUNK_OVERLAP
     )
@@ -53,7 +53,7 @@ def usual_recipe(wikitext: Mapping[str, str], embedder: Embedder) -> Retriever:
 
 
 def bm25_alone(passages: Sequence[Passage]) -> Retriever:
-    """BM25 with all the index's advantages: its passages, headings, stemmer and version filter."""
+    """Retrieve by BM25, with the index's own passages, headings, stemmer and version filter."""
     current = [passage for passage in passages if not passage.version]
     keywords = Keywords.of([passage.indexed_text for passage in current])
     return lambda query, k: [

@@ -13,7 +13,9 @@ from typing import Annotated
 from typer import Exit, Option
 
 from benchmarks.crawl_dump import ARTICLES, BYTES, write_dump
+from benchmarks.figures import markdown, mean, slope
 from rag_base.errors import UserError
+from rag_eval.analysis.wording import PLAIN, figure
 from wiki_crawler.page_file import read_pages
 from wiki_crawler.pages import Page
 
@@ -50,33 +52,30 @@ def measure(dump: Path) -> Run:
 
 
 def _peak_megabytes(pid: int) -> float:
-    """Linux's high-water mark. `ru_maxrss` will not do: a child starts with its parent's."""
+    """Read Linux's high-water mark. `ru_maxrss` will not do: a child starts with its parent's."""
     status = Path(f"/proc/{pid}/status").read_text().splitlines()
     return sum(int(line.split()[1]) for line in status if line.startswith("VmHWM")) * 1024 / 1e6
 
 
 def report(runs: dict[float, list[Run]]) -> bool:
     """Print the figures with 95% t intervals, and say whether the targets are met."""
-    from scipy import stats
-
-    def interval(values: list[float]) -> str:
-        half = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
-        return f"{sum(values) / len(values):.1f} ± {half:.1f}"
-
-    print("| Dump | Articles | n | CPU seconds | Wall seconds | Highest peak memory |")
-    print("|---|---|---|---|---|---|")
-    for scale, group in runs.items():
-        cpu, wall = interval([r.cpu_seconds for r in group]), interval([r.seconds for r in group])
-        size = f"{scale * BYTES / 1e6:,.0f} MB"
-        peak = f"{max(run.megabytes for run in group):.0f} MB"
-        print(f"| {size} | {group[0].pages:,} | {len(group)} | {cpu} | {wall} | {peak} |")
+    rows = [
+        (
+            f"{scale * BYTES / 1e6:,.0f} MB",
+            f"{group[0].pages:,}",
+            str(len(group)),
+            figure(mean([run.cpu_seconds for run in group]), PLAIN),
+            figure(mean([run.seconds for run in group]), PLAIN),
+            f"{max(run.megabytes for run in group):.0f} MB",
+        )
+        for scale, group in runs.items()
+    ]
+    headings = "Dump", "Articles", "n", "CPU seconds", "Wall seconds", "Highest peak memory"
+    print(markdown(headings, rows))
     every = [(scale, run) for scale, group in runs.items() for run in group]
-    fit = stats.linregress(
-        [math.log(s) for s, _ in every], [math.log(r.cpu_seconds) for _, r in every]
-    )
-    half = stats.t.ppf(0.975, len(every) - 2) * fit.stderr
-    print(f"\nCPU time grows as size to the power {fit.slope:.2f} ± {half:.2f}")
-    return bool(fit.slope <= STEEPEST_GROWTH) and all(
+    growth = slope([math.log(s) for s, _ in every], [math.log(r.cpu_seconds) for _, r in every])
+    print(f"\nCPU time grows as size to the power {figure(growth, PLAIN)}")
+    return growth.mean <= STEEPEST_GROWTH and all(
         run.megabytes < MOST_MEGABYTES and run.pages == round(scale * ARTICLES)
         for scale, run in every
     )

@@ -1,14 +1,12 @@
-"""A benchmark's figure, with its count and its 95% interval."""
+"""The benchmarks' figures, each with its count and its 95% interval, and their tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import stats
 
-from rag_eval.stats.means import proportion
-
-_RESAMPLES = 10_000
+from rag_eval.stats.means import CONFIDENCE, Estimate, estimate, proportion
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,24 +20,43 @@ class Figure:
 
 
 def share(measure: str, system: str, outcomes: Sequence[bool]) -> Figure:
-    found = proportion(sum(outcomes), len(outcomes))
-    assert found.low is not None and found.high is not None
-    return Figure(measure, system, len(outcomes), found.mean, found.low, found.high)
+    return _figure(measure, system, len(outcomes), proportion(sum(outcomes), len(outcomes)))
 
 
 def paired_difference(
     measure: str, system: str, ours: Sequence[bool], theirs: Sequence[bool]
 ) -> Figure:
-    """With a percentile bootstrap over the questions."""
-    differences = np.subtract(ours, theirs, dtype=float)
-    resamples = np.random.default_rng(0).choice(differences, (_RESAMPLES, len(differences)))
-    low, high = np.quantile(resamples.mean(axis=1), [0.025, 0.975])
-    return Figure(measure, system, len(ours), float(differences.mean()), float(low), float(high))
+    gaps = np.subtract(ours, theirs, dtype=float).tolist()
+    return _figure(measure, system, len(gaps), estimate(gaps, range(len(gaps)), (-1, 1), True))
+
+
+def _figure(measure: str, system: str, n: int, it: Estimate) -> Figure:
+    """One question shows no spread, so its interval is every possible difference."""
+    low, high = (-1.0, 1.0) if it.low is None or it.high is None else (it.low, it.high)
+    return Figure(measure, system, n, it.mean, low, high)
 
 
 def median(measure: str, system: str, samples: Sequence[float]) -> Figure:
-    """With the order statistics that bound a median; for fewer than six samples, their range."""
+    """Bound a median by order statistics, which for fewer than six samples is their range."""
     ordered = sorted(samples)
-    outside = max(int(stats.binom.ppf(0.025, len(ordered), 0.5)) - 1, 0)
+    outside = max(int(stats.binom.ppf((1 - CONFIDENCE) / 2, len(ordered), 0.5)) - 1, 0)
     value = float(np.median(ordered))
     return Figure(measure, system, len(ordered), value, ordered[outside], ordered[-1 - outside])
+
+
+def slope(xs: Sequence[float], ys: Sequence[float]) -> Estimate:
+    """Fit a slope to at least three points, by least squares."""
+    fit = stats.linregress(xs, ys)
+    error = float(np.nan_to_num(fit.stderr))  # SciPy has none for a flat line
+    margin = float(stats.t.ppf((1 + CONFIDENCE) / 2, len(xs) - 2)) * error
+    return Estimate(float(fit.slope), float(fit.slope) - margin, float(fit.slope) + margin)
+
+
+def mean(values: Sequence[float]) -> Estimate:
+    """Estimate the mean of independent repeats."""
+    return estimate(values, range(len(values)))
+
+
+def markdown(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    head, *body = (f"| {' | '.join(cells)} |" for cells in (headings, *rows))
+    return "\n".join((head, "|---" * len(headings) + "|", *body))

@@ -66,7 +66,7 @@ def questions() -> list[Question]:
 
 
 def species_facts(wikitext: Mapping[str, str], species: Iterable[str]) -> list[SpeciesFact]:
-    """One for each species and question whose page states the answer."""
+    """Make a label for each species and question whose page states the answer."""
     facts = {
         (fact.species.lower(), fact.question): fact
         for title, text in wikitext.items()
@@ -101,7 +101,7 @@ def _infobox_facts(title: str, wikitext: str) -> Iterator[SpeciesFact]:
 
 
 def _tells_attacks(attacks: str) -> Check:
-    """The infobox's own list will do, and so will prose that names everything in it."""
+    """Accept the infobox's own list, or prose that names everything in it."""
     stems = [word[:_STEM_LETTERS] for word in re.findall(r"[a-z]{3,}", attacks.lower())]
     listed = _lists_attacks([attacks])
     return lambda text: (

@@ -34,7 +34,7 @@ class PlayBenchmark:
     progress: Callable[[int, int], None]
 
     def sections(self, parts: Collection[str]) -> Iterator[str]:
-        """Markdown, for the parts that are named, or else for all."""
+        """Yield Markdown for the parts that are named, or else for all."""
         wanted = {known("part", part, PARTS) for part in parts} or PARTS
         for part, measure in zip(
             PARTS, (self._strength, self._robustness, self._speed), strict=True
@@ -60,7 +60,7 @@ class PlayBenchmark:
         return play_tables.speed(self._play(SPEED, jobs, jobs, alone=True))
 
     def _plan(self, character: str) -> list[Job]:
-        """The same whichever parts are asked for, so that they share their games."""
+        """Plan the same games whichever parts are asked for, so that the parts share them."""
         more = self._jobs("oracle", RANDOM, self.robustness_games) if character == RANDOM else []
         return list(dict.fromkeys(self._paired(character) + more))
 

@@ -1,14 +1,14 @@
-"""The benchmark of play, as Markdown."""
+"""Formats the benchmark of play as Markdown."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from benchmarks.figures import median
+from benchmarks.figures import markdown, median, slope
 from rag_agent.game.characters import ROLES
 from rag_agent.runner.job import GameResult
 from rag_eval.analysis.comparison import FAULTS, compare
 from rag_eval.analysis.wording import PLAIN, SHARE, figure
-from rag_eval.stats.means import Estimate, proportion, ratio, slope
+from rag_eval.stats.means import Estimate, proportion, ratio
 
 POLICIES = CEILING, FLOOR = "oracle", "scripted"
 WARM_UP_GAMES = 3  # a worker's caches fill during its first games, which is no leak
@@ -20,7 +20,7 @@ _MEANS = {
 
 
 def strength(played: Mapping[str, Sequence[GameResult]], max_steps: int) -> str:
-    """`played` has, for each character, both policies' games in the order of their seeds."""
+    """Compare the policies. `played` has both's games by character, in order of seed."""
     rows = []
     for character, games in played.items():
         found = {(row.metric, row.arm): row for row in compare(games, FLOOR)}
@@ -39,7 +39,7 @@ def strength(played: Mapping[str, Sequence[GameResult]], max_steps: int) -> str:
         f"{_seeds(next(iter(played.values())))}, at most {max_steps:,} steps a game. "
         "For the score, the difference is the median of those on each seed."
     )
-    return _section("Strength", note, _table(headings, rows))
+    return _section("Strength", note, markdown(headings, rows))
 
 
 def robustness(games: Sequence[GameResult]) -> str:
@@ -51,8 +51,8 @@ def robustness(games: Sequence[GameResult]) -> str:
     return _section(
         "Robustness",
         f"`{CEILING}` as `@`. {_seeds(games)}.",
-        _table(("n", "Crashed", "Stalled", "Share of either"), [totals]),
-        _table(
+        markdown(("n", "Crashed", "Stalled", "Share of either"), [totals]),
+        markdown(
             ("Role", "Games", "Crashed or stalled"),
             (
                 (role, str(played[role]), str(failed[role]))
@@ -63,7 +63,7 @@ def robustness(games: Sequence[GameResult]) -> str:
 
 
 def speed(games: Sequence[GameResult]) -> str:
-    """A game whose process died has no figures, and is left out."""
+    """Tabulate speed and memory, leaving out a game whose process died."""
     timed = [game for game in games if game.footprint]
     sizes = [game.footprint for game in games if game.footprint]
     if not timed:
@@ -84,7 +84,7 @@ def speed(games: Sequence[GameResult]) -> str:
     return _section(
         "Speed and memory",
         f"`{CEILING}` as `@`, in one worker. {_seeds(games)}.",
-        _table(("Measure", "n", "Value"), rows),
+        markdown(("Measure", "n", "Value"), rows),
         f"Resident memory after each game, in MB: {after}.",
     )
 
@@ -95,7 +95,7 @@ def _median(scores: Sequence[int], signed: bool = False) -> str:
 
 
 def _role(game: GameResult) -> str:
-    """A Cavewoman is a caveman. A game that crashed at its start has no role."""
+    """Name the role, counting a Cavewoman as a caveman and an early crash as unknown."""
     return next((role for role in ROLES if role[:3] == game.role[:3].lower()), "unknown")
 
 
@@ -105,8 +105,3 @@ def _seeds(games: Sequence[GameResult]) -> str:
 
 def _section(title: str, *paragraphs: str) -> str:
     return "\n\n".join((f"### {title}", *paragraphs)) + "\n"
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head, *body = (f"| {' | '.join(cells)} |" for cells in (headings, *rows))
-    return "\n".join((head, "|---" * len(headings) + "|", *body))

@@ -8,12 +8,12 @@ from typing import Annotated
 from playwright.sync_api import Page, sync_playwright
 from typer import Argument, Exit, Option
 
+from benchmarks.figures import mean
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
 from rag_base.errors import UserError
 from rag_eval.replay.page import replay_path, write_replay
-from rag_eval.stats.means import estimate
 
 STEPS, SEED, REPEATS = 50_000, 1_000_000, 5
 TARGET_SECONDS = 2.0
@@ -58,7 +58,7 @@ def time_writing(result: GameResult, folder: Path) -> float:
 
 
 def time_opening(page: Page, path: Path, steps: int) -> tuple[float, float]:
-    """Seconds until the first frame is drawn, and from then until the last is."""
+    """Return the seconds until the first frame is drawn, and from then until the last is."""
     started = time.perf_counter()
     page.goto(path.absolute().as_uri())
     page.evaluate(_DRAWN, 0)
@@ -69,7 +69,7 @@ def time_opening(page: Page, path: Path, steps: int) -> tuple[float, float]:
 
 
 def measure(folder: Path, index: Path | None) -> bool:
-    """Prints the figures, and says whether the slowest opening met the target."""
+    """Print the figures, and say whether the slowest opening met the target."""
     if not (chromium := shutil.which("chromium")):
         raise UserError("This needs Chromium. Install it, so that `chromium` is on the PATH.")
     result = long_game(folder, index)
@@ -91,7 +91,7 @@ def measure(folder: Path, index: Path | None) -> bool:
         ("then jump to the end", jumping),
         ("do both", both),
     ):
-        found = estimate(seconds, range(REPEATS))
+        found = mean(seconds)
         print(f"| {label} | {REPEATS} | {found.mean:.2f} [{found.low:.2f}, {found.high:.2f}] |")
     return max(both) < TARGET_SECONDS
 

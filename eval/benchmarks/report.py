@@ -15,9 +15,9 @@ from typing import Annotated
 
 from typer import Argument
 
+from benchmarks.figures import mean
 from rag_agent.runner.run import Run
 from rag_base.errors import UserError
-from rag_eval.stats.means import estimate
 
 GAMES, REPEATS = 10_000, 5
 
@@ -50,9 +50,6 @@ def main(run: Path, folder: Path, games: Annotated[int, Argument(min=1)] = GAMES
         command = [str(Path(sys.executable).with_name("nethack-rag")), "report", str(folder)]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         seconds.append(time.perf_counter() - started)
-    took, peak = (
-        estimate(seconds, range(REPEATS)),
-        getrusage(RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6,
-    )
+    took, peak = mean(seconds), getrusage(RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
     print(f"{count:,} games: {took.mean:.1f} s [{took.low:.1f}, {took.high:.1f}], n = {REPEATS}")
     print(f"Peak memory: {peak:.0f} MB")

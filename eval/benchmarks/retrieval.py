@@ -37,7 +37,7 @@ def run(
     device: str = "auto",
     repeats: int = 1,
 ) -> Iterator[Figure]:
-    """`repeats` is how many times the builds are timed."""
+    """Yield every figure. `repeats` is how many times the builds are timed."""
     device = check_device(device)
     if not dump.is_file():
         raise UserError(f"No dump at {dump}. Give the path of a NetHackWiki export in XML.")

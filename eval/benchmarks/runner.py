@@ -1,4 +1,4 @@
-"""What the runner costs, and what a second worker gains, against a bare loop over the games."""
+"""Measures the runner's overhead and a second worker's gain, against a bare loop over the games."""
 
 import platform
 import time
@@ -10,6 +10,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from benchmarks.figures import markdown, mean
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.plan import plan_games
@@ -37,7 +38,7 @@ def benchmark(
     repeats: int,
     progress: Callable[[int, int], None],
 ) -> str:
-    """Markdown. Nothing stays in the folder, which only chooses the disk."""
+    """Return Markdown. Nothing stays in the folder, which only chooses the disk."""
     full = plan_games(seed=seed, games=games, policy="oracle", knowledge="off", max_steps=max_steps)
     short = plan_games(
         seed=seed, games=trials, policy="oracle", knowledge="off", scenario=_SCENARIO
@@ -59,19 +60,18 @@ def benchmark(
     progress(repeats * len(loads), repeats * len(loads))
 
     columns = [_figures(len(loads[name]), timed[name], starts) for name in loads]
-    rows = [("Measure", *loads), ("---",) * (len(loads) + 1)]
-    rows += [(measure, *(column[measure] for column in columns)) for measure in columns[0]]
+    rows = [(measure, *(column[measure] for column in columns)) for measure in columns[0]]
     return (
         "### The runner\n\n"
         f"`oracle`, seeds from {seed:,}, on {platform.machine()} with {cores()} cores. "
         f"Means of {repeats} repeats, with 95% intervals. "
         f"A run of one game of one step, which is the start, takes {_mean(starts)} s.\n\n"
-        + "".join(f"| {' | '.join(row)} |\n" for row in rows)
+        + markdown(("Measure", *loads), rows)
     )
 
 
 def _time(jobs: Sequence[Job], workers: int, folder: Path) -> float:
-    """The bare loop writes records too, since they are part of play."""
+    """Time the jobs. The bare loop writes records too, since they are part of play."""
     resources = Resources(index=Path())  # never opened
     with TemporaryDirectory(dir=folder) as scratch:
         started = time.perf_counter()
@@ -103,7 +103,7 @@ def _figures(games: int, whole: Sequence[Seconds], starts: Sequence[float]) -> d
 
 def _cost(repeats: Sequence[Seconds]) -> str:
     costs = [it[1] / it[BARE] - 1 for it in repeats]
-    return figure(estimate(costs, range(len(costs))), SHARE)
+    return figure(mean(costs), SHARE)
 
 
 def _mean(values: Sequence[float]) -> str:

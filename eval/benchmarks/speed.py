@@ -1,4 +1,4 @@
-"""How long building and asking take. The embedder is loaded before any clock starts."""
+"""Times building and querying the index. The embedder is loaded before any clock starts."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -53,7 +53,7 @@ def build_figures(pages: Path, folders: Sequence[Path], embedder: Embedder) -> l
 
 
 def query_figures(index: WikiIndex, names: Sequence[str], queries: Sequence[str]) -> list[Figure]:
-    """`index` must be newly opened, so that the first lookup of each name is not in its cache."""
+    """Time queries. `index` must be newly opened, so that no first lookup is cached."""
     index.search(queries[0])
 
     def lines(name: str) -> object:

@@ -1,4 +1,4 @@
-"""What the reader's parts are worth.
+"""Measures what each part of the reader is worth.
 
 Every variant has the shipped reader's first half, and learns its second from one recording of the
 teacher's games. All is measured on validation seeds. It can be resumed, and further arguments
@@ -113,7 +113,7 @@ class _Bench:
         return best_path(recipe, folder)
 
     def _table(self, title: str, rows: Mapping[str, Sequence[Path]]) -> Iterator[str]:
-        """A row pools its checkpoints, and is compared with the first."""
+        """Pool each row's checkpoints, and compare each row with the first."""
         first = next(iter(rows))
         passed = {
             row.arm: row
@@ -146,7 +146,7 @@ class _Bench:
             yield f"| {' | '.join(cells)} |"
 
     def _trials(self, name: str, checkpoints: Sequence[Path]) -> Iterator[GameResult]:
-        """Those of a trained checkpoint were played as its stage ended, and are only read."""
+        """Play the validation trials, or read them if the checkpoint's training played them."""
         for at, path in enumerate(checkpoints):
             player = lessons.player_of(READER, path, True, Recipe().max_steps)
             jobs = lessons.validation(player, Validation(pairs=PAIRS, games=0))
@@ -156,7 +156,7 @@ class _Bench:
 
 
 def first_half(path: Path) -> Path:
-    """Saves the shipped reader with an untrained second half, which follows the rules' advice."""
+    """Save the shipped reader with an untrained second half, which follows the rules' advice."""
     shipped = checkpoint.load(SHIPPED / f"{READER}.safetensors")
     torch.manual_seed(0)
     start = checkpoint.Checkpoint(shipped.label)

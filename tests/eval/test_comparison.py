@@ -4,10 +4,11 @@ from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import Job, Retrieval
 from rag_agent.runner.one_game import lost_game
 from rag_eval.analysis import wording
-from rag_eval.analysis.comparison import compare
-from rag_eval.analysis.contrasts import contrasts
+from rag_eval.analysis.comparison import compare, corrected_ps
 from rag_eval.analysis.curves import dose_curves, survival
 from rag_eval.analysis.page_effects import page_effects
+from rag_eval.report import tables
+from rag_eval.report.exports import figure_fields
 
 
 def job(seed, arm):
@@ -44,7 +45,7 @@ def test_differences_are_paired_by_seed_whatever_the_order():
 def test_crashed_games_are_counted():
     results = [game("on", 0, 0), game("on", 1, 100)]
     assert {result.ending for result in results} == {Ending.CRASHED}
-    fields = row(results, "on", "score").fields()
+    [fields] = figure_fields([row(results, "on", "score")])
     assert (fields["n"], fields["mean"], fields["difference"]) == (2, 50, None)
 
 
@@ -91,19 +92,27 @@ def test_two_games_that_agree_prove_nothing():
 def test_one_long_game_moves_the_mean_but_not_the_typical_game():
     off = [game("off", seed, 100 + seed) for seed in range(12)]
     on = [game("on", seed, 90 + seed if seed else 10**6) for seed in range(12)]
-    [found] = [it for it in contrasts(on + off) if (it.arm, it.metric) == ("on", "score")]
-    assert row(on + off, "on", "score").difference.mean > 0
-    assert found.median_difference.mean == found.iqm_difference.mean == -9
-    assert found.improvement.mean == pytest.approx(1 / 12)
-    assert found.fields()["iqm"] == 96.5
+    [found] = figure_fields([row(on + off, "on", "score")])
+    assert found["difference"] > 0
+    assert found["median_difference"] == found["iqm_difference"] == -9
+    assert found["improvement"] == pytest.approx(1 / 12)
+    assert found["iqm"] == 96.5
+
+
+def test_a_mean_has_one_interval():
+    games = [game(arm, seed, seed ** len(arm)) for arm in ("on", "off") for seed in range(12)]
+    [found] = figure_fields([row(games, "on", "score")])
+    assert found["low"] == found["bootstrap_low"] < found["high"] == found["bootstrap_high"]
+    assert found["difference_low"] == found["bootstrap_difference_low"] < 0
 
 
 def test_p_values_are_corrected_for_the_number_of_arms():
     results = trials("off", [False] * 8) + trials("on", [True] * 8) + trials("prose", [False] * 8)
-    found = {it.arm: it for it in contrasts(results)}
-    assert (found["on"].p, found["on"].p_holm) == (2 / 2**8, 4 / 2**8)
-    assert (found["prose"].p_holm, found["off"].p, found["on"].median) == (1, None, None)
-    assert wording.tested_cells(found["on"])[-1] == "0.016"
+    _, on, _ = rows = compare(results)
+    assert on.p == 2 / 2**8
+    assert corrected_ps(rows) == {("success", "on"): 4 / 2**8, ("success", "prose"): 1}
+    assert list(on.robust) == ["improvement"]
+    assert [cells[-1] for cells in tables.tested_table(rows).rows] == ["", "0.016", "1.000"]
 
 
 def played(knowledge, values, **fields):
@@ -134,7 +143,7 @@ def test_the_answer_of_a_sweep_is_for_the_usual_retrieval_and_not_the_luckiest()
     results += played("on", [0.2, 0.3], arm="on k=3") + played("off", [0.1, 0.1])
     [sentence] = wording.answer(results)
     assert "25.0% with retrieval (on k=3)" in sentence
-    [curve] = dose_curves(results, compare(results))
+    [curve] = dose_curves(compare(results))
     assert [(dose, it.arm) for dose, it in curve.points] == [
         (0, "off"),
         (1, "on k=1"),
@@ -161,3 +170,9 @@ def test_a_page_is_credited_only_where_reading_turned_the_trial(tmp_path):
     ]
     [effects] = page_effects(on + trials("off", [True, False, True, False]), tmp_path)
     assert (effects.helped, effects.misled) == ({"page 1": 1}, {"page 2": 1})
+
+
+def test_a_page_is_not_blamed_for_a_crash(tmp_path):
+    [on] = trials("on", [False])
+    crashed = on.model_copy(update={"pages": {"Newt": 1}, "ending": Ending.CRASHED})
+    assert page_effects([crashed, *trials("off", [True])], tmp_path) == []

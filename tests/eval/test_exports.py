@@ -4,8 +4,7 @@ import io
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
 from rag_eval.analysis.comparison import compare
-from rag_eval.analysis.contrasts import contrasts
-from rag_eval.report import exports
+from rag_eval.report import exports, tables
 
 AWKWARD = "=my_arm & 50% \\input{x}"
 
@@ -27,13 +26,13 @@ def read(text):
 def test_text_stays_text_in_a_spreadsheet_and_numbers_stay_numbers():
     games = read(exports.as_csv(map(exports.game_fields, results())))
     assert (games[0]["arm"], games[0]["cause"]) == (f"'{AWKWARD}", '\'@killed, by "it"\nagain')
-    figures = read(exports.as_csv(exports.figure_fields(compare(results()), contrasts(results()))))
+    figures = read(exports.as_csv(exports.figure_fields(compare(results()))))
     score = next(row for row in figures if row["metric"] == "score")
     assert float(score["difference"]) == float(score["bootstrap_difference"]) == -90 - 55 / 6
 
 
 def test_text_stays_text_in_latex():
-    table = exports.as_latex(compare(results()), contrasts(results()))
+    table = exports.as_latex(tables.tested_table(compare(results())))
     assert r"score & =my\_arm \& 50\% \textbackslash{}input\{x\} & 6 & 10 " in table
     assert "$-$99 [$-$" in table
     assert {line.count(" & ") for line in table.splitlines() if line.endswith(r"\\")} == {5}

@@ -22,7 +22,7 @@ def test_the_detectable_effect_is_found_about_four_times_in_five(sizes):
 def test_more_trials_on_the_same_species_detect_nothing_smaller():
     def effect(pairs):
         jobs = Study(scenarios="eat", pairs=pairs, games=0, seed=SEED).jobs()
-        return forecast(jobs, 2).effects["success"]
+        return forecast(jobs, 2)["detectable_success"]
 
     assert effect(1) is None
     assert effect(12) > effect(100) == pytest.approx(effect(1000), rel=0.05)
@@ -39,8 +39,9 @@ def test_an_earlier_run_gives_the_time_and_the_spread():
         for job in study(100)
     ]
     expected = forecast(study(400), 4, like)
-    assert (expected.games, expected.arms) == (800, 2)
-    assert expected.seconds == pytest.approx(800 * 60 / 4, rel=0.01)
-    assert expected.effects == {"progression": pytest.approx(2.8 * 0.01 / 20, rel=0.02)}
+    assert (expected["games"], expected["trials"], expected["arms"]) == (800, 0, 2)
+    assert expected["seconds"] == pytest.approx(800 * 60 / 4, rel=0.01)
+    assert expected["detectable_progression"] == pytest.approx(2.8 * 0.01 / 20, rel=0.02)
+    assert "detectable_success" not in expected
     with pytest.raises(UserError, match="does not compare"):
         forecast(study(1), 1, like[100:])

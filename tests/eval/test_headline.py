@@ -12,22 +12,29 @@ from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_base.errors import UserError
+from rag_base.settings import read_settings
 from rag_eval.analysis.comparison import compare
-from rag_eval.studies.headline import design, playing, replays, tables
+from rag_eval.report.exports import figure_fields
+from rag_eval.studies.headline import playing, tables
 from rag_eval.studies.headline.summary import write_summary
 
-SMALL = design.Design(pairs=1, games=2, replayed=2, decisions=5, seed=1_000_000, max_steps=40)
+SMALL = playing.Design(pairs=1, games=2, replayed=2, decisions=5, seed=1_000_000, max_steps=40)
 
 
 def play(resources, folder):
     def silent(label):
         return nullcontext(lambda done, total: None)
 
+    def narrowed(path, kind, changes):
+        few = {"baselines": ["eat", "armor"], "edited-page": ["eat"]}.get(path.stem)
+        return read_settings(path, kind, {"scenarios": few} | changes)
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(design, "ARMS", ("on", "off", "partial:0.5"))
-        patch.setattr(design, "SCENARIOS", {it: SCENARIOS[it] for it in ("eat", "armor", "jewel")})
-        patch.setattr(design, "EDITS", ["eat"])
-        return playing.play_headline(SMALL, resources, folder, 1, silent, apart=False)
+        patch.setattr(playing, "ARMS", ("on", "off", "partial:0.5"))
+        patch.setattr(playing, "SCENARIOS", ("eat", "armor", "jewel"))
+        patch.setattr(playing, "read_settings", narrowed)
+        playing.play_headline(SMALL, resources, folder, 1, silent, apart=False)
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -37,12 +44,12 @@ def resources(small_guide):
 
 @pytest.fixture(scope="module")
 def study(resources, tmp_path_factory):
-    return play(resources, tmp_path_factory.mktemp("headline")).parent
+    return play(resources, tmp_path_factory.mktemp("headline"))
 
 
 def test_it_plays_every_arm_and_scenario_and_full_games_for_three():
-    runs = design.Design(1, 3, 1, 1, 0, 100).runs()
-    trials = [job for name in design.PARTS[:3] for job in runs[name]]
+    runs = {name: it.jobs() for name, it in playing.Design(1, 3, 1, 1, 0, 100).studies().items()}
+    trials = [job for name in tables.PARTS[:3] for job in runs[name]]
     assert {job.knowledge.partition(":")[0] for job in trials if job.policy == "reader"} == {*ARMS}
     assert {job.policy for job in trials} == {"reader", "memorizer", "scripted", "oracle"}
     assert {job.scenario for job in trials} == {*SCENARIOS}
@@ -53,11 +60,10 @@ def test_it_plays_every_arm_and_scenario_and_full_games_for_three():
     }
 
 
-@pytest.mark.parametrize("name", design.PARTS)
+@pytest.mark.parametrize("name", tables.PARTS)
 def test_a_table_gives_the_figures_of_its_run(study, name):
-    assert compare(tables.read_games(study / "tables", name)) == compare(
-        Run.open(study / name).results()
-    )
+    stored, played = tables.read_games(study / "tables", name), Run.open(study / name).results()
+    assert list(figure_fields(compare(stored))) == list(figure_fields(compare(played))) != []
 
 
 def test_the_summary_needs_only_the_tables_which_hold_no_page_text(study, resources, tmp_path):
@@ -74,7 +80,7 @@ def test_the_summary_needs_only_the_tables_which_hold_no_page_text(study, resour
 def test_a_study_taken_up_again_repeats_nothing(study, resources, monkeypatch):
     before = {path: path.read_bytes() for path in (study / "tables").iterdir()}
     monkeypatch.setattr("rag_agent.runner.run.play_job", None)
-    monkeypatch.setattr(replays, "replay_decisions", None)
+    monkeypatch.setattr(playing, "replay_decisions", None)
     play(resources, study)
     assert before == {path: path.read_bytes() for path in before}
 
@@ -85,3 +91,23 @@ def test_a_table_that_a_spreadsheet_has_changed_is_refused(study, tmp_path):
     (copy / "games.csv").write_text("\n".join(map(";".join, rows)))
     with pytest.raises(UserError, match=r"games\.csv"):
         write_summary(copy, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["summary.md", "survival.svg", "tables/games.csv"])
+def test_a_users_own_file_is_refused_before_any_game(resources, tmp_path, name):
+    (own := tmp_path / name).parent.mkdir(exist_ok=True)
+    own.write_text("mine")
+    with pytest.raises(UserError, match=name.partition("/")[0]):
+        play(resources, tmp_path)
+    assert [it for it in tmp_path.rglob("*") if it.is_file()] == [own]
+    assert own.read_text() == "mine"
+
+
+def test_a_summary_replaces_an_earlier_one_and_not_a_users_own(study, tmp_path):
+    (tmp_path / "summary.md").write_text("# The headline study\n\nearlier")
+    write_summary(study / "tables", tmp_path)
+    assert "## Deaths" in (tmp_path / "summary.md").read_text()
+    (tmp_path / "summary.md").write_text("mine")
+    with pytest.raises(UserError, match="your own file"):
+        write_summary(study / "tables", tmp_path)
+    assert (tmp_path / "summary.md").read_text() == "mine"

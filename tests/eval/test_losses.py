@@ -5,8 +5,12 @@ from hypothesis import strategies as st
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
-from rag_eval.analysis.causes import Death, read_death
-from rag_eval.analysis.losses import losses
+from rag_eval.analysis.losses import circumstance, killer, losses
+from rag_eval.report.tables import loss_tables
+
+
+def read_death(cause):
+    return killer(cause), circumstance(cause) or None
 
 
 @pytest.mark.parametrize(
@@ -32,7 +36,7 @@ from rag_eval.analysis.losses import losses
     ],
 )
 def test_a_death_is_reduced_to_its_killer_and_circumstance(cause, killer, circumstance):
-    assert read_death(cause) == Death(killer, circumstance)
+    assert read_death(cause) == (killer, circumstance)
 
 
 @given(
@@ -49,12 +53,12 @@ def test_no_name_or_look_parts_the_deaths_by_one_species(
     cause = f"killed by {article}{''.join(looks)}{species}"
     cause += "" if name is None else f" called {name}"
     cause += f", while {circumstance}" if circumstance else ""
-    assert read_death(cause) == Death(species, circumstance)
+    assert read_death(cause) == (species, circumstance)
 
 
 @given(st.text())
 def test_any_text_gives_a_killer(cause):
-    assert read_death(cause).killer
+    assert killer(cause)
 
 
 def game(seed, cause="killed by a newt", **fields):
@@ -77,10 +81,10 @@ def test_causes_are_ranked_as_shares_of_the_arms_full_games():
         ]
     )
     newt, ape = on.killers
-    assert (newt.name, newt.depth, newt.xp_level, newt.seeds) == ("newt", 3, 1, [1, 2, 3])
+    assert loss_tables(on)[0].rows[0] == ("newt", "3", "37.5% [13.7, 69.4]", "3", "1", "1 2 3")
     assert (newt.share.mean, ape.share.mean, off.killers[0].share.mean) == (3 / 8, 1 / 8, 1)
-    assert [(cause.name, cause.games) for cause in on.circumstances] == [("praying", 1)]
-    assert [cause.seeds for cause in on.other_endings] == [[7], [6], [4, 5]]
+    assert [(cause.name, len(cause.games)) for cause in on.circumstances] == [("praying", 1)]
+    assert [row[-1] for row in loss_tables(on)[2].rows] == ["7", "6", "4 5"]
 
 
 def test_waste_is_a_share_of_all_the_turns_that_were_counted():
@@ -92,7 +96,7 @@ def test_waste_is_a_share_of_all_the_turns_that_were_counted():
         ]
     )
     assert [(row.verb, row.turns, row.share.mean, row.seeds) for row in arm.waste] == [
+        ("all", 400, 0.5, [1, 0]),
         ("search", 220, 190 / 400, [1]),
         ("rest", 180, 10 / 400, [0]),
     ]
-    assert (arm.all_waste.share.mean, arm.all_waste.seeds) == (0.5, [1, 0])

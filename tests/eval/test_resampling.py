@@ -5,8 +5,10 @@ import pytest
 from scipy import stats
 
 from rag_eval.stats import resampling
-from rag_eval.stats.resampling import bootstrap, holm, interquartile_mean, median, permutation_p
+from rag_eval.stats.means import estimate
+from rag_eval.stats.resampling import bootstrap, holm, interquartile_mean, permutation_p
 
+median = np.median
 SCORES = stats.lognorm(1.2)  # as skewed as those of the game
 TRUTHS = {
     median: SCORES.median(),
@@ -15,17 +17,17 @@ TRUTHS = {
 
 
 def test_the_interquartile_mean_ignores_the_outer_quarters():
-    assert bootstrap(interquartile_mean, [0, 1, 2, 3, 4, 5, 6, 1000]).mean == 3.5
+    assert bootstrap(interquartile_mean, range(8), [0, 1, 2, 3, 4, 5, 6, 1000]).mean == 3.5
 
 
 def test_a_constant_gain_is_certain_when_the_samples_are_paired():
     theirs = [1, 50, 3, 900, 20, 7]
-    gap = bootstrap(median, [value + 5 for value in theirs], theirs)
+    gap = bootstrap(median, range(6), [value + 5 for value in theirs], theirs)
     assert (gap.low, gap.mean, gap.high) == (5, 5, 5)
 
 
 def test_a_few_values_have_no_interval():
-    assert bootstrap(median, [1, 2, 9]).low is None
+    assert bootstrap(median, range(3), [1, 2, 9]).low is None
 
 
 @pytest.mark.parametrize("statistic", TRUTHS, ids=["median", "iqm"])
@@ -33,8 +35,8 @@ def test_a_few_values_have_no_interval():
 def test_intervals_cover_about_95_in_100(statistic, n, monkeypatch):
     monkeypatch.setattr(resampling, "RESAMPLES", 400)
     draws = SCORES.rvs((400, 2, n), random_state=1)
-    alone = [bootstrap(statistic, ours) for ours, _ in draws]
-    paired = [bootstrap(statistic, *pair) for pair in draws]
+    alone = [bootstrap(statistic, range(n), ours) for ours, _ in draws]
+    paired = [bootstrap(statistic, range(n), *pair) for pair in draws]
     assert 0.92 <= np.mean([it.low <= TRUTHS[statistic] <= it.high for it in alone]) <= 0.99
     assert 0.92 <= np.mean([it.low <= 0 <= it.high for it in paired]) <= 0.995
 
@@ -64,15 +66,14 @@ def test_equal_arms_are_rarely_called_different_and_unequal_ones_often(monkeypat
 
 
 @pytest.mark.parametrize("kinds", [15, 60])
-def test_a_mean_drawn_by_species_covers_where_one_drawn_by_trial_does_not(kinds, monkeypatch):
-    monkeypatch.setattr(resampling, "RESAMPLES", 400)
+def test_a_mean_clustered_by_species_covers_where_one_by_trial_does_not(kinds):
     rng = np.random.default_rng(3)
     species = np.repeat(range(kinds), rng.integers(2, 12, kinds))
     luck = rng.beta(0.7, 0.3, (400, kinds))[:, species]
     draws = (rng.uniform(size=luck.shape) < luck).tolist()
 
     def coverage(clusters):
-        found = [resampling.bootstrap_mean(passes, clusters) for passes in draws]
+        found = [estimate(passes, clusters) for passes in draws]
         return np.mean([it.low <= 0.7 <= it.high for it in found])
 
     assert 0.92 <= coverage(species) <= 0.99
@@ -81,8 +82,8 @@ def test_a_mean_drawn_by_species_covers_where_one_drawn_by_trial_does_not(kinds,
 
 def test_copies_within_a_cluster_do_not_narrow_a_medians_interval():
     values = [float(it * it) for it in range(15)]
-    alone = bootstrap(median, values)
-    assert bootstrap(median, values * 4, None, [*range(15)] * 4) == alone
+    alone = bootstrap(median, range(15), values)
+    assert bootstrap(median, [*range(15)] * 4, values * 4) == alone
 
 
 @pytest.mark.parametrize(("wins", "losses"), [(14, 6), (6, 14), (10, 10), (540, 460)])

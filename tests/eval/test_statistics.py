@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks.figures import slope
 from rag_agent.scenarios.catalogue import SCENARIOS
-from rag_eval.stats.means import Estimate, estimate, proportion, ratio, slope
+from rag_eval.stats.means import Estimate, estimate, proportion, ratio
 
 
 def test_independent_values_get_students_interval():

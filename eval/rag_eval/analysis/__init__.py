@@ -1,1 +1,1 @@
-"""Turn the results and records of a run into figures."""
+"""Figures computed from the results and records of games."""

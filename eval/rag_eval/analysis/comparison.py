@@ -1,118 +1,144 @@
-"""From the results of games to a row for each arm and metric. No game is ever left out."""
+"""Compares arms: a row of figures for each arm and metric. No game is ever left out."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
-from operator import attrgetter
+from typing import TypeVar
+
+import numpy as np
 
 from rag_agent.arms.registry import EDITING
 from rag_agent.episode.referees import Ending
-from rag_agent.runner.job import GameResult
+from rag_agent.runner.job import GameResult, Retrieval
 from rag_agent.scenarios.trial import is_wanted
 from rag_eval.stats.means import Estimate, estimate
+from rag_eval.stats.resampling import bootstrap, holm, interquartile_mean, permutation_p
+
+Key = TypeVar("Key")
+Cluster = str | int
 
 BASELINE = "off"
 SUCCESS, FOLLOWED = "success", "followed"
 COUNTED = SUCCESS, FOLLOWED  # each trial is a yes or a no
-Cluster = str | int
+MAIN_METRICS = SUCCESS, "progression", "score"  # these also get tests and medians
 FAULTS = Ending.CRASHED, Ending.STALLED
-# The least and the greatest value of each metric.
-_BOUNDS = {
-    SUCCESS: (0.0, 1.0),
-    FOLLOWED: (0.0, 1.0),
-    "progression": (0.0, 1.0),
-    "depth_progression": (0.0, 1.0),
-    "xp_progression": (0.0, 1.0),
-    "score": (0.0, inf),
-    "depth": (1.0, inf),
-}
-_BY_CHARACTER = ("progression", "score")
+_GAME_MEASURES = "progression", "depth_progression", "xp_progression", "score", "depth"
+_BOUNDS = {"score": (0.0, inf), "depth": (1.0, inf)}  # the others are shares
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Row:
-    arm: str
-    baseline: str
+    """One arm's games for one metric, beside its baseline's. Figures are computed on first use."""
+
     metric: str  # "success" is over all trials, "success:eat" and "success@hard" over some
-    n: int
-    clusters: int  # species and items in scenarios; seeds in full games
-    value: Estimate
-    difference: Estimate | None  # from the baseline arm, if that played the same seeds
+    arm: str
+    games: Sequence[GameResult]
+    baseline: str
+    baseline_games: Sequence[GameResult]
+
+    @cached_property
+    def measure(self) -> str:
+        return re.split("[:@]", self.metric)[0]
 
     @property
-    def measure(self) -> str:
-        return measure_of(self.metric)
+    def n(self) -> int:
+        return len(self.games)
 
-    def fields(self) -> dict[str, object]:
-        """The command line's JSON."""
-        value, gap = self.value, self.difference
-        return {
-            "arm": self.arm,
-            "metric": self.metric,
-            "n": self.n,
-            "mean": value.mean,
-            "low": value.low,
-            "high": value.high,
-            "difference": gap and gap.mean,
-            "difference_low": gap and gap.low,
-            "difference_high": gap and gap.high,
-            "clusters": self.clusters,
-            "baseline": self.baseline,
-        }
+    @property
+    def clusters(self) -> int:
+        return len(set(map(cluster_of, self.games)))
 
+    @cached_property
+    def pairs(self) -> list[tuple[GameResult, GameResult]]:
+        """Each game with the baseline's on the same seed. The baseline itself has none."""
+        theirs = {task_of(it): it for it in self.baseline_games if it.arm != self.arm}
+        return [(it, theirs[task_of(it)]) for it in self.games if task_of(it) in theirs]
 
-@dataclass(frozen=True, slots=True)
-class Sample:
-    """One arm's values of one metric. The trials of a cluster turned on one species or item."""
-
-    arm: str
-    baseline: str
-    metric: str
-    values: list[float]
-    clusters: list[Cluster]
-    pairs: list[tuple[float, float, Cluster]]  # its value and the baseline's, on each shared seed
-
+    @cached_property
     def gaps(self) -> tuple[list[float], list[Cluster]]:
-        """From the baseline, with the cluster of each."""
-        return [ours - theirs for ours, theirs, _ in self.pairs], [it for *_, it in self.pairs]
+        """The difference within each pair, and the cluster of each."""
+        gaps = [self._value(ours) - self._value(theirs) for ours, theirs in self.pairs]
+        return gaps, [cluster_of(ours) for ours, _ in self.pairs]
+
+    @cached_property
+    def value(self) -> Estimate:
+        values, clusters = list(map(self._value, self.games)), list(map(cluster_of, self.games))
+        bounds = _BOUNDS.get(self.measure, (0.0, 1.0))
+        return estimate(values, clusters, bounds, self.measure in COUNTED)
+
+    @cached_property
+    def difference(self) -> Estimate | None:
+        most = inf if self.measure in _BOUNDS else 1.0
+        return estimate(*self.gaps, (-most, most), self.measure in COUNTED) if self.pairs else None
+
+    @cached_property
+    def robust(self) -> dict[str, Estimate]:
+        """The figures that one long game cannot move, by their names in the JSON."""
+        found, (gaps, paired) = {}, self.gaps
+        if self.metric not in MAIN_METRICS:
+            return {}
+        if self.metric != SUCCESS:  # a pass or a failure has no useful median
+            values, clusters = list(map(self._value, self.games)), list(map(cluster_of, self.games))
+            sides = [list(map(self._value, side)) for side in zip(*self.pairs, strict=True)]
+            for name, statistic in (("median", np.median), ("iqm", interquartile_mean)):
+                found[name] = bootstrap(statistic, clusters, values)
+                if sides:
+                    found[f"{name}_difference"] = bootstrap(statistic, paired, *sides)
+        if gaps:
+            wins = [(gap > 0) + (gap == 0) / 2 for gap in gaps]
+            found["improvement"] = estimate(wins, paired, (0, 1), counted=True)
+        return found
+
+    @cached_property
+    def p(self) -> float:
+        return permutation_p(*self.gaps)
+
+    def _value(self, game: GameResult) -> float:
+        return float(getattr(game, SUCCESS if self.measure in COUNTED else self.measure))
 
 
-def samples(results: Sequence[GameResult], baseline: str | None = None) -> Iterator[Sample]:
-    """Each arm is paired with its own baseline, unless one is given for all."""
+def compare(results: Sequence[GameResult], baseline: str | None = None) -> list[Row]:
+    """Pair each arm with its own baseline, unless one is given for all."""
+    rows = []
     for metric, group in _by_metric(results).items():
-        measure, arms = measure_of(metric), grouped(group, attrgetter("arm"))
-        value = attrgetter(SUCCESS if measure in COUNTED else measure)
-        for arm, own in arms.items():
-            rival = baseline or own[0].baseline
-            base = {task_of(r): float(value(r)) for r in arms.get(rival, ())}
-            pairs = [
-                (float(value(r)), base[task_of(r)], cluster_of(r))
-                for r in own
-                if task_of(r) in base
-            ]
-            values = [float(value(r)) for r in own]
-            yield Sample(arm, rival, metric, values, list(map(cluster_of, own)), pairs)
+        arms = by_arm(group)
+        for arm, games in arms.items():
+            rival = baseline or games[0].baseline
+            rows.append(Row(metric, arm, games, rival, arms.get(rival, [])))
+    return rows
+
+
+def corrected_ps(rows: Sequence[Row]) -> dict[tuple[str, str], float]:
+    """Return p-values by main metric and arm, corrected for the number of arms."""
+    found = {}
+    for metric in MAIN_METRICS:
+        ps = {(metric, row.arm): row.p for row in rows if row.metric == metric and row.pairs}
+        found.update(zip(ps, holm(list(ps.values())), strict=True))
+    return found
 
 
 def _by_metric(results: Sequence[GameResult]) -> dict[str, list[GameResult]]:
     trials = [result for result in results if result.scenario]
     games = [result for result in results if not result.scenario]
     groups = {SUCCESS: trials}
-    if len(scenarios := grouped(trials, attrgetter("scenario"))) > 1:
-        groups |= {f"{SUCCESS}:{name}": some for name, some in scenarios.items()}
+    if len(scenarios := grouped(trials, lambda it: f"{SUCCESS}:{it.scenario}")) > 1:
+        groups |= scenarios
     groups |= _by_stratum(SUCCESS, trials) | _followed(trials)
-    groups |= {metric: games for metric in _BOUNDS if metric not in COUNTED}
-    for metric in _BY_CHARACTER:
-        groups |= _by_stratum(metric, games)
-    return groups
+    groups |= dict.fromkeys(_GAME_MEASURES, games)
+    return groups | _by_stratum("progression", games) | _by_stratum("score", games)
+
+
+def _by_stratum(metric: str, results: Sequence[GameResult]) -> dict[str, list[GameResult]]:
+    return grouped((it for it in results if it.stratum), lambda it: f"{metric}@{it.stratum}")
 
 
 def _followed(trials: Sequence[GameResult]) -> dict[str, list[GameResult]]:
-    """Of the trials passed on the true page, those in which the edit brought the opposite action.
+    """Group the edited trials that were passed on the true page, so that a fixed habit scores 0.
 
-    So a fixed habit scores 0. The outcome is put in the place of `success`.
+    Their `success` becomes whether the edit brought the opposite action.
     """
 
     def place(trial: GameResult) -> object:
@@ -125,49 +151,37 @@ def _followed(trials: Sequence[GameResult]) -> dict[str, list[GameResult]]:
         if it.knowledge in EDITING and place(it) in passed
     ]
     ways = grouped(edited, lambda it: "refrain" if is_wanted(it.seed) else "act")
-    parts = dict(sorted(ways.items())) | grouped(edited, attrgetter("scenario"))
+    parts = dict(sorted(ways.items())) | grouped(edited, lambda it: str(it.scenario))
     return {FOLLOWED: edited} | {f"{FOLLOWED}:{name}": some for name, some in parts.items()}
 
 
-def _by_stratum(metric: str, results: Sequence[GameResult]) -> dict[str, list[GameResult]]:
-    strata = grouped(results, attrgetter("stratum"))
-    return {f"{metric}@{name}": some for name, some in strata.items() if name}
+def leading_arms(results: Sequence[GameResult]) -> list[GameResult]:
+    """Return a game of each policy's main arm: `on` with the default retrieval, or its first."""
+    reading = {it.arm: it for it in results if it.knowledge != BASELINE}
+    return [
+        min(arms, key=lambda it: (it.knowledge != "on", it.retrieval != Retrieval()))
+        for arms in grouped(reading.values(), lambda it: it.baseline).values()
+    ]
 
 
 def grouped(
-    results: Iterable[GameResult], key: Callable[[GameResult], str]
-) -> dict[str, list[GameResult]]:
+    results: Iterable[GameResult], key: Callable[[GameResult], Key]
+) -> dict[Key, list[GameResult]]:
     groups = defaultdict(list)
     for result in results:
         groups[key(result)].append(result)
     return dict(groups)
 
 
-def compare(results: Sequence[GameResult], baseline: str | None = None) -> list[Row]:
-    return [_row(sample) for sample in samples(results, baseline)]
-
-
-def _row(sample: Sample) -> Row:
-    measure = measure_of(sample.metric)
-    (least, most), counted = _BOUNDS[measure], measure in COUNTED
-    difference = None
-    if sample.arm == sample.baseline:
-        difference = Estimate(0.0, 0.0, 0.0)
-    elif sample.pairs:
-        difference = estimate(*sample.gaps(), (least - most, most - least), counted)
-    mean = estimate(sample.values, sample.clusters, (least, most), counted)
-    n, kinds = len(sample.values), len(set(sample.clusters))
-    return Row(sample.arm, sample.baseline, sample.metric, n, kinds, mean, difference)
-
-
-def measure_of(metric: str) -> str:
-    return re.split("[:@]", metric)[0]
+def by_arm(results: Iterable[GameResult]) -> dict[str, list[GameResult]]:
+    return grouped(results, lambda it: it.arm)
 
 
 def task_of(result: GameResult) -> tuple[str | None, str, int]:
-    """What the arms have in common."""
+    """Return what the paired games of two arms have in common."""
     return result.scenario, result.stratum, result.seed
 
 
 def cluster_of(result: GameResult) -> Cluster:
+    """Return the unit of the intervals: a trial's species or item, or else the seed."""
     return result.subject or result.seed

@@ -1,10 +1,9 @@
-"""What changes along a scale: success with the dose of knowledge, and survival with time."""
+"""Dose-response curves and survival curves."""
 
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,21 +12,19 @@ from scipy import stats
 from rag_agent.arms.registry import PARTIAL
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import GameResult
-from rag_eval.analysis.comparison import BASELINE, SUCCESS, Row, grouped
+from rag_eval.analysis.comparison import BASELINE, SUCCESS, Row, by_arm
 from rag_eval.stats.means import CONFIDENCE
 
 COVERAGE, PASSAGES = "monsters and items with a page (%)", "passages for each question"
 
 
-@dataclass(frozen=True, slots=True)
-class DoseCurve:
+class DoseCurve(NamedTuple):
     scale: str
     metric: str
     points: list[tuple[float, Row]]  # from the baseline, at 0, upwards
 
 
-@dataclass(frozen=True, slots=True)
-class Survival:
+class Survival(NamedTuple):
     arm: str
     turns: NDArray[np.float64]
     alive: NDArray[np.float64]  # the share after each of those turns
@@ -35,24 +32,23 @@ class Survival:
     high: NDArray[np.float64]
 
 
-def dose_curves(results: Sequence[GameResult], rows: Sequence[Row]) -> list[DoseCurve]:
-    """One for each set of arms that differ only in their dose."""
-    doses: dict[tuple[str, str, object], dict[float, str]] = defaultdict(dict)
-    for game in {it.arm: it for it in results}.values():
-        for scale, dose, rest in _doses(game):
-            doses[scale, game.baseline, rest][dose] = game.arm
-    found = {(row.metric, row.arm): row for row in rows}
+def dose_curves(rows: Sequence[Row]) -> list[DoseCurve]:
+    """Make a curve for each set of arms that differ only in their dose."""
+    found = {(row.metric, row.arm): row for row in rows if row.metric in (SUCCESS, "progression")}
+    series: dict[tuple[str, str, str, object], dict[float, Row]] = defaultdict(dict)
+    for row in found.values():
+        for scale, dose, settings in _doses(row.games[0]):
+            series[scale, row.metric, row.baseline, settings][dose] = row
     curves = []
-    for (scale, baseline, _), arms in doses.items():
-        for metric in (SUCCESS, "progression") if len(arms) > 1 else ():
-            steps = sorted(({0: baseline} | arms).items())
-            points = [(dose, found[metric, arm]) for dose, arm in steps if (metric, arm) in found]
-            curves += [DoseCurve(scale, metric, points)] if points else []
+    for (scale, metric, baseline, _), points in series.items():
+        if len(points) > 1:
+            origin = {0.0: found[metric, baseline]} if (metric, baseline) in found else {}
+            curves.append(DoseCurve(scale, metric, sorted((origin | points).items())))
     return curves
 
 
 def _doses(game: GameResult) -> Iterator[tuple[str, float, object]]:
-    """Each scale that its arm lies on, its place there, and all else that marks the arm."""
+    """Yield each scale that the game's arm lies on, its dose there, and its other settings."""
     name, _, share = game.knowledge.partition(":")
     how = game.retrieval
     if name in ("on", PARTIAL):
@@ -62,9 +58,9 @@ def _doses(game: GameResult) -> Iterator[tuple[str, float, object]]:
 
 
 def survival(results: Sequence[GameResult]) -> list[Survival]:
-    """By Kaplan and Meier: a game that ended with the hero alive counts for as long as it ran."""
+    """Estimate Kaplan-Meier curves. A game that ended with the hero alive is censored."""
     curves = []
-    for arm, games in grouped((it for it in results if not it.scenario), attrgetter("arm")).items():
+    for arm, games in by_arm(it for it in results if not it.scenario).items():
         times = stats.CensoredData.right_censored(
             [game.turns for game in games], [game.ending is not Ending.DIED for game in games]
         )

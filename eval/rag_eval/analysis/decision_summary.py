@@ -1,11 +1,14 @@
-"""What the replayed decisions of a run add up to."""
+"""Replays the decisions of a run's games, and counts how many of them reading changed."""
 
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel
 
 from rag_agent.episode.record import read_record
 from rag_agent.policies.policy import NoAnswer, ServerDown
@@ -31,20 +34,26 @@ _MEASURES: dict[str, Callable[[Answer], object]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Summary:
-    decisions: int
-    clusters: int
-    shares: dict[str, Estimate]  # of all the decisions
-    passages: dict[Effect, Counter[Line]]  # how many flips each one decided
+class Share(BaseModel):
+    """A share of the replayed decisions, as in the command line's JSON."""
 
-    def fields(self, arm: str) -> list[dict[str, object]]:
-        """For each metric, as in the command line's JSON."""
-        return [
-            {"arm": arm, "metric": metric, "n": self.decisions, "clusters": self.clusters}
-            | asdict(share)
-            for metric, share in self.shares.items()
-        ]
+    arm: str
+    metric: str
+    n: int
+    clusters: int
+    mean: float
+    low: float | None = None
+    high: float | None = None
+
+    @property
+    def value(self) -> Estimate:
+        return Estimate(self.mean, self.low, self.high)
+
+
+class Summary(NamedTuple):
+    decisions: int
+    shares: list[Share]
+    passages: dict[Effect, Counter[Line]]  # how many flips each one decided
 
 
 def replay_decisions(
@@ -55,7 +64,7 @@ def replay_decisions(
     progress: Callable[[int, int], None] = lambda done, total: None,
     most: int | None = None,
 ) -> Summary:
-    """Writes a line to `flips` for each decision that retrieval changed, of `most` in a game."""
+    """Replay up to `most` decisions a game, and write those that retrieval changed to `flips`."""
     counts: dict[Cluster, Counter[str]] = defaultdict(Counter)
     passages: dict[Effect, Counter[Line]] = {effect: Counter() for effect in Effect}
     with replacing(flips) as draft, draft.open("w", encoding="utf-8") as file:
@@ -74,34 +83,30 @@ def replay_decisions(
         if not counts:
             raise UserError("The policy answered at no decision, so there is nothing to report.")
     totals = [count["decisions"] for count in counts.values()]
-    shares = {
-        name: ratio([count[name] for count in counts.values()], totals, (0, 1))
-        for name in _MEASURES
-    }
-    return Summary(sum(totals), len(totals), shares, passages)
+    shares = []
+    for name in _MEASURES:
+        share = asdict(ratio([count[name] for count in counts.values()], totals, (0, 1)))
+        shares.append(Share(arm=job.arm, metric=name, n=sum(totals), clusters=len(totals), **share))
+    return Summary(sum(totals), shares, passages)
 
 
 def _answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:
+    # A control arm must draw, and an edit be made, as in the recorded game.
+    start = next((it.start for it in read_record(record)), None)
+    played = Job.model_validate(start.settings) if start else job
+    same = {name: getattr(played, name) for name in ("seed", "scenario", "difficulty")}
     try:
-        yield from answers(record, _as_in(record, job), resources)
+        yield from answers(record, job.model_copy(update=same), resources)
     except ServerDown as fault:
         raise Unfinished(f"{fault}. Give the same command again.") from fault
     except NoAnswer as fault:
         _log.warning(f"The rest of {record.name} is left out: {fault}")
 
 
-def _as_in(record: Path, job: Job) -> Job:
-    """So that a control draws, and an edit is made, as in that game."""
-    start = next((it.start for it in read_record(record)), None)
-    played = Job.model_validate(start.settings) if start else job
-    shared = ("seed", "scenario", "difficulty")
-    return job.model_copy(update={name: getattr(played, name) for name in shared})
-
-
 def games_of(
     results: Sequence[GameResult], arm: str | None, most: int | None, editing: bool = False
 ) -> list[GameResult]:
-    """One arm's, since the arms of a run share their seeds. `editing` keeps those with an edit."""
+    """Choose one arm's games, since arms share their seeds. `editing` keeps those with an edit."""
     recorded = [result for result in results if result.record]
     if editing and not (recorded := [it for it in recorded if it.scenario in EDITS]):
         raise UserError(f"That arm edits pages only for trials of {', '.join(EDITS)}. Play some.")

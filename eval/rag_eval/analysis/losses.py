@@ -1,102 +1,97 @@
-"""What each arm lost its full games and its turns to, largest first."""
+"""Ranks what ended each arm's full games, and which verbs wasted its turns."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from operator import attrgetter
-from statistics import median
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import GameResult
-from rag_eval.analysis.causes import read_death
-from rag_eval.analysis.comparison import FAULTS, grouped
+from rag_eval.analysis.comparison import FAULTS, by_arm, grouped
 from rag_eval.stats.means import Estimate, proportion, ratio
 
-SEEDS_SHOWN = 3
-FAULTY_SEEDS_SHOWN = 20  # each crash or stall may be a fault of its own
+# Replacements, in order, that leave what deaths of one kind have in common.
+_KILLER = (
+    (r" (?:called|named) .*", ""),
+    (r"\b(?:invisible|hallucinogen-distorted) ", ""),
+    (r"(?<= by ).*[;,] the shopkeeper.*", "shopkeeper"),  # the game's log writes "," as ";"
+    (r"\b(by|on) (?:an?|the) ", r"\1 "),
+    (r"\bpriestess\b", "priest"),
+    (r"\b(ghost|priest|wrath|Aleax|Angel|Archon|couatl|ki-rin) of .*", r"\1"),
+    (r" (?:imitating|disguised as) .*| in \S+(?: \S+)? form$", ""),
+    (r"\brotted .*corpse$", "rotted corpse"),
+    (r"\b(?:him|her)self\b", "self"),
+    (r"\b(?:his|her) own\b", "own"),
+    (r"^(?:killed by|died of) ", ""),
+)
 
 
-@dataclass(frozen=True, slots=True)
-class Cause:
+class Cause(NamedTuple):
     name: str
-    games: int
+    games: list[GameResult]
     share: Estimate  # of all the arm's games
-    depth: float  # medians
-    xp_level: float
-    seeds: list[int]  # the first few
 
 
-@dataclass(frozen=True, slots=True)
-class Waste:
+class Waste(NamedTuple):
     verb: str
     turns: int
     wasted: int
     share: Estimate  # its wasted turns, of the turns of all verbs
-    seeds: list[int]  # where it wasted the most
+    seeds: list[int]  # of the games in which it wasted any, the worst first
 
 
-@dataclass(frozen=True, slots=True)
-class Losses:
+class Losses(NamedTuple):
     arm: str
     games: int
     killers: list[Cause]
     circumstances: list[Cause]
     other_endings: list[Cause]  # crashes and stalls first
-    waste: list[Waste]
-    all_waste: Waste | None  # None if no game counted its turns
+    waste: list[Waste]  # the first is for all verbs; empty if no game counted its turns
+
+
+def killer(cause: str) -> str:
+    """Reduce `killed by an invisible gnome lord, while praying` to `gnome lord`."""
+    name = cause.partition(", while ")[0]
+    for pattern, replacement in _KILLER:
+        name = re.sub(pattern, replacement, name)
+    return name or "unknown"
+
+
+def circumstance(cause: str) -> str:
+    """Say why the hero could not act when it died, such as `praying`, or return ""."""
+    words = cause.partition(", while ")[2]
+    first = words.partition(" ")[0].replace("paralyzed", "frozen")
+    return first if first in ("fainted", "frozen", "sleeping") else words
 
 
 def losses(results: Sequence[GameResult]) -> list[Losses]:
-    arms = grouped((it for it in results if not it.scenario), attrgetter("arm"))
+    arms = by_arm(it for it in results if not it.scenario)
     return [_losses(arm, games) for arm, games in arms.items()]
 
 
 def _losses(arm: str, games: Sequence[GameResult]) -> Losses:
-    def ranked(named: Iterable[tuple[str, GameResult]]) -> list[Cause]:
-        return _ranked(named, len(games))
+    def ranked(some: Sequence[GameResult], key: Callable[[GameResult], str]) -> list[Cause]:
+        groups = sorted(grouped(some, key).items(), key=lambda it: (-len(it[1]), it[0]))
+        return [Cause(name, own, proportion(len(own), len(games))) for name, own in groups if name]
 
-    def ended(*endings: Ending) -> list[Cause]:
-        return ranked((f"{g.ending}: {g.cause}", g) for g in games if g.ending in endings)
-
-    deaths = [(read_death(game.cause), game) for game in games if game.ending is Ending.DIED]
+    deaths = [game for game in games if game.ending is Ending.DIED]
+    survived = [game for game in games if game.ending is not Ending.DIED]
+    endings = ranked(survived, lambda game: f"{game.ending}: {game.cause}")
     counted = [game for game in games if game.turns_by_verb]
     verbs = sorted({verb for game in counted for verb in game.turns_by_verb})
+    by_verb = sorted((_waste(verb, [verb], counted) for verb in verbs), key=lambda it: -it.wasted)
     return Losses(
         arm=arm,
         games=len(games),
-        killers=ranked((death.killer, game) for death, game in deaths),
-        circumstances=ranked((d.circumstance, game) for d, game in deaths if d.circumstance),
-        other_endings=ended(*FAULTS) + ended(*set(Ending) - {Ending.DIED, *FAULTS}),
-        waste=sorted((_waste(v, [v], counted) for v in verbs), key=lambda row: -row.wasted),
-        all_waste=_waste("all", verbs, counted) if counted else None,
+        killers=ranked(deaths, lambda game: killer(game.cause)),
+        circumstances=ranked(deaths, lambda game: circumstance(game.cause)),
+        other_endings=sorted(endings, key=lambda cause: cause.games[0].ending not in FAULTS),
+        waste=[_waste("all", verbs, counted), *by_verb] if counted else [],
     )
-
-
-def _ranked(named: Iterable[tuple[str, GameResult]], total: int) -> list[Cause]:
-    groups = defaultdict(list)
-    for name, game in named:
-        groups[name].append(game)
-    causes = (
-        Cause(
-            name=name,
-            games=len(games),
-            share=proportion(len(games), total),
-            depth=median(game.depth for game in games),
-            xp_level=median(game.xp_level for game in games),
-            seeds=[game.seed for game in games[: _seeds_shown(games[0])]],
-        )
-        for name, games in groups.items()
-    )
-    return sorted(causes, key=lambda cause: (-cause.games, cause.name))
-
-
-def _seeds_shown(game: GameResult) -> int:
-    return FAULTY_SEEDS_SHOWN if game.ending in FAULTS else SEEDS_SHOWN
 
 
 def _waste(name: str, verbs: Sequence[str], games: Sequence[GameResult]) -> Waste:
     wasted = [sum(game.wasted_by_verb.get(verb, 0) for verb in verbs) for game in games]
-    worst = sorted(zip(wasted, games, strict=True), key=lambda pair: -pair[0])[:SEEDS_SHOWN]
+    worst = sorted(zip(wasted, games, strict=True), key=lambda pair: -pair[0])
     return Waste(
         verb=name,
         turns=sum(game.turns_by_verb.get(verb, 0) for game in games for verb in verbs),

@@ -1,58 +1,58 @@
-"""The pages that helped and misled most."""
+"""Counts how often each wiki page changed a trial or a decision, for better or worse."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import GameResult
 from rag_base.errors import UserError
-from rag_eval.analysis.comparison import task_of
+from rag_eval.analysis.comparison import SUCCESS, compare, leading_arms
 from rag_eval.analysis.decision_replay import Effect, Flip
-from rag_eval.analysis.wording import leading_arms
 
 
-@dataclass(frozen=True, slots=True)
-class PageEffects:
+class PageEffects(NamedTuple):
     origin: str  # an arm, or a decision replay
     unit: str
-    helped: Counter[str] = field(default_factory=Counter)  # by title
-    misled: Counter[str] = field(default_factory=Counter)
+    helped: Counter[str]  # by title
+    misled: Counter[str]
 
 
-def turned(results: Sequence[GameResult], arm: str) -> Iterator[tuple[GameResult, GameResult]]:
-    """The arm's trials that ended otherwise than its baseline's, each with the baseline's."""
-    trials = {(it.arm, task_of(it)): it for it in results if it.scenario}
-    for trial in (it for it in trials.values() if it.arm == arm):
-        unread = trials.get((trial.baseline, task_of(trial)))
-        if unread and unread.success != trial.success:
-            yield trial, unread
+def changed_trials(results: Sequence[GameResult], arm: str) -> list[tuple[GameResult, GameResult]]:
+    """Pair the arm's trials with its baseline's, where one passed and the other failed."""
+    return [
+        (ours, theirs)
+        for row in compare(results)
+        if (row.metric, row.arm) == (SUCCESS, arm)
+        for ours, theirs in row.pairs
+        if ours.success != theirs.success and Ending.CRASHED not in (ours.ending, theirs.ending)
+    ]
 
 
 def page_effects(results: Sequence[GameResult], flips: Path) -> list[PageEffects]:
-    """A full game's outcome cannot be laid to a page, so those speak only through their flips."""
+    """Count pages in trials and in decision replays. No one page decides a full game."""
     found = [trial_effects(results, it.arm) for it in leading_arms(results)]
-    found += map(_of_flips, sorted(flips.glob("[!.]*.jsonl")))
+    found += map(_flip_effects, sorted(flips.glob("[!.]*.jsonl")))
     return [effects for effects in found if effects.helped or effects.misled]
 
 
 def trial_effects(results: Sequence[GameResult], arm: str) -> PageEffects:
-    effects = PageEffects(f"arm {arm}", "trials")
-    for trial, _ in turned(results, arm):
+    effects = PageEffects(f"arm {arm}", "trials", Counter(), Counter())
+    for trial, _ in changed_trials(results, arm):
         (effects.helped if trial.success else effects.misled).update(list(trial.pages))
     return effects
 
 
-def _of_flips(path: Path) -> PageEffects:
-    effects = PageEffects(f"decision replay {path.stem}", "decisions")
-    counts = {Effect.BETTER: effects.helped, Effect.WORSE: effects.misled}
+def _flip_effects(path: Path) -> PageEffects:
+    counts: dict[Effect, Counter[str]] = {effect: Counter() for effect in Effect}
     try:
         with path.open("rb") as lines:
             for flip in map(Flip.model_validate_json, lines):
-                if flip.effect in counts:
-                    counts[flip.effect].update({line.title: 1 for line in flip.passages})
+                counts[flip.effect].update({line.title: 1 for line in flip.passages})
     except ValidationError as error:
-        raise UserError(f"{path} is damaged. Delete it, or run `decisions` again.") from error
-    return effects
+        raise UserError(f"{path} is not as `decisions` wrote it. Move it away.") from error
+    origin = f"decision replay {path.stem}"
+    return PageEffects(origin, "decisions", counts[Effect.BETTER], counts[Effect.WORSE])

@@ -1,4 +1,4 @@
-"""What a run asked of its model server: tokens, speed, latency and cost."""
+"""Sums up a run's calls to its model server: tokens, speed, latency and cost."""
 
 import re
 from collections import Counter
@@ -19,7 +19,7 @@ _PRICE = re.compile(rf"{_AMOUNT}(?:[/,]{_AMOUNT})?", re.ASCII)
 
 
 class Price(NamedTuple):
-    """Of a million tokens, in any currency."""
+    """The price of a million tokens, in any currency."""
 
     prompt: float
     completion: float
@@ -74,7 +74,7 @@ def usage(calls: Sequence[Call], price: Price | None) -> Usage:
     outcomes = Counter(call.outcome for call in calls)
     answered = [it for it in calls if it.outcome in (Outcome.ANSWERED, Outcome.ESTIMATED)]
     prompt, completion = sum(it.prompt for it in calls), sum(it.completion for it in calls)
-    busy, written = _busy(answered), sum(it.completion for it in answered)
+    busy, written = _busy_seconds(answered), sum(it.completion for it in answered)
     p50, p99 = np.percentile([it.seconds for it in answered], [50, 99]) if answered else [None] * 2
     return Usage(
         calls=len(answered),
@@ -94,7 +94,7 @@ def usage(calls: Sequence[Call], price: Price | None) -> Usage:
     )
 
 
-def _busy(calls: Sequence[Call]) -> float:
+def _busy_seconds(calls: Sequence[Call]) -> float:
     total = until = 0.0
     for began, ended in sorted((call.began, call.began + call.seconds) for call in calls):
         total += max(ended - max(began, until), 0)
@@ -103,9 +103,9 @@ def _busy(calls: Sequence[Call]) -> float:
 
 
 def save_usage(run: Path, price: Price | None) -> Usage:
-    """Without a price, the one given before stands."""
-    earlier = None if price else saved_usage(run)
-    found = usage(Meter(run / CALLS).calls(), earlier.price if earlier else price)
+    """Write a run's usage. Without a price, the one given before stands."""
+    earlier = saved_usage(run)  # which refuses a file of that name that is not ours
+    found = usage(Meter(run / CALLS).calls(), price or (earlier.price if earlier else None))
     with replacing(run / USAGE) as draft:
         draft.write_text(found.model_dump_json(indent=1) + "\n", encoding="utf-8")
     return found
@@ -117,4 +117,4 @@ def saved_usage(run: Path) -> Usage | None:
     except FileNotFoundError:
         return None
     except ValidationError as error:
-        raise UserError(f"{run / USAGE} is damaged. Delete it, and it is made anew.") from error
+        raise UserError(f"{run / USAGE} is not as nethack-rag wrote it. Move it away.") from error

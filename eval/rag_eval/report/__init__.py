@@ -1,1 +1,1 @@
-"""The HTML report of a run. It opens offline and holds no script."""
+"""Tables, plots and the HTML report of a run, which opens offline."""

@@ -35,7 +35,7 @@ def palette(arms: Iterable[str]) -> dict[str, str]:
 
 
 def label(name: str) -> str:
-    """The SVG repeats each label in a comment, where XML forbids control characters."""
+    """Shorten a name, and replace control characters, which XML forbids."""
     text = "".join(letter if letter.isprintable() else "?" for letter in name)
     return text if len(text) <= _LABEL_LENGTH else text[: _LABEL_LENGTH - 1] + "…"
 

@@ -1,19 +1,18 @@
-"""Which games the report shows more of."""
+"""Chooses the trials whose passages the report shows, and the games that get a replay."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from rag_agent.episode.record import Passage, read_record
 from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import GameResult
 from rag_base.errors import UserError
-from rag_eval.analysis.comparison import FAULTS
-from rag_eval.analysis.page_effects import turned
-from rag_eval.analysis.wording import leading_arms
+from rag_eval.analysis.comparison import FAULTS, leading_arms
+from rag_eval.analysis.page_effects import changed_trials
 from rag_eval.replay.page import write_replay
 
 EXAMPLES = 2  # for each scenario, of reading that helped and of reading that hurt
@@ -22,8 +21,7 @@ START_STEPS = 1000  # that take as long as starting a game
 GAME_STEPS, LEAST_STEPS = 7, 10_000  # a large run needs the time for its figures
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
+class Example(NamedTuple):
     """A trial that ended otherwise with retrieval than without."""
 
     on: GameResult
@@ -32,10 +30,11 @@ class Example:
 
 
 def examples(results: Sequence[GameResult]) -> list[Example]:
-    """The first few, by seed."""
+    """Return the first few trials of each scenario that reading helped, and that it hurt."""
     shown: Counter[tuple[str | None, bool | None]] = Counter()
     found = []
-    for on, off in (pair for it in leading_arms(results)[:1] for pair in turned(results, it.arm)):
+    leading = leading_arms(results)
+    for on, off in changed_trials(results, leading[0].arm) if leading else ():
         shown[on.scenario, on.success] += 1
         if shown[on.scenario, on.success] <= EXAMPLES:
             found.append(Example(on, off, _cited(on)))
@@ -54,7 +53,7 @@ def _cited(result: GameResult) -> list[Passage] | None:
 def write_first_replays(
     results: Sequence[GameResult], shown: Iterable[Example], folder: Path
 ) -> None:
-    """The examples, then faults, then each arm's games seed by seed, while the budget lasts."""
+    """Write replays while the budget lasts: examples, then faults, then games seed by seed."""
     rest = sorted(results, key=lambda it: (it.ending not in FAULTS, bool(it.scenario), it.seed))
     wanted = {it.record: it for it in chain((it.on for it in shown), rest) if it.record}
     left = max(REPLAYED_STEPS - GAME_STEPS * len(results), LEAST_STEPS)

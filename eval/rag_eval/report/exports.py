@@ -1,13 +1,14 @@
-"""The figures as files for a spreadsheet and for a paper."""
+"""Figures as JSON fields, CSV, LaTeX and Markdown. In each, text stays text."""
 
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 
 from rag_agent.runner.job import GameResult
-from rag_eval.analysis import wording
-from rag_eval.analysis.comparison import SUCCESS, Row
-from rag_eval.analysis.contrasts import METRICS, Contrast
+from rag_eval.analysis.comparison import MAIN_METRICS, Row, corrected_ps
+from rag_eval.report.tables import Table
+from rag_eval.stats.means import Estimate
 
 _GAME_FIELDS = (
     *("arm", "baseline", "policy", "knowledge", "scenario", "stratum", "subject", "seed", "role"),
@@ -20,12 +21,28 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 )
+_MARKDOWN = str.maketrans({it: f"\\{it}" for it in "\\`*_<>&|!"} | {"\n": " ", "\r": " "})
 
 
-def figure_fields(rows: Sequence[Row], contrasts: Sequence[Contrast]) -> list[dict[str, object]]:
-    """For each arm and metric, as in the command line's JSON."""
-    more = {(it.arm, it.metric): it.fields() for it in contrasts}
-    return [row.fields() | more.get((row.arm, row.metric), {}) for row in rows]
+def figure_fields(rows: Sequence[Row]) -> Iterator[dict[str, object]]:
+    """Yield the command line's JSON for each arm and metric."""
+    ps = corrected_ps(rows)
+    for row in rows:
+        gap = Estimate(0.0, 0.0, 0.0) if row.arm == row.baseline else row.difference
+        fields = {"arm": row.arm, "metric": row.metric, "n": row.n} | asdict(row.value)
+        fields |= _named("difference", gap) | {"clusters": row.clusters, "baseline": row.baseline}
+        if row.metric in MAIN_METRICS:
+            fields |= _named("bootstrap", row.value)  # the JSON contract names the mean twice
+        if (row.metric, row.arm) in ps:
+            fields |= _named("bootstrap_difference", gap)
+            fields |= {"p": row.p, "p_holm": ps[row.metric, row.arm]}
+        for name, value in row.robust.items():
+            fields |= _named(name, value)
+        yield fields
+
+
+def _named(name: str, it: Estimate | None) -> dict[str, object]:
+    return {name: it and it.mean, f"{name}_low": it and it.low, f"{name}_high": it and it.high}
 
 
 def game_fields(result: GameResult) -> dict[str, object]:
@@ -33,7 +50,7 @@ def game_fields(result: GameResult) -> dict[str, object]:
 
 
 def as_csv(rows: Iterable[Mapping[str, object]]) -> str:
-    cells = [{name: _inert(value) for name, value in row.items()} for row in rows]
+    cells = [{name: _without_formula(value) for name, value in row.items()} for row in rows]
     text = io.StringIO()
     writer = csv.DictWriter(text, list(dict.fromkeys(name for row in cells for name in row)))
     writer.writeheader()
@@ -41,25 +58,28 @@ def as_csv(rows: Iterable[Mapping[str, object]]) -> str:
     return text.getvalue()
 
 
-def _inert(value: object) -> object:
-    """A spreadsheet would run such text as a formula."""
+def _without_formula(value: object) -> object:
+    """Quote text that a spreadsheet would run."""
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
 
 
-def as_latex(rows: Sequence[Row], contrasts: Sequence[Contrast]) -> str:
-    """A `tabular` of the main metrics. It needs the package booktabs."""
-    ps = {(it.arm, it.metric): wording.p_value(it.p_holm) for it in contrasts}
-    lines = [r"\begin{tabular}{llrrrr}", r"\toprule", _line((*wording.HEADINGS, "p (Holm)"))]
-    for metric in METRICS:
-        for at, row in enumerate(row for row in rows if row.metric == metric):
-            _, arm, *numbers = wording.cells(row)
-            numbers = [it.replace("-", "\N{MINUS SIGN}") for it in numbers]
-            name = "" if at else "trials passed" if metric == SUCCESS else metric
-            lines += [] if at else [r"\midrule"]
-            lines.append(_line((name, arm, *numbers, ps.get((row.arm, metric), ""))))
+def as_latex(table: Table) -> str:
+    """Write a booktabs `tabular` of a table whose columns are a metric, an arm and numbers."""
+
+    def line(cells: Sequence[str]) -> str:
+        metric, arm, *numbers = (cell.translate(_LATEX) for cell in cells)
+        return " & ".join([metric, arm, *(it.replace("-", "$-$") for it in numbers)]) + r" \\"
+
+    lines, previous = [r"\begin{tabular}{llrrrr}", r"\toprule", line(table.headings)], None
+    for metric, *cells in table.rows:
+        name = metric.replace("success", "trials passed")
+        lines += [line(["", *cells])] if metric == previous else [r"\midrule", line([name, *cells])]
+        previous = metric
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def _line(cells: Iterable[str]) -> str:
-    escaped = (cell.translate(_LATEX).replace("\N{MINUS SIGN}", "$-$") for cell in cells)
-    return " & ".join(escaped) + r" \\"
+def as_markdown(block: Table | str) -> str:
+    if isinstance(block, str):
+        return block.translate(_MARKDOWN).replace("](", "]\\(")
+    lines = block.headings, ["---"] * len(block.headings), *block.rows
+    return "\n".join(f"| {' | '.join(map(as_markdown, cells))} |" for cells in lines)

@@ -3,17 +3,30 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
+from rag_eval.analysis import wording
 from rag_eval.replay.frames import name_of
 from rag_eval.replay.page import replay_path
-from rag_eval.report.files import render, write
+from rag_eval.report.files import write_all
+
+SIGNATURE = "nethack-rag report</title>"
+TEMPLATES = Environment(
+    loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+)
+TEMPLATES.globals["wording"] = wording
 
 
 def write_game_list(run: Run, results: Sequence[GameResult]) -> None:
     folder = run.folder / "report"
-    games = [(game, game.record and name_of(game), replay_link(folder, game)) for game in results]
-    write(folder / "games.html", render("games.html.jinja", games=games))
+    write_all(folder, {"games.html": game_list(folder, results)}, SIGNATURE)
+
+
+def game_list(report: Path, results: Sequence[GameResult]) -> str:
+    games = [(game, game.record and name_of(game), replay_link(report, game)) for game in results]
+    return TEMPLATES.get_template("games.html.jinja").render(games=games)
 
 
 def replay_link(report: Path, game: GameResult) -> str | None:

@@ -1,4 +1,4 @@
-"""A training's curves, as one plot."""
+"""Plots a training's loss and accuracy, stage by stage."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +18,7 @@ _RATES = {
     "numbers": "numbers read right",
     "options": "option as the teacher's",
     "goals": "goal as the teacher's",
-    "deeds": "monster's next deed",
+    "deeds": "monster's next action",
     "success": "trials passed",
     "progression": "progression",
 }

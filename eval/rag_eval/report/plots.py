@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from rag_eval.analysis.comparison import BASELINE, COUNTED, FOLLOWED, SUCCESS, Row, measure_of
+from rag_eval.analysis.comparison import BASELINE, COUNTED, FOLLOWED, SUCCESS, Row
 from rag_eval.analysis.curves import DoseCurve, Survival
 from rag_eval.analysis.losses import Losses
 from rag_eval.analysis.page_effects import PageEffects
@@ -34,12 +34,12 @@ _DASHES = ("-", "--", ":", "-.")
 
 @STYLE
 def arm_plot(rows: Sequence[Row], colors: Colors) -> str:
-    """One metric: each arm's mean, and its paired difference."""
+    """Plot one metric: each arm's mean, and its paired difference."""
     figure = Figure(figsize=(WIDTH, 0.9 + 1.3 * _ROW_HEIGHT * len(rows)))
     means, gaps = figure.subplots(1, 2, sharey=True)
     _means(means, rows, colors)
     for at, row in enumerate(rows):
-        if row.difference and row.arm != row.baseline:
+        if row.difference:
             _point(gaps, at, row.difference, row.measure, colors[row.arm])
     gaps.axvline(0, color=FAINT, zorder=0)
     gaps.set_xlabel(f"minus {BASELINE}, on the same seeds (points)")
@@ -48,7 +48,7 @@ def arm_plot(rows: Sequence[Row], colors: Colors) -> str:
 
 @STYLE
 def headline_plot(trials: Sequence[Row], games: Sequence[Row], colors: Colors) -> str:
-    """The scenarios, beside the full games of each character."""
+    """Plot the scenarios beside the full games of each character."""
     characters = list(dict.fromkeys(row.metric for row in games))
     figure = Figure(figsize=(WIDTH, 3.3))
     panels = figure.subplot_mosaic([[SUCCESS, metric] for metric in characters])
@@ -68,16 +68,17 @@ def headline_plot(trials: Sequence[Row], games: Sequence[Row], colors: Colors) -
 
 @STYLE
 def panel_plot(rows: Sequence[Row], colors: Colors) -> str:
-    """A panel for each metric."""
+    """Plot a panel for each metric."""
     metrics = list(dict.fromkeys(row.metric for row in rows))
     arms, columns = list(dict.fromkeys(row.arm for row in rows)), min(_COLUMNS, len(metrics))
     lines = ceil(len(metrics) / columns)
     figure = Figure(figsize=(WIDTH, lines * (0.9 + 0.8 * _ROW_HEIGHT * len(arms))))
     panels = list(figure.subplots(lines, columns, sharey=True, squeeze=False).flat)
     for axes, metric in zip(panels, metrics, strict=False):
-        _means(axes, [row for row in rows if row.metric == metric], colors, arms)
+        own = [row for row in rows if row.metric == metric]
+        _means(axes, own, colors, arms)
         whole = "all" if metric == FOLLOWED else ""
-        axes.set_title(label(metric.removeprefix(measure_of(metric))[1:] or whole), weight="bold")
+        axes.set_title(label(metric.removeprefix(own[0].measure)[1:] or whole), weight="bold")
     for axes in panels[len(metrics) :]:
         axes.remove()
     return svg(figure)
@@ -148,7 +149,7 @@ def page_plot(effects: PageEffects) -> str:
     figure = Figure(figsize=(WIDTH, 1 + _ROW_HEIGHT * height))
     for axes, (way, counts, color) in zip(figure.subplots(1, 2, sharex=True), sides, strict=True):
         top = counts.most_common(_BARS)
-        _bars(axes, [(title, Estimate(n, None, None)) for title, n in top], color, factor=1)
+        _bars(axes, [(title, Estimate(n)) for title, n in top], color, factor=1)
         axes.set(xlabel=f"{effects.unit} turned {way}", ylabel="page", ylim=(height - 0.5, -0.5))
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         if not top:
@@ -157,14 +158,14 @@ def page_plot(effects: PageEffects) -> str:
 
 
 @STYLE
-def loss_plot(losses: Losses, color: str = BLUE) -> str | None:
-    """The largest killers and wasters, or None if there is neither."""
+def loss_plot(losses: Losses, color: str) -> str:
+    """Plot the commonest killers and most wasteful verbs, or return "" if there are none."""
     killers = [(cause.name, cause.share) for cause in losses.killers]
-    wasters = [(waste.verb, waste.share) for waste in losses.waste if waste.wasted]
+    wasters = [(waste.verb, waste.share) for waste in losses.waste[1:] if waste.wasted]
     panels = {("killer", "games ended (%)"): killers, ("verb", "wasted (% of all turns)"): wasters}
     panels = {labels: bars[:_BARS] for labels, bars in panels.items() if bars}
     if not panels:
-        return None
+        return ""
     figure = Figure(figsize=(WIDTH, 1 + _ROW_HEIGHT * max(map(len, panels.values()))))
     for number, ((subject, measure), bars) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), number)

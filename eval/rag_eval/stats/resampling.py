@@ -1,4 +1,4 @@
-"""Bootstrap intervals and permutation tests. The same values always give the same result."""
+"""Intervals for medians, and permutation tests. The same values always give the same result."""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
@@ -6,70 +6,43 @@ from math import sqrt
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import stats
 
-from rag_eval.stats.means import CONFIDENCE, Estimate
+from rag_eval.stats.means import CONFIDENCE, Estimate, numbered
 
 RESAMPLES, PERMUTATIONS = 2000, 9999
-FEWEST = 5  # values; with fewer, even their whole range is no 95% interval for a median
+FEWEST = 5  # clusters; with fewer, even their whole range is no 95% interval for a median
 _BATCH = 200  # resamples in memory at once
 
-Statistic = Callable[..., Any]  # of an array, along its `axis`
-median: Statistic = np.median
-interquartile_mean: Statistic = partial(stats.trim_mean, proportiontocut=0.25)
+interquartile_mean = partial(stats.trim_mean, proportiontocut=0.25)
 
 
 def bootstrap(
-    statistic: Statistic,
-    values: Sequence[float],
-    minus: Sequence[float] | None = None,
-    clusters: Sequence[Hashable] = (),
+    statistic: Callable[..., Any], clusters: Sequence[Hashable], *samples: Sequence[float]
 ) -> Estimate:
-    """With `minus`, of the difference between two samples whose values are paired in order."""
-    samples = [np.asarray(it, float) for it in (values, minus) if it is not None]
+    """Estimate a statistic of one sample, or its difference between two paired samples.
 
-    def measured(*drawn: NDArray[np.float64], axis: int = -1) -> Any:
-        first, *others = (statistic(sample, axis=axis) for sample in drawn)
+    This is for the median and the interquartile mean, whose t intervals are far too narrow.
+    """
+    members, n = np.array(numbered(clusters)), len(set(clusters))
+
+    def measure(drawn: Any, axis: int = -1) -> Any:
+        if n < len(members):  # a cluster is drawn whole
+            drawn = np.arange(len(members)).repeat(np.bincount(drawn, minlength=n)[members])
+        first, *others = (statistic(np.take(sample, drawn), axis=axis) for sample in samples)
         return first - sum(others)
 
-    if len(set(clusters)) == len(clusters):
-        return _percentiles(measured, samples)
-    numbers = {cluster: number for number, cluster in enumerate(dict.fromkeys(clusters))}
-    owners = np.array([numbers[cluster] for cluster in clusters])
-
-    def of_clusters(drawn: NDArray[np.float64]) -> Any:
-        copies = np.bincount(drawn.astype(int), minlength=len(numbers))[owners]
-        return measured(*(sample.repeat(copies) for sample in samples))
-
-    return _percentiles(of_clusters, [np.arange(len(numbers), dtype=float)])
-
-
-def bootstrap_mean(values: Sequence[float], clusters: Sequence[Hashable]) -> Estimate:
-    """A cluster is drawn whole, with all its trials."""
-    sums, sizes = _sums(values, clusters), _sums([1.0] * len(values), clusters)
-
-    def mean(total: NDArray[np.float64], size: NDArray[np.float64], axis: int = -1) -> Any:
-        return total.sum(axis) / size.sum(axis)
-
-    return _percentiles(mean, [sums, sizes], worth=sizes.sum() ** 2 / (sizes @ sizes))
-
-
-def _percentiles(
-    measured: Statistic, samples: Sequence[NDArray[np.float64]], worth: float | None = None
-) -> Estimate:
-    """Units of unequal size are `worth` fewer than their number."""
-    value, n = float(measured(*samples)), worth or len(samples[0])
+    value = float(measure(np.arange(n)))
     if n < FEWEST:
-        return Estimate(value, None, None)
+        return Estimate(value)
     # Plain percentiles are too narrow for a small sample, by as much as z is than Student's t.
     tail = stats.norm.sf(sqrt(n / (n - 1)) * stats.t.ppf((1 + CONFIDENCE) / 2, n - 1))
     low, high = stats.bootstrap(
-        samples,
-        measured,
+        [np.arange(n)],
+        measure,
+        vectorized=n == len(members),
         n_resamples=RESAMPLES,
         batch=_BATCH,
-        paired=True,
         confidence_level=1 - 2 * tail,
         method="percentile",
         rng=np.random.default_rng(0),
@@ -77,26 +50,17 @@ def _percentiles(
     return Estimate(value, float(low), float(high))
 
 
-def _sums(values: Sequence[float], clusters: Sequence[Hashable]) -> NDArray[np.float64]:
-    sums = dict.fromkeys(clusters, 0.0)
-    for cluster, value in zip(clusters, values, strict=True):
-        sums[cluster] += value
-    return np.array(list(sums.values()))
-
-
 def permutation_p(gaps: Sequence[float], clusters: Sequence[Hashable]) -> float:
-    """Two-sided, for a mean paired difference of 0. The arms are swapped a cluster at a time."""
-    # A cluster with no difference is the same either way, and leaving it out keeps a test exact.
-    differing = [total for total in _sums(gaps, clusters) if total]
-    if len(differing) < 2:
+    """Test, two-sided, that the mean paired difference is 0, swapping arms a cluster at a time."""
+    totals = np.bincount(numbered(clusters), gaps)
+    totals = totals[totals != 0]  # those are the same either way, and fewer keep the test exact
+    if len(totals) < 2:
         return 1.0
-    if 2 ** len(differing) <= PERMUTATIONS:
-        return float(
-            stats.permutation_test((differing,), np.sum, permutation_type="samples").pvalue
-        )
+    if 2 ** len(totals) <= PERMUTATIONS:
+        return float(stats.permutation_test((totals,), np.sum, permutation_type="samples").pvalue)
     # SciPy draws each swap by sorting, which is too slow for thousands of games. Swapping some
     # clusters lowers the whole by twice their sum, so only that sum's sign matters.
-    random, totals = np.random.default_rng(0), np.array(differing)
+    random = np.random.default_rng(0)
     batches = np.diff([*range(0, PERMUTATIONS, _BATCH), PERMUTATIONS])
     swapped = np.concatenate(
         [random.integers(2, size=(size, len(totals)), dtype=bool) @ totals for size in batches]
@@ -107,7 +71,7 @@ def permutation_p(gaps: Sequence[float], clusters: Sequence[Hashable]) -> float:
 
 
 def holm(ps: Sequence[float]) -> list[float]:
-    """Adjusted so that the chance of any false finding among them is at most the threshold."""
+    """Correct p-values for their number, by Holm's method."""
     adjusted, highest = [0.0] * len(ps), 0.0
     for rank, at in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
         adjusted[at] = highest = max(highest, min((len(ps) - rank) * ps[at], 1.0))

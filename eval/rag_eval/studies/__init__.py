@@ -1,1 +1,1 @@
-"""Plan the games of a study."""
+"""Studies: planning their games, forecasting them, and checking their scenarios."""

@@ -1,90 +1,107 @@
-"""The arms that a study compares, and their names."""
+"""The part of a study that says who plays: its factors, crossed into named arms."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 
 from rag_agent import defaults
+from rag_agent.runner.names import known_arm, known_method, known_policy
 from rag_agent.runner.players import TRAINED, policy_of
 from rag_base.errors import UserError
+from rag_base.settings import Existing, Settings, placed
+from wiki_index.models import model_name
 
-if TYPE_CHECKING:
-    from rag_eval.studies.study import Study
-
+T = TypeVar("T")
 Named = TypeVar("Named", str, Path)
+Keywords = dict[str, Any]  # for `plan_games`
+
+# One value, or a list of them, without repeats.
+Some = Annotated[
+    tuple[T, ...],
+    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
+    AfterValidator(lambda values: tuple(dict.fromkeys(values))),
+]
+Factor = Annotated[Some[T], Field(min_length=1)]
+Passages = Annotated[StrictInt, Field(ge=1, le=defaults.MAX_PASSAGES)]
 
 
-@dataclass(frozen=True, slots=True)
-class Side:
-    """An arm of the comparison."""
-
-    name: str
-    baseline: str
-    settings: dict[str, Any]  # for `plan_games`
+def checked(check: Callable[[str], str]) -> AfterValidator:
+    """Make a validator of a function that corrects a name's spelling or raises `UserError`."""
+    return AfterValidator(placed()(lambda typed: check(typed)))
 
 
-def sides_of(study: "Study") -> Iterator[Side]:
-    """A name holds only what the study varies, so that of a plain study is just the arm."""
-    players = _players(study)
-    prefixes = [f"{name}/" if len(players) > 1 else "" for name in players]
-    for prefix, player in zip(prefixes, players.values(), strict=True):
-        for arm in study.arms:
-            for suffix, way in _ways(study).items() if arm != "off" else [("", {})]:
-                yield Side(prefix + arm + suffix, prefix + "off", player | way | {"knowledge": arm})
-    for policy in study.references:
-        if policy not in study.policy:
-            settings = {
-                "policy": policy,
-                "model": next(iter(study.model), None),
-                "knowledge": "off",
-            }
-            own = {"checkpoint": next(iter(_checkpoints(study, policy)), None)}
-            yield Side(policy, prefixes[0] + "off", settings | own)
+class Factors(Settings):
+    policy: Factor[Annotated[str, checked(known_policy)]] = (defaults.POLICY,)
+    model: Factor[Annotated[str, checked(str.strip)]] = ()  # none for the default
+    checkpoint: Some[Existing] = ()  # none for the one that is shipped
+    arms: Factor[Annotated[str, checked(known_arm)]] = ("on", "off")
+    passages: Factor[Passages] = (defaults.PASSAGES,)
+    method: Factor[Annotated[str, checked(known_method)]] = defaults.METHODS[:1]
+    embedder: Some[Annotated[str, checked(model_name)]] = ()  # none for the index's own
+    # Policies that play with no retrieval, for scale.
+    references: Some[Annotated[str, checked(known_policy)]] = ("scripted", "oracle")
 
+    @property
+    def all_policies(self) -> set[str]:
+        return {*self.policy, *self.references}
 
-def _players(study: "Study") -> dict[str, dict[str, Any]]:
-    players = {}
-    if study.checkpoint and {*study.policy, *study.references}.isdisjoint(TRAINED):
-        raise UserError(f"`checkpoint` serves only {' and '.join(TRAINED)}. Set `policy`.")
-    for policy in study.policy:
-        own: dict[str, dict[str, Any]] = {}
-        if policy == "lm":
-            own = {name: {"model": model} for model, name in _short(study.model).items()}
-        elif paths := _checkpoints(study, policy):
-            own = {name: {"checkpoint": path} for path, name in _short(paths).items()}
-        for name, settings in (own or {policy: {}}).items():
-            name = name if len(own) > 1 else policy
-            players[f"{policy} {name}" if name in players else name] = {"policy": policy} | settings
-    return players
+    def crossed(self) -> Iterator[tuple[str, str, Keywords]]:
+        """Yield each arm's name, baseline and settings. A name holds only what the study varies."""
+        players = self._players()
+        prefixes = [f"{name}/" if len(players) > 1 else "" for name in players]
+        for prefix, player in zip(prefixes, players.values(), strict=True):
+            for arm in self.arms:
+                for suffix, retrieval in self._retrievals() if arm != "off" else [("", {})]:
+                    settings = player | retrieval | {"knowledge": arm}
+                    yield prefix + arm + suffix, prefix + "off", settings
+        for policy in (it for it in self.references if it not in self.policy):
+            model, checkpoint = (next(iter(it), None) for it in (self.model, self._weights(policy)))
+            settings = {"policy": policy, "model": model, "checkpoint": checkpoint}
+            yield policy, prefixes[0] + "off", settings | {"knowledge": "off"}
 
+    def _players(self) -> dict[str, Keywords]:
+        """Cross each policy with its own models or checkpoints."""
+        if self.checkpoint and self.all_policies.isdisjoint(TRAINED):
+            raise UserError(f"`checkpoint` serves only {' and '.join(TRAINED)}. Set `policy`.")
+        players: dict[str, Keywords] = {}
+        for policy in self.policy:
+            own: dict[str, Keywords] = {}
+            if policy == "lm":
+                own = {name: {"model": model} for model, name in _short(self.model).items()}
+            elif paths := self._weights(policy):
+                own = {name: {"checkpoint": path} for path, name in _short(paths).items()}
+            for name, settings in (own or {policy: {}}).items():
+                name = name if len(own) > 1 else policy
+                name = f"{policy} {name}" if name in players else name
+                players[name] = {"policy": policy} | settings
+        return players
 
-def _checkpoints(study: "Study", policy: str) -> tuple[Path, ...]:
-    """Where both trained policies play, each gets those that were trained as it."""
-    if policy not in TRAINED or not study.checkpoint:
-        return ()
-    if not {*study.policy, *study.references}.issuperset(TRAINED):
-        return study.checkpoint
-    from rag_agent.policies.network.checkpoint import load
+    def _weights(self, policy: str) -> tuple[Path, ...]:
+        """Return a policy's checkpoints. Where both trained policies play, each gets its own."""
+        if policy not in TRAINED or not self.checkpoint:
+            return ()
+        if not self.all_policies.issuperset(TRAINED):
+            return self.checkpoint
+        from rag_agent.policies.network.checkpoint import load
 
-    return tuple(it for it in study.checkpoint if policy_of(load(it).label.shape) == policy)
+        return tuple(it for it in self.checkpoint if policy_of(load(it).label.shape) == policy)
 
-
-def _ways(study: "Study") -> dict[str, dict[str, Any]]:
-    ways, embedders = {}, _short(study.embedder)
-    for passages, method in product(study.passages, study.method):
-        embedding = study.embedder if method in defaults.EMBEDDING_METHODS else ()
-        for embedder in embedding or [None]:
-            words = f" k={passages}" if study.passages[1:] else ""
-            words += f" {method}" if study.method[1:] else ""
-            words += f" {embedders[embedder]}" if embedder and study.embedder[1:] else ""
-            ways[words] = {"passages": passages, "method": method, "embedder": embedder}
-    return ways
+    def _retrievals(self) -> Iterator[tuple[str, Keywords]]:
+        """Yield each way to retrieve, with the words that it adds to an arm's name."""
+        for passages, method in product(self.passages, self.method):
+            embedders = self.embedder if method in defaults.EMBEDDING_METHODS else ()
+            for embedder in embedders or [None]:
+                words = f" k={passages}" if self.passages[1:] else ""
+                words += f" {method}" if self.method[1:] else ""
+                words += f" {_short(embedders)[embedder]}" if embedder and embedders[1:] else ""
+                yield words, {"passages": passages, "method": method, "embedder": embedder}
 
 
 def _short(models: tuple[Named, ...]) -> dict[Named, str]:
-    """By the last part of each path that tells them apart: the name, or else the folder's."""
+    """Name each model by the last part of its path that tells them apart."""
     for part in (-1, -2):
         names = {
             it: "".join(Path(it).parts[part:][:1]).removesuffix(".safetensors") for it in models

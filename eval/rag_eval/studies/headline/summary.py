@@ -1,32 +1,38 @@
-"""The study's answer as Markdown and plots, made from its tables alone."""
+"""Writes the headline study's answer as Markdown and plots, from its tables alone."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from rag_agent.runner.job import GameResult
 from rag_agent.spoilers import guide
 from rag_eval.analysis import wording
 from rag_eval.analysis.comparison import FAULTS, FOLLOWED, SUCCESS, Row, compare
-from rag_eval.analysis.contrasts import contrasts
 from rag_eval.analysis.curves import dose_curves, survival
+from rag_eval.analysis.decision_summary import Share
 from rag_eval.analysis.losses import losses
 from rag_eval.analysis.page_effects import trial_effects
 from rag_eval.report import plots
 from rag_eval.report.drawing import palette
-from rag_eval.report.files import write
+from rag_eval.report.exports import as_markdown
+from rag_eval.report.files import check_replaceable, write
+from rag_eval.report.tables import Table, means_table, tested_table
 from rag_eval.studies.headline import tables
-from rag_eval.studies.headline.design import EDITED, GAMES, ITEMS, PAGES, PARTS
+from rag_eval.studies.headline.tables import EDITED, GAMES, ITEMS, PAGES, PARTS
 
-SUMMARY = "summary.md"
+SUMMARY, TITLE = "summary.md", "# The headline study"
 SHOWN = 6  # rows of a ranking
 _IN_THE_PLOT = "on", "off", "irrelevant", "shuffled", "memorizer", "scripted", "oracle"
 _BY_SCENARIO = "on", "off", "shuffled", "infobox", "prose", "perfect", "memorizer"
-_MARKUP = str.maketrans({it: f"\\{it}" for it in "\\`*_<>&|!"} | {"\n": " ", "\r": " "})
+
+
+def check_folder(folder: Path) -> None:
+    check_replaceable(folder, [SUMMARY, "headline.svg", "coverage.svg", "survival.svg"], TITLE)
 
 
 def write_summary(source: Path, folder: Path) -> list[str]:
-    """Gives the answer, in sentences."""
-    made, shares = tables.read_provenance(source), tables.read_decisions(source)
+    """Write the summary and its plots, and return the sentences of the answer."""
+    check_folder(folder)
+    made = tables.read_provenance(source)
     played = {name: tables.read_games(source, name) for name in PARTS}
     rows = {name: compare(results) for name, results in played.items()}
     answer = [*wording.answer(played[PAGES]), *wording.answer(played[GAMES])]
@@ -38,98 +44,83 @@ def write_summary(source: Path, folder: Path) -> list[str]:
         f"{made.checkpoint}, code {made.code}, on {made.machine}. Games and trials that crashed "
         f"or stalled, and count as they stood: {faults}."
     )
+    more = [it for it in rows[GAMES] if "@" in it.metric or it.metric in ("score", "depth")]
     blocks = [
-        "# The headline study",
-        *(_plain(sentence) for sentence in answer),
+        TITLE,
+        *map(as_markdown, answer),
         "![Trials passed and progression, by arm](headline.svg)",
         "## Scenarios that need only monster, armor and weapon pages",
-        _by_arm(played[PAGES], SUCCESS),
+        _by_arm(rows[PAGES], SUCCESS),
         "![Trials passed, by the share of pages](coverage.svg)",
         _by_scenario(rows[PAGES]),
         "## Scenarios that need other pages, or memory",
-        _by_arm(played[ITEMS], SUCCESS),
+        _by_arm(rows[ITEMS], SUCCESS),
         _by_scenario(rows[ITEMS]),
         "## Pages that turned a trial",
         _pages(played[PAGES] + played[ITEMS]),
         "## The edited page",
-        _figures(row for row in rows[EDITED] if row.measure == FOLLOWED),
+        means_table(row for row in rows[EDITED] if row.measure == FOLLOWED),
         "## Decision replays",
-        _decisions(shares),
+        _decisions(tables.read_rows(source / tables.DECISIONS, Share.model_validate)),
         "## Full games",
-        _by_arm(played[GAMES], "progression"),
-        _figures(
-            row for row in rows[GAMES] if "@" in row.metric or row.metric in ("score", "depth")
-        ),
+        _by_arm(rows[GAMES], "progression"),
+        means_table(more),
         "![Heroes alive, by turn](survival.svg)",
         "## Deaths",
-        _table(("arm", "", "games", "share"), _deaths(played[GAMES])),
-        _plain(origin),
+        _deaths(played[GAMES]),
+        as_markdown(origin),
     ]
-    write(folder / SUMMARY, "\n\n".join(blocks) + "\n")
-    _draw(folder, played, rows)
-    return answer
+    text = "\n\n".join(as_markdown(it) if isinstance(it, Table) else it for it in blocks)
+    write(folder / SUMMARY, text + "\n")
 
-
-def _draw(folder: Path, played: dict[str, list[GameResult]], rows: dict[str, list[Row]]) -> None:
     colors = palette((*_IN_THE_PLOT, *(row.arm for row in rows[PAGES])))
     passed = {row.arm: row for row in rows[PAGES] if row.metric == SUCCESS}
     trials = [passed[arm] for arm in _IN_THE_PLOT if arm in passed]
     games = [row for row in rows[GAMES] if row.metric.startswith("progression@")]
     write(folder / "headline.svg", plots.headline_plot(trials, games, colors))
-    write(folder / "coverage.svg", plots.dose_plot(dose_curves(played[PAGES], rows[PAGES])))
+    write(folder / "coverage.svg", plots.dose_plot(dose_curves(rows[PAGES])))
     write(folder / "survival.svg", plots.survival_plot(survival(played[GAMES]), colors))
+    return answer
 
 
-def _by_arm(results: Sequence[GameResult], metric: str) -> str:
-    ps = {it.arm: wording.p_value(it.p_holm) for it in contrasts(results) if it.metric == metric}
-    cells = (wording.cells(row)[1:] for row in compare(results) if row.metric == metric)
-    return _table((*wording.HEADINGS[1:], "p (Holm)"), ((*it, ps.get(it[0], "")) for it in cells))
+def _by_arm(rows: Sequence[Row], metric: str) -> Table:
+    table = tested_table([row for row in rows if row.metric == metric])
+    return Table(table.headings[1:], [cells[1:] for cells in table.rows])
 
 
-def _by_scenario(rows: Sequence[Row]) -> str:
+def _by_scenario(rows: Sequence[Row]) -> Table:
     arms = [arm for arm in _BY_SCENARIO if any(row.arm == arm for row in rows)]
     found = {(row.metric.partition(":")[2], row.arm): row for row in rows if ":" in row.metric}
-    cells = (
-        (name, wording.cells(row)[2], *(f"{found[name, it].value.mean:.0%}" for it in arms))
+    cells = [
+        (name, f"{row.n} ({row.clusters})", *(f"{found[name, it].value.mean:.0%}" for it in arms))
         for (name, arm), row in found.items()
         if arm == arms[0]
-    )
-    return _table(("scenario", wording.HEADINGS[2], *arms), cells)
+    ]
+    return Table(("scenario", "n (kinds)", *arms), cells)
 
 
-def _figures(rows: Iterable[Row]) -> str:
-    return _table(wording.HEADINGS, map(wording.cells, rows))
-
-
-def _pages(trials: Sequence[GameResult]) -> str:
+def _pages(trials: Sequence[GameResult]) -> Table:
     effects = trial_effects(trials, "on")
-    cells = (
+    cells = [
         (way, ", ".join(f"{title} ({n})" for title, n in counts.most_common(SHOWN)) or "none")
         for way, counts in (("for the better", effects.helped), ("for the worse", effects.misled))
-    )
-    return _table(("against off", "page (trials)"), cells)
+    ]
+    return Table(("against off", "page (trials)"), cells)
 
 
-def _decisions(shares: Sequence[tables.Share]) -> str:
+def _decisions(shares: Sequence[Share]) -> Table:
     metrics = "agreement", "agreement_off", "flipped", "flipped_better", "flipped_worse"
     found = {(it.arm, it.metric): wording.figure(it.value, wording.SHARE) for it in shares}
     sizes = {it.arm: f"{it.n} ({it.clusters})" for it in shares}
-    cells = ((arm, n, *(found.get((arm, it), "") for it in metrics)) for arm, n in sizes.items())
-    return _table(("arm", "n (seeds)", *metrics), cells)
+    cells = [(arm, n, *(found.get((arm, it), "") for it in metrics)) for arm, n in sizes.items()]
+    return Table(("arm", "n (seeds)", *metrics), cells)
 
 
-def _deaths(games: Sequence[GameResult]) -> Iterator[tuple[str, ...]]:
-    for arm in losses(games):
-        for words, causes in (("", arm.killers[:SHOWN]), ("while ", arm.circumstances[:3])):
-            for cause in causes:
-                share = wording.figure(cause.share, SUCCESS)
-                yield arm.arm, words + cause.name, str(cause.games), share
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = (map(_plain, headings), ["---"] * len(headings), *(map(_plain, row) for row in rows))
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-
-
-def _plain(text: str) -> str:
-    return text.translate(_MARKUP).replace("](", "]\\(")
+def _deaths(games: Sequence[GameResult]) -> Table:
+    cells = [
+        (lost.arm, words + cause.name, str(len(cause.games)), wording.figure(cause.share, SUCCESS))
+        for lost in losses(games)
+        for words, causes in (("", lost.killers[:SHOWN]), ("while ", lost.circumstances[:3]))
+        for cause in causes
+    ]
+    return Table(("arm", "", "games", "share"), cells)

@@ -1,32 +1,29 @@
-"""The study as CSV: a row for each game and trial, with no wiki text. The plots need no more."""
+"""Stores the headline study as CSV: a row for each game and trial, with no wiki text."""
 
 import csv
-import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.manifest import Manifest
 from rag_base.errors import UserError
 from rag_eval.report.exports import as_csv
 from rag_eval.report.files import write
-from rag_eval.stats.means import Estimate
-from rag_eval.studies.headline.design import Design
 
 T = TypeVar("T")
-DECISIONS, PROVENANCE = "decisions.csv", "provenance.json"
-_WHO = "arm", "policy", "knowledge"
-_TRIAL = *_WHO, "scenario", "seed", "subject", "success", "ending"
-_GAME = (
-    *(*_WHO, "stratum", "seed", "role", "progression", "score", "depth", "xp_level"),
-    *("turns", "steps", "ending", "cause"),
+FOLDER, DECISIONS, PROVENANCE = "tables", "decisions.csv", "provenance.json"
+# The study's runs, each with its own folder and table.
+PARTS = PAGES, ITEMS, EDITED, GAMES = "scenarios", "more-scenarios", "edited", "games"
+_TRIAL = "arm", "policy", "knowledge", "scenario", "seed", "subject", "success", "ending"
+_NUMBERS = "progression", "score", "depth", "xp_level", "turns", "steps"
+_GAME = "arm", "policy", "knowledge", "stratum", "seed", "role", *_NUMBERS, "ending", "cause"
+_NOT_STORED = {"seconds": 0, "role": "", "cause": ""} | dict.fromkeys(
+    ("record", "mode", "scenario", "subject", "success")
 )
-_BLANK = {"record": None, "mode": None, "scenario": None, "subject": None, "success": None}
-_BLANK_TRIAL = dict.fromkeys(("score", "depth", "xp_level", "progression", "turns", "steps"), 0)
 _BETWEEN_TITLES = "|"  # which no title of a wiki can hold
 
 
@@ -42,22 +39,6 @@ class Provenance(BaseModel):
     machine: str
 
 
-class Share(BaseModel):
-    """Of the replayed decisions."""
-
-    arm: str
-    metric: str
-    n: int
-    clusters: int
-    mean: float
-    low: float | None = None
-    high: float | None = None
-
-    @property
-    def value(self) -> Estimate:
-        return Estimate(self.mean, self.low, self.high)
-
-
 def write_games(folder: Path, name: str, results: Iterable[GameResult]) -> None:
     def row(result: GameResult) -> dict[str, object]:
         if not result.scenario:
@@ -68,14 +49,10 @@ def write_games(folder: Path, name: str, results: Iterable[GameResult]) -> None:
     write(folder / f"{name}.csv", as_csv(map(row, results)))
 
 
-def write_decisions(folder: Path, rows: Sequence[Mapping[str, object]]) -> None:
-    write(folder / DECISIONS, as_csv(rows))
-
-
-def write_provenance(folder: Path, manifest: Manifest, design: Design) -> None:
+def write_provenance(folder: Path, manifest: Manifest, design: dict[str, int]) -> None:
     made = Provenance(
         format=1,
-        design=asdict(design),
+        design=design,
         sources=[f"{source.name} ({source.licence})" for source in manifest.sources],
         checkpoint=manifest.parts.get("checkpoint"),
         **manifest.model_dump(include={"index", "embedder", "code", "version", "machine"}),
@@ -85,39 +62,31 @@ def write_provenance(folder: Path, manifest: Manifest, design: Design) -> None:
 
 def read_games(folder: Path, name: str) -> list[GameResult]:
     def result(row: dict[str, str]) -> GameResult:
-        titles = row.pop("pages", "").split(_BETWEEN_TITLES)
-        fields = {"seconds": 0, "role": "", "cause": ""} | _BLANK | row
-        fields = (_BLANK_TRIAL if "scenario" in row else {}) | fields
-        pages = dict.fromkeys(filter(None, titles), 1)
-        return GameResult.model_validate(fields | {"pages": pages})
+        titles = filter(None, row.pop("pages", "").split(_BETWEEN_TITLES))
+        blank = _NOT_STORED | dict.fromkeys(_NUMBERS if "scenario" in row else (), 0)
+        return GameResult.model_validate(blank | row | {"pages": dict.fromkeys(titles, 1)})
 
-    return _read(folder / f"{name}.csv", result)
-
-
-def read_decisions(folder: Path) -> list[Share]:
-    return _read(folder / DECISIONS, Share.model_validate)
+    return read_rows(folder / f"{name}.csv", result)
 
 
 def read_provenance(folder: Path) -> Provenance:
+    with _reading(folder / PROVENANCE):
+        return Provenance.model_validate_json((folder / PROVENANCE).read_text("utf-8-sig"))
+
+
+def read_rows(path: Path, make: Callable[[dict[str, str]], T]) -> list[T]:
+    with _reading(path), path.open(encoding="utf-8-sig", newline="") as file:
+        first, *rest = (  # a table with no row fails to unpack
+            make({name: cell.removeprefix("'") for name, cell in row.items() if name and cell})
+            for row in csv.DictReader(file)
+        )
+        return [first, *rest]
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        return Provenance.model_validate(json.loads((folder / PROVENANCE).read_bytes()))
-    except (FileNotFoundError, ValueError) as error:
-        raise _unsound(folder / PROVENANCE) from error
-
-
-def _read(path: Path, make: Callable[[dict[str, str]], T]) -> list[T]:
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            rows = [
-                make({name: cell.removeprefix("'") for name, cell in row.items() if name and cell})
-                for row in csv.DictReader(file)
-            ]
-    except (FileNotFoundError, UnicodeError, csv.Error, ValidationError) as error:
-        raise _unsound(path) from error
-    if not rows:
-        raise _unsound(path)
-    return rows
-
-
-def _unsound(path: Path) -> UserError:
-    return UserError(f"{path} is missing, or is not as `nethack-rag headline` wrote it.")
+        yield
+    except (FileNotFoundError, ValueError, csv.Error) as error:
+        message = f"{path} is missing, or is not as `nethack-rag headline` wrote it."
+        raise UserError(message) from error

@@ -1,7 +1,6 @@
-"""Whether a scenario measures anything: exact facts or a solution must pass, and no habit."""
+"""Checks that a scenario measures something: exact facts or a solution pass, and no habit does."""
 
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +17,7 @@ from rag_agent.scenarios.catalogue import BUILT_IN
 from rag_agent.scenarios.instructions.stand_ins import Guesser, Solver
 from rag_agent.scenarios.trial import Difficulty
 from rag_base.errors import UserError
+from rag_eval.analysis.comparison import by_arm, grouped
 from rag_eval.stats.means import Estimate, proportion
 
 CEILING_AT_LEAST, FLOOR_AT_MOST = 0.9, 0.6
@@ -58,7 +58,7 @@ class Validity:
 
     @property
     def faults(self) -> list[str]:
-        """None if it is valid. A crash would pass for a failure, so no player's may."""
+        """Why the scenario is not valid, if it is not. A crash must not pass for a failure."""
         faults = []
         for player, share in self.shares.items():
             if player in _CEILINGS and share.mean < CEILING_AT_LEAST:
@@ -114,22 +114,20 @@ def check(
     jobs = [job for entry, player in players for job in _jobs(entry, player, seed, pairs)]
     solved = [job for job in jobs if job.arm == SOLUTION]
     others = [job for job in jobs if job.arm != SOLUTION]
-    played = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         resources = Resources(Path(folder, "no index"))
         run = Run.create(others, resources, Path(folder, "run"))
         results = [_solve(job, resources, Path(folder, "solved.jsonl")) for job in solved]
         results += run.play(others, resources, workers, progress=progress, apart=True)
-    for result in results:
-        played[result.scenario, result.stratum].append(result)
-    return [judged(played[entry.name, entry.difficulty or ""]) for entry in listed]
+    played = grouped(results, lambda it: (it.scenario, it.stratum))
+    return [_validity(played[entry.name, entry.difficulty or ""]) for entry in listed]
 
 
-def judged(results: Sequence[GameResult]) -> Validity:
-    passes = {it: [bool(game.success) for game in results if game.arm == it] for it in _POLICIES}
+def _validity(results: Sequence[GameResult]) -> Validity:
+    passes = {arm: [bool(it.success) for it in games] for arm, games in by_arm(results).items()}
     return Validity(
         max(map(len, passes.values())),
-        {player: proportion(sum(games), len(games)) for player, games in passes.items() if games},
+        {player: proportion(sum(games), len(games)) for player, games in passes.items()},
         sum(it.ending is Ending.CRASHED for it in results),
         tuple(it for it in results if it.arm in _CEILINGS and not it.success),
     )
@@ -143,7 +141,7 @@ def _players(entry: Entry, seed: int) -> list[str]:
 
 
 def _solve(job: Job, resources: Resources, record: Path) -> GameResult:
-    """In this process, since the runner shows no policy the trial that it plays."""
+    """Play a written solution here, since the runner does not show a policy its trial."""
     trial = job.trial()
     assert trial
     solver = Solver(trial.solution)

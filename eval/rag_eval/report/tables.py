@@ -1,0 +1,127 @@
+"""Tables of formatted figures, which the terminal, HTML, LaTeX and Markdown all show."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import median
+from typing import NamedTuple
+
+from rag_agent.runner.job import GameResult
+from rag_eval.analysis.comparison import (
+    BASELINE,
+    COUNTED,
+    FAULTS,
+    SUCCESS,
+    Row,
+    by_arm,
+    corrected_ps,
+)
+from rag_eval.analysis.decision_replay import Effect
+from rag_eval.analysis.decision_summary import Summary
+from rag_eval.analysis.losses import Cause, Losses
+from rag_eval.analysis.wording import SHARE, figure
+
+SEEDS_SHOWN = 3
+FAULTY_SEEDS_SHOWN = 20  # each crash or stall may be a bug of its own
+_MINUS = f"minus {BASELINE}"
+
+
+class Table(NamedTuple):
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    title: str = ""
+
+
+def means_table(rows: Iterable[Row]) -> Table:
+    cells = [
+        (
+            it.metric,
+            it.arm,
+            f"{it.n} ({it.clusters})" if it.measure in COUNTED else str(it.n),
+            figure(it.value, it.measure),
+            figure(it.difference, it.measure, signed=True),
+        )
+        for it in rows
+    ]
+    return Table(("metric", "arm", "n (kinds)", "mean [95% interval]", _MINUS), cells)
+
+
+def tested_table(rows: Sequence[Row]) -> Table:
+    """Tabulate the means with their p-values. Give it every arm of a metric."""
+    means = means_table(rows)
+    ps = {key: "<0.001" if p < 0.001 else f"{p:.3f}" for key, p in corrected_ps(rows).items()}
+    cells = [(*it, ps.get((it[0], it[1]), "")) for it in means.rows]
+    return Table((*means.headings, "p (Holm)"), cells)
+
+
+def robust_table(rows: Iterable[Row]) -> Table:
+    """Tabulate medians and the chance of beating the baseline, leaving out an empty column."""
+    names = "median", "median_difference", "iqm", "iqm_difference"
+    cells = [
+        (
+            it.metric,
+            it.arm,
+            *(figure(it.robust.get(name), it.measure, "difference" in name) for name in names),
+            figure(it.robust.get("improvement"), SUCCESS),
+        )
+        for it in rows
+        if it.robust
+    ]
+    typical = "median", _MINUS, "interquartile mean", _MINUS
+    headings = "metric", "arm", *typical, f"chance of beating {BASELINE}"
+    used = [at for at in range(len(headings)) if any(row[at] for row in cells)]
+    return Table([headings[at] for at in used], [[row[at] for at in used] for row in cells])
+
+
+def decision_tables(summary: Summary, most: int) -> Iterator[Table]:
+    """Tabulate a decision replay: its shares, and the passages behind the most flips."""
+    shares = [(share.metric, figure(share.value, SHARE)) for share in summary.shares]
+    yield Table(("metric", "share [95% interval]"), shares)
+    for effect, verb in ((Effect.BETTER, "helped"), (Effect.WORSE, "misled")):
+        if top := summary.passages[effect].most_common(most):
+            cells = [(it.text, f"{it.title}, {it.source} ({it.licence})", str(n)) for it, n in top]
+            yield Table(("passage", "from", "flips"), cells, f"Passages that {verb} most often")
+
+
+def endings_table(results: Sequence[GameResult]) -> Table:
+    cells = []
+    for arm, games in by_arm(results).items():
+        counts = Counter(game.ending for game in games)
+        others = ", ".join(f"{n} {it}" for it, n in counts.most_common() if it not in FAULTS)
+        cells.append((arm, str(len(games)), *(str(counts[it]) for it in FAULTS), others))
+    return Table(("arm", "games", *FAULTS, "the others"), cells)
+
+
+def loss_tables(losses: Losses) -> list[Table]:
+    """Tabulate an arm's deaths, other endings and wasted turns, leaving out an empty table."""
+    waste = [
+        (it.verb, f"{it.turns:,}", f"{it.wasted:,}", figure(it.share, SHARE), _seeds(it.seeds))
+        for it in losses.waste
+    ]
+    headings = "verb", "turns", "wasted", "of all turns\n[95% interval]", "worst seeds"
+    tables = (
+        _causes("Causes of death", "killer", losses.killers),
+        _causes("Helpless at death", "while", losses.circumstances),
+        _causes("Crashes, stalls and other endings", "ending", losses.other_endings),
+        Table(headings, waste, "Wasted turns"),
+    )
+    return [table for table in tables if table.rows]
+
+
+def _causes(title: str, subject: str, causes: Sequence[Cause]) -> Table:
+    cells = [
+        (
+            name,
+            str(len(games)),
+            figure(share, SHARE),
+            f"{median(game.depth for game in games):g}",
+            f"{median(game.xp_level for game in games):g}",
+            _seeds([game.seed for game in games], games[0].ending in FAULTS),
+        )
+        for name, games, share in causes
+    ]
+    headings = subject, "games", "share\n[95% interval]", "median\ndepth", "median\nlevel", "seeds"
+    return Table(headings, cells, title)
+
+
+def _seeds(seeds: Sequence[int], faulty: bool = False) -> str:
+    return " ".join(map(str, seeds[: FAULTY_SEEDS_SHOWN if faulty else SEEDS_SHOWN]))

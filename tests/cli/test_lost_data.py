@@ -1,0 +1,74 @@
+"""A crash is never passed over, and a user's own files are never replaced."""
+
+import pytest
+from bs4 import BeautifulSoup
+
+from rag_agent.runner.plan import plan_games
+from rag_agent.runner.resources import Resources
+from rag_agent.runner.run import Run
+from rag_base.errors import UserError
+from rag_eval.analysis.usage import Price, save_usage
+from rag_eval.report.page import write_report
+
+BROKEN = """
+class Policy:
+    def choose(self, *asked):
+        raise ValueError("no idea")
+"""
+STUDY = """
+policy = "broken:Policy"
+arms = "off"
+references = []
+scenarios = "eat"
+pairs = 1
+games = 0
+seed = 1_000_000
+"""
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    (tmp_path / "broken.py").write_text(BROKEN)
+    (tmp_path / "study.toml").write_text(STUDY)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_play_prints_a_crashed_trial_as_crashed_and_fails(cli, home):
+    command = "play --policy broken:Policy --no-retrieval --scenario eat --seed 1000000 --out run"
+    done = cli(*command.split(), forking=True)
+    assert done.stdout == "Seed 1000000, eat: crashed (ValueError: no idea).\n"
+    assert done.returncode == 3
+    assert done.stderr.endswith(f"run:\nnethack-rag {command}\n")
+
+
+def test_ablate_reports_its_crashes_and_then_fails(cli, home):
+    done = cli("ablate", "study.toml", "--workers", 1, "--out", "run", forking=True)
+    assert "Games that crashed, and count as they stood: 2." in done.stdout
+    assert (done.returncode, "2 of 2 games crashed" in done.stderr) == (3, True)
+    page = BeautifulSoup((home / "run/report/games.html").read_text(), "lxml")
+    assert [row.select("td")[3].text.strip() for row in page.select("tbody tr")] == ["crashed"] * 2
+
+
+@pytest.fixture
+def run(tmp_path):
+    jobs = plan_games(policy="random", knowledge="off")
+    return Run.create(jobs, Resources(tmp_path), tmp_path)
+
+
+@pytest.mark.parametrize("name", ["index.html", "games.html", "results.csv"])
+def test_a_report_does_not_replace_a_users_own_file(run, name):
+    (own := run.folder / "report" / name).parent.mkdir()
+    own.write_text("mine")
+    with pytest.raises(UserError, match=f"{name} may be your own"):
+        write_report(run, [], [])
+    assert own.read_text() == "mine"
+    own.unlink()
+    assert write_report(run, [], []) == write_report(run, [], [])  # its own it does replace
+
+
+def test_usage_does_not_replace_a_users_own_file(run):
+    (run.folder / "usage.json").write_text("{}")
+    with pytest.raises(UserError, match="Move it away"):
+        save_usage(run.folder, Price(1, 1))
+    assert (run.folder / "usage.json").read_text() == "{}"
