@@ -65,7 +65,7 @@ def ablate(
     lm: LmOptions,
 ) -> None:
     """Play the same seeds in every arm, and compare. Options override the study."""
-    from rag_agent.runner.names import is_custom
+    from rag_agent.runner.plan.names import is_custom
     from rag_agent.runner.run import Run
     from rag_agent.runner.workers import cores
     from rag_eval.studies.forecast import forecast, sentences

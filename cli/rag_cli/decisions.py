@@ -37,8 +37,8 @@ def decisions(
     """Replay a run's recorded decisions, and see which ones reading changes."""
     from rag_agent.arms.registry import EDITING
     from rag_agent.runner.job import file_name
-    from rag_agent.runner.names import known_arm
     from rag_agent.runner.plan import plan_games
+    from rag_agent.runner.plan.names import known_arm
     from rag_agent.runner.run import Run
     from rag_eval.analysis.decision_summary import games_of, replay_decisions
     from rag_eval.report.tables import decision_tables
@@ -64,7 +64,7 @@ def decisions(
     words = played[0].arm, "to", *player, job.knowledge, passages, method
     name = file_name("-".join(map(str, filter(None, words))))
     flips = opened.folder / "decisions" / f"{name}.jsonl"
-    resources.meter_in(flips.with_suffix(""))
+    resources.log_calls_in(flips.with_suffix(""))
     with lm.metered(flips.with_suffix("")), progress("Replaying") as advance:
         summary = replay_decisions(played, job, resources, flips, advance)
     if as_json:

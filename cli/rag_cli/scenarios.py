@@ -36,7 +36,7 @@ def scenarios(
     as_json: options.Json = False,
 ) -> None:
     """List the scenarios, and check that each is valid. Exits with 1 if one is not."""
-    from rag_agent.runner.names import ALL, known_difficulty, known_scenarios
+    from rag_agent.runner.plan.names import ALL, known_difficulty, known_scenarios
     from rag_agent.scenarios.trial import Family
     from rag_eval.studies import validity
 

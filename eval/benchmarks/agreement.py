@@ -10,8 +10,8 @@ from rag_agent.episode.replay import replay_options
 from rag_agent.game.characters import RANDOM
 from rag_agent.policies.policy import tell_taken
 from rag_agent.runner.job import Job
-from rag_agent.runner.players import READER
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import READER
 from rag_agent.runner.run import Run
 from rag_agent.spoilers.splits import FIRST_VALIDATION_SEED
 

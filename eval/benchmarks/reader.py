@@ -18,8 +18,8 @@ from rag_agent.memory.situation import Situation
 from rag_agent.policies.policy import Policy
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
-from rag_agent.runner.players import READER
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import READER
 from rag_agent.spoilers.splits import FIRST_VALIDATION_SEED
 from rag_eval.analysis.wording import PLAIN, figure
 from rag_eval.stats.means import ratio

@@ -20,8 +20,8 @@ from benchmarks.agreement import Tally, oracle_games, tallies
 from rag_agent.policies.network import checkpoint
 from rag_agent.policies.network.shape import Shape
 from rag_agent.runner.job import GameResult
-from rag_agent.runner.players import READER, SHIPPED
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import READER, SHIPPED
 from rag_agent.training import lessons
 from rag_agent.training.actors import Play, Progress, actors
 from rag_agent.training.recipe import Recipe, Validation
@@ -148,7 +148,7 @@ class _Bench:
     def _trials(self, name: str, checkpoints: Sequence[Path]) -> Iterator[GameResult]:
         """Play the validation trials, or read them if the checkpoint's training played them."""
         for at, path in enumerate(checkpoints):
-            player = lessons.player_of(READER, path, True, Recipe().max_steps)
+            player = lessons.parts_of(READER, path, True, Recipe().max_steps)
             jobs = lessons.validation(player, Validation(pairs=PAIRS, games=0))
             folder = path.parent / "validation" / self._resources.checkpoint(str(path)).label.stage
             for result in self._play(jobs, folder, lambda done, total: None):

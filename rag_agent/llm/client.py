@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from rag_agent.llm.meter import Meter, Outcome
+from rag_agent.llm.call_log import CallLog, Outcome
 from rag_agent.policies.lm.server import KEY_VARIABLE, Server
 from rag_agent.policies.policy import PromptTooLong, ServerDown
 from rag_base.errors import UserError
@@ -72,7 +72,7 @@ class Client:
         self._server, self._key = server, os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise UserError(f"{KEY_VARIABLE} holds characters that no key has. Set it again.")
-        self.meter = Meter(server.meter, server.token_budget)
+        self.call_log = CallLog(server.call_log, server.token_budget)
         self._api = openai.OpenAI(
             base_url=server.url,
             api_key=self._key or "none",
@@ -96,7 +96,7 @@ class Client:
     def ask(self, request: dict[str, Any], estimate: int) -> Answer:
         """`estimate` is of the prompt's tokens."""
         tokens = estimate, request["max_tokens"]
-        call, began = self.meter.open(*tokens), time.perf_counter()
+        call, began = self.call_log.open(*tokens), time.perf_counter()
         fault: Exception
         try:
             reply = self._api.chat.completions.with_raw_response.create(**request)
@@ -111,11 +111,11 @@ class Client:
             if usage := completion.usage:
                 tokens = usage.prompt_tokens, usage.completion_tokens
             outcome = Outcome.ANSWERED if usage else Outcome.ESTIMATED
-            self.meter.close(
+            self.call_log.close(
                 call, outcome, time.perf_counter() - began, tokens, reply.retries_taken
             )
             return completion.choices[0]
-        self.meter.close(call, Outcome.FAILED, time.perf_counter() - began, (0, 0), retries)
+        self.call_log.close(call, Outcome.FAILED, time.perf_counter() - began, (0, 0), retries)
         raise fault
 
     def _fault(self, error: openai.APIError) -> Exception:

@@ -10,7 +10,7 @@ from transformers.utils import logging
 
 from rag_agent.llm.constrained import Tokens, answer_chances
 from rag_agent.llm.prefix_cache import PrefixCache
-from rag_agent.policies.lm.speaker import Pick
+from rag_agent.policies.lm.model import Pick
 from rag_agent.policies.policy import PromptTooLong
 from rag_base.errors import UserError
 

@@ -10,10 +10,10 @@ from typing import Any
 from scipy.special import logsumexp
 
 from rag_agent.llm import answer_cache
+from rag_agent.llm.call_log import Outcome
 from rag_agent.llm.client import Answer, Client, NoSchema
-from rag_agent.llm.meter import Outcome
+from rag_agent.policies.lm.model import Pick
 from rag_agent.policies.lm.server import Server
-from rag_agent.policies.lm.speaker import Pick
 from rag_agent.policies.policy import InvalidAnswer
 from rag_base.errors import UserError
 from rag_base.settings import known
@@ -101,7 +101,7 @@ class ServedModel:
         cache = self._server.cache
         asked = answer_cache.digest(self._server.url, self._identity, request)
         if cache and (earlier := answer_cache.recall(cache, asked)):
-            self._client.meter.open(0, 0, Outcome.CACHED)
+            self._client.call_log.open(0, 0, Outcome.CACHED)
             return Answer.model_validate_json(earlier)
         answer = self._client.ask(request, self.count(prompt) + TEMPLATE_TOKENS)
         if not cache or read(answer) is None:

@@ -11,7 +11,7 @@ from rag_agent.episode.record import RecordedExchange
 from rag_agent.episode.referees import Ending
 from rag_agent.policies.lm.prompting import Prompting
 from rag_agent.policies.tasks import Instruction
-from rag_agent.runner.footprint import Footprint
+from rag_agent.runner.memory_use import MemoryUse
 from rag_agent.scenarios.catalogue import BUILT_IN
 from rag_agent.scenarios.custom import CustomScenario
 from rag_agent.scenarios.trial import Difficulty, Trial
@@ -115,7 +115,7 @@ class GameResult(BaseModel):
     turns_by_verb: dict[str, int] = {}
     wasted_by_verb: dict[str, int] = {}
     pages: dict[str, int] = {}  # as `Episode.pages` gives them
-    footprint: Footprint | None = None
+    footprint: MemoryUse | None = None
     protocol: str | None = None
     task: str | None = None
     declared_done: bool = False

@@ -13,8 +13,8 @@ import rag_prompts
 import wiki_index
 from rag_agent.runner import plugins
 from rag_agent.runner.job import Job
-from rag_agent.runner.players import TRAINED, checkpoint_of, reads_index
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import TRAINED, checkpoint_of, reads_index
 from rag_agent.runner.workers import cores
 from rag_base.digests import digest, source_digest
 from wiki_crawler.pages import Source

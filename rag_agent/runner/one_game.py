@@ -17,10 +17,10 @@ from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
 from rag_agent.policies.policy import Policy
 from rag_agent.runner.explaining import code_digest, explain
-from rag_agent.runner.footprint import footprint_after_game
 from rag_agent.runner.job import GameResult, Job
-from rag_agent.runner.players import can_be_asked_twice
+from rag_agent.runner.memory_use import memory_after_game
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import can_be_asked_twice
 from rag_agent.scenarios.trial import Trial
 
 
@@ -80,7 +80,7 @@ def play_job(
             "invalid_answers": episode.invalid_answers,
             "fault": episode.fault,
             "unanswered": [RecordedExchange(**it._asdict()) for it in agent.unanswered],
-            "footprint": footprint_after_game(),
+            "footprint": memory_after_game(),
         }
     )
 

@@ -96,7 +96,7 @@ class Run:
         that address. Without `workers` there is one, or as many as the cluster has room for.
         """
         limit, here = hang_limit(hang_seconds), bool(spectator or make_agent)
-        resources.meter_in(self.folder)
+        resources.log_calls_in(self.folder)
         if resources.server:
             if ray is not None:
                 raise UserError("Games that wait on a server need no cluster. Give --workers.")
@@ -113,7 +113,7 @@ class Run:
             elif ray is None:
                 yield from play_in_workers(tasks, resources, workers or 1, limit)
             else:
-                from rag_agent.runner.cluster import play_on_cluster  # Ray is an extra
+                from rag_agent.runner.cluster.driver import play_on_cluster  # Ray is an extra
 
                 yield from play_on_cluster(tasks, resources, workers, limit, ray)
 

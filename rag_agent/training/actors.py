@@ -13,10 +13,10 @@ from rag_agent.facts.readers.reader import Reader
 from rag_agent.policies.policy import Policy
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import Explain, play_job
-from rag_agent.runner.players import READER, checkpoint_of
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.worker import Orders
-from rag_agent.runner.workers import hang_limit, hired, share_out
+from rag_agent.runner.resources.policies import READER, checkpoint_of
+from rag_agent.runner.workers import distribute, hang_limit, start_workers
+from rag_agent.runner.workers.process import WorkerSetup
 from rag_agent.training.apprentice import Apprentice, Lead
 from rag_agent.training.decisions import write_decisions
 from rag_agent.training.mixture import Mixture, mixture
@@ -81,12 +81,12 @@ def _attend(job: Job, classroom: _Classroom, path: Path, spectator: Spectator) -
 @contextmanager
 def actors(resources: Resources, workers: int) -> Iterator[Play]:
     """They stay for the whole training, and keep what they have loaded and retrieved."""
-    orders = Orders(partial(_Classroom, *resources.arguments), 1, hang_limit(None), _attend)
+    orders = WorkerSetup(partial(_Classroom, *resources.arguments), 1, hang_limit(None), _attend)
 
     def play(jobs: Sequence[Job], folder: Path, progress: Progress) -> list[GameResult]:
         paths = {job.name: folder / f"{job.name}.json" for job in jobs}
         tasks = [(job, paths[job.name]) for job in jobs if not paths[job.name].exists()]
-        for done, (job, result) in enumerate(share_out(tasks, crew), len(jobs) - len(tasks) + 1):
+        for done, (job, result) in enumerate(distribute(tasks, crew), len(jobs) - len(tasks) + 1):
             with replacing(paths[job.name]) as draft:
                 draft.write_text(result.model_dump_json(), encoding="utf-8")
             progress(done, len(jobs))
@@ -96,5 +96,5 @@ def actors(resources: Resources, workers: int) -> Iterator[Play]:
             raise UserError(f"Most games in {folder} crashed: {crashed[0].cause}")
         return results
 
-    with hired(orders, workers) as crew:
+    with start_workers(orders, workers) as crew:
         yield play

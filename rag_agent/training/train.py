@@ -19,8 +19,8 @@ from rag_agent.policies.network import checkpoint
 from rag_agent.policies.network.checkpoint import Checkpoint, Label
 from rag_agent.runner.job import Job
 from rag_agent.runner.manifest import fingerprints
-from rag_agent.runner.players import policy_of
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import policy_of
 from rag_agent.runner.workers import cores
 from rag_agent.training import curriculum, lessons, ppo
 from rag_agent.training.actors import Play, Progress
@@ -239,7 +239,7 @@ class _Work:
     def _player(self, folder: Path, name: str) -> Job:
         """A worker keeps what it has loaded, so new weights need a new path."""
         checkpoint.save(self.reader, path := folder / f"{name}.safetensors", self.name)
-        return lessons.player_of(
+        return lessons.parts_of(
             policy_of(self.recipe.network), path, self.recipe.network.reads, self.recipe.max_steps
         )
 

@@ -19,8 +19,8 @@ from rag_agent.facts.readers.reader import Reader
 from rag_agent.policies.rules import RULES
 from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.runner.job import Job
-from rag_agent.runner.players import POLICIES
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import POLICIES
 from rag_agent.skills.repertoire import SKILLS
 from rag_agent.spoilers.library import all_kinds, all_species
 

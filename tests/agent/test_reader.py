@@ -22,8 +22,8 @@ from rag_agent.policies.network.scene import VERBS, Scene
 from rag_agent.policies.network.shape import Shape
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
-from rag_agent.runner.players import SHIPPED
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import SHIPPED
 from rag_base.errors import UserError
 from wiki_index.lines import Line
 

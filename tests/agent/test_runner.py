@@ -13,8 +13,8 @@ from rag_agent.episode.record import read_record
 from rag_agent.episode.replay import replay
 from rag_agent.game.characters import ROLES
 from rag_agent.runner.plan import plan_games
-from rag_agent.runner.players import POLICIES
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import POLICIES
 from rag_agent.runner.run import Run
 from rag_agent.skills.repertoire import Repertoire
 from rag_base.errors import UserError

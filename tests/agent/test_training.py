@@ -23,8 +23,8 @@ from rag_agent.policies.network.shape import Shape
 from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
-from rag_agent.runner.players import SHIPPED
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import SHIPPED
 from rag_agent.spoilers import splits
 from rag_agent.spoilers.truth import true_values
 from rag_agent.training import cloning, curriculum, lessons, ppo

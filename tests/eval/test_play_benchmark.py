@@ -6,8 +6,8 @@ import pytest
 from benchmarks import play_tables
 from benchmarks.__main__ import BENCHMARKS, run
 from rag_agent.episode.referees import Ending
-from rag_agent.runner.footprint import Footprint
 from rag_agent.runner.job import Job
+from rag_agent.runner.memory_use import MemoryUse
 from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.run import Run
 from rag_base.errors import UserError
@@ -93,7 +93,7 @@ def test_faults_are_counted_by_role():
 
 
 def test_a_leak_shows_even_in_a_run_that_was_taken_up_again():
-    sizes = [Footprint(games=n, resident_mb=90 + 2 * n, peak_mb=95 + 2 * n) for n in range(1, 8)]
+    sizes = [MemoryUse(games=n, resident_mb=90 + 2 * n, peak_mb=95 + 2 * n) for n in range(1, 8)]
     table = play_tables.speed(
         [game(at, steps=900, seconds=0.5, footprint=size) for at, size in enumerate(sizes * 2)]
     )

@@ -4,8 +4,8 @@ from benchmarks import agreement
 from benchmarks.stated import is_stated
 from benchmarks.variants import first_half
 from rag_agent.policies.network.checkpoint import load
-from rag_agent.runner.players import SHIPPED
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import SHIPPED
 from rag_agent.scenarios.catalogue import SCENARIOS
 from wiki_index.index import WikiIndex
 

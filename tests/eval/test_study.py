@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag_agent.runner.players import SHIPPED, TRAINED
+from rag_agent.runner.resources.policies import SHIPPED, TRAINED
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_base.errors import UserError
 from rag_eval.studies.study import Study, load_study

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rag_agent.episode.record import read_record
-from rag_agent.llm.meter import Call, Outcome
+from rag_agent.llm.call_log import Call, Outcome
 from rag_agent.llm.served import ServedModel, answer_among, served_name
 from rag_agent.policies.lm.server import Server, base_url
 from rag_agent.policies.policy import PromptTooLong

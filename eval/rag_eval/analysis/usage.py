@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from rag_agent.llm.meter import CALLS, Call, Meter, Outcome
+from rag_agent.llm.call_log import CALLS, Call, CallLog, Outcome
 from rag_base.atomic import replacing
 from rag_base.errors import UserError
 
@@ -105,7 +105,7 @@ def _busy_seconds(calls: Sequence[Call]) -> float:
 def save_usage(run: Path, price: Price | None) -> Usage:
     """Write a run's usage. Without a price, the one given before stands."""
     earlier = saved_usage(run)  # which refuses a file of that name that is not ours
-    found = usage(Meter(run / CALLS).calls(), price or (earlier.price if earlier else None))
+    found = usage(CallLog(run / CALLS).calls(), price or (earlier.price if earlier else None))
     with replacing(run / USAGE) as draft:
         draft.write_text(found.model_dump_json(indent=1) + "\n", encoding="utf-8")
     return found

@@ -30,7 +30,7 @@ class Sitting:
         folder.mkdir(parents=True, exist_ok=True)
         self._record = folder.resolve() / f"{started}-{self._job.name}.jsonl.gz"
         self.calls = folder.resolve() / f"{started}-calls"  # to a server, if there is one
-        resources.meter_in(self.calls)
+        resources.log_calls_in(self.calls)
 
         # The policy is made for the arm that reads, or it could not read once that is switched on.
         reading, no_retrieval, no_search = job, "", ""

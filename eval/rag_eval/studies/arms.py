@@ -8,8 +8,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 
 from rag_agent import defaults
-from rag_agent.runner.names import known_arm, known_method, known_policy
-from rag_agent.runner.players import TRAINED, policy_of
+from rag_agent.runner.plan.names import known_arm, known_method, known_policy
+from rag_agent.runner.resources.policies import TRAINED, policy_of
 from rag_base.errors import UserError
 from rag_base.settings import Existing, Settings, placed
 from wiki_index.models import model_name

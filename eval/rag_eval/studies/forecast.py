@@ -6,7 +6,7 @@ from statistics import fmean
 
 from rag_agent.policies.lm.prompting import Mode
 from rag_agent.runner.job import GameResult, Job
-from rag_agent.runner.players import TRAINED
+from rag_agent.runner.resources.policies import TRAINED
 from rag_base.errors import UserError
 from rag_eval.analysis.comparison import BASELINE, SUCCESS, compare, grouped, leading_arms
 from rag_eval.stats.means import cluster_deviation, detectable

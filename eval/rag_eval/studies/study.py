@@ -12,15 +12,15 @@ from rag_agent.game.characters import RANDOM, short_form
 from rag_agent.policies.lm.prompting import Mode, Prompting
 from rag_agent.runner import plugins
 from rag_agent.runner.job import Job
-from rag_agent.runner.lm_plan import known_mode
-from rag_agent.runner.names import (
+from rag_agent.runner.plan import plan_games
+from rag_agent.runner.plan.language_model import known_mode
+from rag_agent.runner.plan.names import (
     has_task,
     is_custom,
     known_difficulty,
     known_protocol,
     known_scenarios,
 )
-from rag_agent.runner.plan import plan_games
 from rag_agent.scenarios.trial import Difficulty
 from rag_base.errors import UserError
 from rag_base.settings import Existing, known, placed, read_settings

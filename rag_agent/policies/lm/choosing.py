@@ -11,13 +11,13 @@ from rag_agent.facts.knowledge import Knowledge
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.hero import Hunger
 from rag_agent.policies.goals import Goal
-from rag_agent.policies.lm.briefing import Briefing
 from rag_agent.policies.lm.conversation import Conversation
 from rag_agent.policies.lm.describe import event
-from rag_agent.policies.lm.looking_up import pages_for, whole_page
+from rag_agent.policies.lm.look_ups import pages_for, whole_page
 from rag_agent.policies.lm.menu import labels, standing
+from rag_agent.policies.lm.model import ChoosingModel
+from rag_agent.policies.lm.prompt_builder import PromptBuilder
 from rag_agent.policies.lm.prompting import Prompting
-from rag_agent.policies.lm.speaker import Speaker
 from rag_agent.policies.policy import Choice
 from rag_agent.skills.option import Option
 from rag_agent.skills.travel import Look
@@ -39,7 +39,7 @@ class _Deed(NamedTuple):
 class ChoosingPolicy:
     """What it keeps is replaced and never changed, so that a copy can be asked apart."""
 
-    def __init__(self, model: Speaker, prompting: Prompting) -> None:
+    def __init__(self, model: ChoosingModel, prompting: Prompting) -> None:
         self._model, self._prompting = model, prompting
         self._script = script(prompting.prompts, prompting.guided)
         self._count = lru_cache(4096)(model.count)
@@ -61,26 +61,26 @@ class ChoosingPolicy:
         if Look.verb in verbs or len(options) == 1:  # it is free, and tells who the hero is
             index = verbs.index(Look.verb) if Look.verb in verbs else 0
             return Choice(index, tuple(float(at == index) for at in range(len(options))))
-        briefing = Briefing(self._script, situation, evidence, self._events, self._read)
-        briefing.earlier_thought = self._thought
-        talk = Conversation(self._model, briefing, self._prompting.context, self._count)
+        builder = PromptBuilder(self._script, situation, evidence, self._events, self._read)
+        builder.earlier_thought = self._thought
+        talk = Conversation(self._model, builder, self._prompting.context, self._count)
         menu = labels(options, situation.hero.position, self._script.verbs)
-        briefing.standing = standing(options, menu)
-        briefing.aim = self._aim(situation, talk)
-        scores = self._deliberate(menu, briefing, talk)
+        builder.standing = standing(options, menu)
+        builder.aim = self._aim(situation, talk)
+        scores = self._deliberate(menu, builder, talk)
         index = scores.index(max(scores))
         self._deed = _Deed(situation.hero.turn, menu[index], situation.log.count)
-        self._thought = briefing.thought
-        self._read = tuple(dict.fromkeys((*briefing.found[::-1], *self._read)))[:QUERIES_KEPT]
+        self._thought = builder.thought
+        self._read = tuple(dict.fromkeys((*builder.found[::-1], *self._read)))[:QUERIES_KEPT]
         chosen = options[index]
         about = [query_about(it) for it in (chosen.monster, chosen.item) if it]
-        about = [query for query in about if query.name] + list(briefing.found)
+        about = [query for query in about if query.name] + list(builder.found)
         return Choice(
             index,
             scores,
-            briefing.shown(about, talk.exchanges[-1].prompt),
+            builder.shown(about, talk.exchanges[-1].prompt),
             goal=None if self._task else self._goal,
-            thought=briefing.thought,
+            thought=builder.thought,
             exchanges=tuple(talk.exchanges),
         )
 
@@ -112,23 +112,23 @@ class ChoosingPolicy:
         return f"{say['goal']} {self._goal}"
 
     def _deliberate(
-        self, menu: list[str], briefing: Briefing, talk: Conversation
+        self, menu: list[str], builder: PromptBuilder, talk: Conversation
     ) -> tuple[float, ...]:
         """The scores of the options, once the model prefers one of them to any more reading."""
         look_up, ask = self._script.verbs["look up"], self._script.verbs["ask"]
-        names = list(dict.fromkeys(query.name for query in queries(briefing.situation)))
+        names = list(dict.fromkeys(query.name for query in queries(builder.situation)))
         left = self._prompting.look_ups
         while True:
             offer = menu + ([look_up] * bool(names) + [ask] if left else [])
             if self._prompting.think:
-                briefing.thought = talk.write("think", offer, self._prompting.think)
+                builder.thought = talk.write("think", offer, self._prompting.think)
             scores = talk.pick("choose", offer)
             if (best := scores.index(max(scores))) < len(menu):
                 return scores[: len(menu)]
             if offer[best] == look_up:
                 scores = talk.pick("page", names)
-                briefing.found += (whole_page(names[scores.index(max(scores))]),)
+                builder.found += (whole_page(names[scores.index(max(scores))]),)
             else:
                 question = talk.write("ask", (), QUESTION_TOKENS)
-                briefing.found += pages_for(question, briefing.evidence.facts.knowledge)
+                builder.found += pages_for(question, builder.evidence.facts.knowledge)
             left -= 1

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from rag_agent.policies.lm.briefing import Briefing
 from rag_agent.policies.lm.layout import Count
-from rag_agent.policies.lm.speaker import Speaker
+from rag_agent.policies.lm.model import ChoosingModel
+from rag_agent.policies.lm.prompt_builder import PromptBuilder
 from rag_agent.policies.policy import Exchange, InvalidAnswer
 
 TRIES = 3  # at one question, after which the game ends: no move is made in the model's place
@@ -13,27 +13,29 @@ ANSWER_ROOM = 96  # tokens of a model's window, for its chat template and the lo
 
 
 class Conversation:
-    def __init__(self, model: Speaker, briefing: Briefing, budget: int, count: Count) -> None:
-        self._model, self._briefing, self._budget, self._count = model, briefing, budget, count
+    def __init__(
+        self, model: ChoosingModel, builder: PromptBuilder, budget: int, count: Count
+    ) -> None:
+        self._model, self._builder, self._budget, self._count = model, builder, budget, count
         self.exchanges: list[Exchange] = []
 
     def pick(self, kind: str, answers: Sequence[str]) -> tuple[float, ...]:
         """A score for each answer."""
         complaints = ""
         for _ in range(TRIES):
-            prompt = self._prompt(complaints + self._briefing.question(kind, answers))
+            prompt = self._prompt(complaints + self._builder.question(kind, answers))
             said, scores = self._model.pick(prompt, answers)
             self.exchanges.append(Exchange(kind, prompt, said, scores is not None))
             if scores is not None:
                 return scores
             quoted = " ".join(said.split())[:QUOTED]
-            complaints += f'{self._briefing.script.headings["invalid"]} "{quoted}"\n'
+            complaints += f'{self._builder.script.headings["invalid"]} "{quoted}"\n'
         raise InvalidAnswer(
             f'{TRIES} invalid answers in a row, the last: "{quoted}"', self.exchanges
         )
 
     def write(self, kind: str, options: Sequence[str], tokens: int) -> str:
-        prompt = self._prompt(self._briefing.question(kind, options), tokens)
+        prompt = self._prompt(self._builder.question(kind, options), tokens)
         said = self._model.write(prompt, tokens)
         self.exchanges.append(Exchange(kind, prompt, said, True))
         return " ".join(said.split())
@@ -42,4 +44,4 @@ class Conversation:
         budget = self._budget
         if window := self._model.window:
             budget = min(budget, window - ANSWER_ROOM - writing)
-        return str(self._briefing.prompt(question, budget, self._count))
+        return str(self._builder.prompt(question, budget, self._count))

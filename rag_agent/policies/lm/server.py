@@ -21,7 +21,7 @@ class Server:
     retries: int = defaults.RETRIES
     token_budget: int | None = None  # for a whole run, over all its sittings
     cache: Path | None = None  # a file of answers
-    meter: Path | None = None  # a file of calls, which a run puts in its folder
+    call_log: Path | None = None  # a file of calls, which a run puts in its folder
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "url", base_url(self.url))

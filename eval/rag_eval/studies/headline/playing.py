@@ -16,8 +16,8 @@ from rag_agent import defaults
 from rag_agent.game.characters import RANDOM
 from rag_agent.runner.job import GameResult, Job, file_name
 from rag_agent.runner.plan import plan_games
-from rag_agent.runner.players import MEMORIZER, READER
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import MEMORIZER, READER
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_base.errors import UserError

@@ -11,13 +11,13 @@ from rag_agent.arms.registry import ARMS, EDITING, REWORDED, Materials
 from rag_agent.episode.counterfactual import Explained
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import Knowledge
-from rag_agent.llm.meter import CALLS
+from rag_agent.llm.call_log import CALLS
 from rag_agent.policies.policy import Policy
 from rag_agent.policies.tasks import Instructable
 from rag_agent.runner import plugins
 from rag_agent.runner.job import Job, Retrieval
-from rag_agent.runner.models import Models
-from rag_agent.runner.players import can_be_asked_twice, player_of
+from rag_agent.runner.resources.models import Models
+from rag_agent.runner.resources.policies import can_be_asked_twice, parts_of
 from rag_agent.scenarios.edits import edit_for
 from rag_base.errors import UserError
 
@@ -48,7 +48,7 @@ class Resources(Models):
         return ARMS[name](Materials(on, guide, seed, float(share or 1), edit))
 
     def policy(self, job: Job) -> Policy:
-        return player_of(job).chooses_with(job, self)
+        return parts_of(job).chooses_with(job, self)
 
     def explained_policy(self, job: Job) -> Policy:
         """Make the policy so that it also says what it would choose without its passages."""
@@ -57,14 +57,14 @@ class Resources(Models):
         return Explained(self.policy(job), self.policy(job), self.facts_with_no_passages(job))
 
     def facts(self, job: Job) -> Facts:
-        return Facts(self.knowledge(job), player_of(job).reads_with(job, self))
+        return Facts(self.knowledge(job), parts_of(job).reads_with(job, self))
 
     def facts_with_no_passages(self, job: Job) -> Facts:
         return self.facts(job.model_copy(update={"knowledge": "off"}))
 
-    def meter_in(self, folder: Path) -> None:
+    def log_calls_in(self, folder: Path) -> None:
         """Note the calls to the server there, from now on."""
-        self.server = self.server and replace(self.server, meter=folder / CALLS)
+        self.server = self.server and replace(self.server, call_log=folder / CALLS)
 
     def for_worker(self) -> Callable[[], "Resources"]:
         return partial(Resources, *self.arguments, self.server, self.identities)

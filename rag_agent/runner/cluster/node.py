@@ -10,23 +10,23 @@ from pathlib import Path
 from typing import Self
 
 from rag_agent.runner import plugins
+from rag_agent.runner.cluster.files import SharedFiles
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.manifest import fingerprints
-from rag_agent.runner.parcels import Parcel
-from rag_agent.runner.players import reads_index
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.worker import Orders, Worker
+from rag_agent.runner.resources.policies import reads_index
+from rag_agent.runner.workers.process import Worker, WorkerSetup
 from rag_base.errors import UserError
 from wiki_index.store import ARCHIVE
 
 
 @dataclass(frozen=True, slots=True)
-class Shipment:
+class NodeSetup:
     samples: list[Job]  # one for each thing to load
     expected: dict[str, str]  # the driver's fingerprints
-    index: Parcel | None
-    models: dict[str, Parcel]  # folders and checkpoints, by the name that the jobs give
-    plugins: list[Parcel]
+    index: SharedFiles | None
+    models: dict[str, SharedFiles]  # folders and checkpoints, by the name that the jobs give
+    plugins: list[SharedFiles]
 
     @classmethod
     def of(cls, jobs: Sequence[Job], resources: Resources) -> Self:
@@ -36,21 +36,23 @@ class Shipment:
         return cls(
             samples,
             _fingerprints(samples, resources),
-            Parcel.of(resources.arguments[0] / ARCHIVE) if any(map(reads_index, samples)) else None,
-            {name: Parcel.of(Path(name).resolve()) for name in models},
-            [*map(Parcel.of, plugins.sources(samples))],
+            SharedFiles.of(resources.arguments[0] / ARCHIVE)
+            if any(map(reads_index, samples))
+            else None,
+            {name: SharedFiles.of(Path(name).resolve()) for name in models},
+            [*map(SharedFiles.of, plugins.sources(samples))],
         )
 
 
-class Player:
+class NodeWorker:
     """A Ray actor. Its games are in a process apart, so that a fault ends as it does locally."""
 
-    def start(self, shipment: Shipment, device: str, hang_seconds: int) -> None:
-        sys.path[:0] = [str(parcel.unpack().parent) for parcel in shipment.plugins]
-        index = shipment.index.unpack().parent if shipment.index else Path()
-        models = {name: str(parcel.unpack()) for name, parcel in shipment.models.items()}
-        load = partial(_load, index, device, models, shipment.samples, shipment.expected)
-        self._worker = Worker(Orders(load, 1, hang_seconds))
+    def start(self, setup: NodeSetup, device: str, hang_seconds: int) -> None:
+        sys.path[:0] = [str(files.unpack().parent) for files in setup.plugins]
+        index = setup.index.unpack().parent if setup.index else Path()
+        models = {name: str(files.unpack()) for name, files in setup.models.items()}
+        load = partial(_load, index, device, models, setup.samples, setup.expected)
+        self._worker = Worker(WorkerSetup(load, 1, hang_seconds))
 
     def play(self, job: Job) -> tuple[GameResult, bytes]:
         """With the bytes of its record, which are none if its process died."""

@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 
 @dataclass(frozen=True, slots=True)
-class Parcel:
+class SharedFiles:
     name: str  # of the file or folder
     digest: str
     files: "dict[Path, ray.ObjectRef[bytes]]"

@@ -33,7 +33,7 @@ class Call:
     retries: int
 
 
-class Meter:
+class CallLog:
     """Without a file, as outside a run, it notes nothing."""
 
     def __init__(self, path: Path | None, budget: int | None = None) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from rag_agent import defaults
 from rag_agent.arms.registry import ARMS, PARTIAL
 from rag_agent.runner import plugins
-from rag_agent.runner.players import POLICIES
+from rag_agent.runner.resources.policies import POLICIES
 from rag_agent.scenarios.catalogue import BUILT_IN, INSTRUCTIONS, SCENARIOS
 from rag_agent.scenarios.custom import CustomScenario, read_scenario
 from rag_agent.scenarios.trial import Difficulty, Family

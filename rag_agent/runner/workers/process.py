@@ -33,7 +33,7 @@ _LOG = "stderr"
 
 
 @dataclass(frozen=True, slots=True)
-class Orders:
+class WorkerSetup:
     load: Callable[[], Resources]  # called in the new process
     threads: int
     hang_seconds: int
@@ -45,7 +45,7 @@ class Worker:
 
     pipe: Connection
 
-    def __init__(self, orders: Orders) -> None:
+    def __init__(self, orders: WorkerSetup) -> None:
         self._orders = orders
         self.scratch = Path(tempfile.mkdtemp(prefix="nethack-rag-"))
         # Its input ends when this process closes it or dies, so it sweeps even after `kill -9`.
@@ -127,7 +127,7 @@ class Worker:
         return f"the game's process died: {how}"
 
 
-def _serve(pipe: Connection, orders: Orders, scratch: Path, driver: int) -> None:
+def _serve(pipe: Connection, orders: WorkerSetup, scratch: Path, driver: int) -> None:
     # The kernel enforces both this and the alarm, so they end a process that is stuck in C.
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != driver:
@@ -137,7 +137,7 @@ def _serve(pipe: Connection, orders: Orders, scratch: Path, driver: int) -> None
         _play(pipe, orders)
 
 
-def _play(pipe: Connection, orders: Orders) -> None:
+def _play(pipe: Connection, orders: WorkerSetup) -> None:
     def beat(*_: object) -> None:
         signal.alarm(orders.hang_seconds)
 

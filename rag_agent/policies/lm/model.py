@@ -9,7 +9,7 @@ class Pick(NamedTuple):
     scores: tuple[float, ...] | None  # for each answer, the chosen one's highest; None if invalid
 
 
-class Speaker(Protocol):
+class ChoosingModel(Protocol):
     window: int | None  # the tokens that it can take, if that is known
 
     def count(self, text: str) -> int:

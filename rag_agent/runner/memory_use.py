@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 _games = count(1)
 
 
-class Footprint(BaseModel):
+class MemoryUse(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     games: int  # that the process has played, this one included
@@ -16,13 +16,13 @@ class Footprint(BaseModel):
     peak_mb: float
 
 
-def footprint_after_game() -> Footprint:
+def memory_after_game() -> MemoryUse:
     # Not from getrusage, whose peak a spawned worker inherits from its parent.
     status = Path("/proc/self/status").read_bytes()
 
     def megabytes(field: bytes) -> float:
         return round(int(status.partition(field)[2].split()[0]) * 1024 / 1e6, 2)
 
-    return Footprint(
+    return MemoryUse(
         games=next(_games), resident_mb=megabytes(b"\nVmRSS:"), peak_mb=megabytes(b"\nVmHWM:")
     )

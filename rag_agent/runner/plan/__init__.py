@@ -11,8 +11,8 @@ from rag_agent.game.levels import read_des
 from rag_agent.policies.lm.prompting import Prompting
 from rag_agent.policies.tasks import task_words
 from rag_agent.runner.job import Job, Retrieval
-from rag_agent.runner.lm_plan import default_model, plan_prompting
-from rag_agent.runner.names import (
+from rag_agent.runner.plan.language_model import default_model, plan_prompting
+from rag_agent.runner.plan.names import (
     brings_task,
     is_custom,
     known_arm,
@@ -21,7 +21,7 @@ from rag_agent.runner.names import (
     known_policy,
     known_protocol,
 )
-from rag_agent.runner.players import TRAINED
+from rag_agent.runner.resources.policies import TRAINED
 from rag_agent.scenarios.catalogue import BUILT_IN
 from rag_agent.scenarios.custom import read_scenario
 from rag_agent.scenarios.edits import EDITS

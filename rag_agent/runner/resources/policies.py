@@ -12,7 +12,7 @@ from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.policies.uniform import RandomPolicy
 from rag_agent.runner import plugins
 from rag_agent.runner.job import Job
-from rag_agent.runner.models import Models
+from rag_agent.runner.resources.models import Models
 from rag_agent.spoilers.truth import true_values
 from rag_base.errors import UserError
 
@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     from rag_agent.policies.network.shape import Shape
 
 TRAINED = READER, MEMORIZER, RULES = "reader", "memorizer", "rules"  # these load a checkpoint
-SHIPPED = Path(__file__).parents[1] / "policies" / "network" / "weights"
+SHIPPED = Path(__file__).parents[2] / "policies" / "network" / "weights"
 
 
-class Player(NamedTuple):
+class PolicyParts(NamedTuple):
     reads_with: Callable[[Job, Models], Reader]
     chooses_with: Callable[[Job, Models], Policy]
 
@@ -70,19 +70,19 @@ def _plug_in(job: Job, models: Models) -> Policy:
 
 
 POLICIES = {
-    READER: Player(_trained_reader, _network),
-    RULES: Player(_trained_reader, _rules),
-    "parser": Player(lambda *_: ParsingReader(), _rules),
-    MEMORIZER: Player(_trained_reader, _network),
-    "lm": Player(_language_model_reader, _rules_or_language_model),
-    "oracle": Player(lambda *_: ExactReader(true_values), _rules),
-    "scripted": Player(lambda *_: Reader(), _rules),
-    "random": Player(lambda *_: Reader(), lambda job, _: RandomPolicy(job.seed)),
+    READER: PolicyParts(_trained_reader, _network),
+    RULES: PolicyParts(_trained_reader, _rules),
+    "parser": PolicyParts(lambda *_: ParsingReader(), _rules),
+    MEMORIZER: PolicyParts(_trained_reader, _network),
+    "lm": PolicyParts(_language_model_reader, _rules_or_language_model),
+    "oracle": PolicyParts(lambda *_: ExactReader(true_values), _rules),
+    "scripted": PolicyParts(lambda *_: Reader(), _rules),
+    "random": PolicyParts(lambda *_: Reader(), lambda job, _: RandomPolicy(job.seed)),
 }
 
 
-def player_of(job: Job) -> Player:
-    return POLICIES.get(job.policy) or Player(lambda *_: ParsingReader(), _plug_in)
+def parts_of(job: Job) -> PolicyParts:
+    return POLICIES.get(job.policy) or PolicyParts(lambda *_: ParsingReader(), _plug_in)
 
 
 def can_be_asked_twice(job: Job) -> bool:

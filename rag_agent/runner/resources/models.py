@@ -70,7 +70,7 @@ class Models:
         return index
 
     def _open_guide(self) -> "WikiIndex":
-        from rag_agent.runner.guide_index import guide_index
+        from rag_agent.runner.resources.guide_index import guide_index
 
         return guide_index(self.open_index(), self.arguments[1])
 

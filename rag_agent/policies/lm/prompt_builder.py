@@ -27,7 +27,7 @@ def listed(answers: Iterable[str]) -> str:
 
 
 @dataclass(slots=True)
-class Briefing:
+class PromptBuilder:
     script: Script
     situation: Situation
     evidence: Evidence

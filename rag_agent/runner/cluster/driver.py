@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import lost_game
-from rag_agent.runner.players import reads_index
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import reads_index
 from rag_agent.runner.workers import Task
 from rag_base.atomic import replacing
 from rag_base.errors import UserError
@@ -33,7 +33,7 @@ try:
 except ImportError as error:
     raise UserError("Ray is not installed. Run: pip install 'nethack-rag-agent[ray]'") from error
 
-from rag_agent.runner.node import Player, Shipment  # noqa: E402
+from rag_agent.runner.cluster.node import NodeSetup, NodeWorker  # noqa: E402
 
 
 def play_on_cluster(
@@ -50,12 +50,12 @@ def play_on_cluster(
     gpus = int(device == "cuda")
     with _connected(address.strip()):
         count = min(_room(gpus), workers or len(tasks), len(tasks))
-        shipment = Shipment.of(jobs, resources)
-        actor: Any = ray.remote(num_cpus=1, num_gpus=gpus)(Player)
+        setup = NodeSetup.of(jobs, resources)
+        actor: Any = ray.remote(num_cpus=1, num_gpus=gpus)(NodeWorker)
 
         def hire() -> tuple[Any, Any]:
             player = actor.remote()
-            return player, player.start.remote(shipment, device, hang_seconds)
+            return player, player.start.remote(setup, device, hang_seconds)
 
         yield from _share_out(tasks, count, hire)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.worker import Orders, Worker
+from rag_agent.runner.workers.process import Worker, WorkerSetup
 from rag_base.errors import UserError
 
 Task = tuple[Job, Path]  # with the place for its record
@@ -44,9 +44,9 @@ def play_in_workers(
     """Results come as their games end."""
     workers = min(workers, len(tasks))
     resources.unload()
-    orders = Orders(resources.for_worker(), threads(workers), hang_seconds)
-    with hired(orders, workers) as crew:
-        yield from share_out(tasks, crew)
+    orders = WorkerSetup(resources.for_worker(), threads(workers), hang_seconds)
+    with start_workers(orders, workers) as crew:
+        yield from distribute(tasks, crew)
 
 
 def threads(workers: int) -> int:
@@ -54,12 +54,12 @@ def threads(workers: int) -> int:
 
 
 @contextmanager
-def hired(orders: Orders, count: int) -> Iterator[list[Worker]]:
+def start_workers(orders: WorkerSetup, count: int) -> Iterator[list[Worker]]:
     with ExitStack() as stack:
         yield [stack.enter_context(closing(Worker(orders))) for _ in range(count)]
 
 
-def share_out(tasks: Sequence[Task], crew: Sequence[Worker]) -> Iterator[tuple[Job, GameResult]]:
+def distribute(tasks: Sequence[Task], crew: Sequence[Worker]) -> Iterator[tuple[Job, GameResult]]:
     queue, busy = deque(tasks), list(crew[: len(tasks)])
     for worker in busy:
         worker.begin(*queue.popleft())
