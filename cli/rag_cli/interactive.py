@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rag_agent.agent import Agent, Decision
-from rag_agent.episode.interactive import TaskByTask
+from rag_agent.episode.interactive import InteractiveAgent
 from rag_agent.facts.facts import Facts
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import Policy
@@ -40,7 +40,7 @@ class _AtTheKeyboard:
 @contextmanager
 def at_the_keyboard(terms: Instruction) -> Iterator[Callable[[Policy, Facts], Agent]]:
     def make(policy: Policy, facts: Facts) -> Agent:
-        agent = TaskByTask(policy, facts, _AtTheKeyboard(), terms)
+        agent = InteractiveAgent(policy, facts, _AtTheKeyboard(), terms)
         signal.signal(signal.SIGINT, agent.on_ctrl_c)
         notify("Type a task. Ctrl+C interrupts it; quit or Ctrl+D ends the game.")
         return agent

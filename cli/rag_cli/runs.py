@@ -62,7 +62,7 @@ def finish_run(run: "Run", ttyrec: bool) -> None:
 
 
 def fail_if_crashed(results: Sequence["GameResult"], folder: Path) -> None:
-    from rag_agent.episode.referees import Ending
+    from rag_agent.episode.endings import Ending
 
     if crashed := [it for it in results if it.ending is Ending.CRASHED]:
         raise Unfinished(

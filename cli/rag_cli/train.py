@@ -25,19 +25,19 @@ def train(
     from rag_agent.runner.resources import Resources
     from rag_agent.training import train as training
     from rag_agent.training.actors import actors
-    from rag_agent.training.journal import read_journal
-    from rag_agent.training.recipe import read_recipe
+    from rag_agent.training.config import read_config
+    from rag_agent.training.log import read_log
     from rag_eval.report.learning_curves import write_curves
 
-    settings, resources = read_recipe(recipe), Resources(index or folders.INDEX, device)
+    settings, resources = read_config(recipe), Resources(index or folders.INDEX, device)
     with actors(resources, workers) as play:
         for stage in training.train(settings, resources, out, play, progress):
-            curves = write_curves(read_journal(out), out)
+            curves = write_curves(read_log(out), out)
             if as_json:
                 json_line({"stage": stage.name, "seconds": stage.seconds, **stage.validation})
             else:
                 figures = ", ".join(f"{name} {it:.1%}" for name, it in stage.validation.items())
                 say(f"{stage.name} took {stage.seconds:.0f} s. On validation: {figures}.")
-    best = training.best_stage(read_journal(out)).name
+    best = training.best_stage(read_log(out)).name
     notify(f"Learning curves: {curves}")
     notify(f"The best checkpoint, that of {best}: {training.best_path(settings, out)}")

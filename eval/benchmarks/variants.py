@@ -18,13 +18,13 @@ from typer import Argument
 
 from benchmarks.agreement import Tally, oracle_games, tallies
 from rag_agent.policies.network import checkpoint
-from rag_agent.policies.network.shape import Shape
+from rag_agent.policies.network.architecture import Architecture
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import READER, SHIPPED
 from rag_agent.training import lessons
 from rag_agent.training.actors import Play, Progress, actors
-from rag_agent.training.recipe import Recipe, Validation
+from rag_agent.training.config import TrainingConfig, Validation
 from rag_agent.training.train import CLONING, READING, best_path, train
 from rag_base.settings import known
 from rag_eval.analysis.comparison import SUCCESS, compare
@@ -53,7 +53,7 @@ _CURVES = {
     "width": {"32": "width 32", "64": WHOLE, "128": "width 128"},
     "share of the data": {"1/16": "1/16 of the data", "1/4": "1/4 of the data", "all": WHOLE},
 }
-_WHOLE = Shape(hierarchy=True, memory=True, streams=True, recurrent=False)
+_WHOLE = Architecture(hierarchy=True, memory=True, streams=True, recurrent=False)
 
 
 class _Bench:
@@ -106,7 +106,7 @@ class _Bench:
     def _trained(self, name: str, seed: int, **settings: Any) -> Path:
         stages = {"cloning": {"steps": 0}, "dagger": {"rounds": 0}, "ppo": {"rounds": 0}}
         checked = {"seed": seed, "network": _WHOLE, "validation": Validation(pairs=PAIRS, games=0)}
-        recipe = Recipe.model_validate(stages | checked | settings, context=Path())
+        recipe = TrainingConfig.model_validate(stages | checked | settings, context=Path())
         folder = self._out / f"{name.replace('/', ' in ')}, seed {seed}"
         print(folder.name, file=sys.stderr)
         list(train(recipe, self._resources, folder, self._play, _unshown))
@@ -148,7 +148,7 @@ class _Bench:
     def _trials(self, name: str, checkpoints: Sequence[Path]) -> Iterator[GameResult]:
         """Play the validation trials, or read them if the checkpoint's training played them."""
         for at, path in enumerate(checkpoints):
-            player = lessons.parts_of(READER, path, True, Recipe().max_steps)
+            player = lessons.parts_of(READER, path, True, TrainingConfig().max_steps)
             jobs = lessons.validation(player, Validation(pairs=PAIRS, games=0))
             folder = path.parent / "validation" / self._resources.checkpoint(str(path)).label.stage
             for result in self._play(jobs, folder, lambda done, total: None):

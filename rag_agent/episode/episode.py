@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rag_agent.agent import Agent, Decision, HandedIn, Resigned
-from rag_agent.episode.ledger import Ledger
-from rag_agent.episode.referees import Ending, Examiner, Referee, Verdict
+from rag_agent.episode.endings import Ending, Examiner, Referee, Verdict
+from rag_agent.episode.turn_use import TurnUse
 from rag_agent.game.session import Game
 from rag_agent.observation.hero import Hero
 from rag_agent.observation.view import Observation
@@ -47,7 +47,7 @@ class Episode:
         self._referees, self._spectator = referees, spectator
         self.tally = Tally()
         self.tally.note(game.observation.hero)
-        self.ledger = Ledger(game.observation)
+        self.turn_use = TurnUse(game.observation)
         self._cited: Counter[str] = Counter()
         self._decisive: Counter[str] = Counter()
         self.verdict: Verdict | None = None
@@ -68,8 +68,8 @@ class Episode:
             if self._spectator:
                 self._spectator(self._game.observation, pending[0])
             self._step(key)
-            self.ledger.note(pending[0], self._game.observation)
-        self.ledger.settle()
+            self.turn_use.note(pending[0], self._game.observation)
+        self.turn_use.settle()
         self.invalid_answers += sum(not exchange.valid for exchange in self._agent.unanswered)
         if not self.traceback:
             for decision in self._agent.take_decisions():  # one that ended the game with no key

@@ -23,7 +23,7 @@ class Person(Protocol):
     def tell(self, words: str) -> None: ...
 
 
-class TaskByTask(Agent):
+class InteractiveAgent(Agent):
     def __init__(self, policy: Policy, facts: Facts, person: Person, terms: Instruction) -> None:
         """Each task is `terms` with other words."""
         super().__init__(policy, facts)

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pydantic import BaseModel, ConfigDict, computed_field
 
 from rag_agent import defaults
+from rag_agent.episode.endings import Ending
 from rag_agent.episode.progression import by_depth, by_xp_level
 from rag_agent.episode.record import RecordedExchange
-from rag_agent.episode.referees import Ending
 from rag_agent.policies.lm.prompting import Prompting
 from rag_agent.policies.tasks import Instruction
 from rag_agent.runner.memory_use import MemoryUse

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from rag_agent.agent import Agent
 from rag_agent.defaults import BALROG
+from rag_agent.episode.endings import Ending, Referee, StallWatch, StepLimit, Verdict
 from rag_agent.episode.episode import Episode, Spectator, Tally
 from rag_agent.episode.progression import progression
 from rag_agent.episode.record import RecordedExchange, Start, recorded, write_record
-from rag_agent.episode.referees import Ending, Referee, StallWatch, StepLimit, Verdict
 from rag_agent.facts.facts import Facts
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
@@ -73,8 +73,8 @@ def play_job(
             "record": str(record),
             "role": agent.memory.identity.role if agent.memory else "",
             "traceback": episode.traceback or None,
-            "turns_by_verb": dict(episode.ledger.turns.most_common()),
-            "wasted_by_verb": dict(episode.ledger.wasted.most_common()),
+            "turns_by_verb": dict(episode.turn_use.turns.most_common()),
+            "wasted_by_verb": dict(episode.turn_use.wasted.most_common()),
             "pages": dict(changed.most_common()) if changed else episode.pages(),
             "declared_done": episode.declared_done,
             "invalid_answers": episode.invalid_answers,

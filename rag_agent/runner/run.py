@@ -10,8 +10,8 @@ from typing import Self, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from rag_agent.agent import Agent
+from rag_agent.episode.endings import Ending
 from rag_agent.episode.episode import Spectator
-from rag_agent.episode.referees import Ending
 from rag_agent.facts.facts import Facts
 from rag_agent.policies.policy import Policy, ServerDown
 from rag_agent.runner.job import GameResult, Job

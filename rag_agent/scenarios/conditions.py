@@ -9,7 +9,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from rag_agent.episode.referees import Ending, Verdict
+from rag_agent.episode.endings import Ending, Verdict
 from rag_agent.observation.geometry import COLUMNS, ROWS, Position
 from rag_agent.observation.glyphs import TERRAIN, Terrain
 from rag_agent.observation.hero import Place

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rag_agent.episode.referees import Ending, Verdict
+from rag_agent.episode.endings import Ending, Verdict
 from rag_agent.observation.view import Observation
 
 TURNS = 60  # ample for any one deed, and over before a held monster can move

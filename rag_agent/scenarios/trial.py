@@ -6,7 +6,7 @@ from enum import StrEnum
 from itertools import count
 from typing import TypeVar
 
-from rag_agent.episode.referees import Referee
+from rag_agent.episode.endings import Referee
 from rag_agent.game.levels import map_frame
 from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command

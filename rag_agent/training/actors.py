@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from rag_agent.episode.endings import Ending
 from rag_agent.episode.episode import Spectator
-from rag_agent.episode.referees import Ending
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.readers.exact import CorrectedReader
 from rag_agent.facts.readers.reader import Reader
@@ -40,7 +40,7 @@ class _Classroom(Resources):
             return super().policy(job)
         mixed = self._mixture(job)
         teacher = Facts(mixed.knowledge, CorrectedReader(self._pupil(job, mixed), mixed.teacher))
-        network = self.checkpoint(checkpoint_of(job)).deciding
+        network = self.checkpoint(checkpoint_of(job)).policy
         self.apprentice = Apprentice(network, teacher, Lead(job.arm), job.seed)
         return self.apprentice
 

@@ -13,9 +13,9 @@ from rag_agent.memory.fight import Track
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import distance
 from rag_agent.policies.network import features
-from rag_agent.policies.network.deciding import DEEDS, Deciding
+from rag_agent.policies.network.inputs import MONSTERS, Arrays, cast_of
+from rag_agent.policies.network.model import DEEDS, PolicyNetwork
 from rag_agent.policies.network.policy import NetworkPolicy
-from rag_agent.policies.network.scene import MONSTERS, Arrays, cast_of
 from rag_agent.policies.policy import NEVER, Choice
 from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.skills.option import Option
@@ -36,7 +36,7 @@ class Lead(StrEnum):
 
 
 class Apprentice(NetworkPolicy):
-    def __init__(self, network: Deciding, teacher_facts: Facts, lead: Lead, seed: int) -> None:
+    def __init__(self, network: PolicyNetwork, teacher_facts: Facts, lead: Lead, seed: int) -> None:
         super().__init__(network)
         self._teacher, self._teacher_facts = RulesPolicy(), teacher_facts
         self._lead, self._dice = lead, np.random.default_rng(seed)

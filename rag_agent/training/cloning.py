@@ -11,10 +11,10 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from rag_agent.facts.readers.reading import ABSENT
-from rag_agent.policies.network.deciding import Choices, Deciding
-from rag_agent.policies.network.scene import Scene
+from rag_agent.policies.network.inputs import Scene
+from rag_agent.policies.network.model import Choices, PolicyNetwork
 from rag_agent.training.decisions import UNKNOWN, Decisions, Labels, joined, read_decisions
-from rag_agent.training.descent import Figures, descend
+from rag_agent.training.optimizer import Metrics, descend
 
 BATCH = 256
 RUN = 8  # successive decisions, through which a recurrent core learns
@@ -27,7 +27,7 @@ GAME = "game-"  # how the name of a full game's file begins
 
 
 def batch(
-    network: Deciding, decisions: Decisions, starts: NDArray[Any]
+    network: PolicyNetwork, decisions: Decisions, starts: NDArray[Any]
 ) -> tuple[Choices, Labels[Tensor]]:
     """For a recurrent core, each start stands for the run of decisions that ends with it."""
     steps, device = RUN if network.shape.recurrent else 1, network.trust.device
@@ -60,7 +60,7 @@ def batch(
 
 
 def imitation(
-    network: Deciding, choices: Choices, labels: Labels[Tensor]
+    network: PolicyNetwork, choices: Choices, labels: Labels[Tensor]
 ) -> tuple[Tensor, dict[str, Tensor]]:
     """Any of the options that the teacher scores highest is right."""
     losses = -choices.options.log_softmax(-1).masked_fill(~labels.best, ABSENT).logsumexp(-1)
@@ -88,13 +88,13 @@ def gathered(files: Sequence[Path]) -> tuple[Decisions, NDArray[np.float64]]:
 
 
 def clone(
-    network: Deciding,
+    network: PolicyNetwork,
     files: Sequence[Path],
     steps: int,
     rate: float,
     dice: np.random.Generator,
     progress: Callable[[int, int], None],
-) -> list[Figures]:
+) -> list[Metrics]:
     decisions, chances = gathered(files)
     bounds, count = chances.cumsum(), BATCH // (RUN if network.shape.recurrent else 1)
 

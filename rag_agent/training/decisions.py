@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rag_agent.policies.network.history import LASTING, RECENT
-from rag_agent.policies.network.scene import MONSTERS, Arrays, Scene
+from rag_agent.policies.network.inputs import MONSTERS, Arrays, Scene
 from rag_base.atomic import replacing
 from rag_base.errors import UserError
 

@@ -14,10 +14,10 @@ from rag_agent.facts.readers.reading import ABSENT, CHANCES, NUMBERS, LineTensor
 from rag_agent.facts.readers.tokens import ATTACKS_ROW, FIGURES, name_as_line
 from rag_agent.facts.readers.trained import TrainedReader
 from rag_agent.spoilers.splits import Split
-from rag_agent.training.descent import Figures, descend, means
+from rag_agent.training.config import ReadingStage
 from rag_agent.training.exercises import LINES, RANKED, Exercise, Exercises, states
+from rag_agent.training.optimizer import Metrics, descend, means
 from rag_agent.training.pages import Page, pages
-from rag_agent.training.recipe import ReadingStage
 from wiki_index.index import WikiIndex
 from wiki_index.lines import Line
 from wiki_index.models import Vectors
@@ -33,7 +33,7 @@ def learn_reading(
     stage: ReadingStage,
     seed: int,
     progress: Callable[[int, int], None],
-) -> list[Figures]:
+) -> list[Metrics]:
     """With no index it learns the answers by name, for `memorizer`."""
     shelves: Sequence[WikiIndex | None] = indexes or [None]
     sources = [list(pages(index, Split.TRAINING, RANKED)) for index in shelves]
@@ -101,7 +101,7 @@ def _pointed(exercise: Exercise, reads: bool) -> np.ndarray:
     return right
 
 
-def comprehension(reader: TrainedReader, index: WikiIndex | None) -> Figures:
+def comprehension(reader: TrainedReader, index: WikiIndex | None) -> Metrics:
     """On validation species and items, whether or not their pages state the facts.
 
     For claims it is the mean of the accuracies on yes and on no.
@@ -112,7 +112,7 @@ def comprehension(reader: TrainedReader, index: WikiIndex | None) -> Figures:
     return {"claims": sum(claims) / max(len(claims), 1), "numbers": rates.get("numbers", 0.0)}
 
 
-def _marks(reader: TrainedReader, found: Iterable[Page]) -> Iterable[Figures]:
+def _marks(reader: TrainedReader, found: Iterable[Page]) -> Iterable[Metrics]:
     for question, lines, truth in found:
         value = reader.answer(lines[0].text, question, lines).value
         if question in CHANCES and truth is not None:

@@ -10,7 +10,7 @@ from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_agent.spoilers.splits import FIRST_TRAINING_SEED, FIRST_VALIDATION_SEED
 from rag_agent.training import curriculum
 from rag_agent.training.apprentice import Lead
-from rag_agent.training.recipe import Validation
+from rag_agent.training.config import Validation
 
 _CHARACTERS = defaults.CHARACTER, RANDOM  # in turn
 _SEEDS = 10**9

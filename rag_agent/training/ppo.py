@@ -7,20 +7,20 @@ import numpy as np
 import torch
 
 from rag_agent.facts.readers.reading import ABSENT
-from rag_agent.policies.network.deciding import Deciding
+from rag_agent.policies.network.model import PolicyNetwork
 from rag_agent.training.cloning import BATCH, RUN, batch, gathered, imitation
-from rag_agent.training.descent import Figures, means, step
+from rag_agent.training.optimizer import Metrics, means, step
 
 EPOCHS, CLIP, VALUE_WEIGHT = 3, 0.2, 0.5
 
 
 def update(
-    network: Deciding,
+    network: PolicyNetwork,
     optimizer: torch.optim.Optimizer,
     files: Sequence[Path],
     cloning_weight: float,
     dice: np.random.Generator,
-) -> Figures:
+) -> Metrics:
     """The probabilities, old and new, are among the options that each decision keeps."""
     decisions, chances = gathered(files)
     advantages = decisions.labels.advantage.astype(np.float32)

@@ -26,10 +26,10 @@ from rag_agent.training import curriculum, lessons, ppo
 from rag_agent.training.actors import Play, Progress
 from rag_agent.training.apprentice import Lead
 from rag_agent.training.cloning import clone
-from rag_agent.training.descent import Figures
-from rag_agent.training.journal import FILE, Journal, Stage, resumed, write_journal
+from rag_agent.training.config import TrainingConfig
 from rag_agent.training.learn_reading import comprehension, learn_reading
-from rag_agent.training.recipe import Recipe
+from rag_agent.training.log import FILE, Stage, TrainingLog, resumed, write_log
+from rag_agent.training.optimizer import Metrics
 from rag_base.atomic import replacing
 from rag_base.errors import UserError
 from rag_base.lock import locked
@@ -41,7 +41,7 @@ Show = Callable[[str], AbstractContextManager[Progress]]  # the progress of a na
 
 
 def train(
-    recipe: Recipe, resources: Resources, folder: Path, play: Play, show: Show
+    recipe: TrainingConfig, resources: Resources, folder: Path, play: Play, show: Show
 ) -> Iterator[Stage]:
     """Gives each stage as it ends. The best checkpoint so far is always at `best_path`."""
     folder = folder.absolute()
@@ -55,7 +55,7 @@ def train(
     if empty := [str(it) for it in recipe.decisions if not _recorded(it)]:
         raise UserError(f"No decisions are in {empty[0]}. Give a training's `decisions` folder.")
     machine = f"{platform.machine()}, {cores()} cores, {resolve_device(resources.arguments[1])}"
-    fresh = Journal(recipe=recipe.model_dump(mode="json"), parts=parts, machine=machine)
+    fresh = TrainingLog(recipe=recipe.model_dump(mode="json"), parts=parts, machine=machine)
     with locked(folder):
         journal = resumed(folder, fresh)
         yield from journal.stages
@@ -76,27 +76,27 @@ def train(
             journal = journal.model_copy(update={"stages": [*journal.stages, stage]})
             with replacing(best_path(recipe, folder)) as draft:
                 shutil.copyfile(folder / f"{best_stage(journal).name}.safetensors", draft)
-            write_journal(folder, journal)
+            write_log(folder, journal)
             yield stage
 
 
-def best_path(recipe: Recipe, folder: Path) -> Path:
+def best_path(recipe: TrainingConfig, folder: Path) -> Path:
     return folder / f"{policy_of(recipe.network)}.safetensors"
 
 
-def best_stage(journal: Journal) -> Stage:
+def best_stage(journal: TrainingLog) -> Stage:
     """After the reading stage the second half of the network is still untrained."""
     trained = [stage for stage in journal.stages if stage.name != READING]
     return max(trained or journal.stages, key=lambda stage: stage.merit)
 
 
-def _stage_names(recipe: Recipe) -> list[str]:
+def _stage_names(recipe: TrainingConfig) -> list[str]:
     rounds = ((DAGGER, recipe.dagger.rounds), (PPO, recipe.ppo.rounds))
     once = [READING] * (not recipe.start) + [CLONING] * bool(recipe.cloning.steps)
     return [*once, *(f"{kind}-{at + 1}" for kind, n in rounds for at in range(n))]
 
 
-def _first_reader(recipe: Recipe, resources: Resources) -> Checkpoint:
+def _first_reader(recipe: TrainingConfig, resources: Resources) -> Checkpoint:
     embedder = resources.open_index().embedder
     torch.manual_seed(recipe.seed)
     reader = Checkpoint(
@@ -146,7 +146,7 @@ class _Work:
     """One stage."""
 
     name: str
-    recipe: Recipe
+    recipe: TrainingConfig
     resources: Resources
     folder: Path
     play: Play
@@ -154,7 +154,7 @@ class _Work:
     reader: Checkpoint
     standing: curriculum.Standing
 
-    def learn(self) -> list[Figures]:
+    def learn(self) -> list[Metrics]:
         self._dice = random.Random(f"{self.recipe.seed} {self.name}")
         torch.manual_seed(self._dice.getrandbits(32))
         self.reader.to(resolve_device(self.resources.arguments[1]))
@@ -163,7 +163,7 @@ class _Work:
         self.reader.cpu().eval()
         return curve
 
-    def validate(self) -> Figures:
+    def validate(self) -> Metrics:
         jobs = lessons.validation(self._player(self.folder, self.name), self.recipe.validation)
         with self.show(f"{self.name}: validating") as progress:
             results = self.play(jobs, self.folder / "validation" / self.name, progress)
@@ -175,14 +175,14 @@ class _Work:
             figures |= comprehension(self.reader.reader(index), index)
         return figures
 
-    def _read(self) -> list[Figures]:
+    def _read(self) -> list[Metrics]:
         reads, resources = self.recipe.network.reads, self.resources
         with self.show("reading: learning") as progress:
             indexes = [resources.open_index(), resources.open_guide()] if reads else []
             seed = self._dice.getrandbits(32)
             return learn_reading(self.reader.reading, indexes, self.recipe.reading, seed, progress)
 
-    def _clone(self) -> list[Figures]:
+    def _clone(self) -> list[Metrics]:
         recipe, own = self.recipe, self.folder / "decisions"
         stage, lead = (
             (recipe.cloning, Lead.ORACLE) if self.name == CLONING else (recipe.dagger, Lead.READER)
@@ -198,13 +198,13 @@ class _Work:
         if not files:
             raise UserError("There is nothing to learn from. Raise `games`, `trials` or `share`.")
         with self.show(f"{self.name}: learning") as progress:
-            network = self.reader.deciding
+            network = self.reader.policy
             return clone(
                 network, files, stage.steps, stage.learning_rate, self._numbers(), progress
             )
 
-    def _refine(self) -> list[Figures]:
-        stage, network, curve = self.recipe.ppo, self.reader.deciding, []
+    def _refine(self) -> list[Metrics]:
+        stage, network, curve = self.recipe.ppo, self.reader.policy, []
         optimizer = torch.optim.Adam(network.parameters(), stage.learning_rate)
         scratch = self.folder / "rollouts"
         with self.show(f"{self.name}: playing and learning") as progress:

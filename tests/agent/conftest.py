@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import pytest
 
 from rag_agent.agent import Agent
+from rag_agent.episode.endings import StallWatch, StepLimit
 from rag_agent.episode.episode import Episode
-from rag_agent.episode.referees import StallWatch, StepLimit
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.exact import ExactReader

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from nle import nethack
 from nle.nethack.nethack import DLPATH
 
+from rag_agent.episode.endings import STALL_STEPS, STALL_TURNS, Ending, StallWatch
 from rag_agent.episode.progression import progression
-from rag_agent.episode.referees import STALL_STEPS, STALL_TURNS, Ending, StallWatch
 from rag_agent.game.characters import FACETS, ROLES, facets_of, short_form
 from rag_agent.game.levels import map_frame, read_des
 from rag_agent.game.session import Game, GameOver

@@ -1,8 +1,8 @@
 import pytest
 
 from rag_agent.agent import Agent
+from rag_agent.episode.endings import StallWatch
 from rag_agent.episode.episode import Episode
-from rag_agent.episode.referees import StallWatch
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.reader import Reader

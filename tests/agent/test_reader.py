@@ -16,10 +16,10 @@ from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.tokens import BUCKETS, FIGURES, tokens
 from rag_agent.policies.network import checkpoint, history
-from rag_agent.policies.network.deciding import Deciding
+from rag_agent.policies.network.architecture import Architecture
+from rag_agent.policies.network.inputs import VERBS, Scene
+from rag_agent.policies.network.model import PolicyNetwork
 from rag_agent.policies.network.policy import NetworkPolicy
-from rag_agent.policies.network.scene import VERBS, Scene
-from rag_agent.policies.network.shape import Shape
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
@@ -129,7 +129,7 @@ class Noting(NetworkPolicy):
 )
 def test_play_gives_the_scores_of_training(level, play, resources, settings):
     torch.manual_seed(0)
-    network = Deciding(Shape(**settings)).eval()
+    network = PolicyNetwork(Architecture(**settings)).eval()
     for weights in network.parameters():
         weights.data += 0.05 * torch.randn_like(weights)
     policy = Noting(network)
@@ -201,10 +201,10 @@ def test_a_checkpoint_from_before_a_skill_was_added_or_moved_keeps_what_it_knew_
     save_file(weights, path := tmp_path / "reader.safetensors", {"label": label})
 
     old = checkpoint.load(path)
-    same = (old.deciding.verb.weight == reader.deciding.verb.weight).all(1)
+    same = (old.policy.verb.weight == reader.policy.verb.weight).all(1)
     assert [it for it in (first, second, third, *rest[:9]) if not same[VERBS[it]]] == [second]
     checkpoint.save(old, path, "again")
-    assert torch.equal(checkpoint.load(path).deciding.verb.weight, old.deciding.verb.weight)
+    assert torch.equal(checkpoint.load(path).policy.verb.weight, old.policy.verb.weight)
 
 
 def test_another_kind_of_model_is_refused(tmp_path):
@@ -229,7 +229,7 @@ def test_an_index_of_another_embedder_is_refused_with_the_way_to_retrain(resourc
 def test_weights_that_are_not_finite_never_replace_a_checkpoint(tmp_path):
     reader = checkpoint.load(WEIGHTS)
     checkpoint.save(reader, path := tmp_path / "reader.safetensors", "good")
-    reader.deciding.trust.data.fill_(float("nan"))
+    reader.policy.trust.data.fill_(float("nan"))
     with pytest.raises(UserError, match="no longer finite"):
         checkpoint.save(reader, path, "bad")
     assert checkpoint.load(path).label.stage == "good"

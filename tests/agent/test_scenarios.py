@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from rag_agent.agent import Agent
+from rag_agent.episode.endings import StallWatch
 from rag_agent.episode.episode import Episode
-from rag_agent.episode.referees import StallWatch
 from rag_agent.facts.catalogue import (
     CROSSES_WATER,
     ENGRAVE_MESSAGE,

@@ -15,11 +15,11 @@ from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.exact import CorrectedReader, ExactReader
 from rag_agent.facts.readers.reader import Reader
-from rag_agent.facts.readers.reading import CLAIMS, NUMBERS
+from rag_agent.facts.readers.reading import CHANCES, NUMBERS
 from rag_agent.policies.network import checkpoint
-from rag_agent.policies.network.deciding import Deciding
-from rag_agent.policies.network.scene import VERBS
-from rag_agent.policies.network.shape import Shape
+from rag_agent.policies.network.architecture import Architecture
+from rag_agent.policies.network.inputs import VERBS
+from rag_agent.policies.network.model import PolicyNetwork
 from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
@@ -30,13 +30,13 @@ from rag_agent.spoilers.truth import true_values
 from rag_agent.training import cloning, curriculum, lessons, ppo
 from rag_agent.training.actors import actors
 from rag_agent.training.apprentice import Apprentice, Lead
+from rag_agent.training.config import Validation, read_config
 from rag_agent.training.decisions import read_decisions, write_decisions
 from rag_agent.training.exercises import RANKED, Exercises
 from rag_agent.training.held_out import is_held_out
-from rag_agent.training.journal import read_journal
+from rag_agent.training.log import read_log
 from rag_agent.training.mixture import mixture
 from rag_agent.training.pages import pages
-from rag_agent.training.recipe import Validation, read_recipe
 from rag_agent.training.train import train
 from rag_base.errors import UserError
 
@@ -91,13 +91,13 @@ def interrupted(trained, target, stages):
     )
     for name in STAGES[stages:]:
         (target / f"{name}.safetensors").unlink()
-    return read_recipe(trained[0] / "recipe.toml")
+    return read_config(trained[0] / "recipe.toml")
 
 
 def test_the_command_trains_every_stage_and_draws_its_curves(trained, resources):
     folder, lines = trained
     assert [line["stage"] for line in lines] == STAGES
-    reading = read_journal(folder / "out").stages[0].curve
+    reading = read_log(folder / "out").stages[0].curve
     assert reading[-1]["loss"] < reading[0]["loss"]
     drawn = (folder / "out/curves.svg").read_text()
     assert "<!-- PPO -->" in drawn and "<!-- validation -->" in drawn
@@ -132,7 +132,7 @@ def test_a_loss_that_turns_nan_stops_it_and_keeps_the_last_good_checkpoint(
 
 
 def test_a_folder_of_another_recipe_or_of_other_files_is_refused(trained, resources, workers):
-    recipe = read_recipe(trained[0] / "recipe.toml")
+    recipe = read_config(trained[0] / "recipe.toml")
     with pytest.raises(UserError, match="differs in: seed"):
         next(
             train(
@@ -150,7 +150,7 @@ def test_a_folder_of_another_recipe_or_of_other_files_is_refused(trained, resour
 def test_a_misspelt_key_is_refused_with_the_nearest_one(tmp_path):
     (path := tmp_path / "recipe.toml").write_text("[network]\nrecurent = true\n")
     with pytest.raises(UserError, match=r"line 2.*recurrent"):
-        read_recipe(path)
+        read_config(path)
 
 
 def test_lessons_and_validation_keep_to_their_own_seeds():
@@ -170,7 +170,7 @@ def noted(level, play, resources):
         reader = resources.checkpoint(path := str(SHIPPED / "reader.safetensors"))
         facts = resources.facts(Job(seed=0, checkpoint=path))
         teacher = Facts(facts.knowledge, CorrectedReader(facts.reader, EXACT))
-        apprentice = Apprentice(network or reader.deciding, teacher, lead, 0)
+        apprentice = Apprentice(network or reader.policy, teacher, lead, 0)
         played = play(level(contents), 40, apprentice, facts)
         return played, apprentice.decisions(1.0, with_gains=False, cut_short=False)
 
@@ -213,14 +213,14 @@ def test_decisions_in_view_of_a_held_out_species_are_dropped(noted):
 def test_cloning_teaches_a_network_that_is_shown_no_advice(noted, tmp_path):
     write_decisions(path := tmp_path / "game-1.npz", noted('MONSTER: "jackal", (5,2), hostile')[1])
     torch.manual_seed(0)
-    network = Deciding(Shape(advice=False, width=16))
+    network = PolicyNetwork(Architecture(advice=False, width=16))
     curve = cloning.clone(network, [path], 60, 1e-2, np.random.default_rng(0), lambda *done: None)
     assert curve[0]["options"] < 0.8 < 0.9 < curve[-1]["options"]
 
 
 def test_ppo_makes_what_turned_out_well_likelier_and_the_rest_less_so(noted, tmp_path):
     torch.manual_seed(0)
-    network = Deciding(Shape(advice=False, width=16)).eval()
+    network = PolicyNetwork(Architecture(advice=False, width=16)).eval()
     _, decisions = noted('MONSTER: "jackal", (5,2), hostile', Lead.CHANCE, network)
     everyone = np.arange(decisions.size)
     decisions.labels.advantage[:] = luck = everyone % 2 * 2 - 1
@@ -255,7 +255,7 @@ def test_exercises_come_from_training_pages_and_have_both_answers(resources):
     found = list(pages(resources.open_index(), splits.Split.TRAINING, RANKED))
     assert not any(is_held_out(page.lines[0].title.lower()) for page in found)
     exercises = Exercises([found], 0)
-    assert {it.truth for it in exercises.draw(CLAIMS, 200)} == {0, 1}
+    assert {it.truth for it in exercises.draw(CHANCES, 200)} == {0, 1}
     assert all(it.lines for it in exercises.draw(NUMBERS, 200))
 
 
@@ -276,7 +276,7 @@ def test_decisions_recorded_with_other_skills_are_refused(trained, resources, wo
     decisions = shutil.copytree(out / "decisions", tmp_path / "decisions")
     for player in decisions.rglob("player.safetensors"):
         player.write_bytes(player.read_bytes().replace(b"melee", b"brawl"))
-    recipe = read_recipe(trained[0] / "recipe.toml").model_copy(
+    recipe = read_config(trained[0] / "recipe.toml").model_copy(
         update={"start": out / "reading.safetensors", "decisions": (decisions,)}
     )
     with pytest.raises(UserError, match="other skills"):
@@ -287,7 +287,7 @@ def test_decisions_of_another_reading_stage_and_a_changed_start_are_refused(
     trained, resources, workers, tmp_path
 ):
     out, start = trained[0] / "out", tmp_path / "start.safetensors"
-    recipe = read_recipe(trained[0] / "recipe.toml").model_copy(
+    recipe = read_config(trained[0] / "recipe.toml").model_copy(
         update={"start": start, "decisions": (out / "decisions",)}
     )
     reader = checkpoint.load(out / "reading.safetensors")

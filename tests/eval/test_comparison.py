@@ -1,6 +1,6 @@
 import pytest
 
-from rag_agent.episode.referees import Ending
+from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import Job, Retrieval
 from rag_agent.runner.one_game import lost_game
 from rag_eval.analysis import wording

@@ -20,8 +20,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.replay import QUIET_CHROMIUM
 from rag_agent.episode.counterfactual import Explained
+from rag_agent.episode.endings import Ending
 from rag_agent.episode.record import read_record
-from rag_agent.episode.referees import Ending
 from rag_agent.episode.replay import frames
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag_agent.episode.referees import Ending
+from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
 from rag_eval.analysis.losses import circumstance, killer, losses

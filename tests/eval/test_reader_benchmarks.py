@@ -45,5 +45,5 @@ def test_variants_read_as_the_shipped_reader_does_and_have_not_learned_to_choose
     shipped = load(SHIPPED / "reader.safetensors")
     start, again = (load(first_half(tmp_path / f"{it}.safetensors")) for it in "ab")
     assert all(map(torch.equal, start.reading.parameters(), shipped.reading.parameters()))
-    assert not torch.equal(start.deciding.verb.weight, shipped.deciding.verb.weight)
+    assert not torch.equal(start.policy.verb.weight, shipped.policy.verb.weight)
     assert start.label.digest == again.label.digest  # or the benchmark could not be resumed

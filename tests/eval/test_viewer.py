@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.replay import QUIET_CHROMIUM, time_opening
+from rag_agent.episode.endings import Ending
 from rag_agent.episode.record import read_record
-from rag_agent.episode.referees import Ending
 from rag_agent.facts.catalogue import PASSIVE_ATTACK
 from rag_agent.facts.fact import UNKNOWN, Answer
 from rag_agent.facts.facts import Facts

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from rag_agent import defaults
 from rag_agent.agent import Agent
 from rag_agent.arms.registry import ARMS, EDITING
+from rag_agent.episode.endings import StallWatch, StepLimit
 from rag_agent.episode.episode import Episode
-from rag_agent.episode.interactive import TaskByTask
+from rag_agent.episode.interactive import InteractiveAgent
 from rag_agent.episode.record import read_record, write_record
-from rag_agent.episode.referees import StallWatch, StepLimit
 from rag_agent.episode.replay import frames
 from rag_agent.facts.facts import Evidence, Facts
 from rag_agent.facts.knowledge import NoKnowledge
@@ -241,7 +241,7 @@ def test_ctrl_c_interrupts_the_task_and_keeps_the_game(play):
             self.told.append(words)
 
     def agent(*given):
-        made = TaskByTask(*given, Person(), Instruction(""))
+        made = InteractiveAgent(*given, Person(), Instruction(""))
         signal.signal(signal.SIGINT, made.on_ctrl_c)
         return made
 

@@ -15,9 +15,9 @@ from nle import nethack
 from nle.env.base import NLE
 
 from rag_agent import defaults
+from rag_agent.episode.endings import STALL_STEPS
 from rag_agent.episode.episode import Tally
 from rag_agent.episode.progression import progression
-from rag_agent.episode.referees import STALL_STEPS
 from rag_agent.observation.hero import read_hero
 from rag_agent.observation.view import OBSERVATION_KEYS
 from rag_eval.adapters.balrog import ACTIONS, BalrogAgent

@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from rag_agent.arms.registry import EDITING
-from rag_agent.episode.referees import Ending
+from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import GameResult, Retrieval
 from rag_agent.scenarios.trial import is_wanted
 from rag_eval.stats.means import Estimate, estimate

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from rag_agent.arms.registry import PARTIAL
-from rag_agent.episode.referees import Ending
+from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import GameResult
 from rag_eval.analysis.comparison import BASELINE, SUCCESS, Row, by_arm
 from rag_eval.stats.means import CONFIDENCE

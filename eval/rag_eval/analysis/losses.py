@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from rag_agent.episode.referees import Ending
+from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import GameResult
 from rag_eval.analysis.comparison import FAULTS, by_arm, grouped
 from rag_eval.stats.means import Estimate, proportion, ratio

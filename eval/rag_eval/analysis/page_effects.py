@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from rag_agent.episode.referees import Ending
+from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import GameResult
 from rag_base.errors import UserError
 from rag_eval.analysis.comparison import SUCCESS, compare, leading_arms

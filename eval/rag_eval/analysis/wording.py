@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from rag_agent.defaults import BALROG
-from rag_agent.episode.referees import Ending
+from rag_agent.episode.endings import Ending
 from rag_agent.policies.lm.prompting import Mode
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.manifest import Manifest

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rag_agent.episode.referees import Ending
+from rag_agent.episode.endings import Ending
 from rag_agent.episode.replay import Frame, frames
 from rag_agent.observation.view import Observation
 from rag_agent.runner.job import GameResult, Job

@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from rag_agent.episode.endings import Ending
 from rag_agent.episode.record import Passage, read_record
-from rag_agent.episode.referees import Ending
 from rag_agent.runner.job import GameResult
 from rag_base.errors import UserError
 from rag_eval.analysis.comparison import FAULTS, leading_arms

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from rag_agent.training.descent import Figures
-from rag_agent.training.journal import Journal, Stage
+from rag_agent.training.log import Stage, TrainingLog
+from rag_agent.training.optimizer import Metrics
 from rag_eval.report.drawing import FAINT, STYLE, WIDTH, svg
 from rag_eval.report.files import write
 
@@ -25,9 +25,9 @@ _RATES = {
 
 
 @STYLE
-def write_curves(journal: Journal, folder: Path) -> Path:
+def write_curves(log: TrainingLog, folder: Path) -> Path:
     phases = {
-        title: [it for it in journal.stages if it.name.startswith(names) and it.curve]
+        title: [it for it in log.stages if it.name.startswith(names) and it.curve]
         for title, names in _PHASES.items()
     }
     phases = {title: stages for title, stages in phases.items() if stages}
@@ -35,9 +35,9 @@ def write_curves(journal: Journal, folder: Path) -> Path:
     grid = figure.add_gridspec(len(phases) + 1, 2)
     for row, (title, stages) in enumerate(phases.items()):
         _phase(figure.add_subplot(grid[row, 0]), figure.add_subplot(grid[row, 1]), title, stages)
-    axes, places = figure.add_subplot(grid[-1, :]), range(len(journal.stages))
-    _rates(axes, places, [stage.validation for stage in journal.stages], ("success", "progression"))
-    axes.set_xticks(places, [stage.name for stage in journal.stages])
+    axes, places = figure.add_subplot(grid[-1, :]), range(len(log.stages))
+    _rates(axes, places, [stage.validation for stage in log.stages], ("success", "progression"))
+    axes.set_xticks(places, [stage.name for stage in log.stages])
     axes.set(title="validation", xlabel="after the stage", ylim=(0, 103))
     write(folder / "curves.svg", svg(figure))
     return folder / "curves.svg"
@@ -60,7 +60,7 @@ def _phase(losses: Axes, rates: Axes, title: str, stages: Sequence[Stage]) -> No
 
 
 def _rates(
-    axes: Axes, xs: Sequence[float], points: Sequence[Figures], names: Sequence[str]
+    axes: Axes, xs: Sequence[float], points: Sequence[Metrics], names: Sequence[str]
 ) -> None:
     for name in (name for name in names if any(name in point for point in points)):
         axes.plot(xs, [100 * it.get(name, float("nan")) for it in points], ".-", label=_RATES[name])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rag_agent import defaults
 from rag_agent.agent import Agent
-from rag_agent.episode.referees import Ending
+from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.plan import plan_games

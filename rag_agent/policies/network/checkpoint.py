@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from rag_agent.facts.readers import reading
 from rag_agent.facts.readers.trained import TrainedReader
 from rag_agent.policies.network import features
-from rag_agent.policies.network.deciding import Deciding
-from rag_agent.policies.network.scene import VERBS
-from rag_agent.policies.network.shape import Shape
+from rag_agent.policies.network.architecture import Architecture
+from rag_agent.policies.network.inputs import VERBS
+from rag_agent.policies.network.model import PolicyNetwork
 from rag_base.atomic import replacing
 from rag_base.errors import UserError
 
@@ -26,14 +26,16 @@ if TYPE_CHECKING:
 _RETRAIN = "Train one with: nethack-rag train --out FOLDER"
 _AFTER_VERBS = (*features.GOALS, *reading.STORED_NAMES.values())
 VOCABULARY = (*VERBS, *_AFTER_VERBS)
-_VERB_TABLE = "deciding.verb.weight"
+_VERB_TABLE = "policy.verb.weight"
+# The layers whose names in a file of format 1 differ from those in the code.
+_STORED_LAYERS = {"policy": "deciding"}
 
 
 class Label(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     format: Literal[1] = 1
-    shape: Shape
+    shape: Architecture
     embedder: str  # whose vectors it learned to read
     embedder_fingerprint: str
     vector_size: int
@@ -49,7 +51,7 @@ class Checkpoint(nn.Module):
         super().__init__()
         self.label = label
         self.reading = reading.Reading(label.vector_size)
-        self.deciding = Deciding(label.shape)
+        self.policy = PolicyNetwork(label.shape)
 
     def reader(self, index: "WikiIndex | None") -> TrainedReader:
         """Make the reader of facts. The index gives it the vectors of the lines."""
@@ -67,6 +69,7 @@ class Checkpoint(nn.Module):
 def save(checkpoint: Checkpoint, path: Path, stage: str) -> None:
     """Write the weights in half precision, which halves the file."""
     weights = {name: it.detach().cpu().half() for name, it in checkpoint.state_dict().items()}
+    weights = _renamed(weights, _STORED_LAYERS)
     if not all(it.isfinite().all() for it in weights.values()):
         raise UserError(f"The weights are no longer finite, so {path} was left as it was.")
     label = checkpoint.label.model_copy(
@@ -90,6 +93,7 @@ def load(path: Path) -> Checkpoint:
         ) from error
     if _digest(weights) != label.digest:
         raise UserError(f"{path} is damaged: its weights are not those that were saved. {_RETRAIN}")
+    weights = _renamed(weights, {stored: name for name, stored in _STORED_LAYERS.items()})
     with torch.random.fork_rng([]):
         checkpoint = Checkpoint(label)
     verbs, rest = label.vocabulary[: -len(_AFTER_VERBS)], label.vocabulary[-len(_AFTER_VERBS) :]
@@ -102,6 +106,13 @@ def load(path: Path) -> Checkpoint:
         raise UserError(f"{path} was trained for other goals, questions or features. {_RETRAIN}")
     checkpoint.load_state_dict(weights)
     return checkpoint.eval()
+
+
+def _renamed(weights: Mapping[str, Tensor], names: Mapping[str, str]) -> dict[str, Tensor]:
+    return {
+        ".".join(names.get(part, part) for part in path.split(".")): tensor
+        for path, tensor in weights.items()
+    }
 
 
 def _for_present_skills(table: Tensor, verbs: Sequence[str]) -> Tensor:

@@ -9,9 +9,9 @@ from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.citations import cite
 from rag_agent.policies.network import features
-from rag_agent.policies.network.deciding import Choices, Deciding
 from rag_agent.policies.network.history import History
-from rag_agent.policies.network.scene import VERBS, Arrays, Scene, scene_of
+from rag_agent.policies.network.inputs import VERBS, Arrays, Scene, scene_of
+from rag_agent.policies.network.model import Choices, PolicyNetwork
 from rag_agent.policies.network.things import Things
 from rag_agent.policies.policy import Choice
 from rag_agent.policies.rules.policy import advise
@@ -22,7 +22,7 @@ from rag_agent.skills.option import Option
 class NetworkPolicy:
     """Attributes are replaced and never changed, so that a shallow copy is a snapshot."""
 
-    def __init__(self, network: Deciding) -> None:
+    def __init__(self, network: PolicyNetwork) -> None:
         self._network, self._things = network, Things()
         self._plan, self._history = OPENING, History()
         self._embedded = torch.zeros(0, network.shape.width)  # a row for each of the things

@@ -17,7 +17,7 @@ from rag_agent.spoilers.truth import true_values
 from rag_base.errors import UserError
 
 if TYPE_CHECKING:
-    from rag_agent.policies.network.shape import Shape
+    from rag_agent.policies.network.architecture import Architecture
 
 TRAINED = READER, MEMORIZER, RULES = "reader", "memorizer", "rules"  # these load a checkpoint
 SHIPPED = Path(__file__).parents[2] / "policies" / "network" / "weights"
@@ -53,7 +53,7 @@ def _rules(job: Job, models: Models) -> Policy:
 def _network(job: Job, models: Models) -> Policy:
     from rag_agent.policies.network.policy import NetworkPolicy
 
-    return NetworkPolicy(models.checkpoint(checkpoint_of(job)).deciding)
+    return NetworkPolicy(models.checkpoint(checkpoint_of(job)).policy)
 
 
 def _rules_or_language_model(job: Job, models: Models) -> Policy:
@@ -91,7 +91,7 @@ def can_be_asked_twice(job: Job) -> bool:
     return job.policy in POLICIES and job.policy != "random" and not chooser
 
 
-def policy_of(shape: "Shape") -> str:
+def policy_of(shape: "Architecture") -> str:
     return READER if shape.reads else MEMORIZER
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rag_agent.episode.referees import Ending, Verdict
+from rag_agent.episode.endings import Ending, Verdict
 from rag_agent.observation.view import Observation
 from rag_agent.scenarios.referee import Deed
 

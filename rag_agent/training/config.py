@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field, StrictInt
 
 from rag_agent import defaults
-from rag_agent.policies.network.shape import Shape
+from rag_agent.policies.network.architecture import Architecture
 from rag_base.errors import UserError
 from rag_base.settings import Existing, Settings, read_settings
 
@@ -53,12 +53,12 @@ class Validation(Settings):
     games: Count = 6
 
 
-class Recipe(Settings):
+class TrainingConfig(Settings):
     seed: Rounds = 0
     start: Existing | None = None  # a checkpoint to go on from
     decisions: tuple[Existing, ...] = ()  # folders of another training's, to learn from as well
     max_steps: Steps = 20_000  # of a full game
-    network: Shape = Shape()
+    network: Architecture = Architecture()
     reading: ReadingStage = ReadingStage()
     cloning: CloningStage = CloningStage()
     dagger: DaggerStage = DaggerStage()
@@ -66,7 +66,7 @@ class Recipe(Settings):
     validation: Validation = Validation()
 
 
-def read_recipe(path: Path | None) -> Recipe:
+def read_config(path: Path | None) -> TrainingConfig:
     if path and not path.is_file():
         raise UserError(f"No training file at {path}. Leave it out to train as we did.")
-    return read_settings(path, Recipe)
+    return read_settings(path, TrainingConfig)

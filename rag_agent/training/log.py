@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from rag_agent.training.curriculum import OUTSET, Standing
-from rag_agent.training.descent import Figures
+from rag_agent.training.optimizer import Metrics
 from rag_base.atomic import replacing
 from rag_base.errors import UserError
 
@@ -18,8 +18,8 @@ class Stage(BaseModel):
 
     name: str  # and its checkpoint's
     seconds: float
-    curve: list[Figures]
-    validation: Figures
+    curve: list[Metrics]
+    validation: Metrics
     standing: Standing = OUTSET
 
     @property
@@ -28,7 +28,7 @@ class Stage(BaseModel):
         return self.validation["success"] + self.validation.get("progression", 0)
 
 
-class Journal(BaseModel):
+class TrainingLog(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     format: Literal[1] = 1
@@ -38,26 +38,26 @@ class Journal(BaseModel):
     stages: list[Stage] = []
 
 
-def read_journal(folder: Path) -> Journal:
+def read_log(folder: Path) -> TrainingLog:
     try:
-        return Journal.model_validate_json((folder / FILE).read_bytes())
+        return TrainingLog.model_validate_json((folder / FILE).read_bytes())
     except ValidationError as error:
         raise UserError(
             f"{folder / FILE} is damaged, or from a newer nethack-rag. Give --out a new folder."
         ) from error
 
 
-def write_journal(folder: Path, journal: Journal) -> None:
+def write_log(folder: Path, journal: TrainingLog) -> None:
     with replacing(folder / FILE) as draft:
         draft.write_text(journal.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
-def resumed(folder: Path, fresh: Journal) -> Journal:
+def resumed(folder: Path, fresh: TrainingLog) -> TrainingLog:
     """The folder's own journal, if it is of the same training."""
     if not (folder / FILE).exists():
-        write_journal(folder, fresh)
+        write_log(folder, fresh)
         return fresh
-    earlier = read_journal(folder)
+    earlier = read_log(folder)
     differing = [key for key in fresh.recipe if fresh.recipe[key] != earlier.recipe.get(key)]
     differing += [key for key in fresh.parts if fresh.parts[key] != earlier.parts.get(key)]
     if differing:

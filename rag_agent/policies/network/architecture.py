@@ -8,7 +8,7 @@ from rag_agent.defaults import ATTENTION_HEADS as HEADS
 from rag_base.settings import Settings
 
 
-class Shape(Settings):
+class Architecture(Settings):
     reads: bool = True  # or else it is `memorizer`, which is given each name in place of its lines
     width: int = Field(64, ge=HEADS, le=1024, strict=True)
     layers: int = Field(1, ge=1, le=12, strict=True)  # in each stream

@@ -20,7 +20,7 @@ _BLOW_OR_MEAL = re.compile(
 )
 
 
-class Ledger:
+class TurnUse:
     """A decision's turns are wasted if it gained nothing at all, and otherwise none of them are."""
 
     def __init__(self, first: Observation) -> None:

@@ -9,8 +9,8 @@ from torch.nn.functional import embedding
 from rag_agent.facts.readers.layers import Block, two_layers
 from rag_agent.facts.readers.reading import ABSENT
 from rag_agent.policies.network import features, history, things
-from rag_agent.policies.network.scene import VERBS, Scene
-from rag_agent.policies.network.shape import Shape
+from rag_agent.policies.network.architecture import Architecture
+from rag_agent.policies.network.inputs import VERBS, Scene
 
 DEEDS = ("stays", "nears", "leaves", "strikes", "vanishes")  # what a monster may do next
 TRUST = 6.0  # the logit that the advised option starts with, so that training begins from the rules
@@ -26,12 +26,12 @@ class Choices(NamedTuple):
     state: Tensor | None  # of the recurrent core, after the last scene
 
 
-class Deciding(nn.Module):
+class PolicyNetwork(nn.Module):
     """The hero and the monsters attend to each other, to the pack and to memory. Then each option
     attends to all of those, but to no other option, so that training may leave most of them out.
     """
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Architecture) -> None:
         super().__init__()
         self.shape, width = shape, shape.width
         self.thing = two_layers(things.SIZE, width, width)

@@ -13,7 +13,7 @@ WARM_UP = 0.03  # of the steps
 WEIGHT_DECAY, LONGEST_GRADIENT = 0.02, 1.0
 POINTS = 25  # on a stage's learning curve
 
-Figures = dict[str, float]
+Metrics = dict[str, float]
 # Gives the loss, and other figures to follow.
 Lesson = Callable[[], tuple[Tensor, Mapping[str, Tensor]]]
 
@@ -36,7 +36,7 @@ def descend(
     steps: int,
     rate: float,
     progress: Callable[[int, int], None],
-) -> list[Figures]:
+) -> list[Metrics]:
     """Gives the learning curve."""
     optimizer = torch.optim.AdamW(network.parameters(), rate, weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -57,7 +57,7 @@ def descend(
     return curve
 
 
-def means(rows: Iterable[Figures]) -> Figures:
+def means(rows: Iterable[Metrics]) -> Metrics:
     columns = defaultdict(list)
     for row in rows:
         for name, value in row.items():

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rag_agent.episode.ledger import Ledger
+from rag_agent.episode.turn_use import TurnUse
 from rag_agent.observation.dialogue import Command
 
 TWO_ROOMS = """\
@@ -17,28 +17,28 @@ TWO_ROOMS = """\
 
 def booked(game, *decisions):
     """Each decision is a verb and its keys."""
-    ledger = Ledger(game.observation)
+    turn_use = TurnUse(game.observation)
     for verb, keys in decisions:
         decision = SimpleNamespace(chosen=SimpleNamespace(verb=verb))
         for key in keys:
-            ledger.note(decision, game.step(key))
+            turn_use.note(decision, game.step(key))
             while game.observation.prompt and b"--More--" in game.observation.characters.tobytes():
-                ledger.note(decision, game.step("\r"))
-    ledger.settle()
-    return ledger
+                turn_use.note(decision, game.step("\r"))
+    turn_use.settle()
+    return turn_use
 
 
 def test_a_new_square_is_a_gain_and_the_way_back_is_not(level):
-    ledger = booked(level(), ("go", "lll"), ("return", "hhh"), ("go", "ll"), ("go on", "ll"))
-    assert ledger.turns == {"go": 5, "return": 3, "go on": 2}
-    assert ledger.wasted == {"return": 3, "go": 2}
+    turn_use = booked(level(), ("go", "lll"), ("return", "hhh"), ("go", "ll"), ("go on", "ll"))
+    assert turn_use.turns == {"go": 5, "return": 3, "go on": 2}
+    assert turn_use.wasted == {"return": 3, "go": 2}
 
 
 def test_seeing_more_is_a_gain_without_a_step(level):
     game = level("DOOR: closed, (2,2)", layout=TWO_ROOMS)
-    ledger = booked(game, ("wait", "ss"), ("open", "ol" * 8), ("wait", "s"))
-    assert ledger.turns["open"] > 0
-    assert ledger.wasted == {"wait": 3}
+    turn_use = booked(game, ("wait", "ss"), ("open", "ol" * 8), ("wait", "s"))
+    assert turn_use.turns["open"] > 0
+    assert turn_use.wasted == {"wait": 3}
 
 
 @pytest.mark.parametrize(
@@ -51,9 +51,9 @@ def test_seeing_more_is_a_gain_without_a_step(level):
     ],
 )
 def test_a_find_a_meal_and_a_blow_are_gains(level, contents, keys):
-    ledger = booked(level(contents), ("act", keys), ("swing at nothing", "Fk"))
-    assert ledger.turns["act"] > 0
-    assert ledger.wasted.keys() == {"swing at nothing"}
+    turn_use = booked(level(contents), ("act", keys), ("swing at nothing", "Fk"))
+    assert turn_use.turns["act"] > 0
+    assert turn_use.wasted.keys() == {"swing at nothing"}
 
 
 def test_rest_is_a_gain_only_for_the_hurt(level):
@@ -61,5 +61,5 @@ def test_rest_is_a_gain_only_for_the_hurt(level):
     game = level()
     while game.observation.hero.health == 1:
         game.perform(Command("\x04h"))  # kick the wall
-    ledger = booked(game, ("rest", "s" * 30))
-    assert (ledger.turns, ledger.wasted) == ({"rest": 30}, {})
+    turn_use = booked(game, ("rest", "s" * 30))
+    assert (turn_use.turns, turn_use.wasted) == ({"rest": 30}, {})
