@@ -148,7 +148,7 @@ class _Bench:
     def _trials(self, name: str, checkpoints: Sequence[Path]) -> Iterator[GameResult]:
         """Play the validation trials, or read them if the checkpoint's training played them."""
         for at, path in enumerate(checkpoints):
-            player = lessons.parts_of(READER, path, True, TrainingConfig().max_steps)
+            player = lessons.player_of(READER, path, True, TrainingConfig().max_steps)
             jobs = lessons.validation(player, Validation(pairs=PAIRS, games=0))
             folder = path.parent / "validation" / self._resources.checkpoint(str(path)).label.stage
             for result in self._play(jobs, folder, lambda done, total: None):

@@ -45,7 +45,7 @@ def validation(player: Job, settings: Validation) -> list[Job]:
     return jobs
 
 
-def parts_of(policy: str, checkpoint: Path, reads: bool, max_steps: int) -> Job:
+def player_of(policy: str, checkpoint: Path, reads: bool, max_steps: int) -> Job:
     arm = "on" if reads else "off"
     return Job(
         seed=0,

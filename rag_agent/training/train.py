@@ -239,7 +239,7 @@ class _Work:
     def _player(self, folder: Path, name: str) -> Job:
         """A worker keeps what it has loaded, so new weights need a new path."""
         checkpoint.save(self.reader, path := folder / f"{name}.safetensors", self.name)
-        return lessons.parts_of(
+        return lessons.player_of(
             policy_of(self.recipe.network), path, self.recipe.network.reads, self.recipe.max_steps
         )
 
