@@ -33,12 +33,15 @@ Ray = Annotated[str | None, Option(help="Play on the Ray cluster there.", metava
 Protocol = Annotated[str | None, Option(help="balrog: play under BALROG's published rules.")]
 Ttyrec = Annotated[bool, Option("--ttyrec", help="Save each game as a ttyrec too.")]
 
-POLICY_HELP = "reader, memorizer, lm, oracle, scripted, random, or your own as module:attribute."
+POLICY_HELP = (
+    "Who plays: reader, rules, parser, memorizer, lm, oracle, scripted, random, "
+    "or your own as module:attribute."
+)
 ARMS_HELP = (
     "on, off, irrelevant, shuffled, partial:0.25, monsters, items, infobox, prose, perfect, "
     "edited, reworded, or your own as module:attribute."
 )
-CHECKPOINT_HELP = "The weights of reader or memorizer, in place of those that are shipped."
+CHECKPOINT_HELP = "Weights for reader, rules or memorizer, in place of those that are shipped."
 CHARACTER_HELP = "A role with any of race, alignment and gender, or @ for a random one."
 SCENARIO_HELP = "One that `nethack-rag scenarios` lists, or your own TOML file."
 DIFFICULTY_HELP = "A scenario's difficulty: easy, normal or hard."

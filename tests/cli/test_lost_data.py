@@ -7,6 +7,7 @@ from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_base.errors import UserError
+from rag_eval.analysis.decision_summary import replay_decisions
 from rag_eval.analysis.usage import Price, save_usage
 from rag_eval.report.page import write_report
 
@@ -65,6 +66,14 @@ def test_a_report_does_not_replace_a_users_own_file(run, name):
     assert own.read_text() == "mine"
     own.unlink()
     assert write_report(run, [], []) == write_report(run, [], [])  # its own it does replace
+
+
+def test_a_decision_replay_does_not_replace_a_users_own_file(tmp_path):
+    (own := tmp_path / "flips.jsonl").write_text('{"mine": 1}')
+    [job] = plan_games(policy="random", knowledge="off")
+    with pytest.raises(UserError, match="Move it away"):
+        replay_decisions([], job, Resources(tmp_path), own)
+    assert own.read_text() == '{"mine": 1}'
 
 
 def test_usage_does_not_replace_a_users_own_file(run):

@@ -1,6 +1,7 @@
 """`play`, `ablate` and `report`, run as a user runs them."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -10,9 +11,11 @@ import pytest
 from bs4 import BeautifulSoup
 
 from rag_agent import defaults
+from rag_agent.arms.registry import ARMS
 from rag_agent.episode.record import read_record
 from rag_agent.runner.plan import plan_games
-from rag_eval.studies.study import load_study
+from rag_agent.runner.resources.policies import POLICIES
+from rag_eval.studies.study import READY, load_study
 from wiki_crawler.page_file import write_pages
 from wiki_crawler.pages import Page, Section, Source, Table
 from wiki_index.build import build_index
@@ -198,6 +201,14 @@ def test_an_index_from_another_embedder_is_refused(cli, small_guide):
     done = cli("play", "--index", small_guide, "--embedder", "intfloat/e5-small-v2")
     assert done.returncode == 2
     assert "was built with the embedder" in done.stderr
+
+
+def test_the_help_names_every_policy_arm_and_ready_study(cli):
+    def words(command):
+        return set(re.findall(r"[\w-]+", re.sub(r"-\n +", "-", cli(command, "--help").stdout)))
+
+    assert {*POLICIES, *ARMS} <= words("play")
+    assert {*POLICIES, *READY} <= words("ablate")
 
 
 def test_help_loads_nothing_heavy():

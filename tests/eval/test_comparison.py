@@ -151,6 +151,15 @@ def test_the_answer_of_a_sweep_is_for_the_usual_retrieval_and_not_the_luckiest()
     ]
 
 
+def test_a_reference_that_reads_is_neither_the_answer_nor_a_dose():
+    results = played("on", [0.9, 0.8], arm="rules", policy="rules") + played("off", [0.1, 0.1])
+    results += played("partial:0.25", [0.2, 0.3]) + played("partial:0.5", [0.4, 0.5])
+    [sentence] = wording.answer(results)
+    assert "25.0% with retrieval (partial:0.25)" in sentence
+    [curve] = dose_curves(compare(results))
+    assert [it.arm for _, it in curve.points] == ["off", "partial:0.25", "partial:0.5"]
+
+
 def test_a_game_that_was_cut_short_is_no_death():
     fates = (100, Ending.DIED), (200, Ending.STEP_LIMIT), (300, Ending.DIED), (400, Ending.STALLED)
     games = [

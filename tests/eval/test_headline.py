@@ -9,6 +9,7 @@ import pytest
 
 from rag_agent.arms.registry import ARMS
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import POLICIES
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_base.errors import UserError
@@ -51,7 +52,7 @@ def test_it_plays_every_arm_and_scenario_and_full_games_for_three():
     runs = {name: it.jobs() for name, it in playing.Design(1, 3, 1, 1, 0, 100).studies().items()}
     trials = [job for name in tables.PARTS[:3] for job in runs[name]]
     assert {job.knowledge.partition(":")[0] for job in trials if job.policy == "reader"} == {*ARMS}
-    assert {job.policy for job in trials} == {"reader", "memorizer", "scripted", "oracle"}
+    assert {job.policy for job in trials} == POLICIES.keys() - {"lm", "random"}
     assert {job.scenario for job in trials} == {*SCENARIOS}
     assert Counter((job.arm, job.character) for job in runs["games"]) == {
         (arm, character): 3

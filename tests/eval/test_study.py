@@ -144,11 +144,22 @@ def test_any_text_is_a_study_or_a_clear_refusal(tmp_path_factory, text):
         assert "study.toml" in str(refusal)
 
 
-def test_each_trained_policy_gets_the_checkpoint_that_was_trained_as_it():
-    paths = {name: str(SHIPPED / f"{name}.safetensors") for name in TRAINED}
-    for players in ({"policy": TRAINED}, {"references": "memorizer"}):
-        jobs = load_study(None, {"checkpoint": list(paths.values()), **players}).jobs()
-        assert {it.policy: it.checkpoint for it in jobs if it.policy in TRAINED} == paths
+@pytest.mark.parametrize(
+    "policies", [TRAINED, ("reader", "memorizer"), ("rules", "memorizer"), ("memorizer", "rules")]
+)
+def test_each_trained_policy_gets_the_checkpoint_that_was_trained_for_it(policies):
+    reader, memorizer = (str(SHIPPED / f"{it}.safetensors") for it in ("reader", "memorizer"))
+    expected = {it: memorizer if it == "memorizer" else reader for it in policies}
+    for players in ({"policy": policies}, {"policy": policies[0], "references": policies}):
+        arms = arms_of(checkpoint=[reader, memorizer], **players)
+        assert {job.policy: job.checkpoint for job in arms.values()} == expected
+
+
+def test_rules_and_parser_read_as_references_and_the_others_do_not():
+    arms = arms_of(passages=5, references=["rules", "parser", "memorizer", "scripted"])
+    reading = {arm for arm, job in arms.items() if job.knowledge == "on"}
+    assert reading == {"on", "rules", "parser"}
+    assert {arms[arm].retrieval.passages for arm in reading} == {5}
 
 
 @pytest.mark.parametrize("key", ["checkpoint", "scenarios"])

@@ -142,7 +142,7 @@ def _followed(trials: Sequence[GameResult]) -> dict[str, list[GameResult]]:
     """
 
     def place(trial: GameResult) -> object:
-        return trial.baseline, trial.retrieval, task_of(trial)
+        return trial.policy, trial.baseline, trial.retrieval, task_of(trial)
 
     passed = {place(it) for it in trials if it.knowledge == "on" and it.success}
     edited = [
@@ -157,11 +157,16 @@ def _followed(trials: Sequence[GameResult]) -> dict[str, list[GameResult]]:
 
 def leading_arms(results: Sequence[GameResult]) -> list[GameResult]:
     """Return a game of each policy's main arm: `on` with the default retrieval, or its first."""
-    reading = {it.arm: it for it in results if it.knowledge != BASELINE}
+    reading = {it.arm: it for it in results if it.knowledge != BASELINE and not is_reference(it)}
     return [
         min(arms, key=lambda it: (it.knowledge != "on", it.retrieval != Retrieval()))
         for arms in grouped(reading.values(), lambda it: it.baseline).values()
     ]
+
+
+def is_reference(game: GameResult) -> bool:
+    """Say whether the game is one of a study's `references`, whose arms bear their names."""
+    return game.arm == game.policy
 
 
 def grouped(

@@ -12,7 +12,7 @@ from scipy import stats
 from rag_agent.arms.registry import PARTIAL
 from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import GameResult
-from rag_eval.analysis.comparison import BASELINE, SUCCESS, Row, by_arm
+from rag_eval.analysis.comparison import BASELINE, SUCCESS, Row, by_arm, is_reference
 from rag_eval.stats.means import CONFIDENCE
 
 COVERAGE, PASSAGES = "monsters and items with a page (%)", "passages for each question"
@@ -36,7 +36,7 @@ def dose_curves(rows: Sequence[Row]) -> list[DoseCurve]:
     """Make a curve for each set of arms that differ only in their dose."""
     found = {(row.metric, row.arm): row for row in rows if row.metric in (SUCCESS, "progression")}
     series: dict[tuple[str, str, str, object], dict[float, Row]] = defaultdict(dict)
-    for row in found.values():
+    for row in (it for it in found.values() if not is_reference(it.games[0])):
         for scale, dose, settings in _doses(row.games[0]):
             series[scale, row.metric, row.baseline, settings][dose] = row
     curves = []

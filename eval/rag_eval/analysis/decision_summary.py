@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from rag_agent.episode.record import read_record
 from rag_agent.policies.policy import NoAnswer, ServerDown
@@ -19,7 +19,7 @@ from rag_base.atomic import replacing
 from rag_base.errors import Unfinished, UserError
 from rag_base.settings import known
 from rag_eval.analysis.comparison import Cluster, cluster_of
-from rag_eval.analysis.decision_replay import Answer, Effect, answers
+from rag_eval.analysis.decision_replay import Answer, Effect, Flip, answers
 from rag_eval.stats.means import Estimate, ratio
 from wiki_index.lines import Line
 
@@ -67,6 +67,8 @@ def replay_decisions(
     """Replay up to `most` decisions a game, and write those that retrieval changed to `flips`."""
     counts: dict[Cluster, Counter[str]] = defaultdict(Counter)
     passages: dict[Effect, Counter[Line]] = {effect: Counter() for effect in Effect}
+    if flips.exists():
+        read_flips(flips)  # refuses a user's own file of that name
     with replacing(flips) as draft, draft.open("w", encoding="utf-8") as file:
         for done, game in enumerate(games):
             progress(done, len(games))
@@ -88,6 +90,13 @@ def replay_decisions(
         share = asdict(ratio([count[name] for count in counts.values()], totals, (0, 1)))
         shares.append(Share(arm=job.arm, metric=name, n=sum(totals), clusters=len(totals), **share))
     return Summary(sum(totals), shares, passages)
+
+
+def read_flips(path: Path) -> list[Flip]:
+    try:
+        return list(map(Flip.model_validate_json, path.read_bytes().splitlines()))
+    except ValidationError as error:
+        raise UserError(f"{path} is not as `decisions` wrote it. Move it away.") from error
 
 
 def _answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:

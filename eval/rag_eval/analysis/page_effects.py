@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
 from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import GameResult
-from rag_base.errors import UserError
 from rag_eval.analysis.comparison import SUCCESS, compare, leading_arms
-from rag_eval.analysis.decision_replay import Effect, Flip
+from rag_eval.analysis.decision_replay import Effect
+from rag_eval.analysis.decision_summary import read_flips
 
 
 class PageEffects(NamedTuple):
@@ -48,11 +46,7 @@ def trial_effects(results: Sequence[GameResult], arm: str) -> PageEffects:
 
 def _flip_effects(path: Path) -> PageEffects:
     counts: dict[Effect, Counter[str]] = {effect: Counter() for effect in Effect}
-    try:
-        with path.open("rb") as lines:
-            for flip in map(Flip.model_validate_json, lines):
-                counts[flip.effect].update({line.title: 1 for line in flip.passages})
-    except ValidationError as error:
-        raise UserError(f"{path} is not as `decisions` wrote it. Move it away.") from error
+    for flip in read_flips(path):
+        counts[flip.effect].update({line.title: 1 for line in flip.passages})
     origin = f"decision replay {path.stem}"
     return PageEffects(origin, "decisions", counts[Effect.BETTER], counts[Effect.WORSE])

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 
 from rag_agent import defaults
 from rag_agent.runner.plan.names import known_arm, known_method, known_policy
-from rag_agent.runner.resources.policies import TRAINED, policy_of
+from rag_agent.runner.resources.policies import MEMORIZER, RULES, TRAINED
 from rag_base.errors import UserError
 from rag_base.settings import Existing, Settings, placed
 from wiki_index.models import model_name
@@ -17,6 +17,8 @@ from wiki_index.models import model_name
 T = TypeVar("T")
 Named = TypeVar("Named", str, Path)
 Keywords = dict[str, Any]  # for `plan_games`
+# With nothing to read these would play as `scripted` does, so as references they get passages.
+READING_REFERENCES = RULES, "parser"
 
 # One value, or a list of them, without repeats.
 Some = Annotated[
@@ -41,7 +43,7 @@ class Factors(Settings):
     passages: Factor[Passages] = (defaults.PASSAGES,)
     method: Factor[Annotated[str, checked(known_method)]] = defaults.METHODS[:1]
     embedder: Some[Annotated[str, checked(model_name)]] = ()  # none for the index's own
-    # Policies that play with no retrieval, for scale.
+    # Other policies to compare with. Each plays one arm, which bears its name.
     references: Some[Annotated[str, checked(known_policy)]] = ("scripted", "oracle")
 
     @property
@@ -60,12 +62,14 @@ class Factors(Settings):
         for policy in (it for it in self.references if it not in self.policy):
             model, checkpoint = (next(iter(it), None) for it in (self.model, self._weights(policy)))
             settings = {"policy": policy, "model": model, "checkpoint": checkpoint}
-            yield policy, prefixes[0] + "off", settings | {"knowledge": "off"}
+            reading = {"knowledge": "on"} | next(self._retrievals())[1]
+            settings |= reading if policy in READING_REFERENCES else {"knowledge": "off"}
+            yield policy, prefixes[0] + "off", settings
 
     def _players(self) -> dict[str, Keywords]:
         """Cross each policy with its own models or checkpoints."""
         if self.checkpoint and self.all_policies.isdisjoint(TRAINED):
-            raise UserError(f"`checkpoint` serves only {' and '.join(TRAINED)}. Set `policy`.")
+            raise UserError(f"`checkpoint` applies only to {', '.join(TRAINED)}. Set `policy`.")
         players: dict[str, Keywords] = {}
         for policy in self.policy:
             own: dict[str, Keywords] = {}
@@ -80,14 +84,15 @@ class Factors(Settings):
         return players
 
     def _weights(self, policy: str) -> tuple[Path, ...]:
-        """Return a policy's checkpoints. Where both trained policies play, each gets its own."""
+        """Return a policy's checkpoints. Beside `memorizer`, each gets those of its own kind."""
         if policy not in TRAINED or not self.checkpoint:
             return ()
-        if not self.all_policies.issuperset(TRAINED):
+        if len({it == MEMORIZER for it in self.all_policies if it in TRAINED}) == 1:
             return self.checkpoint
         from rag_agent.policies.network.checkpoint import load
 
-        return tuple(it for it in self.checkpoint if policy_of(load(it).label.shape) == policy)
+        reads = policy != MEMORIZER
+        return tuple(it for it in self.checkpoint if load(it).label.shape.reads == reads)
 
     def _retrievals(self) -> Iterator[tuple[str, Keywords]]:
         """Yield each way to retrieve, with the words that it adds to an arm's name."""

@@ -15,7 +15,7 @@ from rag_eval.stats.means import cluster_deviation, detectable
 _SECONDS = {
     **dict.fromkeys(TRAINED, (0.08, 0.0014, 16.0)),
     "lm": (0.3, 0.004, 13.0),
-    "oracle": (0.05, 0.0005, 8.0),
+    **dict.fromkeys(("oracle", "parser"), (0.05, 0.0005, 8.0)),
 }
 _SCRIPTED_SECONDS = 0.05, 0.0005, 5.0  # and those of a user's own policy
 _CHOOSING_SECONDS = 10.0, 0.7, 3500.0  # for a language model that is asked at every decision

@@ -27,6 +27,7 @@ from rag_eval.analysis.comparison import grouped
 from rag_eval.analysis.decision_summary import replay_decisions
 from rag_eval.report.exports import as_csv
 from rag_eval.report.files import write
+from rag_eval.studies.arms import READING_REFERENCES
 from rag_eval.studies.headline import tables
 from rag_eval.studies.headline.summary import check_folder
 from rag_eval.studies.headline.tables import EDITED, GAMES, ITEMS, PAGES
@@ -73,6 +74,7 @@ class Design:
 def replay_jobs() -> list[Job]:
     """List who answers the recorded decisions. Each also answers with nothing read, as `off`."""
     reading = [plan_games(policy=READER, knowledge=arm) for arm in ARMS if arm != "off"]
+    reading += [plan_games(policy=it, arm=it) for it in READING_REFERENCES]
     others = [plan_games(policy=it, knowledge="off", arm=it) for it in (MEMORIZER, "scripted")]
     return [job for [job] in (*reading, *others)]
 

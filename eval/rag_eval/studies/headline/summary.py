@@ -21,8 +21,9 @@ from rag_eval.studies.headline.tables import EDITED, GAMES, ITEMS, PAGES, PARTS
 
 SUMMARY, TITLE = "summary.md", "# The headline study"
 SHOWN = 6  # rows of a ranking
-_IN_THE_PLOT = "on", "off", "irrelevant", "shuffled", "memorizer", "scripted", "oracle"
-_BY_SCENARIO = "on", "off", "shuffled", "infobox", "prose", "perfect", "memorizer"
+_RIVALS = "rules", "parser", "memorizer"
+_IN_THE_PLOT = "on", "off", "irrelevant", "shuffled", *_RIVALS, "scripted", "oracle"
+_BY_SCENARIO = "on", "off", "shuffled", "infobox", "prose", "perfect", *_RIVALS
 
 
 def check_folder(folder: Path) -> None:
@@ -73,9 +74,9 @@ def write_summary(source: Path, folder: Path) -> list[str]:
     text = "\n\n".join(as_markdown(it) if isinstance(it, Table) else it for it in blocks)
     write(folder / SUMMARY, text + "\n")
 
-    colors = palette((*_IN_THE_PLOT, *(row.arm for row in rows[PAGES])))
     passed = {row.arm: row for row in rows[PAGES] if row.metric == SUCCESS}
     trials = [passed[arm] for arm in _IN_THE_PLOT if arm in passed]
+    colors = palette(row.arm for row in trials + rows[GAMES])
     games = [row for row in rows[GAMES] if row.metric.startswith("progression@")]
     write(folder / "headline.svg", plots.headline_plot(trials, games, colors))
     write(folder / "coverage.svg", plots.dose_plot(dose_curves(rows[PAGES])))
