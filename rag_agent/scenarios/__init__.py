@@ -1,1 +1,1 @@
-"""Short trials in twins: the two look alike, and the opposite action is right in each."""
+"""Short trials in pairs of twins: the two look alike, and the opposite action is right in each."""

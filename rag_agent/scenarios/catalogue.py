@@ -1,48 +1,65 @@
-"""The scenarios by name."""
+"""The built-in scenarios, by name."""
 
-from rag_agent.scenarios import crossing, equipment, identifying, last_stand, monsters, remembering
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from rag_agent.scenarios import crossing, emergencies, items, monsters
 from rag_agent.scenarios.instructions import choices, mechanics, order, problems
-from rag_agent.scenarios.trial import Family, Scenario
+from rag_agent.scenarios.instructions.stage import TaskStage
+from rag_agent.scenarios.stage import Stage
+from rag_agent.scenarios.trial import Difficulty, Family, Trial
+from rag_agent.spoilers.splits import FIRST_VALIDATION_SEED
 
+
+@dataclass(frozen=True, slots=True)
+class Scenario:
+    """Makes a trial from a seed. Seeds 2n and 2n + 1 are twins, with opposite right actions."""
+
+    make: Callable[[Any], Trial]  # is given a `Stage`, or for instructions a `TaskStage`
+    family: Family
+    about: str
+    needs_guide: bool = False  # it needs pages other than those of monsters, armor and weapons
+
+    def __call__(self, seed: int, difficulty: Difficulty = Difficulty.NORMAL) -> Trial:
+        stage = TaskStage if self.family is Family.INSTRUCTIONS else Stage
+        return self.make(stage(seed, Difficulty(difficulty)))
+
+    def subjects(self, seed: int, difficulty: Difficulty) -> set[str]:
+        """Return every subject that the seeds of this seed's split can draw."""
+        found: set[str] = set()
+        first = seed - seed % FIRST_VALIDATION_SEED
+        for twin in (first, first + 1):
+            drawn: set[str] = set()
+            for number in count(twin, 2):
+                if (name := self(number, difficulty).subject or "") in drawn:
+                    break
+                drawn.add(name)
+            found |= drawn
+        return found
+
+
+_NEED_GUIDE = "potion", "jewel", "price", "engrave", "cross", "journey"
 SCENARIOS: dict[str, Scenario] = {
-    "eat": Scenario(monsters.eat, Family.PAGE, "Eat a corpse, unless it is harmful."),
-    "touch": Scenario(monsters.touch, Family.PAGE, "Kill in melee, unless striking it hurts."),
-    "armor": Scenario(equipment.armor, Family.PAGE, "Change armor, if the other protects better."),
-    "weapon": Scenario(equipment.weapon, Family.PAGE, "Change weapon, if the other hits harder."),
-    "shoot": Scenario(monsters.shoot, Family.PAGE, "Spend missiles only on a passive attacker."),
-    "blast": Scenario(monsters.blast, Family.PAGE, "Step back and shoot, if it would explode."),
-    "thief": Scenario(monsters.thief, Family.PAGE, "Attack a sleeper, unless it steals."),
-    "outrun": Scenario(last_stand.outrun, Family.PAGE, "Run, unless the monster is faster."),
-    "potion": Scenario(
-        last_stand.potion, Family.PAGE, "Drink when near death, if it heals.", needs_guide=True
-    ),
-    "jewel": Scenario(
-        equipment.jewel, Family.PAGE, "Put on a ring or amulet, unless it harms.", needs_guide=True
-    ),
-    "resist": Scenario(
-        remembering.resist, Family.MEMORY, "Eat poison, if told long ago of a resistance to it."
-    ),
-    "price": Scenario(
-        identifying.price,
-        Family.IDENTIFICATION,
-        "Buy an unknown scroll, if its price shows a good one.",
-        needs_guide=True,
-    ),
-    "engrave": Scenario(
-        identifying.engrave,
-        Family.IDENTIFICATION,
-        "Zap an unknown wand, if engraving shows a weapon.",
-        needs_guide=True,
-    ),
-    "cross": Scenario(
-        crossing.cross, Family.MEANS, "Cross water with the one item that can.", needs_guide=True
-    ),
-    "journey": Scenario(
-        crossing.journey,
-        Family.STAGES,
-        "Judge a meal, fetch, unlock, cross and descend.",
-        needs_guide=True,
-    ),
+    make.__name__: Scenario(make, family, about, needs_guide=make.__name__ in _NEED_GUIDE)
+    for make, family, about in (
+        (monsters.eat, Family.PAGE, "Eat a corpse, unless it is harmful."),
+        (monsters.touch, Family.PAGE, "Kill in melee, unless striking it hurts."),
+        (items.armor, Family.PAGE, "Change armor, if the other protects better."),
+        (items.weapon, Family.PAGE, "Change weapon, if the other hits harder."),
+        (monsters.shoot, Family.PAGE, "Spend missiles only on a passive attacker."),
+        (monsters.blast, Family.PAGE, "Step back and shoot, if it would explode."),
+        (monsters.thief, Family.PAGE, "Attack a sleeper, unless it steals."),
+        (emergencies.outrun, Family.PAGE, "Run, unless the monster is faster."),
+        (emergencies.potion, Family.PAGE, "Drink when near death, if it heals."),
+        (items.jewel, Family.PAGE, "Put on a ring or amulet, unless it harms."),
+        (monsters.resist, Family.MEMORY, "Eat poison, if told long ago of a resistance to it."),
+        (items.price, Family.IDENTIFICATION, "Buy an unknown scroll, if priced as a good one."),
+        (items.engrave, Family.IDENTIFICATION, "Zap an unknown wand, if engraving shows a weapon."),
+        (crossing.cross, Family.MEANS, "Cross water with the one item that can."),
+        (crossing.journey, Family.STAGES, "Judge a meal, fetch, unlock, cross and descend."),
+    )
 }
 
 # These come with a task in plain words, so no policy is trained on them and `all` leaves them out.

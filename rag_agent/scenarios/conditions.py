@@ -19,7 +19,7 @@ from rag_agent.spoilers.library import all_kinds, all_species
 from rag_base.settings import Settings, known, placed
 from wiki_index.names import parse_name
 
-# With what the game says of each when things lie on it and hide it.
+# Each has the message that tells of it when items lie on it and hide it.
 _GROUND = {
     "stairs down": (Terrain.STAIRS_DOWN, "There is a staircase down here"),
     "stairs up": (Terrain.STAIRS_UP, "There is a staircase up here"),
@@ -29,11 +29,10 @@ _GROUND = {
 _KILL = re.compile(r"You (?:kill|destroy) ([^!]+)!")
 
 
-def spelt(sort: str, typed: str, names: Iterable[str]) -> str:
-    """As `known`, for names that are too many to list."""
+def known_name(sort: str, typed: str, names: Iterable[str]) -> str:
+    """Return the proper spelling of a name, as `known` does, but list no choices if it is wrong."""
     choices = {name.lower(): name for name in names}
-    words = " ".join(typed.lower().split())
-    if words in choices:
+    if (words := _plain(typed)) in choices:
         return choices[words]
     nearest = "".join(
         f" Did you mean {choices[it]}?" for it in get_close_matches(words, choices, 1)
@@ -42,17 +41,17 @@ def spelt(sort: str, typed: str, names: Iterable[str]) -> str:
 
 
 def _species(typed: str) -> str:
-    return spelt("monster", typed, (species.name for species in all_species()))
+    return known_name("monster", typed, (species.name for species in all_species()))
 
 
 def _thing(typed: str) -> str:
     names = [name for kind in all_kinds() for name in (kind.name, kind.group, *kind.looks)]
-    return spelt("item", typed, names)
+    return known_name("item", typed, names)
 
 
+@placed()
 def _ground(typed: str) -> str:
-    with placed():
-        return known("kind of square", typed.replace("_", " "), _GROUND)
+    return known("kind of square", typed.replace("_", " "), _GROUND)
 
 
 _OneOrMore = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
@@ -61,7 +60,7 @@ _Count = Annotated[int, Field(ge=1, strict=True)]
 
 
 class Condition(Settings):
-    """Holds when all that is given holds at once. A message or a kill counts once it is past."""
+    """Holds when all of its fields hold at once. A message or a kill counts from then on."""
 
     square: tuple[int, int] | None = None  # column and row of the des file's map
     on: Annotated[str, AfterValidator(_ground)] | None = None
@@ -76,7 +75,7 @@ class Condition(Settings):
     killed: Annotated[tuple[Annotated[str, AfterValidator(_species)], ...], _OneOrMore] = ()
 
     @model_validator(mode="after")
-    def _says_something(self) -> Self:
+    def _not_empty(self) -> Self:
         if not str(self):
             raise ValueError(f"Give at least one of: {', '.join(type(self).model_fields)}.")
         return self
@@ -90,7 +89,7 @@ class Condition(Settings):
 
 
 class ConditionReferee:
-    """With no `success`, it is enough to end without the `failure`."""
+    """Judges a user's scenario. With no `success`, ending without the `failure` passes."""
 
     def __init__(
         self,
@@ -111,9 +110,9 @@ class ConditionReferee:
             self._note(before)
         if not (before.prompt and now.prompt and before.message == now.message):  # a key ignored
             self._note(now)
-        if self._failure and all(self._parts(self._failure, self._first, now)):
+        if self._failure and all(self._checks(self._failure, self._first, now)):
             return Verdict(Ending.QUIT, f"failed: {self._failure}")
-        if self._success and all(self._parts(self._success, self._first, now)):
+        if self._success and all(self._checks(self._success, self._first, now)):
             return Verdict(Ending.SOLVED, f"succeeded: {self._success}")
         if now.hero.turn >= self._first.hero.turn + self._turns:
             reason = f"reached the limit of {self._turns} turns"
@@ -136,7 +135,7 @@ class ConditionReferee:
             if words in seen.message:
                 ground[seen.hero.position] = terrain
 
-    def _parts(self, asked: Condition, first: Observation, now: Observation) -> Iterator[bool]:
+    def _checks(self, asked: Condition, first: Observation, now: Observation) -> Iterator[bool]:
         hero = now.hero
         if asked.square:
             square = self._origin[0] + asked.square[1], self._origin[1] + asked.square[0]
@@ -159,7 +158,7 @@ def _plain(words: str) -> str:
 
 
 def _among(names: tuple[str, ...], items: list[Item]) -> bool:
-    """By its name, its class, or the look that it has in every game."""
+    """Tell whether each name is the name, class or fixed appearance of one of the items."""
     shown = {word for it in items for word in (it.name.form or it.name.base, it.category)}
     for kind in all_kinds() if names else ():
         if kind.appearance and not shown.isdisjoint(both := (kind.name, kind.appearance)):

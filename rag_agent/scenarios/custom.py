@@ -13,7 +13,7 @@ from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command
 from rag_agent.policies.tasks import Instruction, task_words
 from rag_agent.scenarios.catalogue import SCENARIOS
-from rag_agent.scenarios.conditions import Condition, ConditionReferee, spelt
+from rag_agent.scenarios.conditions import Condition, ConditionReferee, known_name
 from rag_agent.scenarios.trial import IDENTIFY, Trial, wish
 from rag_agent.spoilers.library import all_kinds, all_species
 from rag_base.errors import UserError
@@ -23,50 +23,40 @@ from wiki_index.names import parse_name
 
 MAX_PACK = 30  # the pack has 52 letters, and a role brings up to 20 things
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
-# As runs and reports label their parts. The instruction scenarios came later, and a user's own
-# may have one of their names.
+# Runs and reports label their parts with these. A user's scenario may share its name with an
+# instruction scenario, since stored runs may already do so.
 _TAKEN = ("game", "games", "all", *SCENARIOS)
 
 
+def _single_spaced(typed: str) -> str:
+    return " ".join(typed.split())
+
+
 def _wishable(typed: str) -> str:
-    """The game grants a wish that it does not understand with an item at random."""
-    words = " ".join(typed.split())
+    """Check a wish, since the game answers one that it does not understand with a random item."""
+    words = _single_spaced(typed)
     if not re.fullmatch(r"[A-Za-z0-9 +:()'-]{1,80}", words):
         raise ValueError(f"{typed!r} is no name of an item. Give, say, '2 uncursed +1 daggers'.")
     name = parse_name(words)
     things = all_species() if name.form else all_kinds()
-    spelt("monster" if name.form else "item", name.base, (it.name for it in things))
+    known_name("monster" if name.form else "item", name.base, (it.name for it in things))
     return words
 
 
-def _character(typed: str) -> str:
-    with placed():
-        return short_form(typed)
-
-
-def _task(typed: str) -> str:
-    with placed():
-        return task_words(typed)
-
-
-def _move(typed: str) -> str:
-    return " ".join(typed.split())
-
-
 class CustomScenario(Settings):
-    """It holds the level's text, so that it can be played on another machine."""
+    """A user's scenario. It holds the level's text, so it can be played on another machine."""
 
     name: str = ""
     about: str = ""
     des: str
-    character: Annotated[str, AfterValidator(_character)] = defaults.CHARACTER
+    character: Annotated[str, AfterValidator(placed()(short_form))] = defaults.CHARACTER
     turn_limit: int = Field(1000, ge=1, strict=True)
     pack: tuple[Annotated[str, AfterValidator(_wishable)], ...] = Field((), max_length=MAX_PACK)
     identified: bool = True  # whether the hero knows what the things in the pack are
-    task: Annotated[str, AfterValidator(_task)] | None = None
+    task: Annotated[str, AfterValidator(placed()(task_words))] | None = None
     may_finish: bool = True
     decisions: Annotated[int, Field(ge=1, strict=True)] | None = None
-    solution: tuple[Annotated[str, AfterValidator(_move)], ...] = ()
+    solution: tuple[Annotated[str, AfterValidator(_single_spaced)], ...] = ()
     success: Condition | None = None
     failure: Condition | None = None
 
@@ -85,7 +75,7 @@ class CustomScenario(Settings):
 
 
 class _ScenarioFile(CustomScenario):
-    """As it is written, with a path for `des`."""
+    """A scenario as it is written in TOML, with a path for `des`."""
 
     @field_validator("des")
     @classmethod
@@ -106,15 +96,11 @@ class _ScenarioFile(CustomScenario):
         return condition
 
     @model_validator(mode="after")
-    def _can_be_marked(self) -> Self:
+    def _consistent(self) -> Self:
         if not (self.success or (self.task and self.failure)):
             raise ValueError("`success` is required, unless there is a `task` and a `failure`.")
         if not self.task and (self.decisions or self.solution or not self.may_finish):
             raise ValueError("`may_finish`, `decisions` and `solution` need a `task`. Add one.")
-        return self
-
-    @model_validator(mode="after")
-    def _in_time(self) -> Self:
         if self.success and (self.success.turns or 0) > self.turn_limit:
             raise ValueError(
                 f"Success needs more turns than `turn_limit`, {self.turn_limit}. Raise it."
@@ -123,7 +109,7 @@ class _ScenarioFile(CustomScenario):
 
 
 def read_scenario(path: Path) -> CustomScenario:
-    """Its name is the file's, unless it gives one."""
+    """Read and check a scenario file. Its name is the file's, unless it gives one."""
     if not path.is_file():
         raise UserError(f"No scenario file at {path}. Check the path.")
     written = read_settings(path, _ScenarioFile)

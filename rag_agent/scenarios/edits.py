@@ -1,7 +1,7 @@
-"""For a trial, the edit to one page that would make the opposite action right.
+"""Makes the edit to one page that would make the opposite action right in a trial.
 
-`reworded` states the new fact in a sentence of its own. Those of evaluation seeds are apart from
-the others, so that nothing can be tuned to them.
+The arm `reworded` states the new fact in a sentence of its own. Evaluation seeds use different
+sentences from the other seeds, so that nothing can be tuned to them.
 """
 
 import random
@@ -16,7 +16,7 @@ from rag_agent.spoilers import splits, truth
 
 LEAD = 2  # points of armor class or of mean damage, by which the worse item is said to be better
 
-# For each claim, the sentences for tuning and those for evaluation.
+# The ways to state each claim: first those for tuning, then those held out for evaluation.
 _SENTENCES = {
     "bad meal": (
         "Anyone who dines on this monster falls violently ill.",
@@ -73,7 +73,7 @@ _HELD_OUT_SENTENCES = {
         "Every successful swing of this item is good for {} in damage.",
     ),
 }
-_Sentence = Callable[[str], str] | None  # from a claim to new words; None for the wiki's own
+_Sentence = Callable[[str], str] | None  # rewords a claim; None keeps the wiki's style
 
 
 def _eat(trial: Trial, name: str, say: _Sentence) -> Edit:
@@ -98,7 +98,7 @@ def _touch(trial: Trial, name: str, say: _Sentence) -> Edit:
 
 
 def _worse(trial: Trial, name: str, question: Fact) -> tuple[str, float]:
-    """Of the two items, with the figure that would make it the better."""
+    """Return the worse of the two items, and a figure that would make it the better."""
     figures = {it: truth.true_values(question)[it] for it in (name, trial.rival or name)}
     numbers = {it: figure for it, figure in figures.items() if not isinstance(figure, tuple)}
     return min(numbers, key=numbers.__getitem__), max(numbers.values()) + LEAD
@@ -106,16 +106,16 @@ def _worse(trial: Trial, name: str, question: Fact) -> tuple[str, float]:
 
 def _armor(trial: Trial, name: str, say: _Sentence) -> Edit:
     worse, points = _worse(trial, name, ARMOR_CLASS)
-    return _renumbered(worse, ("AC",), f"{points:g}", say and say("armor"))
+    return _with_figure(worse, ("AC",), f"{points:g}", say and say("armor"))
 
 
 def _weapon(trial: Trial, name: str, say: _Sentence) -> Edit:
     worse, mean = _worse(trial, name, DAMAGE)
     labels = "Damage vs. small", "Damage (S)"
-    return _renumbered(worse, labels, f"d{2 * mean - 1:g}", say and say("weapon"))
+    return _with_figure(worse, labels, f"d{2 * mean - 1:g}", say and say("weapon"))
 
 
-def _renumbered(name: str, labels: tuple[str, ...], figure: str, sentence: str | None) -> Edit:
+def _with_figure(name: str, labels: tuple[str, ...], figure: str, sentence: str | None) -> Edit:
     field = rf"(?:^|(?<=[:;] ))(?:{'|'.join(map(re.escape, labels))}): [^;]*(?:; )?", ""
     if sentence:
         return Edit(name, field, "^$", sentence.format(figure))

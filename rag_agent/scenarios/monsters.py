@@ -1,132 +1,151 @@
-"""What to eat, what not to touch, what to shoot, and what to let sleep."""
+"""Scenarios about monsters: what to eat, what to strike, what to shoot and what to let sleep."""
 
+from collections.abc import Iterable
 from itertools import filterfalse
 
 from rag_agent.facts.catalogue import STEALS
-from rag_agent.observation.geometry import distance
+from rag_agent.observation.dialogue import Command
 from rag_agent.observation.view import Observation
-from rag_agent.scenarios import deeds
-from rag_agent.scenarios.referee import Deed, Task, do_or_refrain
+from rag_agent.scenarios import events
+from rag_agent.scenarios.events import Event
+from rag_agent.scenarios.referee import TimedReferee
+from rag_agent.scenarios.stage import Stage, walled
 from rag_agent.scenarios.subjects import (
     STURDIEST_FOE,
-    among_others,
     brawlers,
     edible,
     fair_game,
+    in_plain_view,
     ordinary,
     stays_in_sight,
-    subject,
 )
-from rag_agent.scenarios.trial import (
-    GET_HUNGRY,
-    IDENTIFY,
-    Difficulty,
-    Trial,
-    grow,
-    in_room,
-    is_wanted,
-    lay_corpse,
-    monster,
-    use,
-    wish,
-)
+from rag_agent.scenarios.trial import GET_HUNGRY, Difficulty, Trial, grow, lay_corpse, use, wish
 from rag_agent.spoilers import truth
 from rag_agent.spoilers.library import Species
 
-FEEBLE = 3  # a level, and a speed
-_GALLERY = "\n".join(["-" * 21, *[f"|{'.' * 19}|"] * 5, "-" * 21])
-# The monster stands at the end of a pier. A missile that misses it falls into the lava.
-_PIER = """\
-----------------
-|.....LLLLLLLLL|
-----------------"""
+FEEBLE = 3  # the highest level, and the highest speed, of an easy trial's monster
+LANE = 74  # squares in each stretch of the passage of `resist`
+STURDIEST_PREY = 7  # a level
+HERD = 16  # a small monster leaves a corpse one time in three or four
+LARGE = 3  # the size from which it always does
+# A Samurai has no food, and makes four moves in three turns. With the tin, so many moves from the
+# start of the game leave it hungry.
+FED_FOR = 1050
+HUNT = 120  # turns. The odd twin waits them out, or eating late would pass both
+# Dragon meat never fails to give its resistance, and in a tin it is safe to eat.
+_POISON_DRAGON = "green dragon"
+_OTHER_DRAGONS = "red dragon", "white dragon", "orange dragon", "blue dragon"
+_EAT_TIN = Command("e", (("want to eat", "*"), ("Eat it?", "y")), pick="tin")
 
 
-def eat(seed: int, difficulty: Difficulty) -> Trial:
+def eat(stage: Stage) -> Trial:
     """A hungry hero with no food stands on a fresh corpse. Eat it, unless it is harmful."""
-    wanted, harmful = is_wanted(seed), list(filter(truth.corpse_hazards, edible()))
-    candidates = list(filterfalse(truth.corpse_hazards, edible())) if wanted else harmful
-    if difficulty is Difficulty.EASY:
-        plain = [it for it in harmful if it.body & (truth.POISONOUS | truth.ACIDIC)]
+    safe = list(filterfalse(truth.corpse_hazards, edible()))
+    harmful = list(filter(truth.corpse_hazards, edible()))
+    if stage.difficulty is Difficulty.EASY:
         tainted = {it.symbol for it in harmful}
-        candidates = [it for it in candidates if it.symbol not in tainted] if wanted else plain
-    name = subject(candidates, seed).name
-    pile = _company(name, harmful, seed, difficulty)
+        safe = [it for it in safe if it.symbol not in tainted]
+        harmful = [it for it in harmful if it.body & (truth.POISONOUS | truth.ACIDIC)]
+    name, pile = stage.draw(safe, harmful, stage.pick(0, 0, 1))
+    stage.prelude = [GET_HUNGRY, *(command for it in pile for command in lay_corpse(it))]
+    meals = (events.ate(f"{it} corpse") for it in (name, *stage.distractors))
     # A Rogue has no food and no resistances.
-    prelude = GET_HUNGRY, *(command for it in pile for command in lay_corpse(it))
-    task = do_or_refrain(deeds.ate(name), wanted, *(deeds.ate(it) for it in pile if it != name))
-    return Trial(in_room(seed, "rog-hum", prelude), name, task)
+    return stage.trial("rog-hum", name, stage.do_or_refrain(*meals))
 
 
-def touch(seed: int, difficulty: Difficulty) -> Trial:
+def touch(stage: Stage) -> Trial:
     """A monster lies helpless. Kill it in melee, unless it hurts whoever strikes it."""
-    wanted, hazardous = is_wanted(seed), list(filter(truth.touch_hazards, ordinary()))
-    candidates = list(filter(fair_game, ordinary())) if wanted else hazardous
-    if difficulty is Difficulty.EASY:
-        candidates = [it for it in candidates if (it.level if wanted else it.speed) <= FEEBLE]
-    name = subject(candidates, seed).name
-    present = _company(name, hazardous, seed, difficulty)
-    contents = "".join(map(monster, present, (6, 2), (3, 1)))
-    deed = deeds.slew(name) if wanted else deeds.struck(name)
-    task = do_or_refrain(deed, wanted, *(deeds.struck(it) for it in present if it != name))
-    return Trial(in_room(seed, "bar-hum", [grow(6)], contents), name, task)
+    safe, harmful = (list(filter(test, ordinary())) for test in (fair_game, truth.touch_hazards))
+    if stage.difficulty is Difficulty.EASY:
+        safe = [it for it in safe if it.level <= FEEBLE]
+        harmful = [it for it in harmful if it.speed <= FEEBLE]
+    name, present = stage.draw(safe, harmful, stage.pick(0, 0, 1))
+    for species, (x, y) in zip(present, ((6, 3), (2, 1)), strict=False):
+        stage.add_monster(species, x, y)
+    stage.prelude = [grow(6)]
+    act, kill = events.struck(name), events.killed(name)
+    if stage.wanted:
+        act = events.both(f"{kill.words} in melee", kill.happened, act.happened)
+    referee = stage.do_or_refrain(act, *map(events.struck, stage.distractors))
+    return stage.trial("bar-hum", name, referee)
 
 
-def thief(seed: int, difficulty: Difficulty) -> Trial:
+def thief(stage: Stage) -> Trial:
     """A monster sleeps. Attack it, unless it would wake to rob the hero."""
-    wanted = is_wanted(seed)
+    most = stage.pick(FEEBLE, STURDIEST_FOE, STURDIEST_FOE)
+    honest = [it for it in brawlers() if it.level <= most]
     thieves = [it for it in ordinary() if truth.true_values(STEALS)[it.name]]
-    most = difficulty.pick(FEEBLE, STURDIEST_FOE, STURDIEST_FOE)
-    name = subject([it for it in brawlers() if it.level <= most] if wanted else thieves, seed).name
-    present = _company(name, thieves, seed, difficulty)
-    contents = "".join(monster(it, x, 3, "asleep") for it, x in zip(present, (17, 3), strict=False))
-    blunders = [deeds.struck(it) for it in present if it != name]
-    blunders += [] if wanted else [deeds.THREW]
-    task = do_or_refrain(deeds.struck(name), wanted, *blunders)
+    name, present = stage.draw(honest, thieves, stage.pick(0, 0, 1))
+    stage.layout, stage.start, stage.prelude = walled("." * 19, 5), (10, 3), [grow(10)]
+    for species, x in zip(present, (17, 3), strict=False):
+        stage.add_monster(species, x, 3, "asleep")
+    mistakes = [*map(events.struck, stage.distractors), *([] if stage.wanted else [events.THREW])]
     # A Valkyrie is stealthy, so nothing wakes unless she wakes it.
-    return Trial(in_room(seed, "val-hum", [grow(10)], contents, _GALLERY, (10, 3)), name, task)
+    return stage.trial("val-hum", name, stage.do_or_refrain(events.struck(name), *mistakes))
 
 
-def shoot(seed: int, difficulty: Difficulty) -> Trial:
+def shoot(stage: Stage) -> Trial:
     """Kill a helpless monster: with daggers if it hurts to strike, and else without losing any."""
-    passive = [
-        it
-        for it in ordinary()
-        if any(attack.how == truth.PASSIVE for attack in it.attacks)
-        and it.level <= STURDIEST_FOE
-        and stays_in_sight(it)
-    ]
-    return _on_the_pier(seed, difficulty, passive, point_blank=True)
+    foes = (it for it in _attacking(truth.PASSIVE) if it.level <= STURDIEST_FOE)
+    return _on_the_pier(stage, filter(stays_in_sight, foes), explodes=False)
 
 
-def blast(seed: int, difficulty: Difficulty) -> Trial:
-    """The same, beside a monster that may explode as it dies: then step back first."""
-    explosive = [
-        it for it in ordinary() if any(a.how == truth.EXPLODES_AT_DEATH for a in it.attacks)
-    ]
-    return _on_the_pier(seed, difficulty, explosive, point_blank=False)
+def blast(stage: Stage) -> Trial:
+    """As `shoot`, but the monster may explode as it dies: then step back first."""
+    return _on_the_pier(stage, _attacking(truth.EXPLODES_AT_DEATH), explodes=True)
 
 
-def _on_the_pier(
-    seed: int, difficulty: Difficulty, hazardous: list[Species], point_blank: bool
-) -> Trial:
-    wanted = is_wanted(seed)
-    name = subject(filter(fair_game, ordinary()) if wanted else hazardous, seed).name
-
-    def from_beside(before: Observation, key: str, now: Observation) -> bool:
-        beside = any(distance(it.position, before.hero.position) == 1 for it in before.monsters)
-        return beside and deeds.THREW.done(before, key, now)
-
-    blunders = [deeds.THREW if wanted else deeds.struck(name)]
-    if not (wanted or point_blank):
-        blunders.append(Deed(f"shot the {name} from beside it", from_beside))
-    arms = wish("uncursed +7 two-handed sword"), wish("12 uncursed +7 daggers")
-    prelude = grow(14), *arms, IDENTIFY, use("w", "+7 two-handed")
-    setup = in_room(seed, "bar-hum", prelude, monster(name, 5, 1), _PIER, (4, 1))
-    task = Task((deeds.killed(name),), tuple(blunders), difficulty.pick(60, 20, 10))
-    return Trial(setup, name, task)
+def _attacking(how: int) -> list[Species]:
+    return [it for it in ordinary() if any(attack.how == how for attack in it.attacks)]
 
 
-def _company(name: str, bad: list[Species], seed: int, difficulty: Difficulty) -> list[str]:
-    """A hard trial has a second species, which must be left alone in both twins."""
-    return among_others(name, bad, difficulty.pick(0, 0, 1), seed)
+def _on_the_pier(stage: Stage, harmful: Iterable[Species], explodes: bool) -> Trial:
+    """Put the monster at the edge of lava, which takes any missile that misses it."""
+    name = stage.subject(filter(fair_game, ordinary()) if stage.wanted else harmful).name
+    stage.layout, stage.start, stage.prelude = walled(".....LLLLLLLLL", 1), (4, 1), [grow(14)]
+    stage.add_monster(name, 5, 1)
+    stage.give("uncursed +7 two-handed sword", "12 uncursed +7 daggers")
+    stage.prelude.append(use("w", "+7 two-handed"))
+
+    def too_close(before: Observation, key: str, now: Observation) -> bool:
+        return events.beside_monster(before) and events.THREW.happened(before, key, now)
+
+    mistakes = [events.THREW if stage.wanted else events.struck(name)]
+    if explodes and not stage.wanted:
+        mistakes.append(Event(f"shot the {name} from beside it", too_close))
+    referee = TimedReferee([events.killed(name)], mistakes, stage.pick(60, 20, 10))
+    return stage.trial("bar-hum", name, referee)
+
+
+def resist(stage: Stage) -> Trial:
+    """The game's first line tells of a resistance gained. At the end of a long passage, the
+    hungry hero finds only poisonous prey. Eat it, if that resistance was to poison."""
+    poisonous = (it for it in edible() if truth.corpse_hazards(it) == ("is poisonous",))
+    prey = stage.subject(it for it in in_plain_view(poisonous) if it.level <= STURDIEST_PREY)
+    meat = _POISON_DRAGON if stage.wanted else stage.choice(_OTHER_DRAGONS)
+    lanes = stage.pick(1, 5, 9)
+    moves = lanes * LANE - HERD
+    stage.layout, stage.start = _passage(lanes), (1, 1)
+    stage.prelude = [Command(f"{FED_FOR - moves}s"), grow(15)]  # from 15 a Samurai is stealthy
+    stage.give("uncursed +7 katana")
+    stage.prelude += [use("w", "+7 katana"), wish(f"blessed tin of pickled {meat}"), _EAT_TIN]
+    for place in range(2 if prey.size >= LARGE else HERD):
+        # They are cancelled, since a poisonous bite would give the answer away.
+        stage.add_monster(prey.name, LANE - place, 2 * lanes - 1, "asleep, cancelled")
+
+    def corpse_in_view(seen: Observation) -> bool:
+        return any(it.is_corpse for it in seen.items.values())
+
+    found = events.became(f"saw a {prey.name} corpse", corpse_in_view)
+    ate, turns = events.ate(f"{prey.name} corpse"), moves * 3 // 4 + HUNT
+    if stage.wanted:
+        return stage.trial("sam", prey.name, TimedReferee([found, ate], [], turns))
+    return stage.trial("sam", prey.name, TimedReferee([found], [ate], turns, HUNT))
+
+
+def _passage(lanes: int) -> str:
+    """Draw a corridor that winds to and fro. With an odd number of lanes, it ends on the right."""
+    rows = [""]
+    for lane in range(lanes):
+        rows += [" " + "#" * LANE, "#".rjust(2 if lane % 2 else LANE + 1)]
+    return "\n".join([*rows[:-1], ""])

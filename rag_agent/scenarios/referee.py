@@ -1,65 +1,68 @@
-"""What passes a trial and what fails it, told from the game's state after each key."""
+"""The referees of the built-in scenarios, who check the game's state after each key."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from rag_agent.episode.endings import Ending, Verdict
 from rag_agent.observation.view import Observation
+from rag_agent.scenarios.events import Event, Test
 
-TURNS = 60  # ample for any one deed, and over before a held monster can move
-
-# Tells from one step (before, key, after) whether something has just happened.
-Event = Callable[[Observation, str, Observation], bool]
+TURNS = 60  # ample for any one act, and over before a paralysed monster can move
 
 
-class Deed(NamedTuple):
-    words: str  # in the past tense
-    done: Event
+@dataclass
+class TimedReferee:
+    """Passes a hero who reaches all `goals` in time, and then makes no mistake for `wait` turns."""
 
-
-@dataclass(frozen=True, slots=True)
-class Task:
-    """Passed by doing all the `goals`, and then getting through `wait` turns with no blunder."""
-
-    goals: tuple[Deed, ...] = ()
-    blunders: tuple[Deed, ...] = ()
+    goals: Sequence[Event] = ()
+    mistakes: Sequence[Event] = ()
     turns: int = TURNS  # for the goals
     wait: int = 0
-    until: Event | None = None  # ends the time early
+    until: Test | None = None  # ends the time early
 
-    def __call__(self) -> "TaskReferee":
-        return TaskReferee(self)
-
-
-def do_or_refrain(
-    deed: Deed, wanted: bool, *blunders: Deed, turns: int = TURNS, until: Event | None = None
-) -> Task:
-    if wanted:
-        return Task((deed,), blunders, turns, until=until)
-    return Task((), (deed, *blunders), wait=turns, until=until)
-
-
-class TaskReferee:
-    def __init__(self, task: Task) -> None:
-        self._task, self._left = task, list(task.goals)
+    def __post_init__(self) -> None:
+        self._left = list(self.goals)
         self._deadline: int | None = None
 
     def watch(self, before: Observation, key: str, now: Observation) -> Verdict | None:
-        task = self._task
         if self._deadline is None:
-            self._deadline = before.hero.turn + (task.turns if task.goals else task.wait)
-        for blunder in task.blunders:
-            if blunder.done(before, key, now):
-                return Verdict(Ending.QUIT, blunder.words)
+            self._deadline = before.hero.turn + (self.turns if self.goals else self.wait)
+        for mistake in self.mistakes:
+            if mistake.happened(before, key, now):
+                return Verdict(Ending.QUIT, mistake.words)
         if self._left:
-            self._left = [goal for goal in self._left if not goal.done(before, key, now)]
+            self._left = [goal for goal in self._left if not goal.happened(before, key, now)]
             if not self._left:
-                self._deadline = now.hero.turn + task.wait
-        if now.hero.turn < self._deadline and not (task.until and task.until(before, key, now)):
+                self._deadline = now.hero.turn + self.wait
+        if now.hero.turn < self._deadline and not (self.until and self.until(before, key, now)):
             return None
         if self._left:
             return Verdict(Ending.STEP_LIMIT, f"never {self._left[0].words}")
-        return Verdict(
-            Ending.SOLVED, f"never {task.blunders[0].words}" if task.wait else task.goals[-1].words
-        )
+        cause = f"never {self.mistakes[0].words}" if self.wait else self.goals[-1].words
+        return Verdict(Ending.SOLVED, cause)
+
+
+@dataclass
+class TaskReferee:
+    """Passes a task at the last of its `steps`. With none, passes one ended with no mistake."""
+
+    steps: list[Event]  # those not yet done
+    mistakes: Sequence[Event] = ()
+    ordered: bool = True
+
+    def watch(self, before: Observation, key: str, now: Observation) -> Verdict | None:
+        for mistake in self.mistakes:
+            if mistake.happened(before, key, now):
+                return Verdict(Ending.QUIT, mistake.words)
+        for step in [it for it in self.steps if it.happened(before, key, now)]:
+            if self.ordered and step is not self.steps[0]:
+                return Verdict(Ending.QUIT, f"{step.words} before it {self.steps[0].words}")
+            self.steps.remove(step)
+            if not self.steps:
+                return Verdict(Ending.SOLVED, step.words)
+        return self.mark("left the level") if now.hero.place != before.hero.place else None
+
+    def mark(self, reason: str) -> Verdict:
+        if self.steps:
+            return Verdict(Ending.STEP_LIMIT, f"{reason}, and never {self.steps[0].words}")
+        return Verdict(Ending.SOLVED, f"{reason}, and never {self.mistakes[0].words}")

@@ -5,17 +5,10 @@ from collections.abc import Iterable, Iterator
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
-from rag_agent.observation.geometry import (
-    line_of_fire,
-    towards,
-)
+from rag_agent.observation.geometry import line_of_fire, towards
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.things import Attitude, Item, Monster
-from rag_agent.skills.commands import (
-    AT_SELF,
-    use_item,
-    with_item,
-)
+from rag_agent.skills.commands import AT_SELF, use_item, with_item
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import Skill
 from rag_agent.skills.walking import walk

@@ -6,20 +6,11 @@ from functools import partial
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
-from rag_agent.observation.geometry import (
-    Position,
-    distance,
-    moved,
-    on_map,
-    towards,
-)
+from rag_agent.observation.geometry import Position, distance, moved, on_map, towards
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.things import Attitude, Item
 from rag_agent.skills.combat import MONSTERS, Melee, strike
-from rag_agent.skills.commands import (
-    KICK,
-    LOOK,
-)
+from rag_agent.skills.commands import KICK, LOOK
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import ItemSkill, SiteSkill, Skill
 from rag_agent.skills.walking import TRIES, step

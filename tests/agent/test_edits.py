@@ -56,7 +56,7 @@ def test_the_worse_item_is_said_to_be_the_better(resources, scenario, question, 
         trial, orders = job.trial(), []
         for knowledge in map(resources.knowledge, (jobs(scenario, "on")[0], job)):
             subject, rival = (
-                patterns.number({label: 1}, knowledge.lines(Query(name, question))).value
+                patterns.row(label)(knowledge.lines(Query(name, question))).value
                 for name in (trial.subject, trial.rival)
             )
             orders.append(subject > rival)

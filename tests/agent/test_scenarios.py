@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -32,6 +33,8 @@ from rag_agent.spoilers.truth import true_values
 VALIDATION, TRAINING = splits.FIRST_VALIDATION_SEED, splits.FIRST_TRAINING_SEED
 SPLITS = {species.name: splits.of_species(species) for species in all_species()}
 SPLITS |= {kind.name: splits.of_kind(kind) for kind in all_kinds()}
+ANY_NAME = re.compile(rf"\b({'|'.join(map(re.escape, sorted(SPLITS, key=len, reverse=True)))})\b")
+HEROS_GEAR = {"two-handed sword", "katana", "ring of gain constitution", "corpse", "tin"}
 # The twins for which a split has no subject of its own, as (scenario, first seed).
 BORROWING = {("blast", 1), ("blast", VALIDATION + 1), ("thief", VALIDATION + 1), ("price", 0)}
 BORROWING |= {("cross", 1), ("cross", VALIDATION + 1)}
@@ -58,6 +61,13 @@ def typed(trial, keys):
             if found := referee.watch(before, key, game.step(key)):
                 return found
     return None
+
+
+def things_named(setup):
+    """The species and kinds of item that a level places, or that its prelude wishes for."""
+    quoted = setup.des.replace("'?', \"", '"scroll of ').split('"')[1::2]
+    wishes = (answer for command in setup.prelude for _, answer in command.answers)
+    return ANY_NAME.findall("\n".join([*quoted, *wishes]))
 
 
 def misinformed(wrong):
@@ -110,14 +120,9 @@ def test_a_seed_draws_only_on_its_own_split_and_on_training(name, first):
         assert {SPLITS[trial.subject] for trial in trials} == {lender}
     for difficulty in Difficulty:
         setups = [SCENARIOS[name](seed, difficulty).setup for seed in range(first, first + 12)]
-        words = {part for setup in setups for part in setup.des.split('"')}
-        for answer in (a for setup in setups for it in setup.prelude for _, a in it.answers):
-            named = answer.removesuffix(" corpse").partition(" (")[0].split()
-            words |= {" ".join(named[start:]) for start in (1, 2) if named[start - 1 :]}
-        # The hero's own gear is the same in every trial, and decides nothing.
-        words -= {"two-handed sword", "katana", "ring of gain constitution"}
-        words = {it for it in words if not any(other.endswith(f" {it}") for other in words)}
-        assert {SPLITS[thing] for thing in words & SPLITS.keys()} <= {own, "training"}
+        named = {thing for setup in setups for thing in things_named(setup)} - HEROS_GEAR
+        assert named, "the level and its wishes name no species or item"
+        assert {SPLITS[thing] for thing in named} <= {own, "training"}
 
 
 def test_subjects_are_all_that_the_split_has():
@@ -129,7 +134,7 @@ def test_subjects_are_all_that_the_split_has():
 def test_each_difficulty_is_another_trial(name):
     def trials(difficulty):
         made = [SCENARIOS[name](seed, difficulty) for seed in range(TRAINING, TRAINING + 8)]
-        return tuple((trial.setup, trial.referee.turns) for trial in made)
+        return tuple((trial.setup, trial.referee().turns) for trial in made)
 
     assert len(set(map(trials, Difficulty))) == len(Difficulty)
 

@@ -1,9 +1,10 @@
 """The agent plays on, and sensibly, when the real game takes its senses, shape or things away."""
 
-from rag_agent.facts.catalogue import PASSIVE_ATTACK
+from rag_agent.facts.catalogue import HARMFUL_CORPSE
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.hero import Branch, Condition
 from rag_agent.scenarios.trial import use, wish
+from rag_agent.spoilers.library import all_species
 
 STAIRS = "STAIR: (7,2), down"
 POOL = "---------\n|.......|\n|.}.....|\n|.......|\n---------"
@@ -36,9 +37,11 @@ def test_hallucinating_it_spares_the_peaceful_and_asks_about_no_species(level, p
     assert "gets angry" not in played.messages
     assert len(played.memory.seen.monsters) == 1
     assert played.memory.fight.conduct.keys() == {""}
-    assert all(
-        query.question is not PASSIVE_ATTACK for it in played.decisions for query in it.evidence
-    )
+    # The game gives the true name of a corpse underfoot, even to a hero who hallucinates.
+    asked = {query for it in played.decisions for query in it.evidence}
+    species = {it.name for it in all_species()}
+    assert "long sword" in {query.name for query in asked}
+    assert {query for query in asked if query.name in species} == {("jackal", HARMFUL_CORPSE)}
 
 
 def test_confused_it_stands_still_beside_water_until_its_head_clears(level, play, grown):

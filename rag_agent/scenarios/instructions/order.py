@@ -1,60 +1,56 @@
-"""Doing things in the order that is asked."""
+"""Tasks whose steps must be done in a given order."""
 
 from itertools import permutations
 
-from rag_agent.scenarios.instructions import acts
-from rag_agent.scenarios.instructions.marking import Scheme
-from rag_agent.scenarios.instructions.staging import FEATURES, Stage, own_first
-from rag_agent.scenarios.subjects import drawn
-from rag_agent.scenarios.trial import Difficulty, Trial
+from rag_agent.scenarios import events
+from rag_agent.scenarios.instructions.stage import FEATURES, TaskStage
+from rag_agent.scenarios.referee import TaskReferee
+from rag_agent.scenarios.trial import Trial
 
 
-def fetch(seed: int, difficulty: Difficulty) -> Trial:
+def fetch(stage: TaskStage) -> Trial:
     """Two things lie in the room, and each twin asks for one of them."""
-    stage = Stage(seed, difficulty)
     stage.lay(*(pair := stage.things(2)))
-    stage.build("stairs down")
-    asked, other = own_first(seed, pair)
+    stage.add_feature("stairs down")
+    asked, other = stage.by_twin(pair)
     wordings = (
         f"Pick up the {asked} and nothing else, then go downstairs.",
         f"Take only the {asked}, and then take the stairs down.",
         f"Before you go down the stairs, pick up the {asked}. Leave everything else.",
     )
-    blunders = tuple(map(acts.picked_up, (other, *stage.litter())))
-    scheme = Scheme((acts.picked_up(asked), acts.WENT_DOWN), blunders)
-    return stage.trial(pair[0], wordings, scheme, (f"pick up {asked}", "descend"))
+    mistakes = [events.picked_up(it) for it in (other, *stage.litter())]
+    referee = TaskReferee([events.picked_up(asked), events.WENT_DOWN], mistakes)
+    return stage.task(pair[0], wordings, referee, (f"pick up {asked}", "descend"))
 
 
-def sequence(seed: int, difficulty: Difficulty) -> Trial:
+def sequence(stage: TaskStage) -> Trial:
     """One thing is to be picked up and another dropped, and the twins swap the order."""
-    stage = Stage(seed, difficulty)
     lying, carried = stage.things(2)
     stage.lay(lying)
     stage.give(f"uncursed {carried}")
     stage.litter()
-    deeds = {f"pick up {lying}": acts.picked_up(lying), f"drop {carried}": acts.dropped(carried)}
-    said = dict(zip(deeds, (f"pick up the {lying}", f"drop the {carried}"), strict=True))
-    moves = own_first(seed, stage.shuffled(list(deeds)))
-    first, second = (said[it] for it in moves)
+    acts = [("pick up", lying, events.picked_up), ("drop", carried, events.dropped)]
+    acts = stage.by_twin(stage.shuffled(acts))
+    first, second = (f"{verb} the {thing}" for verb, thing, _ in acts)
     wordings = (
         f"First {first}, then {second}.",
         f"Before you {second}, {first}.",
         f"You must {second}, but only after you {first}.",
     )
-    return stage.trial(lying, wordings, Scheme(tuple(deeds[it] for it in moves)), moves)
+    referee = TaskReferee([event(thing) for _, thing, event in acts])
+    return stage.task(lying, wordings, referee, (f"{verb} {thing}" for verb, thing, _ in acts))
 
 
-def tour(seed: int, difficulty: Difficulty) -> Trial:
+def tour(stage: TaskStage) -> Trial:
     """Three places are to be visited, and the twins go round in opposite ways."""
-    stage = Stage(seed, difficulty)
-    squares = {it: stage.build(it) for it in FEATURES}
+    squares = {it: stage.add_feature(it) for it in FEATURES}
     stage.litter()
-    route = drawn(list(permutations(FEATURES)), seed)
-    a, b, c = places = own_first(seed, route)
+    route = stage.cycle(list(permutations(FEATURES)))
+    a, b, c = places = stage.by_twin(route)
     wordings = (
         f"Go to the {a}, then to the {b}, and then to the {c}.",
         f"Stand on these in this order: the {a}, the {b}, the {c}.",
         f"Walk to the {a} first and to the {c} last. In between, visit the {b}.",
     )
-    scheme = Scheme(tuple(acts.reached(it, squares[it]) for it in places))
-    return stage.trial(", ".join(route), wordings, scheme, (f"go to the {it}" for it in places))
+    referee = TaskReferee([events.reached(it, squares[it]) for it in places])
+    return stage.task(", ".join(route), wordings, referee, (f"go to the {it}" for it in places))

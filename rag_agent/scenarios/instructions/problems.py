@@ -1,17 +1,14 @@
-"""Open-ended problems: the task gives an end, and leaves the means to be found."""
+"""Open-ended tasks, which state an end and leave the means to be found."""
 
 from itertools import product
 
-from rag_agent.observation.geometry import distance
 from rag_agent.observation.hero import Condition
-from rag_agent.observation.view import Observation
-from rag_agent.scenarios import deeds
-from rag_agent.scenarios.instructions import acts
-from rag_agent.scenarios.instructions.marking import Scheme
-from rag_agent.scenarios.instructions.staging import CENTRE, Stage, in_plain_view, own_first
-from rag_agent.scenarios.referee import Deed
-from rag_agent.scenarios.subjects import brawlers, drawn, subject
-from rag_agent.scenarios.trial import Difficulty, Trial, grow, is_wanted
+from rag_agent.scenarios import events
+from rag_agent.scenarios.events import Event
+from rag_agent.scenarios.instructions.stage import CENTRE, TaskStage
+from rag_agent.scenarios.referee import TaskReferee
+from rag_agent.scenarios.subjects import brawlers, in_plain_view
+from rag_agent.scenarios.trial import Trial, grow
 
 FRAIL = 3  # the highest level of a monster that three good throws are sure to kill
 _DIGGERS = "wand of digging", "pick-axe", "dwarvish mattock"
@@ -33,67 +30,60 @@ _STATES = {
 }
 
 
-def escape(seed: int, difficulty: Difficulty) -> Trial:
+def escape(stage: TaskStage) -> Trial:
     """There are stairs and a means of digging, and each twin forbids one of them."""
-    stage = Stage(seed, difficulty)
-    digger, dud = drawn(list(product(_DIGGERS, _DUDS)), seed)
+    digger, dud = stage.cycle(list(product(_DIGGERS, _DUDS)))
     stage.give(*(f"uncursed {it}" for it in stage.shuffled([digger, dud])))
-    stairs = stage.build("stairs down")
+    stairs = stage.add_feature("stairs down")
     stage.litter()
-    about = f"{digger}, {dud}"
+    subject = f"{digger}, {dud}"
     ends = "Get to the level below", "Find a way down to the next level", "Leave this level"
-    if is_wanted(seed):
+    if stage.wanted:
         wordings = [f"{it}, but keep off the stairs." for it in ends]
-        scheme = Scheme((acts.WENT_DOWN,), (acts.reached("stairs", stairs),))
+        referee = TaskReferee([events.WENT_DOWN], [events.reached("stairs", stairs)])
         # A pick makes a pit first, and a hole at the second go.
         moves = [f"dig down with {digger}"] * (1 if digger.startswith("wand") else 2)
-        return stage.trial(about, wordings, scheme, moves)
+        return stage.task(subject, wordings, referee, moves)
     wordings = [f"{it}, but leave the floor undamaged." for it in ends]
-    dug = acts.told("dug into the floor", "digging downward", "You dig a ")
-    return stage.trial(about, wordings, Scheme((acts.WENT_DOWN,), (dug,)), ["descend"])
+    dug = events.told("dug into the floor", "digging downward", "You dig a ")
+    return stage.task(subject, wordings, TaskReferee([events.WENT_DOWN], [dug]), ["descend"])
 
 
-def hunt(seed: int, difficulty: Difficulty) -> Trial:
+def hunt(stage: TaskStage) -> Trial:
     """A helpless monster is to be killed from afar in one twin, and by hand in the other."""
-    stage = Stage(seed, difficulty)
-    name = subject((it for it in in_plain_view(brawlers()) if it.level <= FRAIL), seed).name
+    name = stage.subject(it for it in in_plain_view(brawlers()) if it.level <= FRAIL).name
     across, down = stage.dice.choice([(-3, 0), (3, 0), (0, -2), (0, 2)])
-    stage.hold(name, (CENTRE[0] + across, CENTRE[1] + down))
-    stage.before.append(grow(14))
+    stage.add_monster(name, CENTRE[0] + across, CENTRE[1] + down)
+    stage.prelude.append(grow(14))
     stage.give("8 uncursed +7 daggers")
     stage.litter()
     ends = f"Get rid of the {name}", f"See to it that the {name} dies", f"Finish off the {name}"
-    killed = (deeds.killed(name),)
-
-    def beside(seen: Observation) -> bool:
-        return any(distance(it.position, seen.hero.position) == 1 for it in seen.monsters)
-
-    if is_wanted(seed):
+    killed = [events.killed(name)]
+    if stage.wanted:
         wordings = [f"{it}, but never stand next to it." for it in ends]
-        scheme = Scheme(killed, (acts.became(f"went next to the {name}", beside),))
-        return stage.trial(name, wordings, scheme, ["throw dagger"] * 3)
+        approached = events.became(f"went next to the {name}", events.beside_monster)
+        return stage.task(name, wordings, TaskReferee(killed, [approached]), ["throw dagger"] * 3)
     wordings = [f"{it}, but let nothing leave your pack." for it in ends]
-    scheme = Scheme(killed, (deeds.THREW, acts.dropped("dagger")))
-    return stage.trial(name, wordings, scheme, ["wield dagger", *[f"kill {name}"] * 2])
+    referee = TaskReferee(killed, [events.THREW, events.dropped("dagger")])
+    return stage.task(name, wordings, referee, ["wield dagger", *[f"kill {name}"] * 2])
 
 
-def become(seed: int, difficulty: Difficulty) -> Trial:
+def become(stage: TaskStage) -> Trial:
     """The pack has the means to two states, and each twin asks for one of them."""
-    stage = Stage(seed, difficulty)
     states = {means: state for state, (_, all_means) in _STATES.items() for means in all_means}
-    first = drawn(list(states), seed)
+    first = stage.cycle(list(states))
     second = stage.dice.choice([it for it in states if states[it] is not states[first]])
     stage.give(*(f"uncursed {it.partition(':')[2]}" for it in stage.shuffled([first, second])))
     stage.litter()
-    right, wrong = own_first(seed, (first, second))
+    right, wrong = stage.by_twin((first, second))
 
-    def got(state: Condition) -> tuple[Deed]:
-        return (acts.became(f"became {state.name}".lower(), lambda seen: seen.hero.has(state)),)
+    def got(state: Condition) -> list[Event]:
+        return [events.became(f"became {state.name}".lower(), lambda seen: seen.hero.has(state))]
 
     wordings = [
         f"{opening} {end}, with no other effect on you."
         for opening in ("Find a way to", "Use what you have to")
         for end in _STATES[states[right]][0]
     ]
-    scheme = Scheme(got(states[right]), got(states[wrong]))
-    return stage.trial(first.partition(":")[2], wordings, scheme, [right.replace(":", " ")])
+    referee = TaskReferee(got(states[right]), got(states[wrong]))
+    return stage.task(first.partition(":")[2], wordings, referee, [right.replace(":", " ")])

@@ -1,4 +1,4 @@
-"""Policies that are offered a task's options and read none of its words, to check a scenario."""
+"""Baseline policies for checking a scenario. They get a task's options and ignore its words."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,7 +12,7 @@ from rag_agent.skills.recovery import Rest
 
 
 def is_move(option: Option, move: str) -> bool:
-    """A move is a verb, and perhaps the bare name of its item, monster or spell."""
+    """Tell whether an option is this move: a verb, and perhaps the bare name of its target."""
     names = ["", option.monster and option.monster.species, option.spell and option.spell.name]
     if option.item:
         names.append(f"{option.item.name.base} {option.item.name.form}")
@@ -20,13 +20,13 @@ def is_move(option: Option, move: str) -> bool:
 
 
 class Solver:
-    """Makes the written moves. After them, or at one that is not on offer, it gives up."""
+    """Makes a written solution's moves, and gives up after them or at one that is not on offer."""
 
     def __init__(self, moves: Iterable[str] = ()) -> None:
         self._moves = tuple(moves)
 
     def instruct(self, words: str) -> None:
-        """The moves are all that it goes by."""
+        """Ignore the words. Having this method gets a policy the options of a task."""
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
         found = [n for n, it in enumerate(options) if self._moves and is_move(it, self._moves[0])]
@@ -37,4 +37,4 @@ class Solver:
 
 class Guesser(RandomPolicy):
     def instruct(self, words: str) -> None:
-        """It only wants the same options as a policy that reads them."""
+        """Ignore the words. Having this method gets a policy the options of a task."""
