@@ -1,13 +1,13 @@
-"""Calls to an OpenAI-compatible server. The library retries, with backoff and `Retry-After`."""
+"""Call an OpenAI-compatible server. The library retries, with backoff and `Retry-After`."""
 
-import os
 import time
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from rag_agent.llm.api_key import api_key, is_loopback, key_advice
 from rag_agent.llm.call_log import CallLog, Outcome
-from rag_agent.policies.lm.server import KEY_VARIABLE, Server
+from rag_agent.policies.lm.server import Server
 from rag_agent.policies.policy import PromptTooLong, ServerDown
 from rag_base.errors import UserError
 
@@ -18,12 +18,12 @@ except ModuleNotFoundError as missing:
         "--server needs the openai client. Run: pip install 'nethack-rag-agent[server]'"
     ) from missing
 
-QUOTED = 300  # characters of a server's complaint
-_PASSING = (408, 409, 429)  # and all from 500: the library has retried these
+QUOTED = 300  # characters of a server's error message
+_TRANSIENT = (408, 409, 429)  # and all from 500: the library has retried these
 
 
 class NoSchema(UserError):
-    """The server cannot hold an answer to a schema."""
+    """The server does not support a JSON schema for the answer."""
 
 
 class _Token(BaseModel):
@@ -32,7 +32,7 @@ class _Token(BaseModel):
     top_logprobs: list["_Token"] = []
 
 
-class _Chances(BaseModel):
+class _LogProbs(BaseModel):
     content: list[_Token] | None = None
 
 
@@ -42,7 +42,7 @@ class _Message(BaseModel):
 
 class Answer(BaseModel):
     message: _Message
-    logprobs: _Chances | None = None
+    logprobs: _LogProbs | None = None
 
 
 class _Usage(BaseModel):
@@ -55,33 +55,35 @@ class _Completion(BaseModel):
     usage: _Usage | None = None
 
 
-class Listed(BaseModel):
+class ModelInfo(BaseModel):
     id: str
     root: Any = None  # vLLM's name for the weights behind an alias
     meta: Any = None  # llama.cpp's sizes of them
 
 
 class _Listing(BaseModel):
-    data: list[Listed]
+    data: list[ModelInfo]
 
 
 class Client:
-    """Whatever the server says has the key taken out, and the library's errors are not chained."""
+    """Keeps the key out of every message: replies are redacted, and errors are not chained."""
 
     def __init__(self, server: Server) -> None:
-        self._server, self._key = server, os.environ.get(KEY_VARIABLE, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise UserError(f"{KEY_VARIABLE} holds characters that no key has. Set it again.")
+        self._server, self._key = server, api_key(server.url)
         self.call_log = CallLog(server.call_log, server.token_budget)
+        key = self._key or "none"  # given nothing, the library would read OPENAI_API_KEY
         self._api = openai.OpenAI(
             base_url=server.url,
-            api_key=self._key or "none",
+            api_key=key,
+            default_headers={"Authorization": f"Bearer {key}"},  # over OPENAI_CUSTOM_HEADERS
             timeout=server.timeout,
             max_retries=server.retries,
+            # HTTP_PROXY would carry a request for loopback, and its key, to another machine.
+            http_client=openai.DefaultHttpxClient(trust_env=not is_loopback(server.url)),
         )
 
-    def models(self) -> list[Listed]:
-        """Empty if the server keeps no list."""
+    def models(self) -> list[ModelInfo]:
+        """List the server's models, or none if it keeps no list."""
         try:
             reply = self._api.models.with_raw_response.list()
             return _Listing.model_validate_json(self._without_key(reply.text)).data
@@ -94,7 +96,7 @@ class Client:
         raise UserError(f"{fault}. Start it, or check --server.")
 
     def ask(self, request: dict[str, Any], estimate: int) -> Answer:
-        """`estimate` is of the prompt's tokens."""
+        """Send a chat request and log the call. `estimate` is the prompt's length in tokens."""
         tokens = estimate, request["max_tokens"]
         call, began = self.call_log.open(*tokens), time.perf_counter()
         fault: Exception
@@ -128,10 +130,10 @@ class Client:
         status = error.status_code
         said = error.body.get("message") if isinstance(error.body, dict) else None
         words = " ".join(self._without_key(str(said or error.response.text)).split())[:QUOTED]
-        if status in _PASSING or status >= 500:
+        if status in _TRANSIENT or status >= 500:
             return ServerDown(f"{server} failed {after}, last with {status}: {words}")
         if status in (401, 403):
-            return UserError(f"{server} refused the key ({status}). Set {KEY_VARIABLE} to its key.")
+            return UserError(f"{server} refused the key ({status}). {key_advice(self._server.url)}")
         if status in (400, 413) and "context" in words.lower():
             return PromptTooLong(f"{server} has no room for the prompt; lower --context: {words}")
         schema = "response_format" in words or "json_schema" in words

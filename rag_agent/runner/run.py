@@ -100,7 +100,7 @@ class Run:
         if resources.server:
             if ray is not None:
                 raise UserError("Games that wait on a server need no cluster. Give --workers.")
-            limit += ceil(CALLS_IN_A_STEP * resources.server.patience)
+            limit += ceil(CALLS_IN_A_STEP * resources.server.longest_call)
 
         def finish(tasks: Sequence[Task]) -> Generator[tuple[Job, GameResult], None, None]:
             if here or (ray is None and not apart and min(workers or 1, len(tasks)) == 1):

@@ -106,6 +106,7 @@ class StandIn(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.models, self.replies, self.requests, self.times = ["stand-in"], [], [], []
+        self.keys = []
 
     def handle_error(self, *_):
         pass  # a client that timed out has hung up
@@ -138,6 +139,7 @@ class Handler(BaseHTTPRequestHandler):
         return self.answer(200, {"choices": [{"message": {"content": reply}}], "usage": usage})
 
     def answer(self, status, body):
+        self.server.keys.append(self.headers["Authorization"])
         body = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rag_agent.episode.record import read_record
+from rag_agent.llm.api_key import api_key, key_advice
 from rag_agent.llm.call_log import Call, Outcome
 from rag_agent.llm.served import ServedModel, answer_among, served_name
 from rag_agent.policies.lm.server import Server, base_url
@@ -27,7 +28,7 @@ SEED = 1_000_000
 
 @pytest.fixture(autouse=True)
 def key(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("NETHACK_RAG_API_KEY", KEY)
 
 
 @pytest.fixture
@@ -96,7 +97,7 @@ def test_llama_cpp_writes_judges_and_says_when_a_prompt_is_too_long(llama, monke
     )
     with pytest.raises(PromptTooLong, match="lower --context"):
         model.write("word " * 5000, 4)
-    monkeypatch.setenv("OPENAI_API_KEY", "another-key")
+    monkeypatch.setenv("NETHACK_RAG_API_KEY", "another-key")
     with pytest.raises(UserError, match="refused the key"):
         ServedModel("small", server, "").write("Hello", 1)
 
@@ -184,13 +185,53 @@ def test_a_decision_replay_stops_cleanly_on_a_fault_and_refuses_a_task(served, s
         replayed(served())
 
 
-@pytest.mark.parametrize(("status", "words"), [(401, "refused the key"), (404, "Check --server")])
+@pytest.mark.parametrize(
+    ("status", "words"), [(401, "NETHACK_RAG_API_KEY"), (404, "Check --server")]
+)
 def test_a_refusal_is_not_tried_again(served, stand_in, status, words):
     with pytest.raises(UserError, match=words) as refusal:
         served(status)
     assert len(stand_in.requests) == 1
     assert KEY not in str(refusal.value)
     assert refusal.value.__context__ is None
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [
+        ("https://api.openai.com", "openai's"),
+        ("HTTPS://API.OpenAI.com:443/v1", "openai's"),
+        ("api.openai.com", ""),  # which stands for plain HTTP
+        ("https://api.openai.com.example.org", KEY),
+        ("https://example.org/api.openai.com", KEY),
+        ("localhost:8000", KEY),
+        ("127.0.0.2:8000", KEY),
+        ("[::1]:8000", KEY),
+        ("localhost.example.org", ""),
+        ("127.0.0.1.example.org", ""),
+        ("192.0.2.1:8000", ""),
+    ],
+)
+def test_a_key_goes_only_to_its_own_server_and_never_in_the_clear(monkeypatch, typed, sent):
+    monkeypatch.setenv("OPENAI_API_KEY", "openai's")
+    assert api_key(base_url(typed)) == sent
+    assert ("plain HTTP" in key_advice(base_url(typed))) == (not sent)
+
+
+def test_a_local_server_is_sent_its_own_key_or_none_and_no_proxy_sees_it(
+    stand_in, closed_port, monkeypatch
+):
+    for name in ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY"):
+        monkeypatch.setenv(name, "openai's")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer openai's")
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{closed_port}")
+    monkeypatch.setenv("no_proxy", "")
+    server = Server(stand_in.url, retries=0)
+    stand_in.replies += ["one", "two"]
+    ServedModel(served_name(server, None), server, "").write("Hello", 4)
+    monkeypatch.delenv("NETHACK_RAG_API_KEY")
+    ServedModel(served_name(server, None), server, "").write("Hello", 4)
+    assert stand_in.keys == [f"Bearer {KEY}"] * 2 + ["Bearer none"] * 2
 
 
 def test_a_budget_stops_a_run_and_a_larger_one_takes_it_up(served, tmp_path):

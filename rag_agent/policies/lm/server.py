@@ -1,4 +1,4 @@
-"""Where a model is served, and on what terms. None of this decides a game, or holds a key."""
+"""A model server's address and limits. None of these affects a game's result."""
 
 import re
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ from rag_agent import defaults
 from rag_base.errors import UserError
 from rag_base.settings import within
 
-KEY_VARIABLE = "OPENAI_API_KEY"
 LONGEST_WAIT = 120  # seconds between tries, if a server asks for as much
 _EXAMPLE = "Give, say, --server http://localhost:8000/v1"
 
@@ -19,7 +18,7 @@ class Server:
     url: str
     timeout: float = defaults.TIMEOUT
     retries: int = defaults.RETRIES
-    token_budget: int | None = None  # for a whole run, over all its sittings
+    token_budget: int | None = None  # for a whole run, however often it is resumed
     cache: Path | None = None  # a file of answers
     call_log: Path | None = None  # a file of calls, which a run puts in its folder
 
@@ -30,13 +29,13 @@ class Server:
         within("token budget", self.token_budget or 0, 0, defaults.MAX_SEED)
 
     @property
-    def patience(self) -> float:
-        """The seconds that one call can take, with all its tries."""
+    def longest_call(self) -> float:
+        """The seconds that one call can take, with all its retries."""
         return (self.retries + 1) * (self.timeout + LONGEST_WAIT)
 
 
 def base_url(typed: str) -> str:
-    """No message repeats what was typed, which may hold a secret."""
+    """Normalise a server's address. Errors do not quote it, since it may hold a secret."""
     typed = typed.strip()
     try:
         parts = urlsplit(typed if "://" in typed else f"http://{typed}")
@@ -47,7 +46,8 @@ def base_url(typed: str) -> str:
         raise UserError(f"The server's address is no http or https URL. {_EXAMPLE}")
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise UserError(
-            f"The server's address has a user, a password or a query. Put a key in {KEY_VARIABLE}."
+            "The server's address has a user, a password or a query. "
+            "Put a key in NETHACK_RAG_API_KEY, or in OPENAI_API_KEY for OpenAI itself."
         )
     path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
     return f"{parts.scheme}://{parts.netloc.lower()}{path}"
