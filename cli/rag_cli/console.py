@@ -39,7 +39,7 @@ def console(
     """Watch and steer one game on a local web page."""
     from rag_agent.runner.plan import plan_games
     from rag_eval.console.server import listen, serving
-    from rag_eval.console.sitting import Sitting
+    from rag_eval.console.session import ConsoleSession
     from rag_eval.replay.frames import ending_of
 
     [job] = plan_games(
@@ -58,17 +58,17 @@ def console(
     if scenario and character:
         notify("A scenario brings its own hero, so --character is not used.", style="yellow")
     with listen(port) as listener:
-        sitting = Sitting(job, load([job], index, device, None, lm.connection()), out)
-        with sitting.closed_by_signals(), serving(sitting, listener) as address:
+        session = ConsoleSession(job, load([job], index, device, None, lm.connection()), out)
+        with session.closed_by_signals(), serving(session, listener) as address:
             say(f"Console: {address}")
             notify("Ctrl+C closes it.")
             if browser:  # some browsers do not return until they are closed
                 threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-            with lm.metered(sitting.calls):
-                result = sitting.play()
+            with lm.metered(session.calls):
+                result = session.play()
             if result.traceback:
                 notify(result.traceback)
             say(f"{ending_of(result)}. Score {result.score}, {result.turns} turns.")
             if result.record:
                 say(f"Record: {result.record}")
-            sitting.controls.wait_until_closed()  # the last screen and the search stay
+            session.controls.wait_until_closed()  # the last screen and the search stay

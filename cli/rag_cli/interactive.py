@@ -1,4 +1,4 @@
-"""The terminal's side of `play --interactive`."""
+"""Read tasks from the terminal and print each decision, for `play --interactive`."""
 
 import io
 import signal
@@ -16,7 +16,7 @@ from rag_cli.live import SCREEN_WIDTH, screen
 from rag_cli.terminal import notices, notify
 
 
-class _AtTheKeyboard:
+class _Terminal:
     def ask(self, seen: Observation | None) -> str:
         if seen:
             notices.print(screen(seen, min(SCREEN_WIDTH, notices.width)))
@@ -39,8 +39,10 @@ class _AtTheKeyboard:
 
 @contextmanager
 def at_the_keyboard(terms: Instruction) -> Iterator[Callable[[Policy, Facts], Agent]]:
+    """Yield a maker of agents that take tasks from the terminal, with the limits of `terms`."""
+
     def make(policy: Policy, facts: Facts) -> Agent:
-        agent = InteractiveAgent(policy, facts, _AtTheKeyboard(), terms)
+        agent = InteractiveAgent(policy, facts, _Terminal(), terms)
         signal.signal(signal.SIGINT, agent.on_ctrl_c)
         notify("Type a task. Ctrl+C interrupts it; quit or Ctrl+D ends the game.")
         return agent

@@ -20,6 +20,7 @@ BENCHMARKS = {
     "variants": "What each part of the reader's network is worth",
     "stated": "Results on only the trials whose page states the fact",
     "caches": "A language model's speed with and without its key-value caches",
+    "balrog": "The BALROG adapter's progression, in a stand-in for its harness",
     "report": "The time to write the report of a large run",
     "replay": "The time to write and open the replay of a long game",
 }

@@ -7,6 +7,7 @@ import pytest
 from nle import nethack
 from nle.env.base import NLE
 
+from benchmarks.balrog import Task, play
 from rag_agent.agent import Agent
 from rag_agent.game.levels import install_level
 from rag_agent.observation.things import Attitude
@@ -15,9 +16,8 @@ from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.skills.evasion import Ward
 from rag_base.errors import UserError
 from rag_eval.adapters import BalrogAgent, WithPassages, read_passages
-from rag_eval.adapters.balrog import ACTIONS
-from rag_eval.adapters.in_view import View
-from rag_eval.adapters.rehearsal import Task, rehearse
+from rag_eval.adapters.balrog.agent import ACTIONS
+from rag_eval.adapters.in_view import InView
 
 SEED, VALKYRIE = 1_000_000, "val-dwa-law-fem"
 DOCS = Path(__file__).parents[2] / "docs"
@@ -66,7 +66,7 @@ def test_every_action_is_named_as_nle_names_its_key_and_is_one_that_balrog_takes
 
 @pytest.mark.parametrize("skip_more", [True, False])
 def test_plays_a_real_game_with_valid_actions_alone(agent, skip_more):
-    rehearse(agent, task := Task(SEED, VALKYRIE, skip_more), steps=700)
+    play(agent, task := Task(SEED, VALKYRIE, skip_more), steps=700)
     assert (task.invalid, agent.faults, task.ending) == ([], [], "")
     assert task.tally.turns > 350
     assert task.tally.score > 0
@@ -90,7 +90,7 @@ def test_tells_the_peaceful_from_the_hostile(agent, shown):
         f'MONSTER: "gnome", ({column},{row}), {attitude}, asleep'
         for column, row, attitude in ((11, 1, "peaceful"), (12, 2, "hostile"), (11, 3, "peaceful"))
     ]
-    rehearse(agent, room(*monsters), steps=40)
+    play(agent, room(*monsters), steps=40)
     for seen in shown[0], shown[-1]:
         attitudes = [it.attitude for it in seen.monsters if it.species == "gnome"]
         assert attitudes == [Attitude.PEACEFUL, Attitude.HOSTILE, Attitude.PEACEFUL]
@@ -110,7 +110,7 @@ def test_reads_a_pile_that_is_skipped_or_too_large_to_be_listed(
         return decide(self, situation)
 
     monkeypatch.setattr(Agent, "decide", noting)
-    rehearse(agent, room(*pile, "GOLD: 5, (2,2)", skip_more=skip_more), steps=50)
+    play(agent, room(*pile, "GOLD: 5, (2,2)", skip_more=skip_more), steps=50)
     assert set(kinds) in listed
 
 
@@ -121,14 +121,14 @@ def test_writes_with_an_item_or_not_at_all(agent, shown, monkeypatch, character,
         return Choice(scores.index(max(scores)), scores)
 
     monkeypatch.setattr(RulesPolicy, "choose", eager)
-    rehearse(agent, room(character=character), steps=60)
+    play(agent, room(character=character), steps=60)
     assert any('You read: "' in seen.message for seen in shown) is writes
     assert agent.faults == []
 
 
 def test_a_key_that_cannot_be_typed_is_declined_aloud(agent, monkeypatch, caplog):
     monkeypatch.setattr(Agent, "act", lambda self, seen: "#")
-    rehearse(agent, task := room(), steps=30)
+    play(agent, task := room(), steps=30)
     assert "no action for the key '#'" in agent.faults[0]
     assert agent.faults[0] in caplog.text
     assert task.invalid == []
@@ -143,10 +143,10 @@ def test_notices_when_another_action_was_played(agent):
 def test_a_crash_ends_the_game_as_a_stall_and_the_next_game_is_played(agent, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Agent, "decide", lambda self, situation: 1 / 0)
-        rehearse(agent, task := room())
+        play(agent, task := room())
     assert task.ending == "stalled"
     assert ["ZeroDivisionError" in fault for fault in agent.faults] == [True]
-    rehearse(agent, task := room(), steps=50)
+    play(agent, task := room(), steps=50)
     assert task.tally.turns > 1
     assert agent.faults == []
 
@@ -158,7 +158,7 @@ def test_mistakes_name_their_remedy(agent, tmp_path):
         BalrogAgent(tmp_path, character="wiz")
     with pytest.raises(UserError, match="nethack-rag index"):
         BalrogAgent(tmp_path).reset()
-    with pytest.raises(UserError, match="no NLE or MiniHack"):
+    with pytest.raises(UserError, match="not an NLE or MiniHack"):
         WithPassages(gym.make("CartPole-v1"), tmp_path)
     with pytest.raises(UserError, match=r"observation_keys.*glyphs"):
         WithPassages(NLE(observation_keys=("blstats",)), tmp_path)
@@ -183,7 +183,7 @@ def press(env, keys):
 
 
 def names(env):
-    return {getattr(it, "species", None) or it.name.base for it in View(env).things()}
+    return {getattr(it, "species", None) or it.name.base for it in InView(env).things()}
 
 
 EYE = 'MONSTER: "floating eye", (11,2), asleep, hostile'
@@ -230,7 +230,7 @@ def test_sees_only_what_a_player_sees():
     held = zip(obs["inv_letters"], obs["inv_strs"], strict=True)
     press(env, "q" + next(chr(letter) for letter, text in held if b"potion" in bytes(text)))
     assert "long sword" in names(env)
-    assert all(getattr(it, "text", "") for it in View(env).things())
+    assert all(getattr(it, "text", "") for it in InView(env).things())
     assert names(env) < seen - {"floating eye", "gray stone"}
 
 
@@ -262,10 +262,10 @@ def test_arms_and_size(small_guide):
     assert (few, left_out) == (on[:1], 2)
 
 
-@pytest.mark.parametrize(("page", "expected"), [("gymnasium.md", "["), ("balrog.md", "turns=")])
-def test_the_docs_examples_run(small_guide, page, expected, capsys):
-    space = {}
-    for code in re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL):
+@pytest.mark.parametrize(("name", "expected"), [("WithPassages", "["), ("BalrogAgent", "turns=")])
+def test_the_docs_examples_run(small_guide, name, expected, capsys):
+    space, manual = {}, "".join(page.read_text() for page in sorted(DOCS.rglob("*.md")))
+    for code in (it for it in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if name in it):
         exec(code.replace('"my-index"', repr(str(small_guide))), space)
     assert expected in capsys.readouterr().out
     if "envs" in space:

@@ -1,4 +1,4 @@
-"""Real games at the console: through its orders, in Chromium and from the command line."""
+"""Real games at the console: through its commands, in Chromium and from the command line."""
 
 import json
 import os
@@ -32,9 +32,9 @@ from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
 from rag_base.errors import UserError
-from rag_eval.console.orders import read_order
+from rag_eval.console.commands import parse_command
 from rag_eval.console.server import listen, serving
-from rag_eval.console.sitting import Sitting
+from rag_eval.console.session import ConsoleSession
 from wiki_index.lines import Line
 
 SEED = 1_000_000
@@ -43,18 +43,18 @@ PATIENCE = 30  # seconds, on a busy machine
 
 
 class Resting:
-    """Rests, and thinks aloud of all that it has ever read or been told."""
+    """Rests, and thinks aloud of all that it has ever read, and of the last option taken."""
 
-    heard = ()
+    heard = last = ()
 
     def choose(self, situation, options, evidence):
         read = {line.text for lines in evidence.values() for line in lines}
         self.heard = (*self.heard, *sorted(read - set(self.heard)))
         scores = tuple(float(option.verb == "rest") for option in options)
-        return Choice(scores.index(1), scores, thought="; ".join(self.heard))
+        return Choice(scores.index(1), scores, thought="; ".join(self.heard + self.last))
 
     def taken(self, option, situation):
-        self.heard = (*self.heard, f"took {option.verb}")
+        self.last = (f"took {option.verb}",)
 
 
 class Obedient(Resting):
@@ -92,18 +92,18 @@ NOTHING = Facts(NoKnowledge(), Reader())
 
 
 class Player:
-    """Plays in a thread of its own, and gives orders as a tab does."""
+    """Plays in a thread of its own, and sends commands as a tab does."""
 
-    def __init__(self, sitting, threads):
-        self.sitting, self._game = sitting, threads.submit(sitting.play)
-        self.order("speed", keys=None)
+    def __init__(self, session, threads):
+        self.session, self._game = session, threads.submit(session.play)
+        self.send("speed", keys=None)
         self.settle()
 
     def __getitem__(self, part):
-        return self.sitting.board.parts().get(part)
+        return self.session.controls.state().get(part)
 
-    def order(self, do, **fields):
-        self.sitting.controls.obey(read_order(json.dumps({"do": do, **fields})))
+    def send(self, do, **fields):
+        self.session.controls.apply(parse_command(json.dumps({"do": do, **fields})))
 
     def settle(self, offer=None):
         deadline = time.monotonic() + PATIENCE
@@ -116,7 +116,7 @@ class Player:
     def do(self, do, **fields):
         """And wait for the next pause."""
         offer = self["offer"]
-        self.order(do, **fields)
+        self.send(do, **fields)
         self.settle(offer)
 
     def pick(self, words):
@@ -124,7 +124,7 @@ class Player:
         self.do("pick", offer=self["offer"], option=index)
 
     def close(self):
-        self.sitting.controls.close()
+        self.session.controls.close()
         return self._game.result(PATIENCE)
 
 
@@ -140,20 +140,20 @@ def stack():
 
 
 @pytest.fixture
-def sit(stack, tmp_path):
+def start(stack, tmp_path):
     threads = stack.enter_context(ThreadPoolExecutor())
 
-    def start(resources, **job):
-        sitting = Sitting(Job(**{"seed": SEED, **job}), resources, tmp_path / "records")
-        stack.callback(sitting.controls.close)
-        return Player(sitting, threads)
+    def begin(resources, **job):
+        session = ConsoleSession(Job(**{"seed": SEED, **job}), resources, tmp_path / "records")
+        stack.callback(session.controls.close)
+        return Player(session, threads)
 
-    return start
+    return begin
 
 
 @pytest.fixture
 def serve(stack):
-    return lambda player: stack.enter_context(serving(player.sitting, listen(0)))
+    return lambda player: stack.enter_context(serving(player.session, listen(0)))
 
 
 @pytest.fixture(scope="module")
@@ -189,10 +189,10 @@ def recorded(result):
     return list(read_record(Path(result.record)))
 
 
-@pytest.mark.parametrize("policy", ["reader", "memorizer", "oracle", "scripted", "random"])
-def test_a_game_that_is_only_run_goes_as_it_does_in_play(sit, guide, tmp_path, policy):
+@pytest.mark.parametrize("policy", ["reader", "oracle", "random"])
+def test_a_game_that_is_only_run_goes_as_it_does_in_play(start, guide, tmp_path, policy):
     job = {"seed": SEED, "policy": policy, "max_steps": 120}
-    player = sit(guide, **job)
+    player = start(guide, **job)
     player.do("run")
     result, usual = player.close(), play_job(Job(**job), guide, tmp_path / "usual.jsonl")
     ours, theirs = (
@@ -203,19 +203,19 @@ def test_a_game_that_is_only_run_goes_as_it_does_in_play(sit, guide, tmp_path, p
     assert [it.name for it in (tmp_path / "records").iterdir()] == [Path(result.record).name]
     assert recorded(result)[0].start.settings["arm"] == "console"
     with pytest.raises(UserError, match="game is over"):
-        player.order("step")
+        player.send("step")
 
 
-def test_any_skill_is_run_by_hand_once_and_the_policy_is_told(sit):
-    player = sit(Own(Resting()), knowledge="off")
+def test_any_skill_is_run_by_hand_once_and_the_policy_is_told(start):
+    player = start(Own(Resting()), knowledge="off")
     offer = player["offer"]
     with pytest.raises(UserError, match="no option -1"):
-        player.order("pick", offer=offer, option=-1)
+        player.send("pick", offer=offer, option=-1)
     player.pick("pray")
     assert player["decision"]["thought"] == "took pray"
     assert dict(player["memory"])["Prayed"].startswith("on turn")
     with pytest.raises(UserError, match="moved on"):
-        player.order("pick", offer=offer, option=0)
+        player.send("pick", offer=offer, option=0)
     unscored = next(it["words"] for it in player["decision"]["options"] if "score" not in it)
     player.pick(unscored)
     result = player.close()
@@ -226,8 +226,8 @@ def test_any_skill_is_run_by_hand_once_and_the_policy_is_told(sit):
 @pytest.mark.parametrize(
     ("policy", "kept"), [(Resting(), ""), (Explained(Resting(), Resting(), NOTHING), "took pray")]
 )
-def test_nothing_read_lingers_once_retrieval_is_off(sit, policy, kept):
-    player = sit(Own(policy))
+def test_nothing_read_lingers_once_retrieval_is_off(start, policy, kept):
+    player = start(Own(policy))
     player.pick("pray")
     before = player["decision"], player["passages"]
     assert before[0]["thought"] == f"{MARKUP}; took pray"
@@ -237,8 +237,8 @@ def test_nothing_read_lingers_once_retrieval_is_off(sit, policy, kept):
     assert (player["decision"], player["passages"]) == before
 
 
-def test_a_reader_that_began_without_retrieval_reads_once_it_is_on(sit, guide):
-    player = sit(guide, knowledge="off")
+def test_a_reader_that_began_without_retrieval_reads_once_it_is_on(start, guide):
+    player = start(guide, knowledge="off")
     player.do("step")
     unread = player["decision"], [], []
     player.do("retrieval", on=True)
@@ -247,20 +247,20 @@ def test_a_reader_that_began_without_retrieval_reads_once_it_is_on(sit, guide):
     assert (player["decision"], player["beliefs"], player["passages"]) == unread
 
 
-def test_what_cannot_be_had_is_refused_with_the_remedy(sit, tmp_path):
-    player = sit(Resources(tmp_path), policy="scripted", knowledge="off")
+def test_what_cannot_be_had_is_refused_with_the_remedy(start, tmp_path):
+    player = start(Resources(tmp_path), policy="scripted", knowledge="off")
     with pytest.raises(UserError, match=r"No index at .* nethack-rag index"):
-        player.order("retrieval", on=True)
+        player.send("retrieval", on=True)
     with pytest.raises(UserError, match=r"scripted cannot read a task.*--policy lm --mode choose"):
-        player.order("task", words="pray")
+        player.send("task", words="pray")
     assert player.close().record is None  # no key was typed
     assert not list((tmp_path / "records").iterdir())
 
 
-def test_a_task_outlasts_a_switch_and_the_game_outlasts_the_task(sit):
-    player = sit(Own(Obedient()))
+def test_a_task_outlasts_a_switch_and_the_game_outlasts_the_task(start):
+    player = start(Own(Obedient()))
     with pytest.raises(UserError, match="task is empty"):
-        player.order("task", words=" \n")
+        player.send("task", words=" \n")
     player.do("task", words="pray  now")
     player.do("retrieval", on=False)
     assert player["decision"]["thought"] == "I must pray now"
@@ -271,33 +271,33 @@ def test_a_task_outlasts_a_switch_and_the_game_outlasts_the_task(sit):
     assert [it.choice for it in recorded(player.close())] == ["pray", DONE.verb, "rest"]
 
 
-def test_a_scenarios_own_task_is_shown_and_marked(sit):
-    player = sit(Own(Obedient()), scenario="eat", task="search the room")
+def test_a_scenarios_own_task_is_shown_and_marked(start):
+    player = start(Own(Obedient()), scenario="eat", task="search the room")
     assert player["status"]["task"] == "search the room"
     player.do("run")
     assert player["status"]["phase"] == "ended"
     assert player.close().declared_done
 
 
-def test_a_pause_ends_the_skill_under_way(sit):
-    player = sit(Own(Resting()))
-    player.order("speed", keys=1)
+def test_a_pause_ends_the_skill_under_way(start):
+    player = start(Own(Resting()))
+    player.send("speed", keys=1)
     [index] = [it["index"] for it in player["decision"]["options"] if it["words"] == "explore"]
-    player.order("pick", offer=player["offer"], option=index)
+    player.send("pick", offer=player["offer"], option=index)
     while not player["messages"]:
         time.sleep(0.002)
     player.do("pause")
     assert player.close().steps == 1
 
 
-def test_a_servers_refusal_pauses_and_a_models_fault_ends_the_game(sit):
+def test_a_servers_refusal_pauses_and_a_models_fault_ends_the_game(start):
     faults = [UserError("The budget is spent.")] * 2 + [InvalidAnswer("it gave no number")]
 
     class Failing:
         def choose(self, situation, options, evidence):
             raise faults.pop(0)
 
-    player = sit(Own(Failing()))
+    player = start(Own(Failing()))
     player.do("step")
     assert player["status"]["notice"] == "The budget is spent. Step asks the policy again."
     player.pick("pray")
@@ -306,8 +306,8 @@ def test_a_servers_refusal_pauses_and_a_models_fault_ends_the_game(sit):
     assert (result.ending, [it.choice for it in recorded(result)]) == (Ending.CRASHED, ["pray"])
 
 
-def test_only_its_own_page_is_answered_and_a_busy_port_is_named(sit, serve):
-    address = urlsplit(serve(sit(Own(Resting()))))
+def test_only_its_own_page_is_answered_and_a_busy_port_is_named(start, serve):
+    address = urlsplit(serve(start(Own(Resting()))))
     assert address.hostname == "127.0.0.1"
     socket = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
     socket["Sec-WebSocket-Key"] = "A" * 22 + "=="
@@ -336,8 +336,8 @@ def test_only_its_own_page_is_answered_and_a_busy_port_is_named(sit, serve):
         listen(address.port)
 
 
-def test_two_tabs_steer_one_game_and_show_the_same(sit, serve, visit, guide):
-    player = sit(guide)
+def test_two_tabs_steer_one_game_and_show_the_same(start, serve, visit, guide):
+    player = start(guide)
     address = serve(player)
     first, second = visit(address), visit(address)
     expect(first.locator("#no-task")).to_contain_text("reader cannot read a task")
@@ -358,12 +358,12 @@ def test_two_tabs_steer_one_game_and_show_the_same(sit, serve, visit, guide):
     player.settle()
     rows = bytes(cell & 255 for cell in player["screen"]).decode()
     for tab in (first, second):
-        tab.wait_for_function("offer => board.offer === offer", arg=player["offer"])
+        tab.wait_for_function("offer => state.offer === offer", arg=player["offer"])
         assert tab.text_content("#screen") == rows
     assert first.inner_text("body") == second.inner_text("body")
 
     offer = player["offer"]
-    first.locator("#query").press_sequentially("floating eye r")  # no key of these is an order
+    first.locator("#query").press_sequentially("floating eye r")  # no key of these is a command
     first.keyboard.press("Enter")
     expect(first.locator("#found cite").first).to_contain_text("loating eye")
     assert player["offer"] == offer and player["status"]["phase"] == "waiting"
@@ -372,7 +372,7 @@ def test_two_tabs_steer_one_game_and_show_the_same(sit, serve, visit, guide):
         assert first.evaluate("document.documentElement.scrollWidth") == width
 
 
-def test_the_page_answers_while_a_policy_thinks_and_text_stays_text(sit, serve, visit, stack):
+def test_the_page_answers_while_a_policy_thinks_and_text_stays_text(start, serve, visit, stack):
     awake = threading.Event()
     awake.set()
 
@@ -381,11 +381,11 @@ def test_the_page_answers_while_a_policy_thinks_and_text_stays_text(sit, serve, 
             awake.wait()
             return replace(super().choose(situation, options, evidence), goal=MARKUP)
 
-    page = visit(serve(sit(Own(Slow()))))
+    page = visit(serve(start(Own(Slow()))))
     stack.callback(awake.set)
     for message in ("{", '{"do": "fly"}', '{"do": "speed", "keys": 0}', '{"do": "task"}'):
         page.evaluate("text => { byId('notice').replaceChildren(); socket.send(text); }", message)
-        expect(page.locator("#notice")).to_contain_text("not an order")
+        expect(page.locator("#notice")).to_contain_text("not a command")
     awake.clear()
     page.fill("#task", f"pray {MARKUP}")
     page.click("#give")

@@ -1,6 +1,9 @@
 """Replays of real games, opened from disk in Chromium."""
 
+import base64
+import gzip
 import json
+import re
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -177,8 +180,7 @@ def test_the_screen_is_a_coloured_grid_that_fits_the_window(game, visit, width):
     assert size[0] == width and (size[1] == 800 or width < 800)
 
 
-@pytest.mark.parametrize("by", ["key", "button"])
-def test_keys_and_buttons_move_through_the_game(game, visit, by):
+def test_keys_and_buttons_move_through_the_game(game, visit):
     page = visit(game.page)
     third = step_of(game, 3)
     for key, button, step in [
@@ -190,7 +192,8 @@ def test_keys_and_buttons_move_through_the_game(game, visit, by):
         ("End", "end", 600),
         ("Home", "start", 0),
     ]:
-        page.keyboard.press(key) if by == "key" else page.click(f"#{button}")
+        page.keyboard.press(key)  # which clicks the button
+        assert page.get_attribute(f"#{button}", "data-key") == key.lower()
         expect_step(page, step)
     page.keyboard.press("ArrowLeft")
     page.keyboard.press("n")
@@ -252,7 +255,7 @@ def test_a_changed_decision_shows_its_options_and_the_passage_behind_it(trial, v
     expect_decision(page, number)
     assert decision.goal in page.inner_text("#goal")
     assert page.inner_text(".chosen .words") == decision.choice
-    assert page.inner_text(".habit .words") == decision.instead_of
+    assert page.inner_text(".unaided .words") == decision.instead_of
     assert page.locator("#options .score").all_text_contents() == [
         "ruled out" if it == -1 else f"{it:.3f}" for it in sorted(decision.scores, reverse=True)
     ]
@@ -260,7 +263,7 @@ def test_a_changed_decision_shows_its_options_and_the_passage_behind_it(trial, v
     assert quotes == ["It is harmless.", "It is green."]
     assert "Strategy, Notes (CC0)" in page.inner_text(".cited cite")
     assert page.get_attribute(".cited a", "href") == "https://wiki.invalid/Strategy"
-    facts = " ".join(page.inner_text("#facts").split())
+    facts = " ".join(page.inner_text("#settings").split())
     assert f"seed {SEED} arm on policy reader role Barbarian scenario touch" in facts
 
 
@@ -277,7 +280,7 @@ def test_it_jumps_between_changed_decisions_and_marks_them(game, visit, tmp_path
         page.keyboard.press(key)
         expect_decision(page, number)
     assert page.locator("#options .tag").all_text_contents() == ["chosen", "without passages"]
-    assert page.inner_text(".habit .score") == "ruled out"
+    assert page.inner_text(".unaided .score") == "ruled out"
     marked = page.evaluate(
         """() => {
             const canvas = document.querySelector("canvas");
@@ -319,16 +322,38 @@ def test_text_stays_text_and_only_web_addresses_are_links(trial, visit, tmp_path
         passage = dict.fromkeys(fields, MARKUP) | {"cited": True}
         lines[0] |= {"task": MARKUP, "thought": MARKUP}
         lines[0] |= {"goal": MARKUP, "messages": [MARKUP], "options": [MARKUP], "scores": [1]}
-        lines[0] |= {"choice_index": 0, "passages": [passage | {"url": url} for url in urls]}
+        passages = [passage | {"url": url, "title": url} for url in urls]
+        lines[0] |= {"choice_index": 0, "passages": passages}
 
     result = edited(trial, tmp_path, spoil).model_copy(update={"arm": MARKUP, "cause": MARKUP})
     page = visit(write_replay(result, tmp_path))
-    places = ["#facts", "#outcome", "#ending", "#goal", "#options", "#messages", "cite", ".cited p"]
-    places.append("#thought")
+    places = ["#settings", "#outcome", "#ending", "#current-task", "#goal", "#thought"]
+    places += ["#options", "#messages", "cite", ".cited p"]
     assert [it for it in places if MARKUP not in page.locator(it).first.text_content()] == []
     assert page.locator("blockquote").count() == len(urls)
     assert [it.get_attribute("href") for it in page.locator("#passages a").all()] == urls[-1:]
     assert page.evaluate("[window.ran, document.images.length]") == [None, 0]
+
+
+def test_a_record_of_format_1_is_shown_with_no_path_of_the_machine(visit, tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "formats/1/run", tmp_path / "run")
+    [result] = Run.open(folder).results()
+    record, note = Path(result.record), tmp_path / "private notes/sword.md"
+    lines = gzip.decompress(record.read_bytes()).decode()
+    assert "https://wiki.example/wiki/Long_sword" in lines
+    lines = lines.replace("https://wiki.example/wiki/Long_sword", note.as_uri())
+    record.write_bytes(gzip.compress(lines.encode()))
+    crash = {"cause": f"OSError: no file '{note}'", "traceback": f'File "{note}", line 1'}
+    path = write_replay(result.model_copy(update=crash | {"ending": Ending.CRASHED}), tmp_path)
+
+    page = visit(path)
+    assert page.locator("blockquote p").first.inner_text() == "To-hit bonus: +0"
+    assert page.inner_text("#outcome") == "Crashed: OSError"
+    html = path.read_text()
+    [_, decisions] = re.findall(r'application/gzip">(.*?)<', html)
+    content = html + gzip.decompress(base64.b64decode(decisions)).decode()
+    assert "To-hit bonus" in content
+    assert [it for it in (tmp_path.name, "private", "file:") if it in content] == []
 
 
 def test_a_page_opens_alone_wherever_it_is_moved_and_the_benchmark_sees_it(game, visit, tmp_path):
@@ -350,7 +375,7 @@ def test_a_page_is_written_again_only_when_it_is_out_of_date(trial, tmp_path, mo
     assert version(result) == first
     second = version(edited(trial, tmp_path, lambda lines: lines[0].update(goal="another")))
     assert second != first
-    monkeypatch.setattr(viewer, "_viewer_digest", lambda: b"a newer viewer")
+    monkeypatch.setattr(viewer, "_code_digest", lambda: b"a newer viewer")
     assert version(result) != second
 
 

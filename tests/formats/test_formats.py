@@ -15,7 +15,7 @@ from rag_agent.llm.client import Answer
 from rag_agent.policies.network.checkpoint import load
 from rag_agent.runner.run import Run
 from rag_eval.analysis.usage import save_usage, saved_usage
-from rag_eval.replay.frames import footage
+from rag_eval.replay.frames import replay_frames
 from wiki_crawler.page_file import read_pages, read_source
 from wiki_index.index import WikiIndex
 
@@ -44,7 +44,7 @@ def test_a_run_and_its_record(samples):
     [game] = run.results()
     assert (run.manifest.policy, game.seed, game.turns, game.score) == ("reader", 2_000_000, 23, 2)
     assert next(read_record(Path(game.record))).passages[0].title == "Long sword"
-    assert len(list(footage(game))) == game.steps + 1 == 31
+    assert len(list(replay_frames(game))) == game.steps + 1 == 31
 
 
 def test_a_checkpoint(samples):

@@ -1,6 +1,6 @@
-"""Our agent in other people's loops, and our passages for other people's agents."""
+"""Run the agent in BALROG's harness, or give its passages to an agent of your own."""
 
-from rag_eval.adapters.balrog import BalrogAgent
+from rag_eval.adapters.balrog.agent import BalrogAgent
 from rag_eval.adapters.wrapper import Passage, WithPassages, read_passages
 
 __all__ = ["BalrogAgent", "Passage", "WithPassages", "read_passages"]

@@ -1,4 +1,4 @@
-"""The monsters and items that an environment shows its agent, whatever its observation keys."""
+"""List the monsters and items that an environment shows, whatever its observation keys."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Item, Monster, item
 from rag_agent.observation.view import Arrays
 from rag_base.errors import UserError
-from rag_eval.adapters.pictures import pictured
+from rag_eval.adapters.item_names import item_name
 
 _MAPS = ("glyphs", "chars", "screen_descriptions", "tty_chars", "pixel")  # or MiniHack's "…_crop"
 _PACKS = ("inv_strs", "inv_glyphs")
@@ -23,14 +23,14 @@ _TILE = 16  # pixels
 _UNDERFOOT = re.compile(r"You (?:see|feel) here (.+?)\.(?:  |$)")
 
 
-class View:
-    """The keys say how much is shown. The things themselves are read from the game's own glyphs."""
+class InView:
+    """Reads things from the game's own arrays, but only those that the observation shows."""
 
     def __init__(self, env: Env[Any, Any]) -> None:
         space, game = env.observation_space, env.unwrapped
         if not isinstance(game, NLE) or not isinstance(space, spaces.Dict):
             raise UserError(
-                "This is no NLE or MiniHack environment with a dict for its observation. "
+                "This is not an NLE or MiniHack environment whose observation is a dict. "
                 "Wrap what gymnasium.make gives, before any wrapper that flattens it."
             )
         self._game: NLE = game
@@ -43,23 +43,21 @@ class View:
         self._reaches = list(_reaches(space))
 
     def things(self) -> list[Monster | Item]:
-        """Monsters, what lies underfoot, items on the map, the pack. The nearest come first."""
+        """List monsters, the item underfoot, items on the map and the pack, nearest first."""
         game = self._game
         arrays = dict(zip(game._observation_keys, game.last_observation, strict=True))
         stats = arrays["blstats"].tolist()
         if not stats[nethack.NLE_BL_TIME]:  # the game is over, and zero is a monster's glyph
             return []
-        sober = not stats[nethack.NLE_BL_CONDITION] & Condition.HALLUCINATING
-        pack = self._pack(arrays, sober)
-        if not sober:
-            return [*pack]
+        if stats[nethack.NLE_BL_CONDITION] & Condition.HALLUCINATING:  # glyphs then mislead
+            return [*self._pack(arrays)] if "inv_strs" in self._keys else []
         hero = stats[nethack.NLE_BL_Y], stats[nethack.NLE_BL_X]
         said = _text(arrays["message"]) if "message" in self._keys else ""
         return [
             *self._monsters(arrays, hero),
             *map(item, _UNDERFOOT.findall(said)),
-            *self._lying(arrays, hero),
-            *pack,
+            *self._items(arrays, hero),
+            *self._pack(arrays),
         ]
 
     def _monsters(self, arrays: Arrays, hero: Position) -> Iterator[Monster]:
@@ -68,11 +66,11 @@ class View:
         for at in self._squares((glyphs.SORTS[shown] == 0) | engulfing, hero):
             yield Monster(glyphs.species_of(shown.item(at)), at, Attitude.HOSTILE)
 
-    def _lying(self, arrays: Arrays, hero: Position) -> Iterator[Item]:
+    def _items(self, arrays: Arrays, hero: Position) -> Iterator[Item]:
         shown, described = arrays["glyphs"], "screen_descriptions" in self._keys
         for at in self._squares(glyphs.SORTS[shown] == 1, hero):
             words = _text(arrays["screen_descriptions"][at]) if described else ""
-            yield item(words or pictured(shown.item(at)), shown.item(at))
+            yield item(words or item_name(shown.item(at)), shown.item(at))
 
     def _squares(self, where: Any, hero: Position) -> list[Position]:
         squares = [
@@ -86,17 +84,17 @@ class View:
         ]
         return sorted(squares, key=lambda at: distance(at, hero))
 
-    def _pack(self, arrays: Arrays, sober: bool) -> list[Item]:
+    def _pack(self, arrays: Arrays) -> list[Item]:
         if "inv_strs" in self._keys:
             return [item(_text(row)) for row in arrays["inv_strs"] if row[0]]
-        if "inv_glyphs" in self._keys and sober:
+        if "inv_glyphs" in self._keys:
             held = (glyph for glyph in arrays["inv_glyphs"].tolist() if glyphs.SORTS[glyph] == 1)
-            return [item(pictured(glyph), glyph) for glyph in held]
+            return [item(item_name(glyph), glyph) for glyph in held]
         return []
 
 
 def _reaches(space: spaces.Dict) -> Iterator[tuple[int, int]]:
-    """For each map in the observation, how many rows and columns it goes from the hero."""
+    """Yield, for each map in the observation, how many rows and columns from the hero it shows."""
     for key in _MAPS:
         if key in space.spaces:
             yield nethack.DUNGEON_SHAPE

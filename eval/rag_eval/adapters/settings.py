@@ -1,4 +1,4 @@
-"""What both adapters are made from: an index, and the settings of `plan_games`."""
+"""The settings that both adapters take: an index, and keywords of `plan_games`."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -10,8 +10,8 @@ from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_base.errors import UserError
 
-# These shape the game, which here is somebody else's.
-_OF_THE_GAME = {
+# These set up the game, which with an adapter is the caller's job.
+_GAME_SETTINGS = {
     *("games", "character", "scenario", "des", "difficulty", "max_steps"),
     *("task", "may_finish", "max_decisions", "interactive"),
 }
@@ -19,10 +19,10 @@ _shared = cache(Resources)  # the environments of a vector read one copy of the 
 
 
 class Settings:
-    """Checked at once. Nothing is loaded until a game asks for it."""
+    """Checks the settings at once, but loads nothing until a game begins."""
 
     def __init__(self, index: str | Path, device: str, given: Mapping[str, Any]) -> None:
-        if misplaced := sorted(given.keys() & _OF_THE_GAME):
+        if misplaced := sorted(given.keys() & _GAME_SETTINGS):
             raise UserError(f"The environment decides the game here. Leave out {misplaced[0]}.")
         settings, folder = dict(given), Path(index).expanduser().resolve()
         if checkpoint := settings.get("checkpoint"):
@@ -35,8 +35,8 @@ class Settings:
         )
         self._seed = self.job.seed
 
-    def next_game(self, seed: int | None = None) -> tuple[Job, Resources]:
-        """The seed is that of the random arms and policies. It counts up unless one is given."""
+    def next_job(self, seed: int | None = None) -> Job:
+        """Return the next game's job. Its seed, for random arms and policies, counts up."""
         seed = self._seed if seed is None else seed
         self._seed = seed + 1
-        return self.job.model_copy(update={"seed": seed}), self.resources
+        return self.job.model_copy(update={"seed": seed})

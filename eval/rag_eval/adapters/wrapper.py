@@ -14,7 +14,7 @@ from rag_agent.facts.catalogue import query_about
 from rag_agent.facts.fact import Query
 from rag_agent.facts.knowledge import Knowledge
 from rag_base.errors import UserError
-from rag_eval.adapters.in_view import View
+from rag_eval.adapters.in_view import InView
 from rag_eval.adapters.settings import Settings
 
 KEY, LEFT_OUT = "passages", "passages_left_out"
@@ -37,7 +37,7 @@ class Passage(NamedTuple):
 
 
 def read_passages(array: NDArray[np.uint8]) -> list[Passage]:
-    """From one environment's `obs["passages"]`."""
+    """Decode the `obs["passages"]` of one environment."""
     if np.ndim(array) != 1:
         raise UserError('Give read_passages one row of obs["passages"] at a time.')
     rows = np.asarray(array, np.uint8).tobytes().partition(b"\0")[0].splitlines()
@@ -45,9 +45,10 @@ def read_passages(array: NDArray[np.uint8]) -> list[Passage]:
 
 
 class WithPassages(gymnasium.Wrapper[Obs, Any, Obs, Any], gymnasium.utils.RecordConstructorArgs):
-    """`settings` are those of `plan_games`: `knowledge`, `passages`, `method`, …
+    """Adds the passages about the monsters and items in view, as `obs["passages"]`.
 
-    The text is in an array of bytes, like NLE's own, so that it stacks and fits shared memory.
+    `settings` are those of `plan_games`: `knowledge`, `passages`, `method`, … The text is an
+    array of bytes, like NLE's own, so that it stacks and fits shared memory.
     """
 
     def __init__(
@@ -62,7 +63,7 @@ class WithPassages(gymnasium.Wrapper[Obs, Any, Obs, Any], gymnasium.utils.Record
             self, index=index, device=device, size=size, **settings
         )
         gymnasium.Wrapper.__init__(self, env)
-        self._view, self._size = View(env), size
+        self._view, self._size = InView(env), size
         assert isinstance(env.observation_space, spaces.Dict)
         if size < 1:
             raise UserError(f"The size is {size}. Give a number of bytes, such as {SIZE}.")
@@ -78,9 +79,8 @@ class WithPassages(gymnasium.Wrapper[Obs, Any, Obs, Any], gymnasium.utils.Record
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Obs, dict[str, Any]]:
-        # Loaded here, because a vector makes one environment before it forks its workers.
-        job, resources = self._settings.next_game(seed)
-        self._knowledge = resources.knowledge(job)
+        # Loaded here, because a vector environment makes one copy before it forks its workers.
+        self._knowledge = self._settings.resources.knowledge(self._settings.next_job(seed))
         self._rows.cache_clear()
         return self._add(*self.env.reset(seed=seed, options=options))
 
@@ -99,11 +99,6 @@ class WithPassages(gymnasium.Wrapper[Obs, Any, Obs, Any], gymnasium.utils.Record
     def _retrieve(self, query: Query) -> list[bytes]:
         if self._knowledge is None:
             raise UserError("The game was begun before it was wrapped. Call reset() first.")
-        return [
-            json.dumps(
-                Passage(query.name, line.text, line.title, line.url, line.licence),
-                ensure_ascii=False,
-            ).encode()
-            + b"\n"
-            for line in self._knowledge.lines(query)
-        ]
+        lines = self._knowledge.lines(query)
+        passages = (Passage(query.name, it.text, it.title, it.url, it.licence) for it in lines)
+        return [f"{json.dumps(it, ensure_ascii=False)}\n".encode() for it in passages]

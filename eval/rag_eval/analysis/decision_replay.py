@@ -1,4 +1,4 @@
-"""Puts the recorded decisions of a game to a policy again, with and without what it reads."""
+"""Ask a policy the recorded decisions of a game again, with and without its passages."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -23,7 +23,7 @@ from wiki_index.lines import Line
 
 
 class Effect(StrEnum):
-    """By `oracle`'s choice."""
+    """Whether retrieval moved a choice to `oracle`'s, away from it, or neither."""
 
     BETTER = "better"
     WORSE = "worse"
@@ -51,7 +51,7 @@ class Answer:
 
 
 class _Without:
-    """No other line takes the place of the one that is removed."""
+    """A source of knowledge that lacks one passage, and retrieves no other in its place."""
 
     def __init__(self, knowledge: Knowledge, removed: Line) -> None:
         self._knowledge, self._removed = knowledge, removed
@@ -65,7 +65,7 @@ class _Without:
 
 
 def answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:
-    """`job` names the policy and the arm. The game goes on as recorded, whatever they choose."""
+    """Ask the policy and arm of `job` at each decision. The game goes on as it was recorded."""
     reading, unread = resources.policy(job), resources.policy(job)
     exact = Job(seed=job.seed, policy="oracle", knowledge="off")
     oracle, truth = resources.policy(exact), resources.facts(exact)
@@ -78,20 +78,20 @@ def answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:
             )
         before, evidence = copy(reading), facts.about(situation)
         choice = reading.choose(situation, options, evidence)
-        habit = unread.choose(situation, options, nothing.about(situation))
+        unaided = unread.choose(situation, options, nothing.about(situation))
         best = oracle.choose(situation, options, truth.about(situation))
-        agrees, agreed = (_as_good(it, best) for it in (choice, habit))
+        agrees, agreed = (_as_good(it, best) for it in (choice, unaided))
         flip = None
-        if choice.index != habit.index:
+        if choice.index != unaided.index:
             flip = Flip(
                 record=str(record),
                 decision=number,
                 turn=recorded.turn,
                 choice=str(options[choice.index]),
-                instead_of=str(options[habit.index]),
+                instead_of=str(options[unaided.index]),
                 oracle=str(options[best.index]),
                 effect=_effect(agrees, agreed),
-                passages=_decisive(before, situation, options, evidence, choice, habit),
+                passages=_decisive(before, situation, options, evidence, choice, unaided),
             )
         yield Answer(agrees, agreed, flip)
         if taken:
@@ -115,18 +115,18 @@ def _decisive(
     options: Sequence[Option],
     evidence: Evidence,
     choice: Choice,
-    habit: Choice,
+    unaided: Choice,
 ) -> list[Line]:
-    """Find the lines whose removal alone brings back the habit.
+    """Find each passage whose removal alone brings back the choice made without any.
 
-    They are sought among those on the two options, or else among all that the policy was given.
+    The passages on the two options are tried, or if there are none, all that the policy was given.
     """
-    suspects = [*choice.passages, *grounds(subjects(options[habit.index]), evidence)]
+    suspects = [*choice.passages, *grounds(subjects(options[unaided.index]), evidence)]
     suspects = suspects or [line for lines in evidence.values() for line in lines]
     facts = evidence.facts
 
     def undoes(line: Line) -> bool:
         less = Facts(_Without(facts.knowledge, line), facts.reader).about(situation)
-        return copy(before).choose(situation, options, less).index == habit.index
+        return copy(before).choose(situation, options, less).index == unaided.index
 
     return list(filter(undoes, {it.id: replace(it, score=0.0) for it in suspects}.values()))

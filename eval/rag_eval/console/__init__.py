@@ -1,1 +1,1 @@
-"""One live game on a local web page, from which a person steers the agent."""
+"""The console: a local web page on which a person watches and steers one live game."""

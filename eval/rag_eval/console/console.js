@@ -1,15 +1,15 @@
-// The page keeps no state of the game: it draws what the server sends, and sends back orders.
+// The page keeps no state of the game: it draws what the server sends, and sends back commands.
 "use strict";
 
 const RECONNECT_MS = 2000;
 const STATES = { thinking: "Paused", waiting: "Paused", acting: "Acting", ended: "Game over" };
 
-let board = {};
+let state = {};
 let socket = null;
 let refusal = "";
 let searches = 0;
 
-function order(message) {
+function send(message) {
   refusal = "";
   socket.send(JSON.stringify(message));
 }
@@ -30,25 +30,23 @@ function pointAt(square) {
 
 function optionButton({ words, index, square }) {
   const button = element("button", "words", words);
-  button.onclick = () => order({ do: "pick", offer: board.offer, option: index });
+  button.onclick = () => send({ do: "pick", offer: state.offer, option: index });
   button.onpointerenter = button.onfocus = () => pointAt(square);
   button.onpointerleave = button.onblur = () => pointAt(null);
   return button;
 }
 
-/** It is null from a change of task or retrieval until the policy has decided again. */
+/** Draws a decision, which is null from a change of task or retrieval until the next is made. */
 function drawDecision(decision) {
-  const { number, turn, goal = "", thought = "", options = [], idle = [] } = decision ?? {};
+  const { number, turn, options = [], idle = [] } = decision ?? {};
   if (decision) byId("decision-title").textContent = `Decision ${count(number)}, turn ${count(turn)}`;
-  byId("goal").textContent = goal && `Goal: ${goal}`;
-  byId("thought").textContent = thought && `Thought: ${thought}`;
   byId("idle").textContent = idle.join(", ");
   drawOptions(byId("options"), options, optionButton);
   pointAt(null);
 }
 
 const DRAW = {
-  facts: (facts) => drawRows(byId("facts"), facts),
+  settings: (settings) => drawRows(byId("settings"), settings),
   screen: (cells) => drawScreen(byId("screen"), Uint16Array.from(cells)),
   messages: (messages) => drawMessages(byId("messages"), messages),
   pack: (pack) => drawRows(byId("pack"), pack, "Empty."),
@@ -60,7 +58,8 @@ const DRAW = {
 
 function drawControls() {
   const connected = socket.readyState === WebSocket.OPEN;
-  const { phase, running, stepping, speed, retrieval, task, notice, obstacles } = board.status;
+  const { phase, mode, speed, retrieval, task, notice, unavailable } = state.status;
+  const running = mode === "run";
   const live = connected && phase !== "ended";
   const waiting = live && phase === "waiting";
   const enabled = {
@@ -76,29 +75,29 @@ function drawControls() {
   for (const [id, able] of Object.entries(enabled)) byId(id).disabled = !able;
   for (const button of byId("options").querySelectorAll("button")) button.disabled = !waiting;
   document.body.className = live ? phase : "";
-  byId("state").textContent = !connected ? "Disconnected" : running ? "Running" : STATES[live && stepping ? "acting" : phase];
+  byId("state").textContent = !connected ? "Disconnected" : running ? "Running" : STATES[mode === "step" ? "acting" : phase];
   byId("notice").textContent = connected ? refusal || notice : "The console has stopped.";
   if (byId("speed").value !== `${speed ?? ""}`) byId("speed").value = speed ?? "";
   byId("retrieval").ariaChecked = retrieval;
   byId("retrieval").querySelector("span").textContent = retrieval ? "on" : "off";
-  byId("current-task").textContent = task && `Task: ${task}`;
-  byId("no-task").textContent = obstacles.task;
-  byId("no-task").hidden = !obstacles.task;
-  byId("query").placeholder = obstacles.search ? "There is no index to search" : "Search the wiki";
+  drawAims({ ...state.decision, task });
+  byId("no-task").textContent = unavailable.task ?? "";
+  byId("no-task").hidden = !unavailable.task;
+  byId("query").placeholder = unavailable.search ? "There is no index to search" : "Search the wiki";
 }
 
 function connect() {
   socket = new WebSocket(`ws://${location.host}/live`);
   socket.onmessage = (event) => {
-    const news = JSON.parse(event.data);
-    if (news.status && news.status.notice !== board.status?.notice) refusal = "";
-    refusal = news.refusal ?? refusal;
-    board = { ...board, ...news };
-    for (const [name, part] of Object.entries(news)) DRAW[name]?.(part);
+    const changed = JSON.parse(event.data);
+    if (changed.status && changed.status.notice !== state.status?.notice) refusal = "";
+    refusal = changed.refusal ?? refusal;
+    state = { ...state, ...changed };
+    for (const [name, part] of Object.entries(changed)) DRAW[name]?.(part);
     drawControls();
   };
   socket.onclose = () => {
-    if (board.status) drawControls();
+    if (state.status) drawControls();
     setTimeout(connect, RECONNECT_MS); // to a console that is started again
   };
 }
@@ -117,16 +116,16 @@ async function search(query) {
   if (number === searches) drawPassages(byId("found"), found, ifNone);
 }
 
-for (const id of ["step", "run", "pause"]) byId(id).onclick = () => order({ do: id });
-byId("retrieval").onclick = () => order({ do: "retrieval", on: !board.status.retrieval });
-byId("drop").onclick = () => order({ do: "task", words: null });
+for (const id of ["step", "run", "pause"]) byId(id).onclick = () => send({ do: id });
+byId("retrieval").onclick = () => send({ do: "retrieval", on: !state.status.retrieval });
+byId("drop").onclick = () => send({ do: "task", words: null });
 byId("speed").onchange = ({ target }) => {
-  order({ do: "speed", keys: Number(target.value) || null });
+  send({ do: "speed", keys: Number(target.value) || null });
   target.blur(); // so that Space runs and pauses again
 };
 byId("task-form").onsubmit = (event) => {
   event.preventDefault();
-  order({ do: "task", words: byId("task").value });
+  send({ do: "task", words: byId("task").value });
   byId("task").blur();
 };
 byId("search-form").onsubmit = (event) => {

@@ -1,39 +1,40 @@
-"""The screen, the pack, a decision and the messages, as the page draws them."""
+"""Describe the live game as the JSON that the console's page draws."""
 
-from collections import Counter, deque
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from rag_agent.agent import Decision
-from rag_agent.observation.geometry import Position
-from rag_agent.observation.view import Observation
+from rag_agent.facts.fact import FACTS, UNKNOWN
+from rag_agent.facts.facts import Evidence, Facts
+from rag_agent.memory.clues import Clue
+from rag_agent.memory.level import Level
+from rag_agent.memory.situation import Situation
+from rag_agent.observation.glyphs import Terrain
+from rag_agent.observation.hero import place_name
 from rag_agent.policies.lm.menu import whereabouts
 from rag_agent.skills.option import Option
 from rag_agent.skills.repertoire import SKILLS, TASK_SKILLS
-from rag_eval.replay.frames import cells_of
-from rag_eval.replay.packing import shown_score
-from wiki_index.lines import Line
-from wiki_index.segmenting.passages import Passage
+from rag_eval.replay.encoding import Fields, score_shown
 
-DECISIONS_LOGGED = 40
+Row = tuple[str, str]  # a heading and a text
 
-Fields = dict[str, object]
+CANDIDATES_SHOWN = 5
+_LANDMARKS = (Terrain.STAIRS_DOWN, Terrain.ALTAR, Terrain.FOUNTAIN, Terrain.PORTAL)
 
 
-def of_sight(seen: Observation) -> Fields:
-    pack = [(item.letter, item.text) for item in seen.pack]
-    return {"screen": cells_of(seen).tolist(), "pack": pack}
-
-
-def of_decision(decision: Decision, others: list[Option], number: int) -> Fields:
-    """`others` were not put to the policy, and can only be picked by hand."""
-    choice, options = decision.choice, [*decision.options, *others]
-    alike, here = Counter(map(str, options)), decision.hero.position
-    rows = [_option(it, at, here, alike[str(it)] > 1) for at, it in enumerate(options)]
-    for at, (row, score) in enumerate(zip(rows, choice.scores, strict=False)):
-        row.update(
-            score=shown_score(float(score)),  # a plug-in's may be NumPy's
-            chosen=bool(at == choice.index),
-            habit=bool(at == choice.instead_of),
-        )
+def decision_panel(decision: Decision, unscored: list[Option], number: int) -> Fields:
+    """Describe a decision. The policy was not offered `unscored`, but the user may pick one."""
+    choice, options = decision.choice, [*decision.options, *unscored]
+    counts, rows = Counter(map(str, options)), []
+    for at, option in enumerate(options):
+        words, square = str(option), option.monster.position if option.monster else option.position
+        if square and counts[words] > 1:
+            words += f" ({whereabouts(square, decision.hero.position)})"
+        row: Fields = {"index": at, "words": words, "square": square and list(map(int, square))}
+        if at < len(choice.scores):  # a plug-in may give NumPy's numbers, which are not JSON
+            row["score"] = score_shown(float(choice.scores[at]))
+            row |= {"chosen": bool(at == choice.index), "unaided": bool(at == choice.instead_of)}
+        rows.append(row)
     offered = {option.verb for option in options}
     return {
         "number": number,
@@ -45,40 +46,63 @@ def of_decision(decision: Decision, others: list[Option], number: int) -> Fields
     }
 
 
-def _option(option: Option, index: int, here: Position, ambiguous: bool) -> Fields:
-    square = option.monster.position if option.monster else option.position
-    words = f"{option} ({whereabouts(square, here)})" if square and ambiguous else str(option)
-    return {"index": index, "words": words, "square": square and list(map(int, square))}
+def messages_panel(played: Sequence[tuple[Decision, bool]]) -> list[Fields]:
+    """List what was done and what the game said. Each decision comes with whether it was picked."""
+    rows: list[Fields] = []
+    for decision, by_hand in played:
+        turn, current = decision.hero.turn, decision is played[-1][0]
+        action = f"{decision.chosen} (by hand)" if by_hand else str(decision.chosen)
+        rows.append({"turn": turn, "text": action, "action": True})
+        rows += [{"turn": turn, "text": it, "current": current} for it in decision.messages]
+    return rows
 
 
-def of_passages(decision: Decision) -> list[Fields]:
-    """List a decision's passages, each once though it may answer several questions."""
-    shown: dict[str, Fields] = {}
-    for name, _, line, cited in decision.shown_passages():
-        shown.setdefault(line.id, quoted(line) | {"about": name, "cited": cited})
-    return list(shown.values())
+def memory_panel(situation: Situation) -> list[Row]:
+    body, who = situation.body, situation.identity
+    prayer = "never" if body.last_prayer is None else f"on turn {body.last_prayer:,}"
+    rows = [
+        ("Hero", f"{who.race} {who.role}".strip()),
+        ("Intrinsics", ", ".join(sorted(body.intrinsics))),
+        ("Spells", ", ".join(spell.name for spell in body.spells)),
+        ("Prayed", f"{prayer}, and the god is angry" if body.forsaken else prayer),
+        ("Underfoot", "Elbereth" if situation.warded else ""),
+        ("On the floor", ", ".join(it.item.text for it in (*situation.floor, *situation.goods))),
+        ("Bad to eat", ", ".join(sorted(situation.clues.sickening))),
+        *((name, ", ".join(_clues(clue))) for name, clue in situation.clues.items()),
+        *((place_name(at), ", ".join(_features(level))) for at, level in situation.dungeon.items()),
+    ]
+    return [(heading, text) for heading, text in rows if text]
 
 
-def quoted(text: Line | Passage) -> Fields:
-    fields = "text", "title", "section", "source", "licence", "url"
-    return {name: getattr(text, name) for name in fields}
+def beliefs_panel(facts: Facts, situation: Situation) -> list[Row]:
+    """List the answers that the policy has had so far about each monster and item at hand."""
+    rows = {it.species: _answers(facts, it.species) for it in situation.monsters}
+    for item in (*(it.item for it in (*situation.floor, *situation.goods)), *situation.pack):
+        chances = Evidence(facts).candidates(item, situation.clues) if item.unidentified else {}
+        likeliest = sorted(chances, key=chances.__getitem__, reverse=True)[:CANDIDATES_SHOWN]
+        guesses = " or ".join(f"{kind} {chances[kind]:.0%}" for kind in likeliest)
+        rows[item.name.base] = f"may be {guesses}" if guesses else _answers(facts, item.name.base)
+    return [(name, text) for name, text in rows.items() if text]
 
 
-class Log:
-    """What was done lately, and what the game said to it."""
+def _answers(facts: Facts, name: str) -> str:
+    values = {fact: facts.answers.get((name, fact), UNKNOWN).value for fact in FACTS}
+    known = ((fact, value) for fact, value in values.items() if value not in (None, ()))
+    return ", ".join(f"{fact.name.replace('_', ' ')} {fact.show(value)}" for fact, value in known)
 
-    def __init__(self) -> None:
-        self.decisions = 0
-        self._lately: deque[tuple[str, Decision]] = deque(maxlen=DECISIONS_LOGGED)
 
-    def add(self, decision: Decision, by_hand: bool) -> None:
-        self.decisions += 1
-        self._lately.append((f"{decision.chosen}{' (by hand)' * by_hand}", decision))
+def _clues(clue: Clue) -> Iterator[str]:
+    yield from (f"priced at {quote.price}" for quote in clue.quotes)
+    if clue.engraved is not None:
+        yield f'engraving gave "{clue.engraved}"'
+    if clue.used is not None:
+        yield f'using it gave "{clue.used}"'
+    if clue.cursed is not None:
+        yield "cursed" if clue.cursed else "not cursed"
 
-    def lines(self) -> list[Fields]:
-        lines: list[Fields] = []
-        for deed, decision in self._lately:
-            turn, current = decision.hero.turn, decision is self._lately[-1][1]
-            lines.append({"turn": turn, "text": deed, "deed": True})
-            lines += [{"turn": turn, "text": it, "current": current} for it in decision.messages]
-        return lines
+
+def _features(level: Level) -> Iterator[str]:
+    yield f"stood on {level.visited.sum():,} of its squares"
+    yield from (it.name.lower().replace("_", " ") for it in _LANDMARKS if level.has(it))
+    if level.shop.any():
+        yield "shop"

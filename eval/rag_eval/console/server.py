@@ -1,10 +1,11 @@
-"""Serves the page, on this machine only and to no other site's pages."""
+"""Serve the console's page on the loopback address, and refuse requests from other sites."""
 
 import asyncio
 import errno
 import socket
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -12,19 +13,17 @@ from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
 from rag_base.errors import UserError
-from rag_eval import replay as viewer
-from rag_eval.console.orders import read_order
-from rag_eval.console.sitting import Sitting
+from rag_eval.console.commands import parse_command
+from rag_eval.console.session import ConsoleSession
 
 LOOPBACK = "127.0.0.1"
 FRAME_SECONDS = 1 / 30
 MAX_MESSAGE_BYTES = 2**20
-_LOCAL_NAMES = (LOOPBACK, "localhost")
-_HERE, _VIEWER = Path(__file__).parent, Path(viewer.__file__).parent
+_HERE = Path(__file__).parent
 _FILES = {
     "/": _HERE / "console.html",
-    **{f"/console.{kind}": _HERE / f"console.{kind}" for kind in ("css", "js")},
-    **{f"/look.{kind}": _VIEWER / f"look.{kind}" for kind in ("css", "js")},
+    **{f"/{name}": _HERE / name for name in ("console.css", "console.js")},
+    **{f"/{name}": _HERE.parent / "replay" / name for name in ("panels.css", "panels.js")},
 }
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
@@ -34,7 +33,7 @@ _HEADERS = {
 
 
 def listen(port: int) -> socket.socket:
-    """Apart from `serving`, so that a busy port shows before the models load."""
+    """Open the port. Call it before the models load, so that a busy port is reported at once."""
     try:
         return socket.create_server((LOOPBACK, port))
     except OSError as error:
@@ -45,30 +44,24 @@ def listen(port: int) -> socket.socket:
 
 
 @contextmanager
-def serving(sitting: Sitting, listener: socket.socket) -> Iterator[str]:
-    """Gives the page's address. The server has its own thread, so no policy can freeze it."""
-    address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
-    runner = web.AppRunner(_Routes(sitting).app, access_log=None, shutdown_timeout=1)
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, name="console", daemon=True)
-    thread.start()
-    try:
-        asyncio.run_coroutine_threadsafe(runner.setup(), loop).result()
-        asyncio.run_coroutine_threadsafe(web.SockSite(runner, listener).start(), loop).result()
-        yield address
-    finally:
-        asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-        loop.close()
+def serving(session: ConsoleSession, listener: socket.socket) -> Iterator[str]:
+    """Serve from another thread, which a slow policy cannot freeze. Yield the page's address."""
+    address, server = f"http://{LOOPBACK}:{listener.getsockname()[1]}/", _Server(session)
+    with ThreadPoolExecutor(thread_name_prefix="console") as thread:
+        served = thread.submit(asyncio.run, server.serve(listener))
+        try:
+            yield address
+        finally:
+            server.stopped.set()
+            served.result()
 
 
 @web.middleware
 async def _own_page_only(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Another site can point its own name at this machine, or have a browser call this address."""
+    """Refuse another site, which can point its name at this machine or have a browser call it."""
     host = request.headers.get("Host", "")
     if (
-        host.lower().partition(":")[0] not in _LOCAL_NAMES
+        host.lower().partition(":")[0] not in (LOOPBACK, "localhost")
         or request.headers.get("Origin", f"http://{host}") != f"http://{host}"
         or request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
     ):
@@ -76,15 +69,20 @@ async def _own_page_only(request: web.Request, handler: Handler) -> web.StreamRe
     return await handler(request)
 
 
-class _Routes:
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting = sitting
-        self._tabs: set[web.WebSocketResponse] = set()
-        self._searching = asyncio.Lock()
-        self.app = web.Application(middlewares=[_own_page_only], client_max_size=MAX_MESSAGE_BYTES)
-        self.app.add_routes([web.get(path, self._file) for path in _FILES])
-        self.app.add_routes([web.get("/live", self._live), web.post("/search", self._search)])
-        self.app.on_shutdown.append(self._close_tabs)
+class _Server:
+    def __init__(self, session: ConsoleSession) -> None:
+        self._session, self._searching = session, asyncio.Lock()
+        self.stopped = threading.Event()
+
+    async def serve(self, listener: socket.socket) -> None:
+        app = web.Application(middlewares=[_own_page_only], client_max_size=MAX_MESSAGE_BYTES)
+        app.add_routes([web.get(path, self._file) for path in _FILES])
+        app.add_routes([web.get("/live", self._live), web.post("/search", self._search)])
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+        await runner.setup()
+        await web.SockSite(runner, listener).start()
+        await asyncio.to_thread(self.stopped.wait)
+        await runner.cleanup()
 
     async def _file(self, request: web.Request) -> web.FileResponse:
         return web.FileResponse(_FILES[request.path], headers=_HEADERS)
@@ -93,49 +91,27 @@ class _Routes:
         query = (await request.read()).decode(errors="replace")
         try:
             async with self._searching:
-                return web.json_response(await asyncio.to_thread(self._sitting.search, query))
+                return web.json_response(await asyncio.to_thread(self._session.search, query))
         except UserError as error:
             raise web.HTTPBadRequest(text=str(error)) from error
 
     async def _live(self, request: web.Request) -> web.WebSocketResponse:
+        """Send one tab the panels that have changed, frame by frame, and apply its commands."""
         tab = web.WebSocketResponse(timeout=1, compress=False, max_msg_size=MAX_MESSAGE_BYTES)
         await tab.prepare(request)
-        self._tabs.add(tab)
-        feeding = asyncio.create_task(self._feed(tab))
-        try:
-            with suppress(ConnectionError):
-                async for message in tab:
+        sent: dict[str, object] = {}
+        with suppress(ConnectionError):
+            while not (tab.closed or self.stopped.is_set()):
+                state = self._session.controls.state()
+                if changed := {name: it for name, it in state.items() if sent.get(name, ...) != it}:
+                    await tab.send_json(changed)
+                sent = state
+                try:
+                    message = await tab.receive(FRAME_SECONDS)
                     if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
-                        await self._obey(tab, message.data)
-        finally:
-            feeding.cancel()
-            self._tabs.discard(tab)
+                        self._session.controls.apply(parse_command(message.data))
+                except TimeoutError:
+                    continue
+                except UserError as error:
+                    await tab.send_json({"refusal": str(error)})
         return tab
-
-    async def _obey(self, tab: web.WebSocketResponse, text: str | bytes) -> None:
-        try:
-            self._sitting.controls.obey(read_order(text))
-        except UserError as error:
-            await tab.send_json({"refusal": str(error)})
-
-    async def _feed(self, tab: web.WebSocketResponse) -> None:
-        """Send the parts of the board that differ from those that this tab has."""
-        board, changed = self._sitting.board, asyncio.Event()
-        loop, sent = asyncio.get_running_loop(), dict[str, object]()
-
-        def wake() -> None:
-            if not changed.is_set():
-                loop.call_soon_threadsafe(changed.set)
-
-        with board.watched(wake), suppress(ConnectionError):
-            while True:
-                changed.clear()
-                parts = board.parts()
-                if news := {name: it for name, it in parts.items() if sent.get(name, ...) != it}:
-                    await tab.send_json(news)
-                sent = parts
-                await asyncio.sleep(FRAME_SECONDS)
-                await changed.wait()
-
-    async def _close_tabs(self, _: web.Application) -> None:
-        await asyncio.gather(*(tab.close() for tab in self._tabs))

@@ -1,1 +1,1 @@
-"""A game as a page that opens from disk."""
+"""Replay a recorded game, as a web page that opens from disk or as a ttyrec."""

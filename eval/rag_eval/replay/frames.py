@@ -1,4 +1,4 @@
-"""A finished game's screens, for the replay page and the ttyrec alike."""
+"""Regain the screens of a recorded game, for the replay page and the ttyrec."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,10 +14,10 @@ from rag_base.errors import UserError
 
 ROWS, COLUMNS = 24, 80
 BLANK = ord(" ")
-REVERSE = 16  # added to one of the terminal's sixteen colours
+REVERSE = 16  # added to one of the terminal's sixteen colours for reverse video
 _DARK_GRAY = 8
 
-# Row after row, each cell a printable ASCII code plus 256 times its colour.
+# A screen, row after row. Each cell is a printable ASCII code plus 256 times its colour.
 Cells = NDArray[np.uint16]
 
 
@@ -36,17 +36,26 @@ def record_of(result: GameResult) -> Path:
 
 
 def ending_of(result: GameResult) -> str:
+    """Say how a game ended. Of an exception give only the type, as its message may hold a path."""
     ending = result.ending.replace("_", " ").capitalize()
-    return f"{ending}: {result.cause}" if result.cause else ending
+    cause = result.cause.partition(":")[0] if result.traceback else result.cause
+    return f"{ending}: {cause}" if cause else ending
 
 
-def footage(result: GameResult) -> Iterator[Frame]:
-    """Every frame, checked against the record on the way and against the result at the end."""
+def replay_frames(result: GameResult) -> Iterator[tuple[Frame, NDArray[np.intp], Cells]]:
+    """Yield each frame, with the places on the screen that changed and their new cells.
+
+    Raise a `UserError` if the game does not go as its record says, or end as its result says.
+    """
     record, steps = record_of(result), 0
+    before: Cells = np.full(ROWS * COLUMNS, BLANK, np.uint16)
     try:
         for frame in frames(record):
             steps += bool(frame.key)
-            yield frame
+            screen = cells_of(frame.seen)
+            places = np.flatnonzero(screen != before)
+            yield frame, places, screen[places]
+            before = screen
     except UserError as error:
         raise UserError(f"{error} {_remedy(result)}") from error
     reached = steps, frame.seen.hero.turn, frame.seen.hero.score
@@ -55,21 +64,11 @@ def footage(result: GameResult) -> Iterator[Frame]:
         raise UserError(f"{record} does not end as its game did. {_remedy(result)}")
 
 
-def changes(result: GameResult) -> Iterator[tuple[Frame, NDArray[np.intp], Cells]]:
-    """Each frame, with the places that differ from the one before, and their new cells."""
-    shown: Cells = np.full(ROWS * COLUMNS, BLANK, np.uint16)
-    for frame in footage(result):
-        screen = cells_of(frame.seen)
-        places = np.flatnonzero(screen != shown)
-        yield frame, places, screen[places]
-        shown = screen
-
-
 def _cell(color: int, code: int) -> int:
     code = code or BLANK
     if code == BLANK and color < REVERSE:
-        return BLANK  # its colour cannot be seen, so a change of it is no change
-    shade = color if color % REVERSE else color + _DARK_GRAY  # nor could NetHack's black
+        return BLANK  # its colour cannot be seen, so a new colour is no change
+    shade = color if color % REVERSE else color + _DARK_GRAY  # black would be invisible
     return shade << 8 | (code if BLANK <= code <= ord("~") else ord("?"))
 
 

@@ -1,4 +1,4 @@
-// A game as packing.py packed it. Steps and decisions count from 0.
+// Reads a game as encoding.py wrote it. Steps and decisions count from 0.
 "use strict";
 
 const KEY_FRAME_STEPS = 256; // a whole screen is kept this often, so that any step is near one
@@ -12,24 +12,24 @@ function unzip(base64) {
 }
 
 class Recording {
-  static async unpack(screens, story) {
-    const [words, told] = await Promise.all([unzip(screens).arrayBuffer(), unzip(story).json()]);
-    return new Recording(new Uint16Array(words), told);
+  static async decode(screens, game) {
+    const [words, fields] = await Promise.all([unzip(screens).arrayBuffer(), unzip(game).json()]);
+    return new Recording(new Uint16Array(words), fields);
   }
 
   #words;
-  #story;
+  #values; // texts and passages, which decisions refer to by number
   #keyFrames = [];
 
-  constructor(words, story) {
+  constructor(words, game) {
     this.#words = words;
-    this.#story = story;
-    this.keys = story.keys;
-    this.depths = story.depths;
-    this.health = story.health;
-    this.decisions = story.decisions;
-    this.lastStep = story.depths.length - 1;
-    this.changed = story.decisions.flatMap(({ habit }, at) => (habit === null ? [] : [at]));
+    this.#values = game.values;
+    this.keys = game.keys;
+    this.depths = game.depths;
+    this.health = game.health;
+    this.decisions = game.decisions;
+    this.lastStep = game.depths.length - 1;
+    this.changed = game.decisions.flatMap(({ unaided }, at) => (unaided === null ? [] : [at]));
 
     const cells = new Uint16Array(ROWS * COLUMNS).fill(BLANK);
     for (let step = 0, next = 0; step <= this.lastStep; step++) {
@@ -38,7 +38,7 @@ class Recording {
     }
   }
 
-  /** Applies the changes that begin at a word, and gives the word at which the next ones do. */
+  /** Applies one frame's changes, which begin at the word `start`. Returns where the next begin. */
   #advance(cells, start) {
     const words = this.#words;
     const count = words[start];
@@ -53,42 +53,35 @@ class Recording {
     return cells;
   }
 
-  /** The decision under way at a step. */
+  /** Returns the number of the decision under way at a step. */
   decisionAt(step) {
     return this.decisions.findLastIndex((decision) => decision.step <= step);
   }
 
-  goal(number) {
-    return this.#story.texts[this.decisions[number].goal];
-  }
-
-  thought(number) {
-    return this.#story.texts[this.decisions[number].thought];
+  aims(number) {
+    return this.#values[this.decisions[number].aims];
   }
 
   options(number) {
-    const { options, scores, chosen, habit } = this.decisions[number];
+    const { options, scores, chosen, unaided } = this.decisions[number];
     return options.map((text, at) => ({
-      words: this.#story.texts[text],
+      words: this.#values[text],
       score: scores[at],
       chosen: at === chosen,
-      habit: at === habit,
+      unaided: at === unaided,
     }));
   }
 
   passages(number) {
-    return this.#story.readings[this.decisions[number].reading].map(([passage, name, cited]) => {
-      const [text, title, section, source, licence, url] = this.#story.passages[passage];
-      return { text, title, section, source, licence, url, about: this.#story.texts[name], cited };
-    });
+    return this.#values[this.decisions[number].passages].map((passage) => this.#values[passage]);
   }
 
-  /** What the game said during a decision, after the latest that it said before. */
+  /** Returns the messages of a decision, preceded by the latest earlier ones. */
   messages(number) {
     const said = [];
     for (let at = number; at >= 0 && said.length < MESSAGES_SHOWN; at--) {
       const { turn, messages } = this.decisions[at];
-      const texts = messages.map((text) => this.#story.texts[text]);
+      const texts = messages.map((text) => this.#values[text]);
       said.unshift(...texts.map((text) => ({ turn, text, current: at === number })));
     }
     return said;

@@ -1,12 +1,12 @@
-// The replay's controls: where it stands, and the buttons, keys and address that move it.
+// The replay's position, and the buttons, keys and address that move it.
 "use strict";
 
 const SPEEDS = [2, 5, 10, 20, 50, 100, 300, 1000]; // in steps a second
 const FIRST_SPEED = 10;
-const SETTLING_MS = 150; // before the address is updated, since browsers limit how often it may be
+const ADDRESS_DELAY_MS = 150; // browsers limit how often the address may change
 const KEY_NAMES = { "\r": "Enter", "\x1b": "Esc", " ": "Space" };
 
-const within = (value, last) => Math.min(Math.max(value, 0), last);
+const clamp = (value, last) => Math.min(Math.max(value, 0), last);
 
 function keyName(key) {
   const code = key.charCodeAt(0);
@@ -16,10 +16,10 @@ function keyName(key) {
 
 class Player {
   #step = 0;
-  #decision = null; // apart from the step, because a decision may type no key
+  #decision = null; // kept apart from the step, because a decision may type no key
   #speed = SPEEDS.indexOf(FIRST_SPEED);
   #animation = null;
-  #settling = null;
+  #addressTimer = null;
 
   constructor(recording) {
     this.recording = recording;
@@ -30,12 +30,12 @@ class Player {
   }
 
   toStep(step) {
-    step = within(step, this.recording.lastStep);
+    step = clamp(step, this.recording.lastStep);
     this.#show(step, this.recording.decisionAt(step));
   }
 
   toDecision(number) {
-    number = within(number, this.recording.decisions.length - 1);
+    number = clamp(number, this.recording.decisions.length - 1);
     this.#show(this.recording.decisions[number].step, number);
   }
 
@@ -49,7 +49,7 @@ class Player {
     else this.toDecision(0);
   }
 
-  /** What each button that moves would do from here; nothing, if there is nowhere to go. */
+  /** Returns the action of each navigation button, or false where it has nowhere to go. */
   moves() {
     const { decisions, changed, lastStep } = this.recording;
     const [here, now] = [this.#step, this.#decision];
@@ -69,7 +69,7 @@ class Player {
   }
 
   changeSpeed(by) {
-    this.#speed = within(this.#speed + by, SPEEDS.length - 1);
+    this.#speed = clamp(this.#speed + by, SPEEDS.length - 1);
     byId("speed").textContent = `${count(SPEEDS[this.#speed])} steps/s`;
   }
 
@@ -108,20 +108,19 @@ class Player {
     for (const [id, move] of Object.entries(this.moves())) byId(id).disabled = !move;
 
     const address = step === decisions[number].step ? `#decision=${number + 1}` : `#step=${step}`;
-    clearTimeout(this.#settling);
-    this.#settling = setTimeout(() => history.replaceState(null, "", address), SETTLING_MS);
+    clearTimeout(this.#addressTimer);
+    this.#addressTimer = setTimeout(() => history.replaceState(null, "", address), ADDRESS_DELAY_MS);
   }
 
   #showDecision(number) {
     const { recording } = this;
-    const { turn, reading } = recording.decisions[number];
+    const { turn, passages } = recording.decisions[number];
     const title = `Decision ${count(number + 1)} of ${count(recording.decisions.length)}`;
     byId("decision-title").textContent = `${title}, turn ${count(turn)}`;
-    byId("goal").textContent = recording.goal(number);
-    byId("thought").textContent = recording.thought(number);
+    drawAims(recording.aims(number));
     drawOptions(byId("options"), recording.options(number));
     drawMessages(byId("messages"), recording.messages(number));
-    if (reading !== recording.decisions[this.#decision]?.reading) {
+    if (passages !== recording.decisions[this.#decision]?.passages) { // or keep the scroll position
       drawPassages(byId("passages"), recording.passages(number));
     }
   }
@@ -141,7 +140,7 @@ function connect(player) {
   addEventListener("hashchange", () => player.toAddress());
 }
 
-Recording.unpack(byId("packed-screens").textContent, byId("packed-story").textContent).then(
+Recording.decode(byId("encoded-screens").textContent, byId("encoded-game").textContent).then(
   (recording) => {
     const player = new Player(recording);
     player.toAddress();

@@ -1,4 +1,4 @@
-"""Which of a run's games a user asked for."""
+"""Find the games of a run that the user named."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -8,7 +8,7 @@ from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
 from rag_base.errors import UserError
 
-FEW_GAMES = 20  # so many are taken without being named, since a long one takes seconds
+FEW_GAMES = 20  # a larger run needs names or --all, since a long game takes seconds to replay
 _SUGGESTED = 3
 
 
@@ -17,7 +17,7 @@ def chosen_games(run: Run, names: Sequence[str], every: bool = False) -> list[Ga
         raise UserError("Give either the names of games or --all.")
     if names:
         planned = {name.lower(): name for name in run.manifest.games}
-        return [_played(run, it) for it in dict.fromkeys(_known(it, planned) for it in names)]
+        return [_played(run, it) for it in dict.fromkeys(_game_name(it, planned) for it in names)]
     results = run.results()
     if not results:
         raise UserError(f"{run.folder} has no finished game. Play the run again.")
@@ -29,8 +29,8 @@ def chosen_games(run: Run, names: Sequence[str], every: bool = False) -> list[Ga
     return results
 
 
-def _known(typed: str, planned: dict[str, str]) -> str:
-    """A shell completes a name to one of the game's files, so those stand for it too."""
+def _game_name(typed: str, planned: dict[str, str]) -> str:
+    """Find a game by its name or by one of its files, which is what a shell completes to."""
     name = PurePath(typed.strip().lower()).name
     for suffix in (".jsonl.gz", ".json", ".html", ".ttyrec"):
         name = name.removesuffix(suffix)

@@ -1,4 +1,4 @@
-// The whole game on one canvas: depth, hit points and the decisions that retrieval changed.
+// Plots the whole game on one canvas: depth, hit points and the decisions that retrieval changed.
 "use strict";
 
 const MARK_HEIGHT = 10; // in pixels, of the strip of marks along the top
@@ -51,7 +51,7 @@ class Timeline {
     const top = MARK_HEIGHT + MARGIN;
     const room = height - top - MARGIN;
 
-    // A column shows the whole range of its steps, so that no brush with death is skipped.
+    // A column shows the whole range of its steps, so that a brief drop in hit points still shows.
     const plot = (values, drop, filled) => {
       for (let x = 0; x < width; x++) {
         const [first, last] = [x, x + 1].map((edge) => Math.round((edge / width) * lastStep));

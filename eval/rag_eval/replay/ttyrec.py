@@ -1,4 +1,4 @@
-"""A game as a ttyrec: what to send to an 80x24 terminal, in chunks that each carry their time."""
+"""Write a game as a ttyrec: the output for an 80x24 terminal, in chunks with a time each."""
 
 import re
 import struct
@@ -8,7 +8,7 @@ from pathlib import Path
 from rag_agent.game.session import stderr_muted
 from rag_agent.runner.job import GameResult
 from rag_base.atomic import replacing
-from rag_eval.replay.frames import COLUMNS, REVERSE, ROWS, changes, ending_of, name_of
+from rag_eval.replay.frames import COLUMNS, REVERSE, ROWS, ending_of, name_of, replay_frames
 
 # In microseconds, how long a screen stays up: long enough to follow a walk, or to notice a message.
 KEY_TIME, MESSAGE_TIME, LAST_TIME = 80_000, 400_000, 2_000_000
@@ -32,28 +32,28 @@ def write_ttyrec(result: GameResult, folder: Path) -> Path:
 def _chunks(result: GameResult) -> Iterator[tuple[int, str]]:
     yield 0, _PLAIN + _CLEAR
     time, message = 0, ""
-    for frame, places, cells in changes(result):
+    for frame, places, cells in replay_frames(result):
         if len(places):
             row, column = frame.seen.hero.position
             hero = (row + 1) * COLUMNS + column  # the map begins under the message line
-            yield time, _painted(zip(places.tolist(), cells.tolist(), strict=True)) + _move(hero)
+            yield time, _drawn(zip(places.tolist(), cells.tolist(), strict=True)) + _move(hero)
             time += KEY_TIME if frame.seen.message in ("", message) else MESSAGE_TIME
         message = frame.seen.message
     ending = re.sub("[^ -~]", "?", ending_of(result))
     yield time + LAST_TIME, f"{_move((ROWS - 1) * COLUMNS)}{_PLAIN}\r\n{ending}\r\n"
 
 
-def _painted(cells: Iterable[tuple[int, int]]) -> str:
-    """Assumes nothing of the cursor or the colour, so that a player may seek to any chunk."""
-    parts, cursor, ink = [], None, None
+def _drawn(cells: Iterable[tuple[int, int]]) -> str:
+    """Draw cells without relying on the cursor or colour, so that a player can seek anywhere."""
+    parts, cursor, current = [], None, None
     for place, cell in cells:
         color, code = divmod(cell, 256)
         if place != cursor or place % COLUMNS == 0:
             parts.append(_move(place))
-        # A blank has colour 0, and looks the same in any ink that is not reversed.
-        if color != ink and (color or ink is None or ink >= REVERSE):
-            parts.append(_ink(color))
-            ink = color
+        # A blank has colour 0, and looks the same in any colour that is not reversed.
+        if color != current and (color or current is None or current >= REVERSE):
+            parts.append(_set_color(color))
+            current = color
         parts.append(chr(code))
         cursor = place + 1
     return "".join(parts)
@@ -64,7 +64,7 @@ def _move(place: int) -> str:
     return f"\x1b[{row + 1};{column + 1}H"
 
 
-def _ink(color: int) -> str:
+def _set_color(color: int) -> str:
     if not color:
         return _PLAIN
     reverse, shade = divmod(color, REVERSE)

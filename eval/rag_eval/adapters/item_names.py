@@ -1,4 +1,4 @@
-"""Names an item by its picture, where a game gives no `screen_descriptions`."""
+"""Name an item from its glyph, for a game that gives no `screen_descriptions`."""
 
 from functools import cache
 
@@ -11,14 +11,14 @@ from rag_agent.observation.glyphs import SHUFFLED, Category
 
 
 @cache
-def pictured(glyph: int) -> str:
-    """What the item is called until it is identified: "ruby potion", "newt corpse"."""
+def item_name(glyph: int) -> str:
+    """Return what an item is called until it is identified: "ruby potion", "newt corpse"."""
     if nethack.glyph_is_body(glyph):
         return f"{glyphs.species_of(glyph - nethack.GLYPH_BODY_OFF)} corpse"
     if nethack.glyph_is_statue(glyph):
         return f"statue of a {glyphs.species_of(glyph - nethack.GLYPH_STATUE_OFF)}"
     kind = nethack.objclass(glyph - nethack.GLYPH_OBJ_OFF)
-    # The name that goes with a shuffled picture is some other item's, so the look comes first.
+    # Appearances are shuffled in each game, so the name beside one belongs to another item.
     look: str | None = nethack.OBJ_DESCR(kind)
     category, _ = glyphs.shape_of("", glyph)
     if look is None:
@@ -31,13 +31,13 @@ def pictured(glyph: int) -> str:
 
 
 @cache
-def _words() -> NDArray[np.uint8]:
+def _description_table() -> NDArray[np.uint8]:
     table = np.zeros(len(glyphs.SORTS), f"S{nethack.NLE_SCREEN_DESCRIPTION_LENGTH}")
     for glyph in np.flatnonzero(glyphs.SORTS == 1).tolist():
-        table[glyph] = pictured(glyph)
+        table[glyph] = item_name(glyph)
     return table.view(np.uint8).reshape(len(table), -1)
 
 
-def descriptions(shown: NDArray[np.int16]) -> NDArray[np.uint8]:
-    """In the layout of `screen_descriptions`, with words for the items alone."""
-    return _words()[shown]
+def item_descriptions(shown: NDArray[np.int16]) -> NDArray[np.uint8]:
+    """Make a `screen_descriptions` array that describes only the items."""
+    return _description_table()[shown]

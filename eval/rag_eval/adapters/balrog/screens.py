@@ -1,7 +1,7 @@
-"""What BALROG shows an agent after a step, with the screens that it clicked through."""
+"""Read BALROG's observation, and restore the --More-- screens that it skipped."""
 
 import re
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from rag_agent.observation.geometry import Position
 from rag_agent.observation.prompts import Prompt, Waiting
 from rag_agent.observation.view import OBSERVATION_KEYS, Observation, observe
 from rag_base.errors import UserError
-from rag_eval.adapters.pictures import descriptions
+from rag_eval.adapters.item_names import item_descriptions
 
 _DESCRIPTIONS = "screen_descriptions"
 _PILE = re.compile(r"^(Things that (?:are|you feel) here:\n(?:.+\n)*)", re.MULTILINE)
@@ -22,13 +22,6 @@ class Screen(NamedTuple):
     cursor: Position  # on the map
     described: bool  # the game itself said which monsters are peaceful
 
-    @property
-    def top_line(self) -> str:
-        return _top_line(self.seen)
-
-
-Typing = Generator[str, Screen, Screen]  # yields keys, and gives the screen after the last
-
 
 def read_screen(obs: Mapping[str, Any]) -> Screen:
     arrays = obs.get("obs", {})
@@ -39,7 +32,7 @@ def read_screen(obs: Mapping[str, Any]) -> Screen:
         )
     described = _DESCRIPTIONS in arrays
     seen = observe(
-        arrays if described else {**arrays, _DESCRIPTIONS: descriptions(arrays["glyphs"])}
+        arrays if described else {**arrays, _DESCRIPTIONS: item_descriptions(arrays["glyphs"])}
     )
     if seen.prompt and seen.prompt.lines:
         lines = tuple(map(_as_without_autopickup, seen.prompt.lines))
@@ -57,13 +50,13 @@ def _as_without_autopickup(text: str) -> str:
     return text.replace("Other things that ", "Things that ")
 
 
-def _top_line(seen: Observation) -> str:
+def top_line(seen: Observation) -> str:
     return bytes(seen.characters[0]).decode("latin-1").strip()
 
 
 def _skipped(text: str, seen: Observation) -> Iterator[Observation]:
-    """With `skip_more`, `text` is every screen's words, and the present one's come last."""
-    if top := _top_line(seen):
+    """Split `text` into screens. With `skip_more` it has the words of each, the current last."""
+    if top := top_line(seen):
         text = text[: text.rfind(f"\n{top}") + 1]
     for number, part in enumerate(_PILE.split(_as_without_autopickup(text))):
         if number % 2:

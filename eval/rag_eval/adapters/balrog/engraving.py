@@ -1,9 +1,7 @@
-"""Writing in the dust, in a game where "-", for a finger, cannot be typed."""
+"""Write in the dust with an item, since BALROG cannot type "-" for a finger."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Generator, Sequence
 
-from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import ENTER, ESCAPE
 from rag_agent.observation.glyphs import Category
@@ -11,15 +9,15 @@ from rag_agent.observation.hero import Burden, Condition
 from rag_agent.observation.prompts import Waiting
 from rag_agent.observation.things import Item
 from rag_agent.observation.view import Observation
-from rag_agent.policies.policy import Choice, Policy
 from rag_agent.skills.evasion import Ward
 from rag_agent.skills.magic import EngraveWith
 from rag_agent.skills.option import Option
-from rag_eval.adapters.screens import Screen, Typing
+from rag_agent.skills.repertoire import SKILLS, Repertoire
+from rag_agent.skills.skill import Skill
+from rag_eval.adapters.balrog.screens import Screen
 
-FINGER, WHICH = "-", "write with"
+FINGER, TOOL_PROMPT = "-", "write with"
 TRIED_AT_ONCE = 10  # four steps each, of the 150 that one turn may take
-_BY_FINGER = (Ward.verb, EngraveWith.verb)
 # Not wands, which would spend a charge, nor food, which may be unsafe to touch.
 _WORTH_TRYING = (
     *(Category.WEAPON, Category.ARMOR, Category.TOOL, Category.STONE),
@@ -27,7 +25,7 @@ _WORTH_TRYING = (
 )
 
 
-class Stylus:
+class WritingTools:
     """Learns which items write as a finger does, by starting to write with each."""
 
     def __init__(self) -> None:
@@ -37,7 +35,7 @@ class Stylus:
         return next((it.letter for it in pack if self._writes.get(it.name.base)), "")
 
     def untried(self, seen: Observation) -> list[Item]:
-        """Nothing, if there is no need or the hero is in no state to write."""
+        """List the items to try: none if one is known to write, or the hero cannot write now."""
         hero = seen.hero
         hindered = hero.has(Condition.IMPAIRED | Condition.LEVITATING) or hero.polymorphed
         if self.letter(seen.pack) or hindered or seen.engulfed or hero.burden >= Burden.STRAINED:
@@ -49,12 +47,12 @@ class Stylus:
             if it.name.base not in self._writes
         ]
 
-    def search(self, screen: Screen) -> Typing:
-        """Nothing is written: each try is broken off when the game asks for the words."""
+    def try_items(self, screen: Screen) -> Generator[str, Screen, Screen]:
+        """Start to engrave with each, cancel before the words, and return the last screen."""
         for thing in self.untried(screen.seen)[:TRIED_AT_ONCE]:
             writes = False
             screen = yield "E"
-            if screen.seen.prompt and WHICH in screen.seen.prompt.text:
+            if screen.seen.prompt and TOOL_PROMPT in screen.seen.prompt.text:
                 screen = yield thing.letter
             while prompt := screen.seen.prompt:
                 writes |= "write in the dust" in prompt.text
@@ -65,21 +63,14 @@ class Stylus:
         return screen
 
 
-class WritingOnlyWith:
-    """A policy that is offered no writing while the hero has nothing to write with."""
+class EngravingRepertoire(Repertoire):
+    """Offers no engraving while the hero has nothing to write with."""
 
-    def __init__(self, stylus: Stylus, policy: Policy) -> None:
-        self._stylus, self._policy = stylus, policy
+    def __init__(self, tools: WritingTools) -> None:
+        super().__init__()
+        self._tools = tools
 
-    def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
-        if self._stylus.letter(situation.pack):
-            return self._policy.choose(situation, options, evidence)
-        kept = [at for at, option in enumerate(options) if option.verb not in _BY_FINGER]
-        choice = self._policy.choose(situation, [options[at] for at in kept], evidence)
-        scores = dict(zip(kept, choice.scores, strict=True))
-        return replace(
-            choice,
-            index=kept[choice.index],
-            scores=tuple(scores.get(at, float("-inf")) for at in range(len(options))),
-            instead_of=None if choice.instead_of is None else kept[choice.instead_of],
-        )
+    def offer(self, situation: Situation, skills: tuple[Skill, ...] = SKILLS) -> list[Option]:
+        if not self._tools.letter(situation.pack):
+            skills = tuple(it for it in skills if not isinstance(it, Ward | EngraveWith))
+        return super().offer(situation, skills)

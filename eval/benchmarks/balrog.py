@@ -1,12 +1,10 @@
-"""Plays `BalrogAgent` in a stand-in for BALROG's NetHack task, on NLE 1.3 or on BALROG's fork.
+"""A stand-in for BALROG's NetHack task, on NLE 1.3 or on BALROG's fork of it."""
 
-python -m rag_eval.adapters.rehearsal --index INDEX --seed 1000000 --games 20
-"""
-
-import argparse
 import json
 import re
+from dataclasses import asdict
 from importlib.util import find_spec
+from pathlib import Path
 from statistics import fmean
 from string import ascii_letters, digits
 from typing import Any
@@ -20,7 +18,7 @@ from rag_agent.episode.episode import Tally
 from rag_agent.episode.progression import progression
 from rag_agent.observation.hero import read_hero
 from rag_agent.observation.view import OBSERVATION_KEYS
-from rag_eval.adapters.balrog import ACTIONS, BalrogAgent
+from rag_eval.adapters.balrog.agent import ACTIONS, BalrogAgent
 from rag_eval.stats.means import standard_error
 
 FORK = find_spec("nle.language_wrapper") is not None
@@ -29,7 +27,7 @@ _FOOTER = re.compile(rf"{_MORE}|\(end\)|\(\d of \d\)")
 
 
 class Task:
-    """BALROG's observation, actions and `skip_more`. On the fork, its own tables and text."""
+    """Copies BALROG's observation, actions and `skip_more`. On the fork it uses the fork's text."""
 
     def __init__(self, seed: int, character: str = "@", skip_more: bool = True) -> None:
         self.env = NLE(
@@ -49,16 +47,16 @@ class Task:
     def reset(self) -> dict[str, Any]:
         first = self.env.reset()
         arrays = first if FORK else first[0]
-        return self._shown(arrays, _words(arrays))
+        return self._shown(arrays, _message(arrays))
 
     def step(self, action: str) -> dict[str, Any]:
         if action not in self._keys:
             self.invalid.append(action)
         arrays = self._press(self._keys.get(action, 27))
-        text = _words(arrays)
+        text = _message(arrays)
         while self._skip_more and _MORE in text and not self.ending:
             arrays = self._press(13)
-            text = text.replace(_MORE, "\n") + _words(arrays)
+            text = text.replace(_MORE, "\n") + _message(arrays)
         return self._shown(arrays, text)
 
     def _shown(self, arrays: Any, text: str) -> dict[str, Any]:
@@ -87,8 +85,8 @@ def _valid_actions() -> dict[str, int]:
     return useful | {key: ord(key) for key in ascii_letters + digits}
 
 
-def _words(arrays: Any) -> str:
-    """The top line, or all lines down to a footer, from the top line's first column."""
+def _message(arrays: Any) -> str:
+    """Read the top line, or if there is a footer, the window from the top line down to it."""
     if FORK:
         return str(_language.text_message(arrays["tty_chars"]).decode("latin-1"))
     rows = [row.tobytes().decode("latin-1") for row in arrays["tty_chars"]]
@@ -103,7 +101,7 @@ if FORK:
     _language = NLELanguageObsv()
 
 
-def rehearse(agent: BalrogAgent, task: Task, steps: int = defaults.MAX_STEPS) -> None:
+def play(agent: BalrogAgent, task: Task, steps: int = defaults.MAX_STEPS) -> None:
     agent.reset()
     obs, action = task.reset(), None
     while not task.ending and task.tally.steps < steps:
@@ -112,24 +110,14 @@ def rehearse(agent: BalrogAgent, task: Task, steps: int = defaults.MAX_STEPS) ->
     task.env.close()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--index", required=True)
-    parser.add_argument("--policy", default=defaults.POLICY)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--games", type=int, default=5)
-    given = parser.parse_args()
-    agent, reached = BalrogAgent(given.index, policy=given.policy, seed=given.seed), []
-    for seed in range(given.seed, given.seed + given.games):
-        rehearse(agent, task := Task(seed))
-        tally = task.tally
-        reached.append(progression(tally.depth, tally.xp_level))
-        result = {"seed": seed, "progression": reached[-1], "ending": task.ending}
-        result |= {name: getattr(tally, name) for name in Tally.__slots__}
-        print(json.dumps(result | {"invalid": task.invalid, "faults": agent.faults}), flush=True)
+def main(index: Path, policy: str = defaults.POLICY, seed: int = 0, games: int = 5) -> None:
+    """Play the adapter in a stand-in for BALROG's task, and print a line of JSON for each game."""
+    agent, reached = BalrogAgent(index, policy=policy, seed=seed), []
+    for number in range(seed, seed + games):
+        play(agent, task := Task(number))
+        reached.append(progression(task.tally.depth, task.tally.xp_level))
+        result = {"seed": number, "progression": reached[-1], "ending": task.ending}
+        result |= asdict(task.tally) | {"invalid": task.invalid, "faults": agent.faults}
+        print(json.dumps(result), flush=True)
     if len(reached) > 1:
         print(json.dumps({"mean": fmean(reached), "standard_error": standard_error(reached)}))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""Our agent behind BALROG's `reset` and `act`."""
+"""The agent behind BALROG's `reset` and `act`."""
 
 import logging
 from collections.abc import Generator, Mapping
@@ -8,14 +8,14 @@ from typing import Any, Self
 
 from rag_agent.agent import Decision
 from rag_base.errors import UserError
-from rag_eval.adapters.interpreter import Interpreter
-from rag_eval.adapters.screens import Screen, read_screen
+from rag_eval.adapters.balrog.driver import Driver
+from rag_eval.adapters.balrog.screens import Screen, read_screen
 from rag_eval.adapters.settings import Settings
 
 logger = logging.getLogger(__name__)
 
 DECLINE = "esc"  # which is also what BALROG plays in place of an action that it does not know
-# By key. BALROG takes a letter or a digit as it is, and any other key only by one name.
+# The action for each key. BALROG takes a letter or a digit as it is, and other keys by name.
 ACTIONS = {
     **{key: key for key in ascii_letters + digits},
     **{"\x1b": DECLINE, "\r": "more", " ": "space", "<": "up", ">": "down", ".": "wait"},
@@ -47,58 +47,58 @@ class Action(str):
 
 
 class _NoPrompts:
-    """BALROG hands every agent its instructions, and this one has no use for them."""
+    """Ignores the instructions that BALROG gives to every agent."""
 
     def update_instruction_prompt(self, instruction: str) -> None:
         pass
 
 
 class BalrogAgent:
-    """`settings` are those of `plan_games`: `policy`, `knowledge`, `model`, `passages`, …"""
+    """Plays BALROG's NetHack task. `settings` are those of `plan_games`, such as `policy`."""
 
     prompt_builder = _NoPrompts()
 
     def __init__(self, index: str | Path, device: str = "auto", **settings: Any) -> None:
         self._settings = Settings(index, device, settings)
-        self._interpreter: Interpreter | None = None
+        self._driver: Driver | None = None
         self._keys: Generator[str, Screen, None] | None = None
         self._last = ""
         self.faults: list[str] = []  # of the present game; each is logged too
 
     def create_agent(self) -> Self:
-        """So that it can be given where BALROG asks for a factory."""
+        """Return the agent itself, so that it can be given where BALROG asks for a factory."""
         return self
 
     def reset(self) -> None:
-        """The models load at the first call, and so after BALROG has forked its workers."""
+        """Begin a game. The first call loads the models, after BALROG has forked its workers."""
         self._begin()
 
     def act(self, obs: Mapping[str, Any], prev_action: str | None = None) -> Action:
         screen = read_screen(obs)
-        interpreter = self._interpreter or self._begin()
+        driver = self._driver or self._begin()
         reasons = []
         if self._last and prev_action not in (None, self._last):
             reasons.append(self._fault(f"{prev_action!r} was played in place of {self._last!r}"))
-        key = self._next_key(interpreter, screen)
+        key = self._next_key(driver, screen)
         if key and key not in ACTIONS:
             reasons.append(self._fault(f"BALROG has no action for the key {key!r}"))
-        reasons += map(_explained, interpreter.agent.take_decisions())
+        reasons += map(_with_citations, driver.take_decisions())
         action = Action(ACTIONS.get(key, DECLINE))
         action.reasoning = "\n".join(reasons) if key else self.faults[-1]
         self._last = action.completion
         return action
 
-    def _begin(self) -> Interpreter:
-        job, resources = self._settings.next_game()
-        self._interpreter = Interpreter(resources.policy(job), resources.facts(job))
+    def _begin(self) -> Driver:
+        job, resources = self._settings.next_job(), self._settings.resources
+        self._driver = Driver(resources.policy(job), resources.facts(job))
         self._keys, self._last, self.faults = None, "", []
-        return self._interpreter
+        return self._driver
 
-    def _next_key(self, interpreter: Interpreter, screen: Screen) -> str:
-        """Nothing after a crash. BALROG would drop a game that raised, and so flatter the mean."""
+    def _next_key(self, driver: Driver, screen: Screen) -> str:
+        """Return a key, or "" after a crash. Raising would make BALROG leave the game out."""
         try:
             if self._keys is None:
-                self._keys = interpreter.keys(screen)
+                self._keys = driver.keys(screen)
                 return next(self._keys)
             return self._keys.send(screen)
         except UserError:
@@ -115,7 +115,7 @@ class BalrogAgent:
         return what
 
 
-def _explained(decision: Decision) -> str:
+def _with_citations(decision: Decision) -> str:
     cited = (
         f"{line.text} [{line.title}, {line.url}, {line.licence}]"
         for line in decision.choice.passages

@@ -1,4 +1,4 @@
-"""Finds out which monsters are peaceful, in a game that has no look command."""
+"""Find out which monsters are peaceful, in a game that has no look command."""
 
 import re
 from collections.abc import Generator
@@ -8,29 +8,29 @@ from rag_agent.observation.geometry import Position, distance
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Monster
 from rag_agent.observation.view import Observation
-from rag_eval.adapters.screens import Screen
+from rag_eval.adapters.balrog.screens import Screen, top_line
 
-STRIDE = 2  # a monster this near to where one of its species stood is taken for the same
-MOST_VISITED = 24  # the nearest, so that a crowd cannot use up the 150 steps of one turn
+MAX_MOVE = 2  # a monster this near to where one of its species stood is taken for the same
+MAX_ASKED = 24  # the nearest, so that a crowd cannot use up the 150 steps of one turn
 
 # The cursor of "name a monster" says what it is on, and "m" moves it to the next monster.
 _NAME, _A_MONSTER, _NEXT = "C", "m", "m"
-_CHANGE_OF_HEART = re.compile(r"angry|arrest|[Tt]hief|Really attack|calms? down|pacified")
+_ATTITUDE_CHANGED = re.compile(r"angry|arrest|[Tt]hief|Really attack|calms? down|pacified")
 
 
-class Attitudes:
-    """Follows monsters from step to step, and asks about those that it cannot place."""
+class PeacefulTracker:
+    """Follows monsters from step to step, and asks the game whether a new one is peaceful."""
 
     def __init__(self) -> None:
         self._known: list[Monster] = []
         self._last: Observation | None = None
 
-    def hear(self, message: str) -> None:
-        if _CHANGE_OF_HEART.search(message):
+    def read_message(self, message: str) -> None:
+        if _ATTITUDE_CHANGED.search(message):
             self._known = []
 
-    def settle(self, seen: Observation) -> Generator[str, Screen, None]:
-        """Takes steps but no game time. The game must be waiting for a command."""
+    def update(self, seen: Observation) -> Generator[str, Screen, None]:
+        """Ask about new monsters, which takes no game time. Call it only between commands."""
         last, self._last = self._last, seen
         if seen.engulfed or seen.hero.has(Condition.HALLUCINATING):
             self._known = []
@@ -40,14 +40,14 @@ class Attitudes:
         elif seen.hero.hit_points < last.hero.hit_points:  # one of them may have turned
             self._known = [it for it in self._known if it.attitude is Attitude.HOSTILE]
         if last and seen.hero.experience > last.hero.experience:
-            self._known = []  # or the dead would lend its attitude to a newcomer
+            self._known = []  # or a newcomer could be taken for the monster that was killed
         wild = [it for it in seen.monsters if it.species and it.attitude is not Attitude.TAME]
-        found = {monster.position: self._claim(monster) for monster in wild}
+        found = {monster.position: self._match(monster) for monster in wild}
         if unknown := {at for at, attitude in found.items() if attitude is None}:
             found |= yield from _ask(unknown, seen.hero.position)
         self._known = [it._replace(attitude=found[it.position] or Attitude.HOSTILE) for it in wild]
 
-    def shown_in(self, seen: Observation) -> Observation:
+    def annotate(self, seen: Observation) -> Observation:
         known = {(it.species, it.position): it for it in self._known}
         return seen._replace(
             monsters=tuple(
@@ -56,11 +56,12 @@ class Attitudes:
             )
         )
 
-    def _claim(self, monster: Monster) -> Attitude | None:
+    def _match(self, monster: Monster) -> Attitude | None:
+        """Return the attitude of the known monster that this one must be, and use that one up."""
         near = [
             it
             for it in self._known
-            if it.species == monster.species and distance(it.position, monster.position) <= STRIDE
+            if it.species == monster.species and distance(it.position, monster.position) <= MAX_MOVE
         ]
         if len({it.attitude for it in near}) != 1:
             # Whichever this one was, the rest can no longer be told apart either.
@@ -77,11 +78,11 @@ def _ask(wanted: set[Position], hero: Position) -> Generator[str, Screen, dict[P
         return found
     if not (yield _A_MONSTER).seen.prompt:
         return found
-    for _ in range(MOST_VISITED):
+    for _ in range(MAX_ASKED):
         screen = yield _NEXT
         if screen.cursor == hero:
             break
-        peaceful = "peaceful " in screen.top_line
+        peaceful = "peaceful " in top_line(screen.seen)
         found[screen.cursor] = Attitude.PEACEFUL if peaceful else Attitude.HOSTILE
         if wanted <= found.keys():
             break

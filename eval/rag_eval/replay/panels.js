@@ -1,4 +1,4 @@
-// Draws a screen, options, passages and messages. Text only ever goes into text nodes.
+// Draws the panels that the replay and the console share. Text only ever goes into text nodes.
 "use strict";
 
 const ROWS = 24;
@@ -17,7 +17,7 @@ function element(tag, className, ...children) {
   return made;
 }
 
-/** A key presses its button, so the two cannot differ. Of several, it presses one that is enabled. */
+/** Makes each shortcut key click its button. Of several with one key, it clicks the first enabled. */
 function pressButtonsByKeys() {
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
@@ -28,7 +28,7 @@ function pressButtonsByKeys() {
   });
 }
 
-/** `cells` go row after row, each an ASCII code plus 256 times its colour. */
+/** Draws the terminal. `cells` go row after row, each an ASCII code plus 256 times its colour. */
 function drawScreen(target, cells) {
   const rows = [];
   for (let start = 0; start < ROWS * COLUMNS; start += COLUMNS) {
@@ -48,29 +48,37 @@ function drawScreen(target, cells) {
 }
 
 /**
- * Each option is {words, score, chosen, habit}. A null score means that it was ruled out, and a
- * missing one that the policy was not asked. `label` makes the element that holds the words.
+ * Lists options by score. Each is {words, score, chosen, unaided}. `unaided` marks the choice
+ * without passages. A null score means that the option was ruled out, and a missing one that the
+ * policy was not offered it. `label` makes the element that holds the words.
  */
 function drawOptions(target, options, label = ({ words }) => element("span", "words", words)) {
   const rank = (option) => option.score ?? -Number.MAX_VALUE;
   const sorted = [...options].sort((a, b) => rank(b) - rank(a) || b.chosen - a.chosen);
   const rows = sorted.map((option) => {
-    const { score, chosen, habit } = option;
+    const { score, chosen, unaided } = option;
     return element(
       "li",
-      chosen ? "chosen" : habit ? "habit" : score === null ? "ruled-out" : "",
+      chosen ? "chosen" : unaided ? "unaided" : score === null ? "ruled-out" : "",
       element("span", "score", score === null ? "ruled out" : (score?.toFixed(3) ?? "")),
       label(option),
-      element("span", "tag", chosen ? "chosen" : habit ? "without passages" : ""),
+      element("span", "tag", chosen ? "chosen" : unaided ? "without passages" : ""),
     );
   });
   target.replaceChildren(...rows);
   target.scrollTop = 0;
 }
 
-/** Each passage is {text, title, section, source, licence, url}, and in a game {about, cited} too. */
+/** Shows those of {task, goal, thought} that are not empty, above the options. */
+function drawAims({ task, goal, thought }) {
+  byId("current-task").textContent = task ? `Task: ${task}` : "";
+  byId("goal").textContent = goal ? `Goal: ${goal}` : "";
+  byId("thought").textContent = thought ? `Thought: ${thought}` : "";
+}
+
+/** Quotes passages. Each is {text, title, section, source, licence, url}, and in a game {about, cited} too. */
 function drawPassages(target, passages, ifNone = "None was retrieved for this decision.") {
-  const quotes = [...passages].sort((a, b) => b.cited - a.cited).map(quote);
+  const quotes = passages.map(quote);
   target.replaceChildren(...quotes);
   if (!quotes.length) target.append(element("p", "empty", ifNone));
   target.scrollTop = 0;
@@ -78,7 +86,7 @@ function drawPassages(target, passages, ifNone = "None was retrieved for this de
 
 function quote({ text, title, section, source, licence, url, about, cited }) {
   let place = section ? `${title} › ${section}` : title;
-  if (/^https?:\/\//i.test(url)) {
+  if (url) { // always a web address: see `quoted` in encoding.py
     place = Object.assign(element("a", "", place), { href: url, target: "_blank", rel: "noreferrer" });
   }
   const tag = element("span", "tag", about ? `${cited ? "cited" : "retrieved"} for ${about}` : "");
@@ -86,10 +94,10 @@ function quote({ text, title, section, source, licence, url, about, cited }) {
   return element("blockquote", cited ? "cited" : "", element("p", "", text), credit);
 }
 
-/** Each message is {turn, text, current}, the oldest first. One with `deed` tells what the agent did. */
+/** Lists messages, oldest first. Each is {turn, text, current}, with `action` if the agent did it. */
 function drawMessages(target, messages) {
-  const rows = messages.map(({ turn, text, current, deed }) =>
-    element("li", deed ? "deed" : current ? "current" : "", element("span", "turn", `T:${turn}`), text),
+  const rows = messages.map(({ turn, text, current, action }) =>
+    element("li", action ? "action" : current ? "current" : "", element("span", "turn", `T:${turn}`), text),
   );
   target.replaceChildren(...rows);
 }
