@@ -1,4 +1,4 @@
-"""Building an index from files of pages and Markdown notes."""
+"""Build an index from files of pages and Markdown notes, or add them to one."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -7,30 +7,33 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock, Timeout
 
-from rag_base.atomic import NO_ROOM, remove_drafts
+from rag_base.atomic import explaining_full_disk, remove_drafts
 from rag_base.errors import UserError
+from rag_base.lock import locked
 from wiki_crawler.page_file import read_pages, read_source
 from wiki_crawler.pages import Entry, Page, Source
 from wiki_index import defaults, store
-from wiki_index.embedding import Progress, embed_missing
 from wiki_index.models import Embedder, Vectors, check_device
+from wiki_index.models.embedding import Progress, embed_missing, holds_only_checkpoints
 from wiki_index.searching.keywords import Keywords
 from wiki_index.segmenting import notes
-from wiki_index.segmenting.corpus import gather
+from wiki_index.segmenting.corpus import Corpus
+from wiki_index.segmenting.segment import segment
 
 _CHECKPOINTS = ".unfinished"
 
 
 @dataclass(frozen=True, slots=True)
 class Built:
-    """What a build did."""
+    """What a build did. The first four numbers are of the whole index."""
 
     pages: int
     passages: int
     other_version_passages: int
     entities: int
+    kept: int  # pages of the earlier index that the files do not have, and that stay
+    removed: int  # pages of the earlier index that are gone
     embedded: int  # distinct texts whose vectors were computed
     reused: int  # those taken from the earlier index or from an interrupted build
     embedder: str
@@ -41,41 +44,45 @@ class Built:
 def build_index(
     page_files: Sequence[Path],
     out: Path,
-    embedder: str | Embedder = defaults.EMBEDDER,
+    embedder: str | Embedder | None = None,
     device: str = "auto",
     progress: Progress = lambda done, total: None,
+    *,
+    replace: bool = False,
 ) -> Built:
-    """Index the files into the folder `out`. An index there stays usable until it is replaced."""
-    device = check_device(device)
-    files = [read for path in dict.fromkeys(page_files) for read in _read(Path(path))]
+    """Add the files to the index in the folder `out`, which stays usable meanwhile.
+
+    A page takes the place of the one with its source and title, and a note that of its own
+    earlier text. Other pages are dropped only with `replace`. Without `embedder`, an index that
+    is added to keeps its own.
+    """
+    device, out = check_device(device), Path(out)
+    files = [_read(Path(path)) for path in dict.fromkeys(page_files)]
     if not any(isinstance(entry, Page) for _, entries in files for entry in entries):
         raise _nothing_to_index(page_files)
-    out = Path(out)
     with _sole_writer(out):
+        earlier = _earlier_index(out, replace)
+        before = earlier.corpus if earlier else Corpus()
+        embedder = embedder or (earlier.embedder if earlier and not replace else defaults.EMBEDDER)
         model = Embedder(embedder, device) if isinstance(embedder, str) else embedder
-        corpus = gather(files, model.count_tokens, model.window)
+        corpus, kept = segment(files, Corpus() if replace else before, model)
         if not corpus.passages:
             raise _nothing_to_index(page_files)
         passages = [passage.indexed_text for passage in corpus.passages]
         texts = [*passages, *corpus.line_rows]
-        known = _earlier_vectors(out, model)
+        known = _reusable_vectors(earlier, model)
         vectors, embedded = embed_missing(texts, known, model, out / _CHECKPOINTS, progress)
-        matrix = np.stack([vectors[text] for text in texts])
-        contents = store.Contents(
-            embedder=model.name,
-            embedder_fingerprint=model.fingerprint,
-            corpus=corpus,
-            passage_vectors=matrix[: len(passages)],
-            line_vectors=matrix[len(passages) :],
-            keywords=Keywords.of(passages),
-        )
-        store.write(out, contents)
+        matrices = np.split(np.stack([vectors[text] for text in texts]), [len(passages)])
+        keywords = Keywords.of(passages)
+        store.write(out, store.Contents(model.name, model.fingerprint, corpus, *matrices, keywords))
         shutil.rmtree(out / _CHECKPOINTS, ignore_errors=True)
     return Built(
-        pages=corpus.pages,
+        pages=len(corpus.pages()),
         passages=len(passages),
         other_version_passages=sum(bool(passage.version) for passage in corpus.passages),
         entities=len(corpus.lines),
+        kept=kept,
+        removed=len(before.pages() - corpus.pages()),
         embedded=embedded,
         reused=len(vectors) - embedded,
         embedder=model.name,
@@ -84,25 +91,10 @@ def build_index(
     )
 
 
-def _read(path: Path) -> Iterator[tuple[Source, list[Entry]]]:
-    if path.is_dir():
-        found = sorted(each for each in path.rglob("*") if _is_note(each) and each.is_file())
-        if not found:
-            raise UserError(
-                f"{path} is a folder without Markdown notes. "
-                f"If it holds saved wiki pages, first run: nethack-rag crawl {path}"
-            )
-        yield notes.NOTES, [page for note in found for page in notes.read_note(note)]
-    elif _is_note(path):
-        if not path.exists():
-            raise UserError(f"No note at {path}. Check its path and run the command again.")
-        yield notes.NOTES, list(notes.read_note(path))
-    else:
-        yield read_source(path), list(read_pages(path))
-
-
-def _is_note(path: Path) -> bool:
-    return path.suffix.lower() in notes.SUFFIXES
+def _read(path: Path) -> tuple[Source, list[Entry]]:
+    if path.is_dir() or notes.is_note(path):
+        return notes.NOTES, list(notes.read_notes(path))
+    return read_source(path), list(read_pages(path))
 
 
 def _nothing_to_index(page_files: Sequence[Path]) -> UserError:
@@ -114,32 +106,33 @@ def _nothing_to_index(page_files: Sequence[Path]) -> UserError:
 
 @contextmanager
 def _sole_writer(out: Path) -> Iterator[None]:
+    """Lock the folder, after checking that a build would overwrite nothing of the user's."""
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file, and an index is a folder. Choose another with --out")
-    try:
+    for name, ours in (store.ARCHIVE, store.is_archive), (_CHECKPOINTS, holds_only_checkpoints):
+        if (out / name).exists() and not ours(out / name):
+            raise UserError(
+                f"{out / name} is not part of an index, so it is left alone. "
+                "Remove it, or choose another folder with --out."
+            )
+    with explaining_full_disk(out):
         out.mkdir(parents=True, exist_ok=True)
-        with FileLock(out / ".lock", timeout=0):
+        with locked(out, "is being written by another build"):
             remove_drafts(out / store.ARCHIVE)
             yield
-    except Timeout as error:
-        raise UserError(
-            f"Another build is writing to {out}. Wait for it, or choose another folder with --out"
-        ) from error
-    except OSError as error:
-        if error.errno not in NO_ROOM:
-            raise
-        raise UserError(
-            f"No room to write to {out}: {error.strerror}. Any earlier index there is unharmed. "
-            "Free some space and run the same command, which goes on where it stopped."
-        ) from error
 
 
-def _earlier_vectors(out: Path, embedder: Embedder) -> dict[str, Vectors]:
+def _earlier_index(out: Path, replace: bool) -> store.Contents | None:
     try:
-        _, earlier = store.read(out)
+        return store.read(out)[1]
     except UserError:
-        return {}  # a missing, damaged or outdated index is what a build mends
-    if earlier.embedder_fingerprint != embedder.fingerprint:
+        if (out / store.ARCHIVE).exists() and not replace:
+            raise  # adding to an index that cannot be read would drop its pages
+        return None
+
+
+def _reusable_vectors(earlier: store.Contents | None, embedder: Embedder) -> dict[str, Vectors]:
+    if not earlier or earlier.embedder_fingerprint != embedder.fingerprint:
         return {}
     passages = (passage.indexed_text for passage in earlier.corpus.passages)
     known = dict(zip(passages, earlier.passage_vectors, strict=True))

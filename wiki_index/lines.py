@@ -9,7 +9,7 @@ from rag_base.digests import digest
 # What stands in `Line.masked` for a name and its article, in the singular and in the plural.
 MONSTER_MASK = ("this monster", "these monsters")
 ITEM_MASK = ("this item", "these items")
-MENTION = "mention"  # the part of a sentence that names the entity but is about something else
+MENTION = "mention"  # the `part` of a sentence from a page about something else
 TRAIT = re.compile(r" is an? (\w+)\.$")  # in an infobox: "A soldier is a human."
 
 Fields = tuple[tuple[str, str], ...]
@@ -33,6 +33,7 @@ class Line:
     fields: Fields = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "url", shareable_url(self.url))
         cells = self.text.partition(": ")[2] if self.part == "table" else self.text
         if not (self.fields and join_fields(self.fields) in (self.text, cells)):
             object.__setattr__(self, "fields", _split_fields(self.text, self.part))
@@ -51,6 +52,16 @@ class Line:
     def field(self, label: str) -> str:
         """Return the value under a label such as "Speed", or "" if there is none."""
         return next((value for key, value in self.fields if key == label), "")
+
+
+def shareable_url(url: str) -> str:
+    """Cut the address of a local file down to its name, and a hash that tells namesakes apart.
+
+    Records and replays are shared, and must not show the folders of the user's machine.
+    """
+    if not url.startswith("file:"):
+        return url
+    return f"{url.rpartition('/')[2]}#{digest([url.encode()])}"
 
 
 def join_fields(fields: Fields) -> str:

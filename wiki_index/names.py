@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+ITEM_CLASSES = ("potion", "scroll", "wand", "ring", "amulet", "spellbook", "gem")  # may be unknown
+
 
 @dataclass(frozen=True, slots=True)
 class GameName:
@@ -86,12 +88,12 @@ def tidy(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """The form under which two spellings of a name are the same name."""
+    """Normalise a name, so that two spellings of it are equal."""
     return " ".join(re.split(r"[ _-]+", tidy(name).casefold())).strip().removeprefix("the ")
 
 
 def singular(name: str) -> str:
-    """`potions of healing` becomes `potion of healing`."""
+    """Make a name singular: `potions of healing` becomes `potion of healing`."""
     parts = _HEAD.fullmatch(name)
     if parts is None:
         return name

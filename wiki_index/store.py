@@ -1,4 +1,4 @@
-"""An index on disk: a folder with one zip archive of JSON and NumPy arrays.
+"""Read and write an index: a folder with one zip archive of JSON and NumPy arrays.
 
 One file can be replaced atomically, and a reader that has opened it is not disturbed by a
 rebuild. The archive's checksums reveal damage.
@@ -6,6 +6,7 @@ rebuild. The archive's checksums reveal damage.
 
 import hashlib
 import json
+import re
 import shlex
 import zipfile
 from dataclasses import dataclass
@@ -18,7 +19,6 @@ from pydantic import TypeAdapter
 
 from rag_base.atomic import replacing
 from rag_base.errors import UserError
-from wiki_crawler.pages import Frozen
 from wiki_index.models import Vectors
 from wiki_index.searching.keywords import Keywords
 from wiki_index.segmenting.corpus import Corpus
@@ -26,13 +26,8 @@ from wiki_index.segmenting.corpus import Corpus
 FORMAT = 1
 ARCHIVE = "index.zip"
 _CORPUS = TypeAdapter(Corpus)
-
-
-class Manifest(Frozen):
-    format: int
-    embedder: str
-    embedder_fingerprint: str
-    fingerprint: str  # of the text and the embedder, which decide every result
+# The manifest comes first and is not compressed, so even a cut-off archive starts like this.
+_START = re.compile(rb'PK\x03\x04.{26}manifest\.json\{"format":\d+,"embedder":', re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,16 +44,23 @@ def rebuild_hint(folder: Path) -> str:
     return f"nethack-rag index PAGES --out {shlex.quote(str(folder))}"
 
 
+def is_archive(path: Path) -> bool:
+    """Say whether this program wrote the file, even if it has been damaged since."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(_START.match(file.read(100)))
+
+
 def write(folder: Path, contents: Contents) -> None:
     corpus = _CORPUS.dump_json(contents.corpus)
-    manifest = Manifest(
-        format=FORMAT,
-        embedder=contents.embedder,
-        embedder_fingerprint=contents.embedder_fingerprint,
-        fingerprint=hashlib.sha256(contents.embedder_fingerprint.encode() + corpus).hexdigest()[
-            :16
-        ],
-    )
+    hashed = hashlib.sha256(contents.embedder_fingerprint.encode() + corpus)
+    manifest = {
+        "format": FORMAT,
+        "embedder": contents.embedder,
+        "embedder_fingerprint": contents.embedder_fingerprint,
+        "fingerprint": hashed.hexdigest()[:16],
+    }
     arrays: dict[str, NDArray[Any]] = {
         "passages": contents.passage_vectors,
         "lines": contents.line_vectors,
@@ -67,7 +69,7 @@ def write(folder: Path, contents: Contents) -> None:
         "term-weights": contents.keywords.weights,
     }
     with replacing(folder / ARCHIVE) as draft, zipfile.ZipFile(draft, "w") as archive:
-        archive.writestr("manifest.json", manifest.model_dump_json())
+        archive.writestr("manifest.json", json.dumps(manifest, separators=(",", ":")))
         archive.writestr("corpus.json", corpus)
         archive.writestr("terms.json", json.dumps(contents.keywords.columns))
         for name, array in arrays.items():
@@ -75,7 +77,8 @@ def write(folder: Path, contents: Contents) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def read(folder: Path) -> tuple[Manifest, Contents]:
+def read(folder: Path) -> tuple[str, Contents]:
+    """Return the index's fingerprint, which covers its text and its embedder, and its contents."""
     if not (folder / ARCHIVE).is_file():
         raise UserError(f"No index at {folder}. Build one with: {rebuild_hint(folder)}")
     try:
@@ -83,23 +86,17 @@ def read(folder: Path) -> tuple[Manifest, Contents]:
             return _read(archive, folder)
     except (zipfile.BadZipFile, EOFError, KeyError, RuntimeError, TypeError, ValueError) as error:
         cause = str(error).partition("\n")[0]
-        raise UserError(
-            f"The index at {folder} is damaged ({cause}). Rebuild it with: {rebuild_hint(folder)}"
-        ) from error
+        raise _unreadable(folder, f"is damaged ({cause})") from error
 
 
-def _read(archive: zipfile.ZipFile, folder: Path) -> tuple[Manifest, Contents]:
+def _read(archive: zipfile.ZipFile, folder: Path) -> tuple[str, Contents]:
     def array(name: str) -> NDArray[Any]:
         with archive.open(f"{name}.npy") as member:
             return np.lib.format.read_array(member, allow_pickle=False)
 
-    fields = json.loads(archive.read("manifest.json"))
-    if fields["format"] != FORMAT:
-        raise UserError(
-            f"The index at {folder} has format {fields['format']}, and this version reads "
-            f"format {FORMAT}. Rebuild it with: {rebuild_hint(folder)}"
-        )
-    manifest = Manifest.model_validate(fields)
+    manifest = json.loads(archive.read("manifest.json"))
+    if manifest["format"] != FORMAT:
+        raise _unreadable(folder, f"has format {manifest['format']}, and not format {FORMAT}")
     corpus = _CORPUS.validate_json(archive.read("corpus.json"))
     keywords = Keywords(
         json.loads(archive.read("terms.json")),
@@ -108,11 +105,11 @@ def _read(archive: zipfile.ZipFile, folder: Path) -> tuple[Manifest, Contents]:
         array("term-weights"),
         len(corpus.passages),
     )
-    return manifest, Contents(
-        manifest.embedder,
-        manifest.embedder_fingerprint,
-        corpus,
-        array("passages"),
-        array("lines"),
-        keywords,
-    )
+    embedder = manifest["embedder"], manifest["embedder_fingerprint"]
+    contents = Contents(*embedder, corpus, array("passages"), array("lines"), keywords)
+    return manifest["fingerprint"], contents
+
+
+def _unreadable(folder: Path, fault: str) -> UserError:
+    command = f"{rebuild_hint(folder)} --replace"
+    return UserError(f"The index at {folder} {fault}. Rebuild it with: {command}")

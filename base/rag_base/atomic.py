@@ -1,4 +1,4 @@
-"""Files that are either whole or untouched."""
+"""Atomic writes: a file is either replaced whole or left untouched."""
 
 import errno
 import glob
@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)  # a full disk, quota or file-size limit
+from rag_base.errors import UserError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)  # a full disk, quota or file-size limit
 
 
 @contextmanager
@@ -23,6 +25,20 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def explaining_full_disk(path: Path) -> Iterator[None]:
+    """Turn a lack of room for `path` into an error that says what to do."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise UserError(
+            f"No room to write {path} ({error.strerror}). What was there before is kept. "
+            "Free some disk space or choose another --out, and run the same command again."
+        ) from error
 
 
 def remove_drafts(path: Path) -> None:

@@ -2,13 +2,16 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Option
 
 from rag_cli import folders
 from rag_cli.terminal import notify, progress, say
 from wiki_crawler.settings import DELAY, PUBLIC_DUMP
+
+if TYPE_CHECKING:
+    from wiki_crawler.summary import Summary
 
 _TEMPLATES_NAMED = 20
 
@@ -16,44 +19,56 @@ _TEMPLATES_NAMED = 20
 def crawl(
     source: Annotated[
         str | None,
-        typer.Argument(
+        Argument(
             help="A dump (file or URL), an api.php URL, a wiki page's URL, a folder of saved "
             'pages, or "guide" for the offline field guide. Default: the public dump.',
             show_default=False,
         ),
     ] = None,
-    out: Annotated[Path, typer.Option(help="The pages file to write.")] = folders.PAGES,
+    out: Annotated[Path, Option(help="The pages file to add to.")] = folders.PAGES,
     update: Annotated[
-        bool, typer.Option("--update", help="From an API or a site, fetch only what changed.")
+        bool,
+        Option("--update", help="From an API or a site, fetch what changed and drop what is gone."),
     ] = False,
-    delay: Annotated[float, typer.Option(min=0, max=600, help="Seconds between requests.")] = DELAY,
+    replace: Annotated[
+        bool, Option("--replace", help="Drop the pages in --out that this source does not have.")
+    ] = False,
+    delay: Annotated[float, Option(min=0, max=600, help="Seconds between requests.")] = DELAY,
     dump_url: Annotated[
-        str, typer.Option(envvar="NETHACK_RAG_DUMP_URL", help="Where the public dump is.")
+        str, Option(envvar="NETHACK_RAG_DUMP_URL", help="Where the public dump is.")
     ] = PUBLIC_DUMP,
 ) -> None:
     """Turn a wiki into structured pages, ready to index."""
     if source is not None and source.strip().lower() == "guide":
-        from rag_agent.spoilers.guide import write_guide
+        from rag_agent.spoilers.guide import SOURCE, write_guide
+        from wiki_crawler.page_file import check_same_source
 
+        if not replace:
+            check_same_source(out, SOURCE)
         say(f"Wrote the field guide's {write_guide(out):,} pages to {out}")
     else:
-        _crawl_wiki(dump_url if source is None else source, out, update, delay)
+        from wiki_crawler.crawl import crawl
+
+        source = dump_url if source is None else source
+        summary = crawl(
+            source, out, update=update, replace=replace, delay=delay, stage=progress, notify=notify
+        )
+        _show(summary, out, update or replace)
     named = "" if out == folders.PAGES else f" {shlex.quote(str(out))}"
     notify(f"Next: nethack-rag index{named}")
 
 
-def _crawl_wiki(source: str, out: Path, update: bool, delay: float) -> None:
-    from wiki_crawler.crawl import crawl
-
-    summary = crawl(source, out, update=update, delay=delay, stage=progress, notify=notify)
+def _show(summary: "Summary", out: Path, may_remove: bool) -> None:
     pages, redirects = _count(summary.pages, "page"), _count(summary.redirects, "redirect")
     held = f"{_count(summary.infoboxes, 'infobox', 'es')}, {_count(summary.tables, 'table')}"
     say(f"Wrote {pages} ({held}) and {redirects} to {out}")
-    if update or summary.unchanged:
+    if may_remove or summary.unchanged:
         say(
             f"Fetched: {summary.fetched:,}. Unchanged: {summary.unchanged:,}. "
             f"Removed: {summary.removed:,}."
         )
+    if summary.kept:
+        say(f"Kept {_count(summary.kept, 'earlier page')}, which --replace would drop.")
     if summary.left_out:
         say("Left out: " + ", ".join(f"{kind} ({n:,})" for kind, n in summary.left_out.items()))
     unknown = summary.not_understood

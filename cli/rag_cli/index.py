@@ -20,15 +20,24 @@ def index(
     ] = None,
     out: Annotated[Path, Option(help="The index's folder.")] = folders.INDEX,
     embedder: Annotated[
-        str, Option(help="A sentence-transformers model, by name or folder.")
-    ] = defaults.EMBEDDER,
+        str | None,
+        Option(
+            help="A sentence-transformers model, by name or folder. "
+            f"Default: the index's own, or {defaults.EMBEDDER}."
+        ),
+    ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Drop the pages in the index that PAGES do not have.")
+    ] = False,
     device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
 ) -> None:
-    """Embed pages into an index. A rebuild embeds only what has changed."""
+    """Add pages and notes to an index. Only text that has changed is embedded."""
     from wiki_index.build import build_index
 
     with progress("Embedding") as report:
-        built = build_index(pages or [folders.PAGES], out, embedder, device, report)
+        built = build_index(
+            pages or [folders.PAGES], out, embedder, device, report, replace=replace
+        )
     for title in built.broken_redirects:
         notify(f"Skipped the redirect {title}, which goes round in a loop.", style="yellow")
     say(
@@ -36,6 +45,10 @@ def index(
         f"({built.other_version_passages:,} on variants or other versions), "
         f"{built.entities:,} entities."
     )
+    if built.kept:
+        say(f"Earlier pages kept, which --replace would drop: {built.kept:,}.")
+    if built.removed or replace:
+        say(f"Earlier pages removed: {built.removed:,}.")
     say(
         f"Embedded {built.embedded:,} texts and reused {built.reused:,}, "
         f"with {built.embedder} on device {built.device}."

@@ -25,16 +25,12 @@ def convert(mirror: Mirror, wiki: Wiki, summary: Summary, progress: Progress) ->
     total = mirror.count_articles()
     for done, document in enumerate(mirror.articles(), start=1):
         try:
-            if redirect := _redirect(document, mirror):
-                if wiki.is_article(redirect.target):
-                    summary.redirects += 1
-                    yield redirect
-                else:
-                    summary.leave_out(redirect.target)
+            if not (redirect := _redirect(document, mirror)):
+                yield _page(document, wiki, definition, summary)
+            elif wiki.is_article(redirect.target):
+                yield redirect
             else:
-                page = _page(document, wiki, definition, summary)
-                summary.count(page)
-                yield page
+                summary.leave_out(redirect.target)
         except BadPage as error:
             summary.skipped[document.title] = str(error)
         progress(done, total)

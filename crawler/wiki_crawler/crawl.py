@@ -1,17 +1,17 @@
 """A crawl from end to end: fetch a source into the mirror, then write the mirror as pages."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from rag_base.atomic import NO_ROOM, remove_drafts
+from rag_base.atomic import explaining_full_disk, remove_drafts
 from rag_base.errors import UserError
 from rag_base.paths import expanded
 from wiki_crawler.convert import convert
-from wiki_crawler.mirror import Mirror, mirror_of
-from wiki_crawler.page_file import check_replaceable, write_pages
-from wiki_crawler.pages import Entry
+from wiki_crawler.mirror import open_mirror
+from wiki_crawler.page_file import check_same_source, existing_source, read_pages, write_pages
+from wiki_crawler.pages import Entry, Page
 from wiki_crawler.settings import DELAY
 from wiki_crawler.sources.api import read_api
 from wiki_crawler.sources.dump import read_dump_file, read_dump_url
@@ -20,6 +20,7 @@ from wiki_crawler.sources.job import Job
 from wiki_crawler.sources.site import read_site
 from wiki_crawler.summary import Progress, Summary
 from wiki_crawler.web import Client
+from wiki_crawler.wiki import Wiki
 
 Stage = Callable[[str], AbstractContextManager[Progress]]  # given a stage's name, as it starts
 
@@ -29,21 +30,30 @@ def crawl(
     out: Path,
     *,
     update: bool = False,
+    replace: bool = False,
     delay: float = DELAY,
     stage: Stage = lambda name: nullcontext(lambda done, total: None),
     notify: Callable[[str], None] = lambda message: None,
 ) -> Summary:
-    """Write the pages of a dump, an API, a site or saved HTML to `out`, or leave it as it was."""
+    """Add the pages of a dump, an API, a site or saved HTML to `out`, or leave it as it was.
+
+    A page takes the place of the one with its title. Other pages in `out` are dropped only with
+    `replace`, or with `update` if the wiki says that it has deleted them.
+    """
     source = str(source).strip()
-    check_replaceable(out)
-    summary = Summary()
-    with mirror_of(out) as mirror, closing(Client(delay, notify)) as client:
+    existing_source(out)
+    with open_mirror(out) as mirror, closing(Client(delay, notify)) as client:
+        earlier = {entry.title for entry in _earlier_entries(out, replace)}
         with stage("Fetching") as progress:
-            _fetch(source, Job(mirror, client, update, summary, progress))
-        with stage("Parsing") as progress:
-            _write(source, mirror, out, summary, progress)
+            job = Job(mirror, client, out, update, replace, earlier, progress)
+            _fetch(source, job)
+        assert mirror.state is not None
+        wiki = mirror.state.wiki
+        remove_drafts(out)
+        with stage("Parsing") as job.progress, explaining_full_disk(out):
+            write_pages(out, wiki.source, _merged_entries(source, wiki, job))
         mirror.finish()
-    return summary
+    return job.summary
 
 
 def _fetch(source: str, job: Job) -> None:
@@ -77,26 +87,31 @@ def _fetch_url(url: str, job: Job) -> None:
         read_site(url, job)
 
 
-def _write(source: str, mirror: Mirror, out: Path, summary: Summary, progress: Progress) -> None:
-    assert mirror.state is not None
-    wiki = mirror.state.wiki
+def _earlier_entries(out: Path, replace: bool) -> Iterator[Entry]:
+    if existing_source(out):
+        with suppress(UserError) if replace else nullcontext():  # a damaged file can be replaced
+            yield from read_pages(out)
 
-    def entries() -> Iterator[Entry]:
-        yield from convert(mirror, wiki, summary, progress)
-        if not summary.pages:
-            first = "".join(f" ({t}: {why})" for t, why in list(summary.skipped.items())[:1])
-            raise UserError(
-                f"{source} has no article that can be read{first}. "
-                "Check the source, or fetch the public dump with: nethack-rag crawl"
-            )
 
-    remove_drafts(out)
-    try:
-        write_pages(out, wiki.source, entries())
-    except OSError as error:
-        if error.errno not in NO_ROOM:
-            raise
+def _merged_entries(source: str, wiki: Wiki, job: Job) -> Iterator[Entry]:
+    """Yield the entries that were fetched, and then the earlier ones that stay."""
+    summary, written = job.summary, set()
+    for entry in convert(job.mirror, wiki, summary, job.progress):
+        written.add(entry.title)
+        yield summary.count(entry)
+    if not summary.pages:
+        first = "".join(f" ({t}: {why})" for t, why in list(summary.skipped.items())[:1])
         raise UserError(
-            f"No room to write {out} ({error.strerror}). Earlier pages are kept. "
-            "Free some disk space or choose another --out, and run the same command again."
-        ) from error
+            f"{source} has no article that can be read{first}. "
+            "Check the source, or fetch the public dump with: nethack-rag crawl"
+        )
+    if not job.replace:
+        check_same_source(job.out, wiki.source)
+    for entry in _earlier_entries(job.out, job.replace):
+        if entry.title in written:
+            continue
+        if job.replace or (job.update and entry.title in job.deleted):
+            summary.removed += isinstance(entry, Page)
+        else:
+            summary.kept += isinstance(entry, Page)
+            yield summary.count(entry)

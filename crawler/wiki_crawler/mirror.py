@@ -16,13 +16,13 @@ from rag_base.errors import UserError
 from wiki_crawler.pages import Frozen
 from wiki_crawler.wiki import Wiki
 
-FORMAT = 2  # a mirror of any other format is emptied
+FORMAT = 2
 _SCHEMA = f"""
-    DROP TABLE IF EXISTS documents;
-    DROP TABLE IF EXISTS state;
+    BEGIN;
     CREATE TABLE documents (title TEXT PRIMARY KEY, form TEXT, stamp TEXT, url TEXT, text BLOB);
     CREATE TABLE state (json TEXT);
     PRAGMA user_version = {FORMAT};
+    COMMIT;
 """
 
 
@@ -54,7 +54,7 @@ class State(Frozen):
 
 
 class Mirror:
-    """Changes last once they are saved."""
+    """The fetched documents by title. Changes are lost unless `save` or `finish` is called."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
@@ -106,9 +106,8 @@ class Mirror:
         if old is None or (old.revision or 0) <= (document.revision or 0):
             self.put(document)
 
-    def remove(self, titles: Iterable[str]) -> int:
-        query = "DELETE FROM documents WHERE title = ?"
-        return self._database.executemany(query, zip(titles)).rowcount
+    def remove(self, titles: Iterable[str]) -> None:
+        self._database.executemany("DELETE FROM documents WHERE title = ?", zip(titles))
 
     def get(self, title: str) -> Document | None:
         return next(self._select("WHERE title = ?", title), None)
@@ -135,7 +134,7 @@ class Mirror:
 
 
 @contextmanager
-def mirror_of(pages: Path) -> Iterator[Mirror]:
+def open_mirror(pages: Path) -> Iterator[Mirror]:
     """Open the mirror of a pages file, and keep other crawls away from both."""
     path = pages.with_name(f"{pages.name}.mirror")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -144,9 +143,12 @@ def mirror_of(pages: Path) -> Iterator[Mirror]:
         with closing(sqlite3.connect(path, timeout=0)) as database:
             database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
             mirror = Mirror(database)
-            if database.execute("PRAGMA user_version").fetchone() != (FORMAT,):
-                empty = True
+            tables = dict(database.execute("SELECT tbl_name, type FROM sqlite_master")).keys()
+            [version] = database.execute("PRAGMA user_version").fetchone()
+            if empty := not tables:
                 database.executescript(_SCHEMA)
+            elif (tables, version) != ({"documents", "state"}, FORMAT):
+                raise UserError(_not_a_mirror(path))
             try:
                 yield mirror
             finally:
@@ -159,11 +161,18 @@ def mirror_of(pages: Path) -> Iterator[Mirror]:
             path.unlink()
 
 
+def _not_a_mirror(path: Path) -> str:
+    return (
+        f"{path} is damaged, or is not the crawler's cache, so it is left alone. "
+        "If it is the cache, delete it and crawl again. If not, choose another --out."
+    )
+
+
 def _explain(error: sqlite3.DatabaseError, path: Path) -> str:
     if error.sqlite_errorname == "SQLITE_BUSY":
         return f"Another crawl is using {path}. Wait for it, or choose another --out."
     if error.sqlite_errorname in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
-        return f"{path} is damaged ({error}). It is only a cache: delete it and crawl again."
+        return _not_a_mirror(path)
     return (
         f"Cannot write {path} ({error}). Is the disk full, or the folder read-only? "
         "Mend that or choose another --out, and run the same command again."

@@ -1,8 +1,9 @@
-"""The stored form of pages: JSON Lines with a header, one page or redirect a line, and an end."""
+"""The pages file: JSON Lines with a header, one page or redirect a line, and an end mark."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, BinaryIO, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -11,7 +12,6 @@ from rag_base.errors import UserError
 from wiki_crawler.pages import Entry, Frozen, Source
 
 FORMAT = 1
-_START = '{"format"'
 _LONGEST_HEADER = 65_536  # so that a dump with no line ends is not read whole
 
 
@@ -21,12 +21,13 @@ class _Versioned(BaseModel):
     format: int
 
 
-class _Header(_Versioned):
+class _Header(Frozen):
+    format: int
     source: Source
 
 
 class _End(Frozen):
-    """Tells a whole file from one that was cut off between two lines."""
+    """The last line, which tells a whole file from one that was cut off between two lines."""
 
     type: Literal["end"] = "end"
 
@@ -34,20 +35,39 @@ class _End(Frozen):
 _LINE: TypeAdapter[Entry | _End] = TypeAdapter(Annotated[Entry | _End, Field(discriminator="type")])
 
 
-def check_replaceable(path: Path) -> None:
-    """Only pages may be replaced by pages, so that a slip in `--out` cannot cost a dump."""
+def existing_source(path: Path) -> Source | None:
+    """Return the source of the pages at a path to be written, or None if there are none yet.
+
+    Anything else at the path is refused, so that a slip in `--out` cannot cost a user's file.
+    """
     if path.is_dir():
         raise UserError(f"{path} is a folder. Name a file, as in: --out {path / 'pages.jsonl'}")
     if blocking := next((parent for parent in path.parents if parent.is_file()), None):
         raise UserError(f"{blocking} is a file, not a folder. Choose another --out.")
-    if path.exists() and not (path.is_file() and _starts_as_pages(path)):
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return None
+    try:
+        return read_source(path)
+    except UserError as error:
         raise UserError(
-            f"{path} is not a pages file, so it is left alone. Remove it, or choose another --out."
+            f"{path} is not a pages file of this version, so it is left alone. "
+            "Remove it, or choose another --out."
+        ) from error
+
+
+def check_same_source(path: Path, source: Source) -> None:
+    """Refuse to add to another wiki's pages: a file credits one source, under one licence."""
+    held = existing_source(path)
+    if held and held.name.casefold() != source.name.casefold():
+        raise UserError(
+            f"{path} holds the pages of {held.name}, and these are from {source.name}. Choose "
+            "another --out (an index can take both files), or drop those pages with --replace."
         )
 
 
 def write_pages(path: Path, source: Source, entries: Iterable[Entry]) -> None:
-    check_replaceable(path)
+    """Write a whole file. It may take the place of a pages file, and of nothing else."""
+    existing_source(path)
     with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
         print(_Header(format=FORMAT, source=source).model_dump_json(), file=file)
         for entry in entries:
@@ -56,55 +76,20 @@ def write_pages(path: Path, source: Source, entries: Iterable[Entry]) -> None:
 
 
 def read_source(path: Path) -> Source:
-    with _open(path) as file:
-        return _read_header(path, file).source
-
-
-def read_pages(path: Path) -> Iterator[Entry]:
-    ended = False
-    with _open(path) as file:
-        _read_header(path, file)
-        for number, line in enumerate(file, start=2):
-            if line.isspace():
-                continue
-            try:
-                entry = _LINE.validate_json(line)
-            except ValidationError as error:
-                fault = "damaged" if line.endswith(b"\n") else "cut off"
-                raise UserError(f"{path} is {fault} at line {number}. {_again(path)}") from error
-            if isinstance(entry, _End):
-                ended = True
-            else:
-                yield entry
-    if not ended:
-        raise UserError(f"{path} is cut off: its last line is missing. {_again(path)}")
-
-
-def _starts_as_pages(path: Path) -> bool:
-    """True also of one that is empty, cut off or damaged, which is to be written again."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        start = file.read(len(_START))
-    return _START.startswith(start)
-
-
-def _open(path: Path) -> BinaryIO:
     if not path.is_file():
         raise UserError(f"No pages file at {path}. Make one with: nethack-rag crawl --out {path}")
-    return path.open("rb")
-
-
-def _read_header(path: Path, file: BinaryIO) -> _Header:
-    line = file.readline(_LONGEST_HEADER)
+    with path.open("rb") as file:
+        line = file.readline(_LONGEST_HEADER)
     if not line:
-        raise UserError(f"{path} is empty. {_again(path)}")
+        raise _damaged(path, "empty")
     try:
         text = line.decode("utf-8-sig")
         if (found := _Versioned.model_validate_json(text).format) > FORMAT:
             raise UserError(
                 f"{path} has format {found}, newer than this program's {FORMAT}. "
-                f"Upgrade nethack-rag, or crawl again with: nethack-rag crawl --out {path}"
+                "Upgrade nethack-rag, or write another file with: nethack-rag crawl --out PAGES"
             )
-        return _Header.model_validate_json(text)
+        return _Header.model_validate_json(text).source
     except (UnicodeError, ValidationError) as error:
         raise UserError(
             f"{path} is not a pages file (JSON Lines in UTF-8, as `crawl` writes it). "
@@ -112,5 +97,26 @@ def _read_header(path: Path, file: BinaryIO) -> _Header:
         ) from error
 
 
-def _again(path: Path) -> str:
-    return f"Write it again with: nethack-rag crawl --out {path}"
+def read_pages(path: Path) -> Iterator[Entry]:
+    read_source(path)
+    ended = False
+    with path.open("rb") as file:
+        for number, line in enumerate(file, start=1):
+            if number == 1 or line.isspace():
+                continue
+            try:
+                entry = _LINE.validate_json(line)
+            except ValidationError as error:
+                fault = "damaged" if line.endswith(b"\n") else "cut off"
+                raise _damaged(path, f"{fault} at line {number}") from error
+            if isinstance(entry, _End):
+                ended = True
+            else:
+                yield entry
+    if not ended:
+        raise _damaged(path, "cut off: its last line is missing")
+
+
+def _damaged(path: Path, fault: str) -> UserError:
+    command = f"nethack-rag crawl --out {shlex.quote(str(path))} --replace"
+    return UserError(f"{path} is {fault}. Write it again with: {command}")

@@ -47,9 +47,7 @@ def usual_recipe(wikitext: Mapping[str, str], embedder: Embedder) -> Retriever:
         for chunk in splitter.split_text(mwparserfromhell.parse(text).strip_code())
     ]
     search = VectorSearch(embedder.documents([f"{title}: {text}" for title, text in chunks]))
-    return lambda query, k: [
-        chunks[row] for row in search.nearest(embedder.queries([query]), k)[1][0]
-    ]
+    return lambda query, k: [chunks[row] for row in search.nearest(embedder.queries([query]), k)[0]]
 
 
 def bm25_alone(passages: Sequence[Passage]) -> Retriever:

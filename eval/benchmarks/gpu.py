@@ -1,13 +1,78 @@
 """Checks that the GPU gives the CPU's results, and times both."""
 
+import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 from typer import Exit, Option
 
 from rag_cli import folders
 from rag_cli.terminal import say
-from wiki_index.gpu_check import MIN_COSINE, MIN_OVERLAP, K, compare_with_cpu
+from wiki_index.index import WikiIndex
+from wiki_index.models import Vectors
+from wiki_index.segmenting.passages import Passage
+
+SAMPLE = 512  # passages, whose openings are also the queries
+K = 10
+# Two devices sum in different orders, so results differ in the last digits and near ties may swap.
+MIN_COSINE = 0.9999
+MIN_OVERLAP = 0.99
+_QUERY_WORDS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class DeviceRun:
+    embedder_device: str
+    faiss_device: str
+    embed_seconds: float
+    search_seconds: float
+    vectors: Vectors
+    found: list[set[tuple[str, str]]]  # for each query, the titles and texts
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    reference: DeviceRun
+    other: DeviceRun
+
+    @property
+    def lowest_cosine(self) -> float:
+        """Between the two devices' vectors of the same passage."""
+        return float(np.sum(self.reference.vectors * self.other.vectors, axis=1).min())
+
+    @property
+    def overlap(self) -> float:
+        """The share of the reference's results that the other device found too."""
+        pairs = list(zip(self.reference.found, self.other.found, strict=True))
+        return sum(len(ours & theirs) for ours, theirs in pairs) / max(
+            sum(len(ours) for ours, _ in pairs), 1
+        )
+
+    @property
+    def agrees(self) -> bool:
+        return self.lowest_cosine >= MIN_COSINE and self.overlap >= MIN_OVERLAP
+
+
+def compare_with_cpu(path: Path, device: str = "cuda") -> Comparison:
+    """Embed the same passages and search for the same queries on the CPU and on `device`."""
+    other, reference = WikiIndex.open(path, device), WikiIndex.open(path, "cpu")
+    passages = reference.all_passages()
+    sample = passages[:: max(len(passages) // SAMPLE, 1)][:SAMPLE]
+    return Comparison(_run(reference, sample), _run(other, sample))
+
+
+def _run(index: WikiIndex, sample: tuple[Passage, ...]) -> DeviceRun:
+    queries = [" ".join(passage.indexed_text.split()[:_QUERY_WORDS]) for passage in sample]
+    index.search_many(queries[:1], K)  # loads the model and moves the vectors
+    start = time.perf_counter()
+    vectors = index.embedder.documents([passage.indexed_text for passage in sample])
+    embedded = time.perf_counter()
+    results = index.search_many(queries, K)
+    searched = time.perf_counter()
+    found = [{(passage.title, passage.text) for passage in result} for result in results]
+    return DeviceRun(*index.devices(), embedded - start, searched - embedded, vectors, found)
 
 
 def main(index: Annotated[Path, Option(help="The index's folder.")] = folders.INDEX) -> None:

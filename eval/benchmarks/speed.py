@@ -40,9 +40,9 @@ def build_figures(pages: Path, folders: Sequence[Path], embedder: Embedder) -> l
         alone.append(clock() - start)
 
         start = clock()
-        build_index([edited], folder, embedder)
+        build_index([edited], folder, embedder, replace=True)
         rebuild.append(clock() - start)
-        build_index([pages], folder, embedder)  # leaves the index of the true pages
+        build_index([pages], folder, embedder, replace=True)  # leaves the index of the true pages
     return [
         median("seconds", "full build", full),
         median("seconds", "embedder alone", alone),
@@ -62,8 +62,7 @@ def query_figures(index: WikiIndex, names: Sequence[str], queries: Sequence[str]
     return [
         median("milliseconds", "entity lines, first time", _milliseconds(lines, names)),
         median("milliseconds", "entity lines, warm", _milliseconds(lines, names)),
-        median("milliseconds", "entity passages, first time", _milliseconds(index.passages, names)),
-        median("milliseconds", "entity passages, warm", _milliseconds(index.passages, names)),
+        median("milliseconds", "entity passages", _milliseconds(index.passages, names)),
         median("milliseconds", "free-text query", _milliseconds(index.search, queries)),
     ]
 

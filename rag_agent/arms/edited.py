@@ -50,4 +50,4 @@ class Edited(Control):
     def _choose(self, query: Query) -> tuple[Line, ...]:
         if self._identity(query.name) != self._entity:
             return self._on.lines(query)
-        return self._on.ranker.rank(self._page, query.question.value)[: self._on.wanted(query)]
+        return self._on.rank(self._page, query)[: self._on.wanted(query)]

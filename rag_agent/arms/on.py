@@ -1,6 +1,6 @@
 """The arm `on`, which searches the index."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -25,13 +25,17 @@ class IndexKnowledge:
         passages: int = defaults.PASSAGES,
         ranker: "LineRanker | None" = None,
     ) -> None:
-        self.index, self.passages, self.ranker = index, passages, ranker or index
+        self.index, self.passages, self.ranker = index, passages, ranker
         self._found = lru_cache(64)(self._search_index)
 
     def lines(self, query: Query) -> tuple[Line, ...]:
         if query.question.lines:
             return self.page(query)[: query.question.lines]
-        return self.ranker.lines(query.name, query.question.value, self.passages)
+        return self.index.lines(query.name, query.question.value, self.passages, self.ranker)
+
+    def rank(self, lines: Sequence[Line], query: Query) -> tuple[Line, ...]:
+        """Rank lines that need not be in the index."""
+        return (self.ranker or self.index.ranker).rank(lines, query.question.value)
 
     def wanted(self, query: Query) -> int:
         return query.question.lines or self.passages
@@ -45,12 +49,13 @@ class IndexKnowledge:
 
     def page(self, query: Query) -> tuple[Line, ...]:
         """Retrieve all the lines about the thing, best first."""
-        whole, question = len(self.index.all_lines(query.name)), query.question
-        if whole or not (query.name and question.lines):
-            return self.ranker.lines(query.name, question.value, whole)
-        # A page that is about no monster or item, such as that on praying, has only passages.
+        question = query.question
+        lines = self.index.lines(query.name, question.value, None, self.ranker)
+        if lines or not (query.name and question.lines):
+            return lines
+        # `search` may name a page that has passages but no lines, such as one of short entries.
         return tuple(
-            Line(it.text, it.text, it.title, it.section, it.url, it.source, it.licence, it.part)
+            it.line(it.text, it.text, it.part)
             for it in self._found(question.value)
             if _page_name(it) == query.name
         )

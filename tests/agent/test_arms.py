@@ -16,7 +16,6 @@ from rag_agent.runner.resources import Resources, guide_index
 from rag_base.errors import UserError
 from wiki_crawler.page_file import write_pages
 from wiki_index.index import WikiIndex
-from wiki_index.searching.line_ranker import LineRanker
 
 EYE, SWORD = Query("floating eye", PASSIVE_ATTACK), Query("long sword", DAMAGE)
 
@@ -188,7 +187,7 @@ def test_every_arm_follows_the_number_of_passages(arm, queries, name):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_method_orders_the_same_lines_in_its_own_way(index, method):
-    on = IndexKnowledge(index, 2, LineRanker(index, method, None, "cpu"))
+    on = IndexKnowledge(index, 2, index.line_ranker(method))
     page, texts = on.page(EYE), [line.text for line in index.all_lines(EYE.name)]
     assert sorted(line.text for line in page) == sorted(texts)
     assert ([line.text for line in page] == texts) is (method == "first")

@@ -10,7 +10,7 @@ import pytest
 
 from rag_base.errors import UserError
 from wiki_crawler import limits
-from wiki_crawler.mirror import mirror_of
+from wiki_crawler.mirror import open_mirror
 from wiki_crawler.page_file import read_source
 from wiki_crawler.pages import Infobox, Page, Redirect, Section, Source, Table
 
@@ -229,7 +229,7 @@ def test_an_out_that_cannot_be_a_file_is_refused(crawled, dump):
 
 
 def test_two_crawls_cannot_write_the_same_pages(crawled, dump, out):
-    with mirror_of(out), pytest.raises(UserError, match="Another crawl"):
+    with open_mirror(out), pytest.raises(UserError, match="Another crawl"):
         crawled(dump)
 
 

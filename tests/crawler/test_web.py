@@ -166,7 +166,7 @@ def test_a_crawl_that_is_stopped_keeps_its_work(server, crawled, out, waits, fau
 
     entries, _ = crawled(site(server, "ABCDEF"))
 
-    assert list(entries) == list("ABCDEF")
+    assert list(entries) == list("ABCDEFZ")
     assert "/wiki/B" not in paths(server)
 
 
@@ -175,3 +175,13 @@ def test_an_address_that_is_no_wiki_is_refused(server, crawled):
 
     with pytest.raises(UserError, match="not a MediaWiki page"):
         crawled(server.url)
+
+
+@pytest.mark.parametrize(("update", "left", "removed"), [(False, "AB", 0), (True, "A", 1)])
+def test_only_an_update_drops_a_page_that_is_gone(server, crawled, out, update, left, removed):
+    crawled(site(server, "AB"))
+    out.with_suffix(".jsonl.mirror").unlink()
+
+    entries, summary = crawled(site(server, "A"), update=update)
+
+    assert (list(entries), summary.removed) == (list(left), removed)

@@ -1,5 +1,4 @@
 import errno
-import json
 import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -11,11 +10,11 @@ from filelock import FileLock
 from rag_base.errors import UserError
 from wiki_crawler.page_file import write_pages
 from wiki_crawler.pages import Page, Redirect, Section, Source, Table
-from wiki_index import embedding, store
+from wiki_index import store
 from wiki_index.build import build_index
 from wiki_index.defaults import MAX_NOTE_BYTES
 from wiki_index.index import WikiIndex
-from wiki_index.models import Embedder
+from wiki_index.models import Embedder, embedding
 
 NOTE = """# Kobold
 
@@ -48,10 +47,8 @@ def test_a_rebuild_embeds_only_what_changed_and_equals_a_fresh_build(built, edit
     before = WikiIndex.open(built).fingerprint
     assert build_index([edited], built, tiny).embedded == 2  # one passage and one line
     build_index([edited], tmp_path / "fresh", tiny)
-    (rebuilt_manifest, rebuilt), (fresh_manifest, fresh) = map(
-        store.read, (built, tmp_path / "fresh")
-    )
-    assert rebuilt_manifest.fingerprint == fresh_manifest.fingerprint != before
+    (rebuilt_id, rebuilt), (fresh_id, fresh) = map(store.read, (built, tmp_path / "fresh"))
+    assert rebuilt_id == fresh_id != before
     np.testing.assert_allclose(rebuilt.passage_vectors, fresh.passage_vectors, atol=1e-5)
     np.testing.assert_allclose(rebuilt.line_vectors, fresh.line_vectors, atol=1e-5)
 
@@ -72,7 +69,7 @@ def test_an_interrupted_build_leaves_the_earlier_index_and_goes_on(
         build_index([pages], out, tiny, progress=interrupt)
     assert WikiIndex.open(out).entities() == ("kobold",)
     next((out / ".unfinished").iterdir()).write_bytes(b"PK\x03\x04 damaged")
-    assert build_index([pages], out, tiny).reused == 20
+    assert build_index([pages], out, tiny, replace=True).reused == 20
     assert sorted(path.name for path in out.iterdir() if path.name != ".lock") == ["index.zip"]
 
 
@@ -98,7 +95,7 @@ def test_a_reader_is_not_disturbed_by_a_rebuild(built, edited, tiny):
 
 
 def test_two_builds_cannot_share_a_folder(built, pages, tiny):
-    with FileLock(built / ".lock"), pytest.raises(UserError, match="Another build"):
+    with FileLock(built / ".lock"), pytest.raises(UserError, match="another build"):
         build_index([pages], built, tiny)
 
 
@@ -171,10 +168,12 @@ def test_a_damaged_index_is_refused(index, tmp_path, harm, share):
 
 def test_an_index_of_another_format_is_refused_and_can_be_rebuilt(pages, tiny, tmp_path):
     with zipfile.ZipFile(tmp_path / "index.zip", "w") as archive:
-        archive.writestr("manifest.json", json.dumps({"format": 99}))
+        archive.writestr("manifest.json", '{"format":99,"embedder":"x"}')
     with pytest.raises(UserError, match="format 99"):
         WikiIndex.open(tmp_path)
-    build_index([pages], tmp_path, tiny)
+    with pytest.raises(UserError, match=r"format 99.*--replace"):
+        build_index([pages], tmp_path, tiny)
+    build_index([pages], tmp_path, tiny, replace=True)
     assert WikiIndex.open(tmp_path).entity("horse") == "horse"
 
 
@@ -185,7 +184,9 @@ def test_an_index_is_whole_whenever_it_is_opened_during_rebuilds(tiny, tmp_path)
     build_index(notes[:1], tmp_path / "index", tiny)
     first, seen = WikiIndex.open(tmp_path / "index"), set()
     with ThreadPoolExecutor(1) as pool:
-        builds = [pool.submit(build_index, [it], tmp_path / "index", tiny) for it in notes * 4]
+        builds = [
+            pool.submit(build_index, [it], first.path, tiny, replace=True) for it in notes * 4
+        ]
         while not (seen and all(build.done() for build in builds)):
             [passage] = WikiIndex.open(tmp_path / "index").all_passages()
             seen.add((passage.title, passage.text))

@@ -51,8 +51,6 @@ def test_a_note_cannot_steer_the_terminal(cli, quick_index, tmp_path):
         ("index {missing} --out {missing}", "No pages file"),
         ("index {pages} --out {pages}", "an index is a folder"),
         ("index {pages} --out {missing} --device cuda", "finds no GPU"),
-        ("check-gpu --index {index}", "finds no GPU"),
-        ("benchmark {missing}", "No dump at"),
     ],
 )
 def test_a_mistake_exits_with_2_and_its_cause(cli, index, pages, tmp_path, command, cause):

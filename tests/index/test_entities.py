@@ -195,4 +195,60 @@ def test_an_item_with_only_a_row_gets_what_other_pages_say_of_it(
     row, mention = index.lines("speed boots", "does it let you outrun foes?", 5)
     assert (row.part, mention.part, mention.title) == ("table", "mention", "Tactics")
     assert mention.masked == "A pair of this item lets you outrun most foes."
-    assert "caster" not in said(index, "leather armor")
+    assert "burn" not in said(index, "speed boots")
+
+
+TACTICS = """Plan before you act.
+==Fighting==
+Never melee a floating eye in a corridor. It will be the end of you.
+
+Unlike the kobold, the red mold stays where it is.
+
+These corpses will make you ill:
+* kobold
+* yellow mold
+==Ponies==
+A saddle is worth finding early.
+==Meals==
+{| class="wikitable"
+! Corpse !! Nutrition
+|-
+| kobold || 100
+|}
+"""
+
+
+@pytest.fixture(scope="module")
+def advised(crawled, wikitext, quick_index):
+    potion = "A potion is a liquid.\n==Effects==\nSome of them will heal you fully."
+    return quick_index(crawled(wikitext | {"Tactics": TACTICS, "Potion": potion}))
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        (
+            "floating eye",
+            ["Never melee this monster in a corridor.", "It will be the end of you."],
+        ),
+        ("red mold", ["Unlike the kobold, this monster stays where it is."]),
+        ("pony", ["A saddle is worth finding early."]),
+        (
+            "kobold",
+            ["These corpses will make you ill: this monster", "This monster: Nutrition: 100"],
+        ),
+        ("green mold", []),
+    ],
+)
+def test_a_thing_gets_the_lines_about_it_on_a_strategy_page(advised, name, expected):
+    assert [it.masked for it in advised.all_lines(name) if it.title == "Tactics"] == expected
+
+
+def test_a_row_on_another_page_keeps_its_heading_and_its_fields(advised):
+    row = advised.all_lines("kobold")[-1]
+    assert (row.section, row.part, row.fields) == ("Meals", "table", (("Nutrition", "100"),))
+
+
+def test_all_of_a_page_has_lines_unless_it_is_on_a_class_of_items(advised):
+    assert "A saddle is worth" in said(advised, "tactics")
+    assert said(advised, "a bubbly potion") == "A potion is a liquid."

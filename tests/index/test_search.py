@@ -1,11 +1,13 @@
+from unittest.mock import Mock, call
+
 import numpy as np
 import pytest
 from langchain_core.language_models import FakeListLLM
 from langchain_core.prompts import PromptTemplate
 from langchain_core.runnables import RunnablePassthrough
 
+from benchmarks import gpu
 from rag_base.errors import UserError
-from wiki_index import gpu_check
 from wiki_index.defaults import MAX_QUERY_CHARACTERS, RERANKER
 from wiki_index.retriever import WikiRetriever
 
@@ -81,19 +83,39 @@ def test_works_in_a_stock_langchain_chain(index):
     assert document.metadata["licence"] == "CC BY-SA 3.0"
 
 
+def test_a_chain_can_ask_for_the_lines_that_a_policy_gets(index):
+    retriever, question = WikiRetriever(index=index), "is it safe to eat?"
+    found = retriever.invoke(question, entity="a kobold corpse", k=2)
+    assert [it.page_content for it in found] == [
+        it.text for it in index.lines("kobold", question, 2)
+    ]
+    with pytest.raises(ValueError, match="top_k"):
+        retriever.invoke(question, top_k=2)
+
+
+def test_faiss_ranks_a_things_lines_by_their_stored_vectors(index, monkeypatch):
+    ranker, question = index.line_ranker("dense"), "what does it do to me?"
+    monkeypatch.setattr(index.embedder, "_encode", Mock(wraps=index.embedder._encode))
+    lines = index.lines("red mold", question, None, ranker)
+    assert index.embedder._encode.call_args_list == [call([question], "")]
+    cosines = index.line_vectors(lines) @ index.embedder.queries([question])[0]
+    assert [it.score for it in lines] == pytest.approx(sorted(cosines, reverse=True), abs=1e-4)
+    assert sorted(it.text for it in lines) == sorted(it.text for it in index.all_lines("red mold"))
+
+
 def test_the_device_check_passes_equal_runs_and_fails_unequal_ones(index):
-    same = gpu_check.compare_with_cpu(index.path, "cpu")
+    same = gpu.compare_with_cpu(index.path, "cpu")
     assert same.agrees
     assert same.overlap == 1
     run = same.reference
     times = run.embedder_device, run.faiss_device, 1, 1
-    other_vectors = gpu_check.DeviceRun(*times, np.roll(run.vectors, 1, axis=0), run.found)
-    other_results = gpu_check.DeviceRun(*times, run.vectors, run.found[::-1])
-    assert not gpu_check.Comparison(run, other_vectors).agrees
-    assert not gpu_check.Comparison(run, other_results).agrees
+    other_vectors = gpu.DeviceRun(*times, np.roll(run.vectors, 1, axis=0), run.found)
+    other_results = gpu.DeviceRun(*times, run.vectors, run.found[::-1])
+    assert not gpu.Comparison(run, other_vectors).agrees
+    assert not gpu.Comparison(run, other_results).agrees
 
 
 def test_the_gpu_agrees_with_the_cpu(index):
     if not pytest.importorskip("torch").cuda.is_available():
         pytest.skip("needs a GPU")
-    assert gpu_check.compare_with_cpu(index.path).agrees
+    assert gpu.compare_with_cpu(index.path).agrees

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wiki_index.searching.keywords import terms
-from wiki_index.segmenting.mentions import NameFinder
+from wiki_index.segmenting.name_finder import NameFinder
 from wiki_index.segmenting.statements import MAX_STATEMENT_CHARACTERS, sentences
 from wiki_index.segmenting.versions import sentence_scopes
 

@@ -1,9 +1,9 @@
-"""From a name as the game shows it to the entity that the pages describe."""
+"""Find the entity that a name, as the game shows it, stands for."""
 
 import re
 from collections.abc import Container, Iterator, Mapping
 
-from wiki_index.names import name_key, parse_name, singular
+from wiki_index.names import ITEM_CLASSES, name_key, parse_name, singular
 
 # Decorations that only the pages can tell from a real name, each with what is left without it.
 _OF_SPECIES = (
@@ -18,13 +18,13 @@ _OF_ITEMS = (
     (r"(tin) of .+", r"\1"),
     (r"(.+) stone", r"\1"),  # "jade stone" is listed as "jade"
     # Of an unidentified item only the class is known.
-    (r".+ (potion|scroll|wand|ring|amulet|spellbook|gem)", r"\1"),
+    (rf".+ ({'|'.join(ITEM_CLASSES)})", r"\1"),
     (r"(scroll) labeled .+", r"\1"),
 )
 
 
 def entity_named(text: str, names: Mapping[str, str], species: Container[str]) -> str | None:
-    """`names` maps the key of every known name to its entity, and some entities are `species`."""
+    """Look a name up in `names`, which maps every known name's key to its entity."""
     parsed = parse_name(text)
     key = name_key(parsed.base)
     exact = [key] if parsed.form else [name_key(text), key, name_key(singular(parsed.base))]
@@ -49,7 +49,7 @@ def _plainer(key: str, decorations: tuple[tuple[str, str], ...]) -> Iterator[str
 
 
 def _without_colour(key: str, names: Mapping[str, str], species: Container[str]) -> Iterator[str]:
-    """One row may stand for a family: `gray dragon scale mail` is a `dragon scale mail`."""
+    """Try the row of a whole family: `gray dragon scale mail` is a `dragon scale mail`."""
     first, *rest = key.split(" ")
     if len(rest) > 1 and names.get(f"{first} {rest[0]}", "") in species:
         yield " ".join(rest)

@@ -1,31 +1,19 @@
-"""From files of pages to all the text that an index holds: passages, lines and names."""
+"""All the text that an index holds: passages, lines and names."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import groupby
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 
-from wiki_crawler.pages import Entry, Page, Redirect, Source
-from wiki_index.lines import Line
-from wiki_index.names import name_key
-from wiki_index.segmenting import rows
-from wiki_index.segmenting.cast import Cast, cast_of, infobox_names
-from wiki_index.segmenting.masks import Masker
-from wiki_index.segmenting.mentions import NameFinder, words
-from wiki_index.segmenting.other_pages import hearsay
-from wiki_index.segmenting.passages import Passage, TokenCounter, page_passages
-from wiki_index.segmenting.statements import MIN_SENTENCE_WORDS, Statement, statements
-from wiki_index.segmenting.subjects import attribute
-
-_LORE = re.compile(r"origins?|etymology|encyclopa?edia( entry)?|trivia", re.IGNORECASE)
+from wiki_crawler.pages import Source
+from wiki_index.lines import ITEM_MASK, MENTION, Line
+from wiki_index.segmenting.passages import Passage
+from wiki_index.segmenting.rows import IDENTITY
 
 
 @dataclass(slots=True)
 class Corpus:
-    sources: list[Source]
-    pages: int
-    broken_redirects: list[str]  # those that go round in a loop
+    sources: list[Source] = field(default_factory=list)
+    broken_redirects: list[str] = field(default_factory=list)  # those that go round in a loop
     species: list[str] = field(default_factory=list)  # the entities that are monsters
     passages: list[Passage] = field(default_factory=list)
     lines: dict[str, list[Line]] = field(default_factory=dict)  # by entity, in page order
@@ -40,120 +28,49 @@ class Corpus:
 
     def add_line(self, entity: str, line: Line) -> int:
         self.lines.setdefault(entity, []).append(line)
-        return self.line_rows.setdefault(line.masked, len(self.line_rows))
+        return self._row(line.masked)
+
+    def pages(self) -> set[tuple[str, str, str]]:
+        return {(passage.source, passage.url, passage.title) for passage in self.passages}
+
+    def items(self) -> list[str]:
+        """List the kinds of item that have an infobox or a row."""
+        species = set(self.species)
+        return [
+            entity
+            for entity, lines in self.lines.items()
+            if entity not in species and any(map(_describes_an_item, lines))
+        ]
+
+    def rows_by_entity(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, passage in enumerate(self.passages):
+            for entity in passage.entities:
+                rows[entity].append(row)
+        return dict(rows)
+
+    def only(self, kept: Callable[[Line | Passage], bool]) -> "Corpus":
+        """Copy the part that passes a test, without mentions: those depend on every other page."""
+        part, texts = Corpus(), list(self.line_rows)
+        for passage, rows in zip(self.passages, self.passage_lines, strict=True):
+            if kept(passage):
+                part.passages.append(passage)
+                part.passage_lines.append([part._row(texts[row]) for row in rows])
+        described = part.rows_by_entity()
+        for entity in described:
+            for line in self.lines.get(entity, ()):
+                if kept(line) and line.part != MENTION:
+                    part.add_line(entity, line)
+        credited = {passage.source for passage in part.passages}
+        part.sources = [source for source in self.sources if source.name in credited]
+        part.species = [name for name in self.species if name in described]
+        part.names = {name: entity for name, entity in self.names.items() if entity in described}
+        return part
+
+    def _row(self, masked: str) -> int:
+        return self.line_rows.setdefault(masked, len(self.line_rows))
 
 
-def gather(
-    files: Iterable[tuple[Source, Iterable[Entry]]], count: TokenCounter, window: int
-) -> Corpus:
-    """`count` and `window` are the embedder's: no passage will be too long for it."""
-    entries = dict.fromkeys((source, entry) for source, file in files for entry in file)
-    pages = [(source, entry) for source, entry in entries if isinstance(entry, Page)]
-    redirects = [entry for _, entry in entries if isinstance(entry, Redirect)]
-    leading_to, loops = _followed(redirects, {name_key(page.title) for _, page in pages})
-
-    cut = [statements(page) for _, page in pages]
-    kinds = _catalogue(each for page in cut for each in page)
-    monsters = NameFinder({name: name for name, kind in kinds.items() if kind == "monster"})
-    sources = list(dict.fromkeys(source for source, _ in pages))
-    corpus = Corpus(sources, len(pages), loops)
-    aliases: dict[str, str] = {}
-    row_aliases: dict[str, str] = {}
-    sentences: list[Line] = []
-    for (source, page), plain in zip(pages, cut, strict=True):
-        cast = cast_of(page, plain, leading_to[name_key(page.title)])
-        attributed = attribute([*plain, *_unidentified(plain)], cast, monsters)
-        masker = Masker(cast, kinds)
-        for passage, parts in page_passages(page, source, attributed, count, window):
-            chosen = [each for each in parts if _is_line(each, cast, kinds)]
-            corpus.add(passage, _lines(passage, chosen, masker))
-            sentences += [_line(passage, each, each.text) for each in filter(_is_sentence, parts)]
-        if any(kinds.get(name) == "monster" for name in cast.everyone):
-            corpus.species += cast.everyone
-        aliases |= {name_key(page.title): cast.topic} | cast.aliases
-        row_aliases |= _row_aliases(attributed)
-    described = {name: name for passage in corpus.passages for name in passage.entities}
-    corpus.names = aliases | row_aliases | described
-    rows_alone = [
-        entity
-        for entity, lines in corpus.lines.items()
-        if kinds.get(entity) == "item" and all(line.part == "table" for line in lines)
-    ]
-    for entity, line in hearsay(sentences, corpus.names, rows_alone):
-        corpus.add_line(entity, line)
-    return corpus
-
-
-def _catalogue(all_statements: Iterable[Statement]) -> dict[str, str]:
-    """The kind of each monster and item of the game that has an infobox or a row."""
-    current = [each for each in all_statements if not each.scope]
-    boxes = dict.fromkeys(each.infobox for each in current if each.infobox)
-    kinds = {name_key(each.row.name): "item" for each in current if each.row and each.row.item}
-    return kinds | {name: box.kind for box in boxes for name in infobox_names(box)}
-
-
-def _followed(
-    redirects: Sequence[Redirect], titles: set[str]
-) -> tuple[dict[str, list[Redirect]], list[str]]:
-    """The redirects that end at each page, and the titles of those that never end."""
-    by_title = {name_key(redirect.title): redirect for redirect in redirects}
-    leading_to: dict[str, list[Redirect]] = defaultdict(list)
-    loops = []
-    for redirect in redirects:
-        target, section, seen = name_key(redirect.target), redirect.section, set()
-        while target not in titles and target in by_title and target not in seen:
-            seen.add(target)
-            section = section or by_title[target].section
-            target = name_key(by_title[target].target)
-        if target in seen:
-            loops.append(redirect.title)
-        else:
-            leading_to[target].append(redirect.model_copy(update={"section": section}))
-    return leading_to, loops
-
-
-def _unidentified(page: Sequence[Statement]) -> Iterator[Statement]:
-    item_rows = (each for each in page if each.row and each.row.item and not each.scope)
-    for _, group in groupby(item_rows, lambda statement: statement.block):
-        table = list(group)
-        for row in rows.unidentified([each.row for each in table if each.row]):
-            yield replace(table[0], text=row.text, row=row, fields=row.cells)
-
-
-def _row_aliases(page: Sequence[Statement]) -> dict[str, str]:
-    return {
-        name_key(alias): name_key(row.name)
-        for row in (each.row for each in page if each.row and each.row.item and not each.scope)
-        for alias in (row.alias, *(() if row.shuffled else rows.appearances(row)))
-        if alias
-    }
-
-
-def _lines(
-    passage: Passage, parts: Sequence[Statement], masker: Masker
-) -> Iterator[tuple[str, Line]]:
-    for statement in parts:
-        for entity, masked in masker.masked(statement).items():
-            yield entity, _line(passage, statement, masked)
-
-
-def _line(passage: Passage, statement: Statement, masked: str) -> Line:
-    place = passage.title, passage.section, passage.url, passage.source, passage.licence
-    return Line(statement.text, masked, *place, statement.part, fields=statement.fields)
-
-
-def _of_the_game(statement: Statement) -> bool:
-    return not (statement.scope or any(map(_LORE.fullmatch, statement.headings)))
-
-
-def _is_sentence(statement: Statement) -> bool:
-    whole = statement.part == "prose" and len(words(statement.text)) >= MIN_SENTENCE_WORDS
-    return whole and _of_the_game(statement)
-
-
-def _is_line(statement: Statement, cast: Cast, kinds: Mapping[str, str]) -> bool:
-    if not (_is_sentence if statement.part == "prose" else _of_the_game)(statement):
-        return False
-    # Of a page that is about no monster or item, such as a strategy guide, the opening is enough.
-    about_others = statement.specific and cast.topic not in statement.subjects
-    return bool(cast.owners) or cast.topic in kinds or about_others or not statement.headings
+def _describes_an_item(line: Line) -> bool:
+    row = line.part == "table" and line.masked.lower().startswith(ITEM_MASK[0])
+    return line.part == "infobox" or (row and not line.field(IDENTITY))

@@ -1,4 +1,4 @@
-"""A user's Markdown notes, read as pages. A note with an entity's name adds to its lines."""
+"""Read a user's Markdown notes as pages."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,14 +10,32 @@ from markdown_it.tree import SyntaxTreeNode
 from rag_base.errors import UserError
 from wiki_crawler.pages import Page, Section, Source, Table
 from wiki_index.defaults import MAX_NOTE_BYTES
+from wiki_index.lines import shareable_url
 
 NOTES = Source(name="Notes", licence="your own")
-SUFFIXES = (".md", ".markdown")
 _FRONT_MATTER = re.compile(r"\A---\s*\n(?:\w[\w -]*:.*\n|[ -] .*\n)+---\s*\n")
 
 
-def read_note(path: Path) -> Iterator[Page]:
-    """Each top-level heading opens a page. Text before the first is named after the file."""
+def is_note(path: Path) -> bool:
+    return path.suffix.lower() in (".md", ".markdown")
+
+
+def read_notes(path: Path) -> Iterator[Page]:
+    """Read one note, or all the notes in a folder."""
+    found = sorted(filter(is_note, path.rglob("*"))) if path.is_dir() else [path]
+    if not found:
+        raise UserError(
+            f"{path} is a folder without Markdown notes. "
+            f"If it holds saved wiki pages, first run: nethack-rag crawl {path}"
+        )
+    if not path.exists():
+        raise UserError(f"No note at {path}. Check its path and run the command again.")
+    for note in filter(Path.is_file, found):
+        yield from _read_note(note)
+
+
+def _read_note(path: Path) -> Iterator[Page]:
+    """Open a page at each top-level heading. Text before the first is named after the file."""
     if path.stat().st_size > MAX_NOTE_BYTES:
         raise UserError(f"{path} is over {MAX_NOTE_BYTES:,} bytes. Split it into smaller notes.")
     try:
@@ -31,9 +49,10 @@ def read_note(path: Path) -> Iterator[Page]:
             pages.append((_plain(node), []))
         else:
             pages[-1][1].append(node)
+    url = shareable_url(path.resolve().as_uri())
     for title, nodes in pages:
         if nodes:
-            yield Page(title=title, url=path.resolve().as_uri(), sections=tuple(_sections(nodes)))
+            yield Page(title=title, url=url, sections=tuple(_sections(nodes)))
 
 
 def _sections(nodes: Sequence[SyntaxTreeNode]) -> Iterator[Section]:

@@ -1,10 +1,12 @@
-"""Passages: runs of statements that have the same subjects and fit the embedder's window."""
+"""Pack statements that have the same subjects into passages that fit the embedder's window."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from wiki_crawler.pages import Page, Source
+from wiki_index.lines import Fields, Line, shareable_url
+from wiki_index.models import Embedder
 from wiki_index.segmenting.statements import Statement
 
 TokenCounter = Callable[[Sequence[str]], list[int]]
@@ -26,28 +28,34 @@ class Passage:
     licence: str
     revision: int | None
     part: str  # "infobox", "prose" or "table"
-    entities: tuple[str, ...]  # whom it is true of
+    entities: tuple[str, ...]  # those that it is true of
     specific: bool  # false if it is said of a whole group
     version: str  # the variant or other version that it speaks of; "" for the game being played
     banners: tuple[str, ...] = ()  # the versions that the page says it was written for
     score: float = 0.0
 
-    @property
-    def heading(self) -> str:
-        """What the text is about, for the rankers: a sentence seldom repeats it."""
-        named = self.specific and len(self.entities) <= _MAX_NAMES_IN_HEADING
-        others = [name for name in self.entities if named and name not in self.title.casefold()]
-        return ", ".join(filter(None, (self.title, *others, self.section)))
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "url", shareable_url(self.url))
+
+    def line(self, text: str, masked: str, part: str, fields: Fields = ()) -> Line:
+        """Make a line that is credited as this passage is."""
+        place = self.title, self.section, self.url, self.source, self.licence
+        return Line(text, masked, *place, part, fields=fields)
 
     @property
     def indexed_text(self) -> str:
-        return f"{self.heading}: {self.text}"
+        """The text as it is searched: with what it is about, which a sentence seldom repeats."""
+        named = self.specific and len(self.entities) <= _MAX_NAMES_IN_HEADING
+        others = [name for name in self.entities if named and name not in self.title.casefold()]
+        heading = ", ".join(filter(None, (self.title, *others, self.section)))
+        return f"{heading}: {self.text}"
 
 
 def page_passages(
-    page: Page, source: Source, statements: Sequence[Statement], count: TokenCounter, window: int
+    page: Page, source: Source, statements: Sequence[Statement], embedder: Embedder
 ) -> Iterator[tuple[Passage, list[Statement]]]:
-    """Each passage, with the statements that begin in it."""
+    """Yield each passage, with the statements that begin in it."""
+    count, window = embedder.count_tokens, embedder.window
     runs = [list(run) for _, run in groupby(statements, _run_key)]
     blanks = [_blank_passage(page, source, run[0]) for run in runs]
     sizes = iter(count([each.text for each in statements]))
@@ -60,7 +68,7 @@ def page_passages(
 
 def _run_key(statement: Statement) -> tuple[object, ...]:
     box = statement.block if statement.infobox else None
-    return statement.headings, statement.part, statement.scope, statement.subjects, box
+    return statement.headings, statement.part, statement.version, statement.subjects, box
 
 
 def _blank_passage(page: Page, source: Source, statement: Statement) -> Passage:
@@ -75,7 +83,7 @@ def _blank_passage(page: Page, source: Source, statement: Statement) -> Passage:
         part=statement.part,
         entities=statement.subjects,
         specific=statement.specific,
-        version=statement.scope,
+        version=statement.version,
         banners=page.versions,
     )
 

@@ -1,4 +1,4 @@
-"""Table rows as lines, and the names and appearances under which an item's row is found."""
+"""Read a table's rows, and the names and appearances under which an item's row is found."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,8 @@ _BLANK = re.compile(r"[-\N{EN DASH}\N{EM DASH}]*")
 _ITEM_COLUMN = re.compile(r"(?:base )?(?:cost|price)\b|appearance", re.IGNORECASE)
 _ALIAS = re.compile(r"(.+?) \(([^()]+)\)")
 _SHUFFLED = "*"  # how the wiki's tables mark an appearance that changes from game to game
-_SHUFFLED_NOTE = ("Identity", "unknown, since this appearance is shuffled in each game")
+IDENTITY = "Identity"  # the first column in the row of an appearance
+_SHUFFLED_NOTE = (IDENTITY, "unknown, since this appearance is shuffled in each game")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ def _item_row(name: str, cells: list[tuple[str, str]]) -> Row:
 
 
 def appearances(row: Row) -> list[str]:
-    """How the game may print the item unidentified. Tables shorten `red-eyed shield`."""
+    """List how the game may print the item unidentified. Tables shorten `red-eyed shield`."""
     noun = singular(row.group).casefold()
     if row.appearance and noun and noun in row.name and noun not in row.appearance:
         return [row.appearance, f"{row.appearance} {noun}"]
@@ -74,7 +75,7 @@ def appearances(row: Row) -> list[str]:
 
 
 def unidentified(table: Sequence[Row]) -> Iterator[Row]:
-    """A row for each appearance that several kinds may have, with what is true of them all."""
+    """Make a row for each appearance that several kinds may have, with what is true of them all."""
     alike: dict[tuple[bool, str], list[Row]] = defaultdict(list)
     for row in table:
         if row.appearance:
@@ -85,7 +86,7 @@ def unidentified(table: Sequence[Row]) -> Iterator[Row]:
             for row in kinds:
                 yield Row(row.appearance, (_SHUFFLED_NOTE, *shared), item=True)
         elif len(kinds) > 1:
-            note = ("Identity", " or ".join(row.name for row in kinds))
+            note = (IDENTITY, " or ".join(row.name for row in kinds))
             yield Row(kinds[0].appearance, (note, *_shared_cells(kinds)), item=True)
 
 

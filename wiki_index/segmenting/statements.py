@@ -1,8 +1,8 @@
-"""A page cut into its smallest self-contained statements, each with the game it speaks of."""
+"""Cut a page into statements: sentences, infobox rows and table rows."""
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -10,6 +10,7 @@ from wiki_crawler.pages import Infobox, Page, Section, Table
 from wiki_index.lines import Fields, join_fields
 from wiki_index.names import tidy
 from wiki_index.segmenting import versions
+from wiki_index.segmenting.name_finder import words
 from wiki_index.segmenting.rows import Row, rows
 
 MAX_STATEMENT_CHARACTERS = 600  # about 130 tokens; only run-on text is ever cut here
@@ -20,6 +21,7 @@ _SENTENCE_END = re.compile(
     r"(?:(?<=[.!?])|(?<=[.!?][\")])|(?<=[.!?]\"\))) (?=[\"(]*[A-Z])"
 )
 _LIST_OF_LINKS = re.compile(r"references|see also|external links|footnotes", re.IGNORECASE)
+_LORE = re.compile(r"origins?|etymology|encyclopa?edia( entry)?|trivia", re.IGNORECASE)
 # Where a glyph was drawn and then dropped: "The lich, , is".
 _LOST_GLYPH = re.compile(r", ,| \(,?\)")
 
@@ -32,11 +34,12 @@ class Statement:
     part: str  # "infobox", "prose" or "table"
     headings: tuple[str, ...]
     block: int  # the number, within the page, of its paragraph, infobox or table
-    scope: str  # see `versions`
+    version: str  # the variant or other version that it speaks of; "" for the game being played
     infobox: Infobox | None = None
     row: Row | None = None
     fields: Fields = ()
-    subjects: tuple[str, ...] = ()  # the keys of the entities it is true of; see `subjects`
+    lead_in: str = ""  # for an entry of a list, the sentence that introduces the list
+    subjects: tuple[str, ...] = ()  # the keys of the entities it is true of; see `attribution`
     specific: bool = False  # said of these entities in particular, and not of a whole group
 
 
@@ -64,6 +67,26 @@ def sentences(paragraph: str) -> list[str]:
     return found
 
 
+def is_sentence(text: str) -> bool:
+    return len(words(text)) >= MIN_SENTENCE_WORDS
+
+
+def is_lore(headings: Sequence[str]) -> bool:
+    """Say whether a section is about where something comes from, and not about the game."""
+    return any(map(_LORE.fullmatch, headings))
+
+
+def lead_ins(paragraphs: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Yield for each paragraph the sentence that introduces its list, or "" if it is in none."""
+    lead_in = ""
+    for texts in paragraphs:
+        if not versions.LIST_ENTRY.fullmatch(texts[0]):
+            lead_in = ""
+        yield lead_in
+        if texts[-1].endswith(":"):
+            lead_in = texts[-1]
+
+
 def _within_limit(text: str) -> list[str]:
     if len(text) <= MAX_STATEMENT_CHARACTERS:
         return [text]
@@ -85,12 +108,13 @@ def _section_statements(
             yield Statement(text, "infobox", headings, block, box_scope, infobox=box)
 
     paragraphs = list(filter(None, map(sentences, section.paragraphs)))
-    for texts, scopes in zip(paragraphs, versions.sentence_scopes(paragraphs, scope), strict=True):
+    scoped = versions.sentence_scopes(paragraphs, scope)
+    for texts, scopes, lead_in in zip(paragraphs, scoped, lead_ins(paragraphs), strict=True):
         block = next(blocks)
         for text, own_scope in zip(texts, scopes, strict=True):
             text = text if own_scope else versions.without_asides(text).strip()
             if text:
-                yield Statement(text, "prose", headings, block, own_scope)
+                yield Statement(text, "prose", headings, block, own_scope, lead_in=lead_in)
 
     for table in section.tables:
         yield from _table_statements(page, table, headings, scope, next(blocks))

@@ -1,4 +1,4 @@
-"""Which game a piece of text speaks of.
+"""Tell which variant or version of the game a piece of text speaks of.
 
 A scope is the name of a variant or of another version, or CURRENT for the game being played.
 """
@@ -50,13 +50,13 @@ _CARRIES_ON = re.compile(
     r"(?:this|these|it|its|they|their|also|additionally|in addition|however)\b",
     re.IGNORECASE,
 )
-_LIST_ENTRY = re.compile(r"[^.!?]*[^.!?:]")
+LIST_ENTRY = re.compile(r"[^.!?]*[^.!?:]")
 # Unmarked paragraphs between two on one variant belong to it, if there are no more than this.
 _BRIDGE = 1
 
 
 def page_scope(page: Page, opening: str) -> str:
-    """The scope of a whole page, from its title, its first sentence and its categories."""
+    """Find the scope of a whole page, from its title, its first sentence and its categories."""
     if scope := _variant(page.title) or _versions(page.title):
         return scope
     opening = without_asides(opening)
@@ -76,7 +76,7 @@ def page_scope(page: Page, opening: str) -> str:
 
 
 def heading_scope(headings: Sequence[str]) -> str:
-    """The innermost heading that names a game decides."""
+    """Find the scope of the innermost heading that names a game."""
     for heading in reversed(headings):
         scope = _variant(heading) or _versions(heading)
         if scope is not None:
@@ -87,13 +87,13 @@ def heading_scope(headings: Sequence[str]) -> str:
 
 
 def sentence_scopes(paragraphs: Sequence[Sequence[str]], default: str) -> list[list[str]]:
-    """The scope of each sentence of a section whose headings and page give it `default`."""
+    """Find the scope of each sentence of a section whose headings and page give it `default`."""
     if default not in (CURRENT, EARLIER):
         return [[default] * len(sentences) for sentences in paragraphs]
     scopes: list[list[str]] = []
     for at, sentences in enumerate(paragraphs):
         opens_with = default
-        if at and (paragraphs[at - 1][-1].endswith(":") or _LIST_ENTRY.fullmatch(sentences[0])):
+        if at and (paragraphs[at - 1][-1].endswith(":") or LIST_ENTRY.fullmatch(sentences[0])):
             opens_with = scopes[-1][-1]
         elif at and _CARRIES_ON.match(sentences[0]):
             opens_with = scopes[-1][0]  # and not that of a remark at the paragraph's end
@@ -107,7 +107,7 @@ def sentence_scopes(paragraphs: Sequence[Sequence[str]], default: str) -> list[l
 
 
 def later_scope(text: str) -> str:
-    """The scope of text that the wiki itself marks as being about a later version."""
+    """Find the scope of text that the wiki itself marks as being about a later version."""
     return _versions(text) or LATER
 
 
@@ -137,14 +137,14 @@ def _paragraph_scopes(sentences: Sequence[str], running: str, default: str) -> l
 
 
 def _variant(text: str) -> str | None:
-    """The variant that the text names; CURRENT if it speaks of the game too; else None."""
+    """Return the variant that the text names, CURRENT if it names the game too, or None."""
     if named := _VARIANT.search(text):
         return CURRENT if _ALSO_THE_GAME.search(text) else named[0]
     return "variants" if _ANY_VARIANT.search(text) else None
 
 
 def _versions(text: str, history: bool = False) -> str | None:
-    """CURRENT if any version or range named in the text takes in the game; None if none is."""
+    """Return the version that the text names, CURRENT if that takes in the game, or None."""
     matches = [
         match
         for match in _VERSION.finditer(text)

@@ -57,11 +57,12 @@ class _Reply(BaseModel):
 
 def read_api(url: str, job: Job) -> None:
     url = url.partition("?")[0]
-    job.mirror.begin(_describe(url, job), rendered=False, update=job.update)
+    job.begin(_describe(url, job), rendered=False)
     listed = {page.title: page for page in _list_pages(url, job)}
     known = job.mirror.stamps()
     wanted = [page for page in listed.values() if known.get(page.title) != str(page.lastrevid)]
-    job.summary.removed = job.mirror.remove(known.keys() - listed.keys())  # deleted, or moved
+    job.mirror.remove(known.keys() - listed.keys())  # deleted, or moved
+    job.deleted = job.earlier - listed.keys()
     job.summary.unchanged = len(listed) - len(wanted)
     for start in range(0, len(wanted), BATCH):
         _fetch(url, wanted[start : start + BATCH], job)

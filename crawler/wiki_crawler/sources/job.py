@@ -1,16 +1,29 @@
-"""What every source is given to work with."""
+"""The state of one crawl, which every source works on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from wiki_crawler.mirror import Mirror
+from wiki_crawler.page_file import check_same_source
 from wiki_crawler.summary import Progress, Summary
 from wiki_crawler.web import Client
+from wiki_crawler.wiki import Wiki
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
     mirror: Mirror
     client: Client
+    out: Path
     update: bool
-    summary: Summary
+    replace: bool
+    earlier: set[str]  # the titles that `out` holds
     progress: Progress
+    deleted: set[str] = field(default_factory=set)  # those that the wiki says it no longer has
+    summary: Summary = field(default_factory=Summary)
+
+    def begin(self, wiki: Wiki, *, rendered: bool) -> None:
+        """Start or resume fetching page by page. A resumed update is still an update."""
+        if not self.replace:
+            check_same_source(self.out, wiki.source)  # now, and not after an hour of fetching
+        self.update = self.mirror.begin(wiki, rendered=rendered, update=self.update)

@@ -36,9 +36,10 @@ def read_site(url: str, job: Job) -> None:
         raise UserError(f"Cannot start at {url}: {error}. {USE_THE_DUMP}") from error
     wiki = first.wiki(reply.url)
     assert wiki is not None
-    update = job.mirror.begin(wiki, rendered=True, update=job.update)
-    site = _Site(wiki, robots, job, update)
+    job.begin(wiki, rendered=True)
+    site = _Site(wiki, robots, job)
     site.add([first.title, *site.titles_in(first.links(reply.url)), *job.mirror.stamps()])
+    site.add(sorted(job.earlier) if job.update else ())
     site.add_all_pages()
     site.crawl()
 
@@ -51,8 +52,8 @@ def _rendered(reply: Reply) -> RenderedPage:
 
 
 class _Site:
-    def __init__(self, wiki: Wiki, robots: Robots, job: Job, update: bool) -> None:
-        self._wiki, self._robots, self._job, self._update = wiki, robots, job, update
+    def __init__(self, wiki: Wiki, robots: Robots, job: Job) -> None:
+        self._wiki, self._robots, self._job = wiki, robots, job
         self._queue: deque[str] = deque()
         self._seen: set[str] = set()
 
@@ -71,7 +72,7 @@ class _Site:
                 self._job.summary.leave_out(title)
             elif not self._robots.allow(self._wiki.url(title)):
                 self._job.summary.left_out["closed by robots.txt"] += 1
-                self._forget(title)
+                self._job.mirror.remove([title])
             else:
                 self._queue.append(title)
         if len(self._seen) > MAX_SITE_PAGES:
@@ -117,7 +118,7 @@ class _Site:
             self._job.progress(done, done + len(self._queue))
 
     def _visit(self, title: str, old: Document | None) -> None:
-        if old and old.form is not Form.UNREADABLE and not self._update:
+        if old and old.form is not Form.UNREADABLE and not self._job.update:
             return self._keep(old)
         url = self._wiki.url(title)
         reply = self._get(url, since=old.stamp if old else "")
@@ -126,7 +127,8 @@ class _Site:
                 return self._keep(old)
             reply = self._get(url)  # an earlier date: the title now redirects to an older page
         if reply.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-            return self._forget(title)
+            self._job.deleted.add(title)
+            return self._job.mirror.remove([title])
         if reply.status != HTTPStatus.OK:
             raise RequestFailed(url, describe(reply.status), USE_THE_DUMP)
 
@@ -157,9 +159,6 @@ class _Site:
             self._job.summary.skipped[title] = f"{reason} (its earlier copy is kept)"
         else:
             self._job.mirror.put(Document(title, Form.UNREADABLE, reason))
-
-    def _forget(self, title: str) -> None:
-        self._job.summary.removed += self._job.mirror.remove([title])
 
     def _may_visit(self, url: str) -> bool:
         return url.startswith(urljoin(self._wiki.article_prefix, "/")) and self._robots.allow(url)

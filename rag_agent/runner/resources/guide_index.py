@@ -13,6 +13,7 @@ from rag_base.digests import digest, source_digest
 from rag_base.errors import UserError
 from wiki_index.build import build_index
 from wiki_index.index import WikiIndex
+from wiki_index.store import ARCHIVE, is_archive
 
 
 def guide_index(like: WikiIndex, device: str) -> WikiIndex:
@@ -30,7 +31,9 @@ def guide_index(like: WikiIndex, device: str) -> WikiIndex:
                 kept = WikiIndex.open(folder, device)
                 if stamp.read_text() == f"{recipe} {kept.fingerprint}":
                     return kept
-            build_index([pages], folder, like.embedder, device)
+            if not is_archive(folder / ARCHIVE):  # it is our cache, however damaged
+                (folder / ARCHIVE).unlink(missing_ok=True)
+            build_index([pages], folder, like.embedder, device, replace=True)
             built = WikiIndex.open(folder, device)
             stamp.write_text(f"{recipe} {built.fingerprint}")
             return built

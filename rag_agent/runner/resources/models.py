@@ -78,11 +78,9 @@ class Models:
         self, index: "WikiIndex", method: str, embedder: str | None
     ) -> "LineRanker | None":
         """Load another way of ranking lines, or give None for the index's own."""
-        from wiki_index.searching.line_ranker import LineRanker
-
         if (method, embedder) == (defaults.METHODS[0], None):
             return None
-        return LineRanker(index, method, embedder, self.arguments[1])
+        return index.line_ranker(method, embedder)
 
     def _load_language_model(self, model: str) -> "LanguageModel":
         from rag_agent.llm.local import LanguageModel

@@ -1,4 +1,4 @@
-"""The neural models and the device they run on. Torch is imported only when one is needed."""
+"""The embedder and the cross-encoder. Torch is imported only when one is loaded."""
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rag_base.errors import UserError
 from rag_base.paths import expanded
-from wiki_index.defaults import DEVICES
+from wiki_index.models.devices import resolve_device
 
 Vectors = NDArray[np.float32]
 Model = TypeVar("Model")
@@ -20,28 +20,8 @@ _BATCH = {"cpu": 16, "cuda": 256}
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
 
 
-def check_device(device: str) -> str:
-    """Refuse a device that cannot be had, without loading torch for one that always can."""
-    device = device.strip().lower()
-    if device not in DEVICES:
-        raise UserError(f"Unknown device {device!r}. Use --device with: {', '.join(DEVICES)}")
-    if device == "cuda" and resolve_device("auto") != "cuda":
-        raise UserError(
-            "Device cuda was asked for, but PyTorch finds no GPU here. Use --device cpu"
-        )
-    return device
-
-
-def resolve_device(device: str) -> str:
-    if device != "auto":
-        return check_device(device)
-    import torch
-
-    return "cuda" if torch.cuda.is_available() else "cpu"
-
-
 def model_name(name: str) -> str:
-    """One spelling for each model: a folder by its full path, and a hub model with its owner."""
+    """Spell a model's name in full: a folder by its path, and a hub model with its owner."""
     name = name.strip()
     if name and (folder := expanded(name)).is_dir():
         return str(folder.resolve())
@@ -68,7 +48,7 @@ class Embedder:
 
     @property
     def window(self) -> int:
-        """How many tokens of a document the model reads. It drops the rest without a word."""
+        """How many tokens of a document the model reads. It silently drops the rest."""
         frame = self._model.tokenizer(self._document_prompt)["input_ids"]
         return int(self._model.max_seq_length or 512) - len(frame)
 

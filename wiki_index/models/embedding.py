@@ -1,6 +1,7 @@
-"""Embedding many texts once each, so that neither a rebuild nor an interruption repeats work."""
+"""Embed many texts once each, so that neither a rebuild nor an interruption repeats work."""
 
 import hashlib
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -9,12 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from rag_base.atomic import replacing
-from wiki_index.models import Embedder, Vectors
+from wiki_index.models.encoders import Embedder, Vectors
 
 Progress = Callable[[int, int], None]
 
 # Texts between two checkpoints: a few seconds' work.
 _SHARD = {"cpu": 512, "cuda": 8192}
+_CHECKPOINT = re.compile(r"(\.[0-9a-f]{12}\.)?[0-9a-f]{16}-[0-9a-f]{32}\.npz")  # or its draft
 
 
 def embed_missing(
@@ -24,21 +26,15 @@ def embed_missing(
     checkpoints: Path,
     progress: Progress,
 ) -> tuple[dict[str, Vectors], int]:
-    """The vector of each text, and how many had to be computed."""
-    saved = _saved(checkpoints, embedder)
-    vectors: dict[str, Vectors] = {}
-    missing = []
-    for text in dict.fromkeys(texts):
-        vector = known[text] if text in known else saved.get(_digest(text))
-        if vector is None:
-            missing.append(text)
-        else:
-            vectors[text] = vector
+    """Return the vector of each text, and how many had to be computed."""
+    saved = _read_checkpoints(checkpoints, embedder)
+    found = {text: known.get(text, saved.get(_digest(text))) for text in texts}
+    vectors = {text: vector for text, vector in found.items() if vector is not None}
+    missing = [text for text in found if text not in vectors]
 
     # Texts of one length share a batch, so little is spent on padding.
-    missing = [
-        text for _, text in sorted(zip(embedder.count_tokens(missing), missing, strict=True))
-    ]
+    lengths = dict(zip(missing, embedder.count_tokens(missing), strict=True))
+    missing.sort(key=lengths.__getitem__)
     progress(0, len(missing))
     size = _SHARD[embedder.device]
     for start in range(0, len(missing), size):
@@ -52,11 +48,15 @@ def embed_missing(
     return vectors, len(missing)
 
 
+def holds_only_checkpoints(folder: Path) -> bool:
+    return folder.is_dir() and all(_CHECKPOINT.fullmatch(path.name) for path in folder.iterdir())
+
+
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def _saved(checkpoints: Path, embedder: Embedder) -> dict[str, Vectors]:
+def _read_checkpoints(checkpoints: Path, embedder: Embedder) -> dict[str, Vectors]:
     saved: dict[str, Vectors] = {}
     for path in checkpoints.glob(f"{embedder.fingerprint}-*.npz"):
         # The texts of a damaged checkpoint are simply embedded again.

@@ -1,4 +1,4 @@
-"""Finding known names in running text, whatever their number and letter case."""
+"""Find known names in running text, whatever their number and letter case."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -58,6 +58,10 @@ class NameFinder:
                 found.append(Mention(spans[at].start(), spans[end - 1].end(), name, plural))
             at = max(end, at + 1)
         return found
+
+    def whole(self, text: str) -> str:
+        """Return the key of the name that is the whole text, or "" if it is none."""
+        return self._forms.get(words(text), ("", False))[0]
 
 
 def _plurals(name: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

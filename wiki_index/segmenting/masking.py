@@ -1,12 +1,12 @@
-"""Hiding an entity's names in its lines, so that a policy can know it only by reading."""
+"""Hide an entity's names in its lines, so that a policy can know it only by reading."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 from wiki_index.lines import ITEM_MASK, MONSTER_MASK
-from wiki_index.segmenting.cast import Cast
-from wiki_index.segmenting.mentions import Mention, NameFinder
+from wiki_index.segmenting.name_finder import Mention, NameFinder
+from wiki_index.segmenting.page_entities import PageEntities
 from wiki_index.segmenting.rows import Row
 from wiki_index.segmenting.statements import Statement
 
@@ -18,23 +18,23 @@ _REMAINS = re.compile(r" (?:corpse|egg|meat|flesh)")
 class Masker:
     """Masks the statements of one page. Other species keep their names."""
 
-    def __init__(self, cast: Cast, kinds: Mapping[str, str]) -> None:
+    def __init__(self, entities: PageEntities, kinds: Mapping[str, str]) -> None:
         """`kinds` says of each entity with an infobox or a row whether it is a "monster"."""
-        known = {kinds[name] for name in cast.everyone if name in kinds}
-        of_items = "monster" not in known if known else bool(cast.owners)
+        known = {kinds[name] for name in entities.names if name in kinds}
+        of_items = "monster" not in known if known else bool(entities.infoboxes)
         self._mask = ITEM_MASK if of_items else MONSTER_MASK
-        self._finder = NameFinder(cast.spellings())
-        self._group = {cast.topic} if cast.noun_is_group else set()
+        self._finder = NameFinder(entities.spellings())
+        self._group = {entities.topic} if entities.noun_is_group else set()
 
     def masked(self, statement: Statement) -> dict[str, str]:
-        """The statement's text for each of its subjects."""
+        """Mask the statement's text for each of its subjects."""
         if statement.row and statement.row.item:
             return dict.fromkeys(statement.subjects, _masked_row(statement.row))
         found = self._finder.find(statement.text)
         # The group's noun, or the name on a shared infobox, would give the entity away too.
         shared = self._group.union(statement.subjects if statement.infobox else ())
         return {
-            entity: hidden(
+            entity: mask_names(
                 statement.text,
                 [each for each in found if each.name == entity or each.name in shared],
                 self._mask,
@@ -46,10 +46,10 @@ class Masker:
 def _masked_row(row: Row) -> str:
     text = replace(row, alias="").text
     names = NameFinder(dict.fromkeys(filter(None, (row.name, row.appearance)), row.name))
-    return hidden(text, names.find(text), ITEM_MASK)
+    return mask_names(text, names.find(text), ITEM_MASK)
 
 
-def hidden(text: str, mentions: list[Mention], mask: tuple[str, str]) -> str:
+def mask_names(text: str, mentions: list[Mention], mask: tuple[str, str]) -> str:
     """Put `mask` in the place of each mention and of its article, which would betray a vowel."""
     for mention in reversed(mentions):
         before, after = text[: mention.start], text[mention.end :]

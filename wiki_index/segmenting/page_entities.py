@@ -1,4 +1,4 @@
-"""The cast of a page: the entities that it describes, and the other names that lead to them.
+"""Find the entities that a page describes, and the other names that lead to them.
 
 A redirect is either another name for the page's topic (`Gnome lord` to `Gnome leader`) or a
 member of its group (`Horse` to `Pony`). Only the page's own wording tells which.
@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from wiki_crawler.pages import Infobox, Page, Redirect
+from wiki_crawler.pages import Infobox, Redirect
 from wiki_index.names import name_key
-from wiki_index.segmenting.mentions import NameFinder
+from wiki_index.segmenting.name_finder import NameFinder
 from wiki_index.segmenting.statements import Statement
 
 _QUALIFIER = re.compile(r" \([^()]*\)$")
@@ -30,68 +30,72 @@ ORDINARY = r"\b(?:ordinary|normal|plain|regular|standard) "
 
 
 @dataclass(slots=True)
-class Cast:
+class PageEntities:
     topic: str  # the key of the entity that the title names
     noun: str  # the title without its qualifier: "gnome", of "Gnome (monster class)"
     members: list[str] = field(default_factory=list)  # the other entities
     aliases: dict[str, str] = field(default_factory=dict)
-    owners: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by the infobox's name
+    infoboxes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # whom each describes
     noun_is_group: bool = False  # "molds" means every member
     noun_is_species: bool = False  # "the lich" means one of them, though "liches" may mean all
 
     @property
-    def everyone(self) -> tuple[str, ...]:
+    def names(self) -> tuple[str, ...]:
         return (self.topic, *self.members)
 
     @property
     def group(self) -> tuple[str, ...]:
-        """Whom the bare noun means. Where it has an infobox that only some share, it is those."""
-        sharing = [names for names in self.owners.values() if names[0] == self.noun and names[1:]]
-        return sharing[0] if sharing and self.noun_is_group else self.everyone
+        """The entities that the bare noun means: all, or those that share the noun's infobox."""
+        sharing = [
+            names for names in self.infoboxes.values() if names[0] == self.noun and names[1:]
+        ]
+        return sharing[0] if sharing and self.noun_is_group else self.names
 
     def spellings(self) -> dict[str, str]:
-        """Each name that the page may use, and whom it means."""
+        """Map each name that the page may use to its entity."""
         return {**self.aliases, self.noun: self.topic, **{name: name for name in self.members}}
 
 
 def infobox_names(box: Infobox) -> list[str]:
-    """`succubus / incubus` is two names, and `wererat (human)` is a form of one."""
+    """Split a name such as `succubus / incubus`, and drop a qualifier: `wererat (human)`."""
     names = [name_key(_QUALIFIER.sub("", name.strip())) for name in box.name.split("/")]
     return list(filter(None, names))
 
 
-def cast_of(page: Page, statements: Sequence[Statement], redirects: Sequence[Redirect]) -> Cast:
-    noun = name_key(_QUALIFIER.sub("", page.title))
-    prose = [each.text for each in statements if each.part == "prose" and not each.scope]
-    boxes = list({each.infobox: None for each in statements if each.infobox and not each.scope})
+def page_entities(
+    title: str, statements: Sequence[Statement], redirects: Sequence[Redirect]
+) -> PageEntities:
+    noun = name_key(_QUALIFIER.sub("", title))
+    prose = [each.text for each in statements if each.part == "prose" and not each.version]
+    boxes = list({each.infobox: None for each in statements if each.infobox and not each.version})
     boxed = {box.name: tuple(infobox_names(box)) or (noun,) for box in boxes}
     if len(boxes) == 1 and boxes[0].kind != "monster":
         boxed = {boxes[0].name: (noun,)}  # whatever it is called: a wand's says only "digging"
     with_box = list(dict.fromkeys(name for names in boxed.values() for name in names))
 
-    cast = Cast(noun if noun in with_box else name_key(page.title), noun, owners=boxed)
-    cast.members = [name for name in with_box if name != cast.topic]
-    is_class = bool(prose and _A_CLASS.search(prose[0])) or page.title.endswith("class)")
-    _place_redirects(cast, redirects, statements, prose, is_class or bool(cast.members))
+    entities = PageEntities(noun if noun in with_box else name_key(title), noun, infoboxes=boxed)
+    entities.members = [name for name in with_box if name != entities.topic]
+    is_class = bool(prose and _A_CLASS.search(prose[0])) or title.endswith("class)")
+    _place_redirects(entities, redirects, statements, prose, is_class or bool(entities.members))
 
-    kinds_of_noun = any(name.endswith(" " + noun) for name in cast.members)
+    kinds_of_noun = any(name.endswith(" " + noun) for name in entities.members)
     if noun in with_box:
         shares_box = any(noun in names and len(names) > 1 for names in boxed.values())
-        cast.noun_is_group = is_class or kinds_of_noun or shares_box
-        cast.noun_is_species = not shares_box and _stands_apart(noun, cast, prose)
+        entities.noun_is_group = is_class or kinds_of_noun or shares_box
+        entities.noun_is_species = not shares_box and _is_own_species(noun, entities, prose)
     else:
-        cast.noun_is_group = True
-        cast.noun_is_species = kinds_of_noun and not is_class
+        entities.noun_is_group = True
+        entities.noun_is_species = kinds_of_noun and not is_class
     for box_name, names in boxed.items():
         # The infobox "dragon" is that of each colour of dragon. The infobox "lich" is not shared.
-        if len(names) == 1 and not _stands_apart(names[0], cast, prose):
-            kinds = (name for name in cast.members if name.partition(" ")[2] == names[0])
+        if len(names) == 1 and not _is_own_species(names[0], entities, prose):
+            kinds = (name for name in entities.members if name.partition(" ")[2] == names[0])
             boxed[box_name] = (*names, *(name for name in kinds if name not in with_box))
-    return cast
+    return entities
 
 
 def _place_redirects(
-    cast: Cast,
+    entities: PageEntities,
     redirects: Sequence[Redirect],
     statements: Sequence[Statement],
     prose: Sequence[str],
@@ -99,43 +103,45 @@ def _place_redirects(
 ) -> None:
     sections = {name_key(each.title): name_key(each.section) for each in redirects}
     headings = {name_key(heading) for each in statements for heading in each.headings}
-    known = NameFinder({name: name for name in (*sections, *cast.everyone, cast.noun)})
+    known = NameFinder({name: name for name in (*sections, *entities.names, entities.noun)})
     mentioned = [({found.name for found in known.find(text)}, text) for text in prose]
 
     undecided = []
     for name, section in sections.items():
-        if name in cast.everyone:
+        if name in entities.names:
             continue
         if is_group and name == section and name in headings:
-            cast.members.append(name)
+            entities.members.append(name)
         else:
             undecided.append(name)
     # Shorter names first, so that a plural finds its singular already placed.
     for name in sorted(undecided, key=len):
-        same = NameFinder(cast.spellings()).find(name)
-        with_topic = [text for names, text in mentioned if {name, cast.noun} <= names]
-        if same and same[0].start == 0 and same[0].end == len(name) and name != cast.noun:
-            cast.aliases[name] = same[0].name
-        elif sections[name] in cast.members:
-            cast.aliases[name] = sections[name]
-        elif is_group or (cast.owners and _contrasted(name, cast.noun, with_topic, known)):
-            cast.members.append(name)
+        same = NameFinder(entities.spellings()).whole(name)
+        with_topic = [text for names, text in mentioned if {name, entities.noun} <= names]
+        if same and name != entities.noun:
+            entities.aliases[name] = same
+        elif sections[name] in entities.members:
+            entities.aliases[name] = sections[name]
+        elif is_group or (
+            entities.infoboxes and _contrasted(name, entities.noun, with_topic, known)
+        ):
+            entities.members.append(name)
         else:
-            cast.aliases[name] = cast.topic
+            entities.aliases[name] = entities.topic
 
 
 def _contrasted(name: str, noun: str, sentences: Sequence[str], finder: NameFinder) -> bool:
-    """Whether sentences that have both names set one beside the other as something else."""
+    """Say whether the sentences that have both names treat them as two different things."""
     return not any(map(_NAMING.search, sentences)) and any(
         _GROWS.search(text) or (noun, name) in _listed_together(text, finder) for text in sentences
     )
 
 
-def _stands_apart(name: str, cast: Cast, prose: Sequence[str]) -> bool:
-    """Whether a name that is part of longer ones is also a species: `the lich and the demilich`."""
-    if not cast.members:
+def _is_own_species(name: str, entities: PageEntities, prose: Sequence[str]) -> bool:
+    """Say whether a name within longer ones is also a species: `the lich and the demilich`."""
+    if not entities.members:
         return False
-    finder = NameFinder({other: other for other in (*cast.members, name)})
+    finder = NameFinder({other: other for other in (*entities.members, name)})
     return any(
         re.search(ORDINARY + re.escape(name), text, re.IGNORECASE)
         or any(first == name != second for first, second in _listed_together(text, finder))

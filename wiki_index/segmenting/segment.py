@@ -1,0 +1,158 @@
+"""Cut pages into passages and lines, and add them to a corpus."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from wiki_crawler.pages import Entry, Page, Redirect, Source
+from wiki_index.lines import Line
+from wiki_index.models import Embedder
+from wiki_index.names import ITEM_CLASSES, name_key, singular
+from wiki_index.segmenting import rows
+from wiki_index.segmenting.attribution import attribute
+from wiki_index.segmenting.corpus import Corpus
+from wiki_index.segmenting.masking import Masker
+from wiki_index.segmenting.name_finder import NameFinder
+from wiki_index.segmenting.notes import NOTES
+from wiki_index.segmenting.other_pages import add_lines_from_other_pages
+from wiki_index.segmenting.page_entities import PageEntities, infobox_names, page_entities
+from wiki_index.segmenting.passages import Passage, page_passages
+from wiki_index.segmenting.statements import Statement, is_lore, is_sentence, statements
+
+Pages = Sequence[tuple[Source, Page]]
+
+
+def segment(
+    files: Iterable[tuple[Source, Iterable[Entry]]], earlier: Corpus, embedder: Embedder
+) -> tuple[Corpus, int]:
+    """Return `earlier` with the files added, and the number of its pages that stay as they were."""
+    entries = dict.fromkeys((source, entry) for source, file in files for entry in file)
+    pages = [(source, entry) for source, entry in entries if isinstance(entry, Page)]
+    redirects = [entry for _, entry in entries if isinstance(entry, Redirect)]
+    replaced = {_identity(source.name, page) for source, page in pages}
+    corpus = earlier.only(lambda text: _identity(text.source, text) not in replaced)
+    kept = len(corpus.pages())
+    corpus.sources = list(dict.fromkeys([*corpus.sources, *(source for source, _ in pages)]))
+
+    titles = {name_key(each.title) for each in (*corpus.passages, *(page for _, page in pages))}
+    leading_to, corpus.broken_redirects = _follow(redirects, titles)
+    for title in titles & corpus.names.keys():
+        aliases = {name_key(each.title): corpus.names[title] for each in leading_to.get(title, ())}
+        corpus.names = aliases | corpus.names
+    # Notes come last, so that one may be titled with any name that the wiki has for its subject.
+    pages.sort(key=lambda pair: pair[0] == NOTES)
+    _add_pages(corpus, pages, leading_to or _implied_redirects(earlier), embedder)
+    add_lines_from_other_pages(corpus)
+    return corpus, kept
+
+
+def _identity(source: str, text: Page | Passage | Line) -> tuple[str, str]:
+    """Name what a newer copy replaces: a wiki's page, or the whole file of a note."""
+    return source, text.url if source == NOTES.name else text.title
+
+
+def _add_pages(
+    corpus: Corpus, pages: Pages, leading_to: dict[str, list[Redirect]], embedder: Embedder
+) -> None:
+    cut = [statements(page) for _, page in pages]
+    kinds = dict.fromkeys(corpus.items(), "item") | dict.fromkeys(corpus.species, "monster")
+    kinds |= _kinds(each for page in cut for each in page)
+    monsters = NameFinder({name: name for name, kind in kinds.items() if kind == "monster"})
+    aliases = dict(corpus.names)
+    row_aliases: dict[str, str] = {}
+    described = {name: name for name in corpus.rows_by_entity()}
+    for (source, page), plain in zip(pages, cut, strict=True):
+        title, redirects = page.title, leading_to.get(name_key(page.title), [])
+        if source == NOTES:
+            known = aliases | row_aliases | described
+            title = known.get(name_key(title)) or known.get(name_key(singular(title))) or title
+            redirects = [Redirect(title=page.title, target=title)]
+        entities = page_entities(title, plain, redirects)
+        attributed = attribute([*plain, *_unidentified(plain)], entities, monsters)
+        masker = Masker(entities, kinds)
+        for passage, parts in page_passages(page, source, attributed, embedder):
+            chosen = [each for each in parts if _is_line(each, entities)]
+            corpus.add(passage, (pair for it in chosen for pair in _lines(passage, it, masker)))
+            described |= {name: name for name in passage.entities}
+        if any(kinds.get(name) == "monster" for name in entities.names):
+            corpus.species += [name for name in entities.names if name not in corpus.species]
+        aliases |= {name_key(page.title): entities.topic} | entities.aliases
+        row_aliases |= _row_aliases(attributed)
+    corpus.names = aliases | row_aliases | described
+
+
+def _kinds(all_statements: Iterable[Statement]) -> dict[str, str]:
+    """Find the kind of each monster and item of the game that has an infobox or a row."""
+    current = [each for each in all_statements if not each.version]
+    boxes = dict.fromkeys(each.infobox for each in current if each.infobox)
+    kinds = {name_key(each.row.name): "item" for each in current if each.row and each.row.item}
+    return kinds | {name: box.kind for box in boxes for name in infobox_names(box)}
+
+
+def _follow(
+    redirects: Sequence[Redirect], titles: set[str]
+) -> tuple[dict[str, list[Redirect]], list[str]]:
+    """Return the redirects that end at each page, and the titles of those that never end."""
+    by_title = {name_key(redirect.title): redirect for redirect in redirects}
+    leading_to: dict[str, list[Redirect]] = defaultdict(list)
+    loops = []
+    for redirect in redirects:
+        target, section, seen = name_key(redirect.target), redirect.section, set()
+        while target not in titles and target in by_title and target not in seen:
+            seen.add(target)
+            section = section or by_title[target].section
+            target = name_key(by_title[target].target)
+        if target in seen:
+            loops.append(redirect.title)
+        else:
+            leading_to[target].append(redirect.model_copy(update={"section": section}))
+    return leading_to, loops
+
+
+def _implied_redirects(corpus: Corpus) -> dict[str, list[Redirect]]:
+    """Recover the redirects to each page, for newer pages that come without any."""
+    prose = (it for it in corpus.passages if it.part == "prose" and it.source != NOTES.name)
+    titles = {entity: name_key(passage.title) for passage in prose for entity in passage.entities}
+    leading_to = defaultdict(list)
+    for name, entity in corpus.names.items():
+        if (title := titles.get(entity, name)) != name:
+            leading_to[title].append(Redirect(title=name, target=title, section=entity))
+    return leading_to
+
+
+def _item_rows(page: Sequence[Statement]) -> list[tuple[Statement, rows.Row]]:
+    return [(each, each.row) for each in page if each.row and each.row.item and not each.version]
+
+
+def _unidentified(page: Sequence[Statement]) -> Iterator[Statement]:
+    for _, group in groupby(_item_rows(page), lambda pair: pair[0].block):
+        (first, *_), table = zip(*group, strict=True)
+        for row in rows.unidentified(table):
+            yield replace(first, text=row.text, row=row, fields=row.cells)
+
+
+def _row_aliases(page: Sequence[Statement]) -> dict[str, str]:
+    return {
+        name_key(alias): name_key(row.name)
+        for _, row in _item_rows(page)
+        for alias in (row.alias, *(() if row.shuffled else rows.appearances(row)))
+        if alias
+    }
+
+
+def _lines(passage: Passage, statement: Statement, masker: Masker) -> Iterator[tuple[str, Line]]:
+    statement = replace(statement, text=f"{statement.lead_in} {statement.text}".strip())
+    for entity, masked in masker.masked(statement).items():
+        yield entity, passage.line(statement.text, masked, statement.part, statement.fields)
+
+
+def _is_line(statement: Statement, entities: PageEntities) -> bool:
+    if statement.version or is_lore(statement.headings):
+        return False
+    # An unidentified potion reads the page Potion, of which only the opening is true of them all.
+    if statement.headings and any(name in ITEM_CLASSES for name in statement.subjects):
+        return False
+    # On a group's page, a short entry in a list may be true of one member only.
+    listed = bool(statement.lead_in) and statement.specific
+    return statement.part != "prose" or listed or is_sentence(statement.text)
