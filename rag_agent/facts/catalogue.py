@@ -223,6 +223,14 @@ BECOMES_ARTIFACT = declare(
     ITEM,
     sentence="Dipping the {} in a fountain can turn it into an artifact",
 )
+ARTIFACT_ALIGNMENT = declare(
+    "artifact_alignment",
+    "Which alignment must a hero have to gain by dipping it in a fountain?",
+    "phrases",
+    "weapon",
+    parse=phrases(patterns.dipping_alignments),
+    sentence="A fountain rewards only {1} heroes for dipping the {0}",
+)
 ENGRAVE_MESSAGE = declare(
     "engrave_message",
     "What message does engraving with it give?",

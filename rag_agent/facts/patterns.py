@@ -110,6 +110,11 @@ def race(line: Line) -> list[str]:
     return [*stated, _HERO_RACES[line.trait]] if line.trait in _HERO_RACES else stated
 
 
+def dipping_alignments(line: Line) -> list[str]:
+    text = line.text.lower()
+    return re.findall("lawful|neutral|chaotic", text) if re.search(r"\bdip", text) else []
+
+
 def engrave_messages(line: Line) -> list[str]:
     return _quotations(line) if "engrav" in line.text.lower() else []
 

@@ -122,6 +122,9 @@ ITEM_EFFECTS = {
     "becomes_artifact": ("long sword",),
 }
 
+# Whom a fountain rewards for dipping a kind. It curses the weapon of any other hero.
+ARTIFACT_ALIGNMENTS = {"lawful": ("long sword",)}
+
 # Parts of what the game says. Some wands say nothing unless the square is already written on.
 ENGRAVING = {
     "unsuccessfully fights": ("wand of striking",),

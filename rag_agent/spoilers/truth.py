@@ -6,7 +6,14 @@ from functools import cache
 from statistics import fmean
 from typing import Any
 
-from rag_agent.facts.catalogue import ABUNDANCE, BECOMES_ARTIFACT, HARMFUL_CORPSE, HARMS, NUTRITION
+from rag_agent.facts.catalogue import (
+    ABUNDANCE,
+    ARTIFACT_ALIGNMENT,
+    BECOMES_ARTIFACT,
+    HARMFUL_CORPSE,
+    HARMS,
+    NUTRITION,
+)
 from rag_agent.facts.fact import MONSTER, AnswerType, Fact, Value
 from rag_agent.spoilers import effects
 from rag_agent.spoilers.library import Attack, Kind, Species, all_kinds, all_species
@@ -123,7 +130,7 @@ def _blow(kind: Kind) -> float | None:
     return mean(BASHING) if kind.group == "weapon" else None
 
 
-def _messages(table: dict[str, tuple[str, ...]], kind: Kind) -> tuple[str, ...]:
+def _phrases(table: dict[str, tuple[str, ...]], kind: Kind) -> tuple[str, ...]:
     return tuple(phrase for phrase, names in table.items() if kind.name in names)
 
 
@@ -152,11 +159,12 @@ _OF_KINDS: dict[str, Callable[[Kind], Value | None]] = {
     "damage": _blow,
     "missile_damage": lambda it: mean(damage(it)) if is_missile(it) else 0,
     "launcher": launcher,
-    "engrave_message": lambda it: _messages(effects.ENGRAVING, it),
-    "use_message": lambda it: _messages(effects.SIGNS, it),
+    "artifact_alignment": lambda it: _phrases(effects.ARTIFACT_ALIGNMENTS, it),
+    "engrave_message": lambda it: _phrases(effects.ENGRAVING, it),
+    "use_message": lambda it: _phrases(effects.SIGNS, it),
 }
 # Where a thing differs from the kind that it is a form of.
-_OF_ARTIFACTS: Values = {BECOMES_ARTIFACT: 0.0, ABUNDANCE: 0.0}
+_OF_ARTIFACTS: Values = {BECOMES_ARTIFACT: 0.0, ARTIFACT_ALIGNMENT: (), ABUNDANCE: 0.0}
 _FORMS: dict[str, tuple[str, Values]] = {
     **{name: (kind, {}) for name, kind in effects.JAPANESE_NAMES.items()},
     "potion of holy water": ("potion of water", {}),

@@ -16,8 +16,11 @@ from rag_agent.facts.fact import UNKNOWN, Answer
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.reader import Reader
-from rag_agent.policies.rules import RULES
-from rag_agent.policies.rules.policy import RulesPolicy
+from rag_agent.memory.routes import FORBIDDEN_COST
+from rag_agent.policies.policy import NEVER
+from rag_agent.policies.rules import priorities
+from rag_agent.policies.rules.policy import RULES, RulesPolicy
+from rag_agent.policies.rules.priorities import Priority, least_first, most_first, score
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import POLICIES
@@ -96,6 +99,25 @@ def test_what_a_reader_knows_without_reading_is_not_credited_to_a_passage(level,
 
 def test_every_skill_has_a_rule():
     assert {skill.verb for skill in SKILLS} == RULES.keys()
+
+
+def test_every_priority_is_given_by_some_rule():
+    paths = set(Path(priorities.__file__).parent.glob("*.py")) - {Path(priorities.__file__)}
+    given = re.findall(r"Priority\.(\w+)", "".join(path.read_text() for path in paths))
+    assert set(given) == Priority.__members__.keys()
+
+
+def test_scores_follow_the_list_and_no_tie_break_crosses_a_priority():
+    ranks = [
+        rank
+        for priority in list(Priority)[:-1]
+        for rank in (priority, least_first(priority, 1), least_first(priority, FORBIDDEN_COST))
+    ]
+    scores = [score(rank) for rank in (*ranks, Priority.WAIT, priorities.NEVER)]
+    assert scores == sorted(set(scores), reverse=True)
+    assert (scores[0], scores[-2], scores[-1]) == (20, 1, NEVER)
+    assert Priority.WEAR < most_first(Priority.WEAR, 9) < most_first(Priority.WEAR, 0)
+    assert most_first(Priority.WEAR, 0) < Priority.WEAR + 1
 
 
 def test_the_code_that_decides_and_the_prompts_name_no_species_or_item():

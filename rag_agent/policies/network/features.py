@@ -15,8 +15,9 @@ from rag_agent.observation.glyphs import Category, Slot, Terrain
 from rag_agent.observation.hero import Branch, Condition, Hero, Hunger
 from rag_agent.observation.things import Attitude, Item, Monster
 from rag_agent.policies.goals import Goal
-from rag_agent.policies.rules import urgency
-from rag_agent.policies.rules.outlook import Outlook
+from rag_agent.policies.policy import NEVER
+from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.priorities import TOP_SCORE
 from rag_agent.skills.option import Option
 
 HERO, MONSTER, ITEM, OPTION, OUTCOME = 55, 22, 42, 14, 5  # the number of features of each
@@ -134,13 +135,13 @@ def of_outcome(before: Hero, after: Hero) -> list[float]:
     ]
 
 
-def counsel(outlook: Outlook) -> list[float]:
-    (branch, number), (to_branch, to_number) = outlook.hero.place, outlook.plan.destination
-    danger = outlook.danger
+def counsel(assessment: Assessment) -> list[float]:
+    (branch, number), (to_branch, to_number) = assessment.hero.place, assessment.plan.destination
+    danger = assessment.danger
     return [
-        *[outlook.goal is goal for goal in GOALS],
-        *(to_branch != branch, to_number > number, to_number < number, outlook.hurried),
-        *(outlook.at_leisure, danger.calm, danger.grave, danger.mortal),
+        *[assessment.goal is goal for goal in GOALS],
+        *(to_branch != branch, to_number > number, to_number < number, assessment.hurried),
+        *(assessment.at_leisure, danger.calm, danger.grave, danger.mortal),
     ]
 
 
@@ -148,5 +149,5 @@ def ratings(scores: Sequence[float]) -> NDArray[np.float32]:
     """The first column marks the best."""
     own = np.array(scores, np.float32)
     behind = own.max() - own
-    columns = behind == 0, own == urgency.NEVER, own / urgency.FREE, 1 / (1 + behind)
+    columns = behind == 0, own == NEVER, own / TOP_SCORE, 1 / (1 + behind)
     return np.array(columns, np.float32).T

@@ -64,7 +64,7 @@ def scene_of(
 
     return Scene(
         hero=np.array(features.of_hero(situation), np.float32),
-        counsel=np.array(features.counsel(advice.outlook), np.float32),
+        counsel=np.array(features.counsel(advice.assessment), np.float32),
         monsters=_rows([features.of_monster(it, situation) for it in cast], features.MONSTER),
         species=np.array([things.species(monster, evidence) for monster in cast], np.int32),
         pack=np.array([*pack.values()], np.int32),

@@ -14,8 +14,8 @@ from rag_agent.policies.network.inputs import VERBS, Arrays, Scene, scene_of
 from rag_agent.policies.network.model import Choices, PolicyNetwork
 from rag_agent.policies.network.things import Things
 from rag_agent.policies.policy import Choice
+from rag_agent.policies.rules.plan import OPENING
 from rag_agent.policies.rules.policy import advise
-from rag_agent.policies.rules.strategy import OPENING
 from rag_agent.skills.option import Option
 
 
@@ -48,7 +48,7 @@ class NetworkPolicy:
         self, situation: Situation, options: Sequence[Option], evidence: Evidence
     ) -> Arrays:
         advice = advise(self._plan, situation, options, evidence)
-        self._plan, self._history = advice.outlook.plan, self._history.brought_to(situation)
+        self._plan, self._history = advice.assessment.plan, self._history.brought_to(situation)
         return scene_of(situation, options, advice, evidence, self._things, self._history)
 
     @torch.inference_mode()

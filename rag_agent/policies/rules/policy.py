@@ -1,31 +1,73 @@
-"""The policy that takes the option which the written rules score highest."""
+"""The policy that takes the option which the written rules rank highest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.citations import cite
 from rag_agent.policies.policy import Choice
-from rag_agent.policies.rules import RULES
-from rag_agent.policies.rules.outlook import Outlook
-from rag_agent.policies.rules.strategy import OPENING, Plan
-from rag_agent.policies.rules.urgency import NEVER
+from rag_agent.policies.rules import carrying, equipping, fighting, surviving, travelling, using
+from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.eating import eat
+from rag_agent.policies.rules.plan import OPENING, Plan
+from rag_agent.policies.rules.priorities import Priority, Rank, score
 from rag_agent.skills.option import Option
+
+# The rule for each skill's verb.
+RULES: dict[str, Callable[[Option, Assessment], Rank]] = {
+    "look": lambda *_: Priority.FREE_ACTION,
+    "enhance a skill": lambda *_: Priority.FREE_ACTION,
+    "follow": lambda *_: Priority.FOLLOW_GUARD,
+    "explore": travelling.explore,
+    "search": travelling.search,
+    "unlock with": travelling.unlock,
+    "descend": travelling.leave,
+    "ascend": travelling.leave,
+    "take the portal": travelling.leave,
+    "dig down with": travelling.dig_down,
+    "tunnel with": travelling.tunnel,
+    "cross with": travelling.cross,
+    "melee": fighting.melee,
+    "throw": fighting.throw,
+    "fire": fighting.fire,
+    "keep away from": surviving.keep_away,
+    "hold a corridor": surviving.hold_corridor,
+    "flee": surviving.flee,
+    "write Elbereth": surviving.write_elbereth,
+    "rest": surviving.rest,
+    "pray": surviving.pray,
+    "eat": eat,
+    "wear": equipping.wear,
+    "put on": equipping.put_on,
+    "take off": equipping.take_off,
+    "wield": equipping.wield,
+    "dip in the fountain": equipping.dip,
+    "zap": using.zap,
+    "cast": using.cast,
+    "quaff": using.quaff,
+    "read": using.read,
+    "apply": using.apply,
+    "engrave with": using.engrave_with,
+    "lay on the altar": using.lay_on_altar,
+    "pick up": carrying.pick_up,
+    "drop": carrying.drop,
+    "browse": carrying.browse,
+    "buy": carrying.buy,
+}
 
 
 class Advice(NamedTuple):
     scores: tuple[float, ...]  # for each option
-    outlook: Outlook  # which holds the updated plan
+    assessment: Assessment  # which holds the updated plan
 
 
 def advise(
     plan: Plan, situation: Situation, options: Sequence[Option], evidence: Evidence
 ) -> Advice:
     """Update the plan, and score each option by the rules. Call once for each decision."""
-    outlook = Outlook(situation, evidence, plan)
-    scores = [RULES[option.verb](option, outlook) for option in options]
-    return Advice(tuple([it if it == NEVER else round(it, 3) for it in scores]), outlook)
+    now = Assessment(situation, evidence, plan)
+    return Advice(tuple([score(RULES[option.verb](option, now)) for option in options]), now)
 
 
 class RulesPolicy:
@@ -34,6 +76,6 @@ class RulesPolicy:
     _plan = OPENING
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
-        scores, outlook = advise(self._plan, situation, options, evidence)
-        self._plan, index = outlook.plan, scores.index(max(scores))
-        return Choice(index, scores, cite(options[index], situation, evidence), goal=outlook.goal)
+        scores, now = advise(self._plan, situation, options, evidence)
+        self._plan, index = now.plan, scores.index(max(scores))
+        return Choice(index, scores, cite(options[index], situation, evidence), goal=now.goal)

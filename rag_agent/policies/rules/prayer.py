@@ -1,4 +1,4 @@
-"""When the hero's god is likely to listen."""
+"""Judge whether a prayer is likely to be answered."""
 
 from rag_agent.memory.body import ABOUT_TO_FAINT
 from rag_agent.memory.situation import Situation
@@ -12,6 +12,7 @@ HUNGRY_TO_WEAK = 100  # turns
 
 
 def due(situation: Situation, turns: int) -> bool:
+    """Say whether the god is at peace, and any last prayer was at least `turns` ago."""
     if situation.body.forsaken or situation.hero.turn < FIRST:
         return False
     since = situation.since_prayer
@@ -19,7 +20,7 @@ def due(situation: Situation, turns: int) -> bool:
 
 
 def in_time(situation: Situation) -> bool:
-    """Whether a hungry hero can count on a prayer before fainting."""
+    """Say whether a hungry hero can count on a prayer before fainting."""
     return due(situation, SAFE - HUNGRY_TO_WEAK)
 
 
@@ -29,7 +30,7 @@ def about_to_faint(situation: Situation) -> bool:
 
 
 def low_on_hit_points(hero: Hero) -> bool:
-    """By the game's own measure, up to experience level 13."""
+    """Say whether a god sees the hero as in trouble. This is exact up to experience level 13."""
     fraction = 5 if hero.xp_level < 6 else 6
     most = min(hero.max_hit_points, 15 * hero.xp_level)
     return hero.health < 1 and (hero.hit_points <= 5 or hero.hit_points * fraction <= most)

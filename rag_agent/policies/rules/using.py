@@ -1,155 +1,134 @@
-"""When to use potions, scrolls, wands, tools and spells on the hero, and how to learn them."""
+"""Rules for using potions, scrolls, wands, tools and spells, and for finding out what they do."""
 
-from rag_agent.facts.catalogue import (
-    CURES,
-    DIGS,
-    HARMS,
-    HEALS,
-    IDENTIFIES,
-    IMPROVES,
-    MAPS,
-    TELEPORTS,
-    spell_page,
-)
+from rag_agent.facts import catalogue
 from rag_agent.facts.fact import Fact
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Condition, Hunger
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
-from rag_agent.policies.rules import fighting, surviving, urgency
-from rag_agent.policies.rules.errands import WALK
-from rag_agent.policies.rules.outlook import Outlook
-from rag_agent.policies.rules.strategy import REST_BELOW
+from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.fighting import RELIABLE, cast_at, zap_at
+from rag_agent.policies.rules.items import likely, unlikely
+from rag_agent.policies.rules.plan import REST_BELOW
+from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
+from rag_agent.policies.rules.surviving import cornered, must_vanish, needs_healing
+from rag_agent.policies.rules.trips import LONGEST_WALK
 from rag_agent.skills.option import Option
 
 WALLED_IN_AFTER = 600  # turns with no new square
 MAPS_BELOW = 8  # the depth; above it, exploring is safe enough and brings experience
 STURDY = 30  # hit points, with which an experiment that goes wrong can be survived
+BLIND_LUCK = 0.1  # the chance that an item about which nothing is known does what is hoped
+_CURABLE = Condition.IMPAIRED | Condition.FOOD_POISONED | Condition.ILL
 
 
-def _may_experiment(item: Item, outlook: Outlook) -> bool:
-    hero, kit = outlook.hero, outlook.kit
-    return (
-        outlook.at_leisure
-        and not outlook.in_shop
-        and outlook.fit
-        and hero.hit_points >= STURDY
-        and not outlook.situation.monsters[1:]
-        and not (kit.tried(item) or kit.cursed(item) or kit.does(item, HARMS))
-    )
-
-
-def _gamble(item: Item, hope: Fact, outlook: Outlook) -> float:
-    chance = outlook.kit.believed(item, hope)
-    if not (outlook.danger.mortal and surviving.cornered(outlook)) or chance == 0:
-        return urgency.NEVER
-    return urgency.GAMBLE + (chance or 0.1) / 2
-
-
-def _improves(item: Item, outlook: Outlook) -> bool:
-    kit = outlook.kit
-    return outlook.at_leisure and not kit.cursed(item) and kit.does(item, IMPROVES)
-
-
-def quaff(option: Option, outlook: Outlook) -> float:
+def quaff(option: Option, now: Assessment) -> Rank:
     potion = option.item
     assert potion
     if potion.for_sale:
-        return urgency.NEVER
-    if outlook.kit.does(potion, HEALS):
-        return surviving.heal(outlook)
-    if _improves(potion, outlook):
-        return urgency.EXPERIMENT
-    if potion.unidentified and potion.name.count > 1 and _may_experiment(potion, outlook):
-        return urgency.EXPERIMENT  # the rest of the stack is then known
-    # A hero does not set out with harmful potions.
-    if not potion.unidentified and outlook.kit.believed(potion, HEALS) is None:
-        return max(surviving.heal(outlook) - 1.6, urgency.NEVER)
-    return _gamble(potion, HEALS, outlook)
+        return NEVER
+    heals = now.items.value(potion, catalogue.HEALS)
+    if likely(heals):
+        return Priority.QUAFF_HEALING if needs_healing(now) else NEVER
+    stack = potion.unidentified and potion.name.count > 1  # trying one shows what the rest are
+    if _improves(potion, now) or (stack and _safe_to_try(potion, now)):
+        return Priority.USE_OR_TRY_ITEM
+    if heals is None and not potion.unidentified:  # a hero does not set out with harmful potions
+        return Priority.QUAFF_POSSIBLE_HEALING if needs_healing(now) else NEVER
+    return _gamble(potion, catalogue.HEALS, now)
 
 
-def read(option: Option, outlook: Outlook) -> float:
-    scroll, kit, situation = option.item, outlook.kit, outlook.situation
+def read(option: Option, now: Assessment) -> Rank:
+    scroll, items = option.item, now.items
     assert scroll
-    if (
-        scroll.category is Category.SPELLBOOK
-        or scroll.for_sale
-        or outlook.hero.has(Condition.BLIND)
-    ):
-        return urgency.NEVER
-    if kit.does(scroll, TELEPORTS):
-        walled_in = (
-            situation.since_progress > WALLED_IN_AFTER
-            and outlook.plan.destination != outlook.hero.place
-        )
-        return urgency.FORCE_A_WAY if walled_in else surviving.vanish(outlook)
-    if _improves(scroll, outlook):
-        return urgency.EXPERIMENT
-    if outlook.at_leisure and kit.does(scroll, IDENTIFIES):
-        unknown = any(it.unidentified and it is not scroll for it in situation.pack)
-        return urgency.EXPERIMENT if unknown else urgency.NEVER
-    if outlook.at_leisure and kit.does(scroll, MAPS):
-        lost = outlook.hurried and outlook.hero.depth > MAPS_BELOW and not kit.digger
-        return urgency.LINGER + 0.2 if lost and not situation.level.mapped else urgency.NEVER
+    if scroll.category is Category.SPELLBOOK or scroll.for_sale or now.hero.has(Condition.BLIND):
+        return NEVER
+    if items.does(scroll, catalogue.TELEPORTS):
+        if must_vanish(now):
+            return Priority.VANISH
+        walled_in = now.situation.since_progress > WALLED_IN_AFTER and not now.arrived
+        return Priority.LEAVE_BY_ANY_MEANS if walled_in else NEVER
+    if _improves(scroll, now):
+        return Priority.USE_OR_TRY_ITEM
+    if now.at_leisure and items.does(scroll, catalogue.IDENTIFIES):
+        unknown = any(it.unidentified and it is not scroll for it in now.situation.pack)
+        return Priority.USE_OR_TRY_ITEM if unknown else NEVER
+    if now.at_leisure and items.does(scroll, catalogue.MAPS):
+        lost = now.hurried and now.hero.depth > MAPS_BELOW and not items.digger
+        return Priority.READ_MAP if lost and not now.level.mapped else NEVER
     # The commonest scrolls are harmless.
-    promising = scroll.name.count > 1 or urgency.unlikely(kit.believed(scroll, HARMS))
-    if scroll.unidentified and promising and _may_experiment(scroll, outlook):
-        return urgency.EXPERIMENT
-    return _gamble(scroll, TELEPORTS, outlook)
+    promising = scroll.name.count > 1 or unlikely(items.value(scroll, catalogue.HARMS))
+    if scroll.unidentified and promising and _safe_to_try(scroll, now):
+        return Priority.USE_OR_TRY_ITEM
+    return _gamble(scroll, catalogue.TELEPORTS, now)
 
 
-def apply(option: Option, outlook: Outlook) -> float:
-    tool, kit = option.item, outlook.kit
+def apply(option: Option, now: Assessment) -> Rank:
+    tool, items, hero = option.item, now.items, now.hero
     assert tool
-    if outlook.hero.has(Condition.IMPAIRED | Condition.FOOD_POISONED | Condition.ILL):
-        cures = kit.does(tool, CURES) and not kit.cursed(tool)
-        pressing = (
-            urgency.SURVIVE + 0.7 if outlook.hero.has(Condition.DYING) else urgency.FEED + 0.7
-        )
-        return pressing if cures else urgency.NEVER
-    unknown = kit.believed(tool, DIGS) is None and not kit.tried(tool)
-    return (
-        urgency.EXPERIMENT
-        if unknown and outlook.at_leisure and not outlook.in_shop
-        else urgency.NEVER
-    )
+    if hero.has(_CURABLE):
+        if not items.does(tool, catalogue.CURES) or items.cursed(tool):
+            return NEVER
+        return Priority.CURE_FATAL_ILLNESS if hero.has(Condition.DYING) else Priority.CURE_AILMENT
+    unknown = items.value(tool, catalogue.DIGS) is None and not items.tried(tool)
+    return Priority.USE_OR_TRY_ITEM if unknown and now.at_leisure and not now.in_shop else NEVER
 
 
-def zap(option: Option, outlook: Outlook) -> float:
-    wand, kit = option.item, outlook.kit
+def zap(option: Option, now: Assessment) -> Rank:
+    wand = option.item
     assert wand
     if option.monster:
-        return fighting.zap_at(option, outlook)
-    if kit.spent(wand):
-        return urgency.NEVER
-    if kit.does(wand, TELEPORTS):
-        return surviving.vanish(outlook)
-    return urgency.EXPERIMENT if _improves(wand, outlook) and not kit.tried(wand) else urgency.NEVER
+        return zap_at(option.monster, wand, now)
+    if now.items.spent(wand):
+        return NEVER
+    if now.items.does(wand, catalogue.TELEPORTS):
+        return Priority.VANISH if must_vanish(now) else NEVER
+    return Priority.USE_OR_TRY_ITEM if _improves(wand, now) and not now.items.tried(wand) else NEVER
 
 
-def cast(option: Option, outlook: Outlook) -> float:
+def cast(option: Option, now: Assessment) -> Rank:
     spell = option.spell
     assert spell
+    if spell.failure > RELIABLE or not now.can_use_hands:
+        return NEVER
     if option.monster:
-        return fighting.cast_at(option, outlook)
-    if outlook.goal is not Goal.RECOVER or outlook.hero.health > REST_BELOW or not outlook.handy:
-        return urgency.NEVER
-    heals = outlook.evidence.value(spell_page(spell.name), HEALS)
-    hopeful = spell.school == "healing" if heals is None else urgency.likely(heals)
-    if spell.failure > fighting.RELIABLE or not hopeful or outlook.hero.hunger >= Hunger.FAINTING:
-        return urgency.NEVER
-    return max(surviving.heal(outlook) + 0.1, urgency.CLOSE_IN + 0.99) - spell.energy / 1000
+        return cast_at(option.monster, spell, now)
+    if not now.recovering or now.hero.health > REST_BELOW or now.hero.hunger >= Hunger.FAINTING:
+        return NEVER
+    heals = now.evidence.value(catalogue.spell_page(spell.name), catalogue.HEALS)
+    hopeful = spell.school == "healing" if heals is None else likely(heals)
+    priority = Priority.CAST_HEALING_IN_DANGER if needs_healing(now) else Priority.CAST_HEALING
+    return least_first(priority, spell.energy) if hopeful else NEVER
 
 
-def engrave_with(option: Option, outlook: Outlook) -> float:
-    wand, situation = option.item, outlook.situation
+def engrave_with(option: Option, now: Assessment) -> Rank:
+    wand = option.item
     assert wand
-    untested = wand.unidentified and situation.clues[wand.name.base].engraved is None
-    plain = situation.level.terrain.item(outlook.hero.position) in (Terrain.FLOOR, Terrain.CORRIDOR)
-    ready = outlook.at_leisure and plain and not outlook.in_shop and outlook.fit
-    return urgency.EXPERIMENT if untested and ready else urgency.NEVER
+    untested = wand.unidentified and now.clues[wand.name.base].engraved is None
+    ready = untested and now.at_leisure and now.healthy and not now.in_shop
+    plain = ready and now.level.terrain.item(now.hero.position) in (Terrain.FLOOR, Terrain.CORRIDOR)
+    return Priority.USE_OR_TRY_ITEM if plain else NEVER
 
 
-def appraise(option: Option, outlook: Outlook) -> float:
-    ready = outlook.goal is Goal.IDENTIFY and outlook.at_leisure and option.cost < WALK
-    return urgency.EXPERIMENT + 0.5 if ready else urgency.NEVER
+def lay_on_altar(option: Option, now: Assessment) -> Rank:
+    ready = now.goal is Goal.IDENTIFY and now.at_leisure and option.cost < LONGEST_WALK
+    return Priority.TEST_ON_ALTAR if ready else NEVER
+
+
+def _improves(item: Item, now: Assessment) -> bool:
+    ready = now.at_leisure and not now.items.cursed(item)
+    return ready and now.items.does(item, catalogue.IMPROVES)
+
+
+def _safe_to_try(item: Item, now: Assessment) -> bool:
+    quiet = now.at_leisure and not now.in_shop and len(now.situation.monsters) <= 1
+    if not (quiet and now.healthy and now.hero.hit_points >= STURDY) or now.items.tried(item):
+        return False
+    return not (now.items.cursed(item) or now.items.does(item, catalogue.HARMS))
+
+
+def _gamble(item: Item, hope: Fact, now: Assessment) -> Rank:
+    """Rank an item as a last resort, by the chance that it does what is hoped."""
+    if not (now.danger.mortal and cornered(now)) or (chance := now.items.value(item, hope)) == 0:
+        return NEVER
+    return most_first(Priority.USE_UNKNOWN_ITEM, chance or BLIND_LUCK)

@@ -1,4 +1,4 @@
-"""Choosing the goal, and the level to make for."""
+"""Choose the goal and the level to make for, and find the way there."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ from rag_agent.observation.hero import Branch, Condition, Hunger, Place
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.danger import Danger
-from rag_agent.policies.rules.errands import Agenda, errands
-from rag_agent.policies.rules.kit import Kit
+from rag_agent.policies.rules.items import ItemBeliefs
+from rag_agent.policies.rules.trips import Trips, wanted_trips
 from rag_agent.skills.recovery import RESTED
 
 REST_BELOW = 0.65  # of the hit points
@@ -27,14 +27,21 @@ BLIND_FOR = 500  # turns, the longest that blindness is waited out
 BOTTOM = 99  # a destination deeper than any level
 
 
+class Detour(NamedTuple):
+    place: Place  # where to grow for a while, when there is no way down
+    until: int  # a turn
+
+
 class Plan(NamedTuple):
+    """All that the rules carry from one decision to the next."""
+
     goal: Goal
     destination: Place
     mines_done: bool = False
     deepest: int = 1  # the level to which hunger, idleness or a thief has driven the hero
-    agenda: Agenda = Agenda()
-    detour: Place = (Branch.MAIN, 1)  # where to grow for a while, when there is no way down
-    detour_until: int = 0
+    trips: Trips = Trips()
+    readied: tuple[str, str] | None = None  # the first alternate weapon, and the first ammunition
+    detour: Detour = Detour((Branch.MAIN, 1), until=0)
 
     @property
     def diving(self) -> bool:
@@ -44,20 +51,21 @@ class Plan(NamedTuple):
 OPENING = Plan(Goal.GROW, (Branch.MAIN, 1))
 
 
-def revised(plan: Plan, situation: Situation, danger: Danger, kit: Kit) -> Plan:
-    hero = situation.hero
-    starving = hero.hunger >= Hunger.HUNGRY and not (kit.meals or prayer.in_time(situation))
+def update_plan(plan: Plan, situation: Situation, danger: Danger, items: ItemBeliefs) -> Plan:
+    """Pursue the long-term goal, unless a side trip, hunger or the need to recover comes first."""
+    hero, deepest, detour = situation.hero, plan.deepest, plan.detour
+    starving = hero.hunger >= Hunger.HUNGRY and not (items.meals or prayer.in_time(situation))
     done = plan.mines_done or (plan.goal is Goal.MINES and _mines_exhausted(situation))
-    goal, destination = _ambition(situation, kit, done, plan.deepest)
-    deepest = plan.deepest
+    digs = hero.xp_level >= DIG_FROM and bool(items.digger)
+    goal, destination = _long_term(situation, digs, done, deepest)
     if goal is Goal.DESCEND:
-        plan = _on_detour(plan, situation)
-        if hero.turn < plan.detour_until:
-            goal, destination = Goal.GROW, plan.detour
+        detour = _update_detour(detour, situation)
+        if hero.turn < detour.until:
+            goal, destination = Goal.GROW, detour.place
     turns_back = goal is not Goal.DESCEND or starving
-    agenda = plan.agenda.revised(errands(situation, kit, starving), hero, turns_back)
-    if agenda.errand:
-        goal, destination = agenda.errand
+    trips = plan.trips.updated(wanted_trips(situation, items, starving), hero, turns_back)
+    if trips.current:
+        goal, destination = trips.current
     elif starving:
         # New levels hold food, and monsters that have not yet been eaten.
         if hero.place[0] == Branch.MAIN and goal is not Goal.MINES:
@@ -69,20 +77,19 @@ def revised(plan: Plan, situation: Situation, danger: Danger, kit: Kit) -> Plan:
     hurt = hero.health < (RESTED if plan.goal is Goal.RECOVER else REST_BELOW)
     if danger.grave or _unfit(situation) or (hurt and not starving):
         goal = Goal.RECOVER
-    return Plan(goal, destination, done, deepest, agenda, plan.detour, plan.detour_until)
+    return Plan(goal, destination, done, deepest, trips, items.readied, detour)
 
 
-def _on_detour(plan: Plan, situation: Situation) -> Plan:
-    """The levels above were left in haste, and may hold the means to get on."""
+def _update_detour(detour: Detour, situation: Situation) -> Detour:
+    """Go back up a level when stuck: it was left in haste, and may hold the means to get on."""
     hero = situation.hero
-    if hero.turn < plan.detour_until:
-        stuck = plan.detour == hero.place and _used_up(situation)
+    if hero.turn < detour.until:
+        stuck = detour.place == hero.place and _used_up(situation)
     else:
         stuck = situation.since_progress > LOST_AFTER
     if not stuck or hero.place[0] != Branch.MAIN or hero.depth == 1:
-        return plan
-    above = Branch.MAIN, hero.place[1] - 1
-    return plan._replace(detour=above, detour_until=hero.turn + DETOUR_TURNS)
+        return detour
+    return Detour((Branch.MAIN, hero.place[1] - 1), hero.turn + DETOUR_TURNS)
 
 
 def _used_up(situation: Situation) -> bool:
@@ -90,20 +97,24 @@ def _used_up(situation: Situation) -> bool:
 
 
 def _unfit(situation: Situation) -> bool:
-    """In another shape the hero stays with the gear that fell off, until the shape wears off."""
+    """Say whether to wait an ailment out. A polymorphed hero stays by the gear that fell off."""
     hero = situation.hero
     blinded = hero.has(Condition.BLIND) and hero.turn - situation.body.sighted_until < BLIND_FOR
     return blinded or hero.has(Condition.DIZZY) or hero.polymorphed
 
 
-def _ambition(situation: Situation, kit: Kit, mines_done: bool, deepest: int) -> tuple[Goal, Place]:
+def _long_term(situation: Situation, digs: bool, mined: bool, deepest: int) -> tuple[Goal, Place]:
+    """Give the route through the dungeon: grow, then clear the Mines, then dive."""
     hero = situation.hero
-    if kit.digger and hero.xp_level >= DIG_FROM:
+    if digs:
         return Goal.DESCEND, (Branch.MAIN, BOTTOM)
     if hero.xp_level <= len(PACE):
         return Goal.GROW, (Branch.MAIN, max(PACE[hero.xp_level - 1], deepest))
-    if not mines_done and (way := _way_to_mines(situation)):
-        return Goal.MINES, way
+    # The Mines are passed over if their entrance was not found, or lies far behind.
+    branch, number = hero.place
+    near = branch == Branch.MINES or (situation.dungeon.fork() and number < LEAST_MINES + 2)
+    if near and not mined:
+        return Goal.MINES, (Branch.MINES, BOTTOM)
     return Goal.DESCEND, (Branch.MAIN, BOTTOM)
 
 
@@ -122,25 +133,14 @@ def may_hold_the_fork(situation: Situation) -> bool:
     return situation.hero.place in FORKS and situation.dungeon.fork() is None
 
 
-def _way_to_mines(situation: Situation) -> Place | None:
-    """None if the entrance was not found where it must be, or lies far behind."""
-    branch, number = situation.hero.place
-    if branch == Branch.MINES or (situation.dungeon.fork() and number < LEAST_MINES + 2):
-        return Branch.MINES, BOTTOM
-    return None
-
-
 def leads_towards(way: Exit, destination: Place, situation: Situation) -> bool:
-    """The dungeon is a tree: leave a wrong branch first, then make for the fork or the level."""
+    """Say whether an exit is on the way: out of a wrong branch, then to the fork or the level."""
     branch, number = situation.hero.place
     if branch == destination[0]:
         wanted = destination
     elif branch != Branch.MAIN:
-        if way.leads_to and way.leads_to[0] == Branch.MAIN:
-            return True
-        return way.ground is (
-            Terrain.STAIRS_DOWN if branch == Branch.SOKOBAN else Terrain.STAIRS_UP
-        )
+        back = Terrain.STAIRS_DOWN if branch == Branch.SOKOBAN else Terrain.STAIRS_UP
+        return way.ground is back or (way.leads_to is not None and way.leads_to[0] == Branch.MAIN)
     elif (wanted := situation.dungeon.fork() or destination) == situation.hero.place:
         return way.ground is Terrain.STAIRS_DOWN and (way.leads_to or destination)[0] != branch
     if way.leads_to and way.leads_to[0] != branch:

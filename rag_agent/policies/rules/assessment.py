@@ -1,0 +1,33 @@
+"""Assess the situation once for each decision, for all the rules to share."""
+
+from rag_agent.facts.facts import Evidence
+from rag_agent.memory.situation import Situation
+from rag_agent.observation.hero import Burden, Condition
+from rag_agent.policies.goals import Goal
+from rag_agent.policies.rules.danger import Danger
+from rag_agent.policies.rules.items import ItemBeliefs, readied
+from rag_agent.policies.rules.plan import Plan, update_plan
+
+HEALTHY_ABOVE = 0.85  # of the hit points, to take a risk that could wait
+
+
+class Assessment:
+    """The danger, the worth of the items and the updated plan. The rules call it `now`."""
+
+    def __init__(self, situation: Situation, evidence: Evidence, earlier: Plan) -> None:
+        self.situation, self.evidence = situation, evidence
+        self.hero = hero = situation.hero
+        self.level, self.clues = situation.level, situation.clues
+        self.items = ItemBeliefs(situation, evidence, earlier.readied or readied(situation.pack))
+        self.danger = Danger(situation, evidence, self.items)
+        self.plan = update_plan(earlier, situation, self.danger, self.items)
+        self.goal = self.plan.goal
+        self.recovering = self.goal is Goal.RECOVER
+        self.arrived = self.plan.destination == hero.place
+        self.hurried = self.plan.diving and self.goal is not Goal.FIND_FOOD
+        self.in_shop = bool(situation.level.shop[hero.position])
+        self.healthy = hero.health > HEALTHY_ABOVE
+        self.can_use_hands = not hero.polymorphed and hero.burden < Burden.STRAINED
+        # Free to spend a few turns on the pack, or on trying something out.
+        distracted = situation.escorted or hero.has(Condition.IMPAIRED)
+        self.at_leisure = self.danger.calm and self.can_use_hands and not distracted

@@ -1,0 +1,104 @@
+"""Side trips to a remembered fountain, altar or shop."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from rag_agent.memory.level import Level
+from rag_agent.memory.situation import Situation
+from rag_agent.observation.geometry import Position
+from rag_agent.observation.glyphs import Category, Terrain
+from rag_agent.observation.hero import Branch, Condition, Hero, Place
+from rag_agent.observation.things import Item
+from rag_agent.policies.goals import Goal
+from rag_agent.policies.rules.items import ItemBeliefs
+from rag_agent.skills.places import unappraised
+
+DIP_FROM = 6  # the experience level that survives the monsters which any fountain may let loose
+TRIP_TURNS = 1200  # after which a trip is given up for good
+LEVELS_AWAY = 2  # the furthest trip to an altar or a shop
+LONGEST_WALK = 150  # turns, within a level
+WORTH_AN_ALTAR = 8  # items that may be cursed, for a trip to another level
+WORTH_A_SHOP = 2  # points of armor
+
+
+class Trip(NamedTuple):
+    goal: Goal
+    place: Place
+
+
+class Trips(NamedTuple):
+    """The trip under way, and those that are not to be made again."""
+
+    current: Trip | None = None
+    since: int = 0  # a turn
+    failed: frozenset[Trip] = frozenset()
+    # What looks possible from afar may prove out of reach, so each is worth only one journey.
+    made: frozenset[Trip] = frozenset()
+
+    def updated(self, wanted: Iterable[Trip], hero: Hero, may_travel: bool) -> "Trips":
+        """Keep to the current trip for as long as it is wanted, and then take the next."""
+        current, since, failed, made = self
+        if current and hero.turn - since > TRIP_TURNS:
+            failed |= {current}
+        if current and current.place == hero.place:
+            made |= {current}
+        feasible = [
+            it
+            for it in wanted
+            if it not in failed
+            and (it.place == hero.place or it == current or (may_travel and it not in made))
+        ]
+        if current in feasible:
+            return Trips(current, since, failed, made)
+        return Trips(feasible[0] if feasible else None, hero.turn, failed, made)
+
+
+def wanted_trips(situation: Situation, items: ItemBeliefs, starving: bool) -> Iterator[Trip]:
+    """Yield the trips that are worth making, the most pressing first."""
+    hero = situation.hero
+    near = [
+        (place, level)
+        for place, level in situation.dungeon.items()
+        if place[0] == hero.place[0] and abs(place[1] - hero.place[1]) <= LEVELS_AWAY
+    ]
+    wares = [(place, it) for place, level in near for it in _affordable(place, level, situation)]
+    if starving:
+        yield from (Trip(Goal.FIND_FOOD, place) for place, it in wares if items.is_cheap_meal(it))
+        return
+    yield from (Trip(Goal.EQUIP, place) for place in _fountains(situation, items))
+    for place, ware in wares:
+        if ware.category is Category.ARMOR and items.armor_gain(ware) >= WORTH_A_SHOP:
+            yield Trip(Goal.EQUIP, place)
+    for place, level in () if hero.has(Condition.UNSEEING) else near:
+        if any(_within_reach(place, at, situation) for at in level.squares(Terrain.ALTAR)):
+            unknown = len(unappraised(situation.pack, situation.clues.appraised))
+            if unknown >= (1 if place == hero.place else WORTH_AN_ALTAR):
+                yield Trip(Goal.IDENTIFY, place)
+
+
+def _within_reach(place: Place, at: Position, situation: Situation) -> bool:
+    return place != situation.hero.place or situation.routes.cost(at) < LONGEST_WALK
+
+
+def _affordable(place: Place, level: Level, situation: Situation) -> Iterator[Item]:
+    for at, pile in level.piles.items() if level.shop.any() and not level.unwelcome else ():
+        for ware in pile:
+            if 0 < (ware.price or 0) <= situation.hero.gold and _within_reach(place, at, situation):
+                yield ware
+
+
+def _fountains(situation: Situation, items: ItemBeliefs) -> list[Place]:
+    """List where to dip the weapon, nearest first. The watch guards the fountains of the Mines."""
+    hero = situation.hero
+    if hero.xp_level < DIP_FROM or hero.place[0] != Branch.MAIN or not items.dippable:
+        return []
+    places = [
+        place
+        for place, level in situation.dungeon.items()
+        if place[0] == Branch.MAIN
+        for at in level.squares(Terrain.FOUNTAIN)
+        if _within_reach(place, at, situation)
+    ]
+    # Each dip rusts the weapon and may dry the fountain up, so one fountain is a poor bet.
+    enough = len(places) >= (1 if items.dippable.name.erosion else 2)
+    return sorted(places, key=lambda place: abs(place[1] - hero.place[1])) if enough else []
