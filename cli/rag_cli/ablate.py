@@ -10,10 +10,9 @@ from rag_base.errors import UserError
 from rag_base.paths import expanded
 from rag_cli import options
 from rag_cli.lm_options import LmOptions, with_lm_options
-from rag_cli.runs import finish_run, load, show_comparison, start_run
 from rag_cli.terminal import json_line, progress, say
 
-USUAL_WORKERS = 4  # each holds its own copy of the language model
+USUAL_WORKERS = 4  # each loads its own models; a GPU may hold only one copy of the large one
 _AGAIN = " May be repeated."
 
 
@@ -42,18 +41,16 @@ def ablate(
     max_steps: Annotated[int | None, Option(help=options.STEPS_HELP)] = None,
     workers: Annotated[
         int | None,
-        Option(
-            min=1,
-            max=defaults.MAX_WORKERS,
-            show_default=f"one a core, up to {USUAL_WORKERS}; {defaults.IN_FLIGHT} with a server",
+        options.workers(
+            show_default=f"one a core, up to {USUAL_WORKERS}; {defaults.IN_FLIGHT} with a server"
         ),
     ] = None,
     ray: options.Ray = None,
     dry_run: Annotated[
-        bool, Option("--dry-run", help="Only say how large it is, and what it could detect.")
+        bool, Option("--dry-run", help="Only estimate its time and the effect it can detect.")
     ] = False,
     like: Annotated[
-        Path | None, Option(help="For --dry-run: take times and spreads from this run.")
+        Path | None, Option(help="For --dry-run: base the estimate on this earlier run.")
     ] = None,
     ttyrec: options.Ttyrec = False,
     out: options.Out = None,
@@ -64,15 +61,18 @@ def ablate(
     *,
     lm: LmOptions,
 ) -> None:
-    """Play the same seeds in every arm, and compare. Options override the study."""
+    """Measure how much reading helps. Plays the same seeds with and without retrieval (or in each
+    arm of a study), prints the differences and writes a report. Options override the study's file.
+    """
     from rag_agent.runner.plan.names import is_custom
     from rag_agent.runner.run import Run
     from rag_agent.runner.workers import cores
+    from rag_cli.runs import finish_run, load, show_comparison, start_run
     from rag_eval.studies.forecast import forecast, sentences
     from rag_eval.studies.study import load_study
 
     if like and not dry_run:
-        raise UserError("--like serves only a forecast. Add --dry-run, or leave it out.")
+        raise UserError("--like applies only to a dry run. Add --dry-run, or leave it out.")
     # A study's paths are read from its own folder, and these from the current one.
     named = [str(expanded(it.strip()).absolute()) if is_custom(it) else it for it in scenario or ()]
     overrides = lm.prompting() | {
@@ -93,8 +93,8 @@ def ablate(
     if server and not dry_run:
         planned = planned.model_copy(update={"model": (*map(lm.model, planned.model or [None]),)})
     jobs = planned.jobs(device)
-    on_gpu = any(job.model == defaults.GPU_MODEL for job in jobs)  # which may hold only one copy
-    usual = defaults.IN_FLIGHT if server else 1 if on_gpu else min(cores(), USUAL_WORKERS)
+    most = 1 if any(job.model == defaults.GPU_MODEL for job in jobs) else USUAL_WORKERS
+    usual = defaults.IN_FLIGHT if server else min(cores(), most)
     if dry_run:
         expected = forecast(jobs, workers or usual, Run.open(like).results() if like else None)
         if as_json:
@@ -102,7 +102,7 @@ def ablate(
             return
         say("\n".join(sentences(expected)))
         if not like:
-            say("This assumes the default models on a CPU. To go by a run, add --like RUN.")
+            say("This assumes the default models on a CPU. For your own machine, add --like RUN.")
         return
     resources = load(jobs, index, device, embedder, server)
     run, workers = start_run(jobs, resources, out), workers or (usual if ray is None else None)

@@ -9,7 +9,6 @@ from typer import Option
 
 from rag_cli import folders, options
 from rag_cli.lm_options import LmOptions, with_lm_options
-from rag_cli.runs import load
 from rag_cli.terminal import notify, say
 
 PORT = 8642
@@ -38,6 +37,7 @@ def console(
 ) -> None:
     """Watch and steer one game on a local web page."""
     from rag_agent.runner.plan import plan_games
+    from rag_cli.runs import load
     from rag_eval.console.server import listen, serving
     from rag_eval.console.session import ConsoleSession
     from rag_eval.replay.frames import ending_of

@@ -6,7 +6,6 @@ from typer import Option
 
 from rag_cli import options
 from rag_cli.lm_options import LmOptions, with_lm_options
-from rag_cli.runs import TOP_ROWS, load
 from rag_cli.terminal import json_line, notify, progress, say, show_table
 
 
@@ -19,13 +18,13 @@ def decisions(
     checkpoint: options.Checkpoint = None,
     knowledge: Annotated[str, Option(help=options.ARMS_HELP, metavar="ARM")] = "on",
     passages: Annotated[
-        int | None, Option(help="Lines for each question.", show_default="the games' own")
+        int | None, Option(help=options.PASSAGES_HELP, show_default="as played")
     ] = None,
     method: Annotated[
-        str | None, Option(help="How to rank them.", show_default="the games' own")
+        str | None, Option(help=options.METHOD_HELP, show_default="as played")
     ] = None,
     of_arm: Annotated[
-        str | None, Option(help="Whose games to replay.", show_default="the run's first arm")
+        str | None, Option(help="The arm to replay.", show_default="the run's first arm")
     ] = None,
     games: Annotated[int | None, Option(min=1, help="Replay only this many games.")] = None,
     embedder: options.Embedder = None,
@@ -34,36 +33,20 @@ def decisions(
     *,
     lm: LmOptions,
 ) -> None:
-    """Replay a run's recorded decisions, and see which ones reading changes."""
-    from rag_agent.arms.registry import EDITING
-    from rag_agent.runner.job import file_name
-    from rag_agent.runner.plan import plan_games
-    from rag_agent.runner.plan.names import known_arm
+    """Find the decisions that reading changes. Puts each recorded situation of a run to a policy
+    with and without retrieval, compares both with oracle, and names the passages responsible.
+    """
     from rag_agent.runner.run import Run
-    from rag_eval.analysis.decision_summary import games_of, replay_decisions
+    from rag_cli.runs import TOP_ROWS, load
+    from rag_eval.analysis.decision_summary import flips_path, plan_replay, replay_decisions
     from rag_eval.report.tables import decision_tables
 
-    editing, opened = known_arm(knowledge) in EDITING, Run.open(run)
-    played = games_of(opened.results(), of_arm, games, editing)
-    way = played[0].retrieval
-    [job] = plan_games(
-        policy=policy,
-        model=(model := lm.model(model)),
-        checkpoint=checkpoint,
-        knowledge=knowledge,
-        scenario=played[0].scenario if editing else None,
-        passages=way.passages if passages is None else passages,
-        method=way.method if method is None else method,
-        embedder=way.embedder,
-        device=device,
-        **lm.prompting(),
-    )
+    opened = Run.open(run)
+    player = {"policy": policy, "model": lm.model(model), "checkpoint": checkpoint}
+    settings = player | {"passages": passages, "method": method, "device": device} | lm.prompting()
+    played, job = plan_replay(opened.results(), of_arm, games, knowledge, settings)
     resources = load([job], index, device, embedder, lm.connection())
-    weights = job.checkpoint and resources.checkpoint(job.checkpoint).label.digest
-    player = job.policy, model, weights, lm.prompting() and job.prompting.digest()
-    words = played[0].arm, "to", *player, job.knowledge, passages, method
-    name = file_name("-".join(map(str, filter(None, words))))
-    flips = opened.folder / "decisions" / f"{name}.jsonl"
+    flips = flips_path(opened.folder, played[0], job, resources)
     resources.log_calls_in(flips.with_suffix(""))
     with lm.metered(flips.with_suffix("")), progress("Replaying") as advance:
         summary = replay_decisions(played, job, resources, flips, advance)
@@ -73,4 +56,4 @@ def decisions(
         say(f"{job.policy} under {job.arm}: {summary.decisions:,} decisions of {len(played)} games")
         for table in decision_tables(summary, TOP_ROWS):
             show_table(*table)
-    notify(f"Every flip: {flips}")
+    notify(f"Every changed decision: {flips}")

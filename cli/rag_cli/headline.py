@@ -7,7 +7,6 @@ from typer import Option
 
 from rag_agent import defaults
 from rag_cli import folders, options
-from rag_cli.runs import fail_if_crashed, load
 from rag_cli.terminal import progress, say
 
 
@@ -27,7 +26,10 @@ def headline(
     workers: options.Workers,
     device: options.Device = "auto",
 ) -> None:
-    """Run the published study on an index: scenarios, full games and decision replays."""
+    """Repeat the published study on your index. Plays scenarios and full games, replays
+    decisions, and writes a summary with plots. It takes hours; run it again to resume.
+    """
+    from rag_cli.runs import fail_if_crashed, load
     from rag_eval.studies.headline import playing, summary
 
     played = []

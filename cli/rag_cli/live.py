@@ -1,8 +1,7 @@
-"""The game in the terminal, beside the goal, the choice and the passages behind it."""
+"""Shows a game in the terminal, beside the goal, the choice and the passages behind it."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rich.console import Group
@@ -14,17 +13,31 @@ from rich.text import Text
 from rag_agent.agent import Decision
 from rag_agent.episode.episode import Spectator
 from rag_agent.observation.view import Observation
+from rag_agent.runner.job import GameResult, Job
+from rag_agent.runner.resources import Resources
+from rag_agent.runner.run import Run
 from rag_cli.terminal import notices, printable
 from wiki_index.lines import Line
 
 SCREEN_WIDTH, SCREEN_HEIGHT = 80, 24
 PANEL_WIDTH = 36  # at least; on a narrow terminal the map is cut down around the hero
 OPTIONS_SHOWN = 4
-READING_TIME = 20  # keys' worth of pause when a passage is cited for the first time
+READING_TIME = 20  # a newly cited passage pauses the game for as long as this many keys
 
 
-@contextmanager
-def watching(keys_a_second: int) -> Iterator[Spectator]:
+def play_watched(
+    run: Run, jobs: Sequence[Job], resources: Resources, keys_a_second: int
+) -> Iterator[GameResult]:
+    """Play the games one by one, each in a live view."""
+    for job in jobs:
+        with Live(
+            console=notices, auto_refresh=False, redirect_stdout=False, vertical_overflow="crop"
+        ) as live:
+            [result] = run.play([job], resources, spectator=_spectator(live, keys_a_second))
+        yield result  # once the view has closed
+
+
+def _spectator(live: Live, keys_a_second: int) -> Spectator:
     read: set[Line] = set()
     reading: Decision | None = None
 
@@ -37,16 +50,13 @@ def watching(keys_a_second: int) -> Iterator[Spectator]:
         live.update(frame(seen, decision, reading, notices.width, notices.height), refresh=True)
         time.sleep((READING_TIME if new else 1) / keys_a_second)
 
-    with Live(
-        console=notices, auto_refresh=False, redirect_stdout=False, vertical_overflow="crop"
-    ) as live:
-        yield show
+    return show
 
 
 def frame(
     seen: Observation, decision: Decision, reading: Decision | None, width: int, height: int
 ) -> Table:
-    """`reading` is the latest decision that cited a passage, which stays up until the next."""
+    """Draw the map and the choice, with the passages of `reading`, the last to cite any."""
     map_width = max(min(SCREEN_WIDTH, width - PANEL_WIDTH), 1)
     grid = Table.grid()
     grid.add_column(width=map_width, no_wrap=True, overflow="crop")
@@ -57,6 +67,7 @@ def frame(
 
 
 def screen(seen: Observation, width: int) -> Text:
+    """Draw the game's screen in colour, cut to `width` around the hero."""
     left = min(max(seen.hero.position[1] - width // 2, 0), SCREEN_WIDTH - width)
     rows = []
     for number, (characters, colors) in enumerate(zip(seen.characters, seen.colors, strict=True)):

@@ -30,7 +30,10 @@ def _option(words: str, *names: str, default: object = False, **more: Any) -> An
 class LmOptions:
     mode: Annotated[
         str | None,
-        _option("How lm takes part: judge or choose.", default="choose with a task or a server"),
+        _option(
+            "judge: lm answers the rules' questions. choose: lm picks each action itself.",
+            default="choose with a task or a server, else judge",
+        ),
     ] = None
     guided: Annotated[
         bool | None,
@@ -54,12 +57,12 @@ class LmOptions:
     ] = None
     timeout: Annotated[
         float | None,
-        _option("The limit for one request.", default=defaults.TIMEOUT, metavar="SECONDS"),
+        _option("Time limit of one request.", default=defaults.TIMEOUT, metavar="SECONDS"),
     ] = None
     retries: Annotated[
         int | None, _option("Retries after a time-out, a 429 or a 5xx.", default=defaults.RETRIES)
     ] = None
-    token_budget: Annotated[int | None, _option("Stop before this many tokens.")] = None
+    token_budget: Annotated[int | None, _option("Stop before using more tokens.")] = None
     price: Annotated[
         str | None, _option("The price of a million tokens.", metavar="PROMPT/ANSWER")
     ] = None
@@ -72,15 +75,16 @@ class LmOptions:
         return self._given(*_PROMPTING) | ({} if self.server is None else {"served": True})
 
     def connection(self) -> "Server | None":
+        """Return the server's settings, or None for a local model."""
         if self.server is None:
             for name in self._given(*_SERVER_LIMITS, "price", "cache"):
-                raise UserError(f"--{name.replace('_', '-')} serves only a server. Add --server.")
+                raise UserError(f"--{name.replace('_', '-')} needs a server. Add --server.")
             return None
         from rag_agent.policies.lm.server import Server
         from rag_eval.analysis.usage import read_price
 
         if self.price is not None:
-            read_price(self.price)
+            read_price(self.price)  # to refuse a bad one before any game
         cache = None if self.cache is False else folders.ANSWERS
         return Server(self.server, cache=cache, **self._given(*_SERVER_LIMITS))
 

@@ -1,7 +1,7 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -16,10 +16,13 @@ def _cores() -> int:
     return cores()
 
 
+def workers(**default: Any) -> Any:
+    """Make the --workers option, whose default differs from command to command."""
+    return Option(min=1, max=defaults.MAX_WORKERS, help="Games to play at once.", **default)
+
+
 Run = Annotated[Path, Argument(help="The folder of a run of `ablate` or `play`.")]
-Workers = Annotated[
-    int, Option(min=1, max=defaults.MAX_WORKERS, default_factory=_cores, show_default="one a core")
-]
+Workers = Annotated[int, workers(default_factory=_cores, show_default="one for each core")]
 Index = Annotated[Path | None, Option(help="The index's folder.", show_default=str(folders.INDEX))]
 Out = Annotated[
     Path | None, Option(help="The run's folder.", show_default=f"a folder in {folders.RUNS}")
@@ -27,9 +30,9 @@ Out = Annotated[
 Embedder = Annotated[
     str | None, Option(help="Refuse an index that was built with any other embedder than this.")
 ]
-Device = Annotated[str, Option(help="auto, cpu or cuda.")]
+Device = Annotated[str, Option(help="Where the models run: auto, cpu or cuda.")]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.")]
-Ray = Annotated[str | None, Option(help="Play on the Ray cluster there.", metavar="ADDRESS")]
+Ray = Annotated[str | None, Option(help="Play on this Ray cluster.", metavar="ADDRESS")]
 Protocol = Annotated[str | None, Option(help="balrog: play under BALROG's published rules.")]
 Ttyrec = Annotated[bool, Option("--ttyrec", help="Save each game as a ttyrec too.")]
 
@@ -38,14 +41,16 @@ POLICY_HELP = (
     "or your own as module:attribute."
 )
 ARMS_HELP = (
-    "on, off, irrelevant, shuffled, partial:0.25, monsters, items, infobox, prose, perfect, "
-    "edited, reworded, or your own as module:attribute."
+    "What the policy may read: on, off, irrelevant, shuffled, partial:0.25, monsters, items, "
+    "infobox, prose, perfect, edited, reworded, or your own as module:attribute."
 )
 CHECKPOINT_HELP = "Weights for reader, rules or memorizer, in place of those that are shipped."
 CHARACTER_HELP = "A role with any of race, alignment and gender, or @ for a random one."
-SCENARIO_HELP = "One that `nethack-rag scenarios` lists, or your own TOML file."
+SCENARIO_HELP = "A scenario that `nethack-rag scenarios` lists, or your own TOML file."
 DIFFICULTY_HELP = "A scenario's difficulty: easy, normal or hard."
-PAIRS_HELP = "Pairs of twins for each scenario and arm."
+PAIRS_HELP = "Pairs of trials for each scenario and arm."
+PASSAGES_HELP = "Passages to retrieve for each question."
+METHOD_HELP = f"How to rank them: {', '.join(defaults.METHODS)}."
 STEPS_HELP = "End a full game after this many keys."
 
 Policy = Annotated[
@@ -71,10 +76,11 @@ Character = Annotated[
 ]
 Scenario = Annotated[str | None, Option(help=SCENARIO_HELP, metavar="NAME")]
 Difficulty = Annotated[str, Option(help=DIFFICULTY_HELP)]
-Des = Annotated[Path | None, Option(help="Start on this level.", metavar="FILE")]
+Des = Annotated[Path | None, Option(help="Start on this des file's level.", metavar="FILE")]
 
 
 def arm(retrieval: bool | None, knowledge: str | None) -> str:
+    """Return the arm that --retrieval, --no-retrieval or --knowledge names."""
     if knowledge is None:
         return "off" if retrieval is False else "on"
     if retrieval is not None:

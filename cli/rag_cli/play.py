@@ -1,7 +1,6 @@
 """`nethack-rag play`"""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -9,13 +8,7 @@ from rag_agent import defaults
 from rag_base.errors import UserError
 from rag_cli import options
 from rag_cli.lm_options import LmOptions, with_lm_options
-from rag_cli.runs import finish_run, load, start_run
 from rag_cli.terminal import json_line, notices, notify, say
-
-if TYPE_CHECKING:
-    from rag_agent.runner.job import GameResult, Job
-    from rag_agent.runner.resources import Resources
-    from rag_agent.runner.run import Run
 
 
 @with_lm_options
@@ -26,10 +19,8 @@ def play(
     checkpoint: options.Checkpoint = None,
     retrieval: options.Retrieval = None,
     knowledge: options.Knowledge = None,
-    passages: Annotated[int, Option(help="Lines for each question.")] = defaults.PASSAGES,
-    method: Annotated[
-        str, Option(help=f"How to rank a page's lines: {', '.join(defaults.METHODS)}.")
-    ] = defaults.METHODS[0],
+    passages: Annotated[int, Option(help=options.PASSAGES_HELP)] = defaults.PASSAGES,
+    method: Annotated[str, Option(help=options.METHOD_HELP)] = defaults.METHODS[0],
     character: options.Character = None,
     scenario: options.Scenario = None,
     difficulty: options.Difficulty = "normal",
@@ -45,13 +36,7 @@ def play(
     ] = None,
     max_steps: Annotated[int, Option(help=options.STEPS_HELP)] = defaults.MAX_STEPS,
     workers: Annotated[
-        int | None,
-        Option(
-            min=1,
-            max=defaults.MAX_WORKERS,
-            help="Processes.",
-            show_default=f"1, or {defaults.IN_FLIGHT} with a server",
-        ),
+        int | None, options.workers(show_default=f"1, or {defaults.IN_FLIGHT} with a server")
     ] = None,
     ray: options.Ray = None,
     watch: Annotated[
@@ -69,18 +54,21 @@ def play(
         bool, Option("--interactive", help="Type one task after another.")
     ] = False,
     finish: Annotated[bool, Option(help="Let the agent declare a task done.")] = True,
-    max_decisions: Annotated[int | None, Option(help="End a task after this many.")] = None,
+    max_decisions: Annotated[int | None, Option(help="Decisions allowed for a task.")] = None,
     *,
     lm: LmOptions,
 ) -> None:
-    """Play NetHack, and record every decision with the passages behind it."""
+    """Let the agent play NetHack. Prints a line for each game, and records every decision with the
+    passages behind it. Run the same command again to play only the games that are missing.
+    """
     from rag_agent.runner.plan import plan_games
+    from rag_cli import live, runs
 
     if watch and ray is not None:
         raise UserError("A game on a cluster cannot be watched. Leave out --watch or --ray.")
     games = games or (defaults.BALROG_GAMES if protocol else 1)
     if interactive and (games > 1 or watch or ray is not None):
-        raise UserError("--interactive is one game, here. Leave out --games, --watch and --ray.")
+        raise UserError("--interactive plays one local game. Leave out --games, --watch and --ray.")
     jobs = plan_games(
         seed=seed,
         games=games,
@@ -107,12 +95,12 @@ def play(
         notify("A scenario brings its own hero, so --character is not used.", style="yellow")
     if watch is None:
         watch = notices.is_terminal and games == 1 and not as_json and ray is None
-    resources = load(jobs, index, device, embedder, lm.connection())
-    run = start_run(jobs, resources, out, resuming=not (watch or interactive))
+    resources = runs.load(jobs, index, device, embedder, lm.connection())
+    run = runs.start_run(jobs, resources, out, resuming=not (watch or interactive))
     if interactive:
-        played = _interactive(run, jobs[0], resources)
+        played = runs.play_interactively(run, jobs[0], resources)
     elif watch:
-        played = _watched(run, jobs, resources, speed)
+        played = live.play_watched(run, jobs, resources, speed)
     else:
         workers = workers or (defaults.IN_FLIGHT if resources.server else None)
         played = run.play(jobs, resources, workers, apart=True, ray=ray)
@@ -121,41 +109,10 @@ def play(
             if as_json:
                 json_line(result.model_dump(mode="json"))
             else:
-                say(_summary(result))
+                say(runs.describe(result))
     if protocol:
         from rag_eval.analysis.wording import under_balrog
 
         (notify if as_json else say)("\n".join(under_balrog(run.results())))
     notify(f"Records: {run.folder / 'games'}")
-    finish_run(run, ttyrec)
-
-
-def _watched(
-    run: "Run", jobs: list["Job"], resources: "Resources", speed: int
-) -> Iterator["GameResult"]:
-    from rag_cli.live import watching
-
-    for job in jobs:
-        with watching(speed) as spectator:
-            [result] = run.play([job], resources, spectator=spectator)
-        yield result  # once the view has closed
-
-
-def _interactive(run: "Run", job: "Job", resources: "Resources") -> Iterator["GameResult"]:
-    from rag_cli.interactive import at_the_keyboard
-
-    with at_the_keyboard(job.instruction(job.trial())) as make_agent:
-        [result] = run.play([job], resources, make_agent=make_agent)
-    yield result
-
-
-def _summary(result: "GameResult") -> str:
-    if result.scenario:
-        from rag_eval.analysis.wording import outcome
-
-        return f"Seed {result.seed}, {result.scenario}: {outcome(result)} ({result.cause})."
-    return (
-        f"Seed {result.seed}, {result.role or 'hero'}: {result.ending} ({result.cause}). "
-        f"Score {result.score}, depth {result.depth}, level {result.xp_level}, "
-        f"progression {result.progression:.1%}, {result.turns} turns."
-    )
+    runs.finish_run(run, ttyrec)

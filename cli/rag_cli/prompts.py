@@ -8,8 +8,8 @@ from typer import Argument
 from rag_cli.terminal import say
 
 
-def prompts(folder: Annotated[Path, Argument(help="Where to put them.")]) -> None:
-    """Copy the prompts of lm into a folder, to edit them. Files already there are kept."""
+def prompts(folder: Annotated[Path, Argument(help="The folder to copy them into.")]) -> None:
+    """Copy the language model's prompts for editing. Files already in the folder are kept."""
     from rag_agent.policies.lm.prompting import copy_prompts
 
     written = copy_prompts(folder)

@@ -1,33 +1,32 @@
-"""Steps that the commands share: loading, starting a run, and printing its results."""
+"""Steps that the commands share. They import it late, since it loads the runner."""
 
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from rag_agent.episode.endings import Ending
+from rag_agent.policies.lm.server import Server
+from rag_agent.runner.job import GameResult, Job
+from rag_agent.runner.resources import Resources
+from rag_agent.runner.run import Run
 from rag_base.errors import Unfinished
 from rag_cli import folders
+from rag_cli.interactive import at_the_keyboard
 from rag_cli.terminal import json_line, notices, notify, progress, say, show_table
-
-if TYPE_CHECKING:
-    from rag_agent.policies.lm.server import Server
-    from rag_agent.runner.job import GameResult, Job
-    from rag_agent.runner.resources import Resources
-    from rag_agent.runner.run import Run
+from rag_eval.replay.ttyrec import write_ttyrec
 
 TOP_ROWS = 6  # of a ranking; the report has them all
 
 
 def load(
-    jobs: Sequence["Job"],
+    jobs: Sequence[Job],
     index: Path | None,
     device: str,
     embedder: str | None,
-    server: "Server | None" = None,
-) -> "Resources":
-    from rag_agent.runner.resources import Resources
-
+    server: Server | None = None,
+) -> Resources:
+    """Load the index and the models that the jobs need, behind a spinner."""
     resources = Resources(index or folders.INDEX, device, embedder, server)
     with notices.status("Loading (a model is downloaded on first use)"):
         if index or embedder:
@@ -37,21 +36,36 @@ def load(
 
 
 def start_run(
-    jobs: Sequence["Job"], resources: "Resources", out: Path | None, resuming: bool = True
-) -> "Run":
-    from rag_agent.runner.run import Run
-
+    jobs: Sequence[Job], resources: Resources, out: Path | None, resuming: bool = True
+) -> Run:
     run = Run.create(jobs, resources, out or folders.RUNS, inside=out is None)
     if resuming and (done := len(jobs) - len(run.unplayed(jobs))):
         notify(f"{done} of {len(jobs)} games were already played in {run.folder}.")
     return run
 
 
-def finish_run(run: "Run", ttyrec: bool) -> None:
+def play_interactively(run: Run, job: Job, resources: Resources) -> Iterator[GameResult]:
+    with at_the_keyboard(job.instruction(job.trial())) as make_agent:
+        [result] = run.play([job], resources, make_agent=make_agent)
+    yield result
+
+
+def describe(result: GameResult) -> str:
+    if result.scenario:
+        from rag_eval.analysis.wording import outcome
+
+        return f"Seed {result.seed}, {result.scenario}: {outcome(result)} ({result.cause})."
+    return (
+        f"Seed {result.seed}, {result.role or 'hero'}: {result.ending} ({result.cause}). "
+        f"Score {result.score}, depth {result.depth}, level {result.xp_level}, "
+        f"progression {result.progression:.1%}, {result.turns} turns."
+    )
+
+
+def finish_run(run: Run, ttyrec: bool) -> None:
+    """Save the ttyrecs if they are wanted, and fail if a game crashed."""
     results = run.results()
     if ttyrec:
-        from rag_eval.replay.ttyrec import write_ttyrec
-
         recorded = [result for result in results if result.record]
         with progress("Saving") as advance:
             for done, result in enumerate(recorded, 1):
@@ -61,9 +75,7 @@ def finish_run(run: "Run", ttyrec: bool) -> None:
     fail_if_crashed(results, run.folder)
 
 
-def fail_if_crashed(results: Sequence["GameResult"], folder: Path) -> None:
-    from rag_agent.episode.endings import Ending
-
+def fail_if_crashed(results: Sequence[GameResult], folder: Path) -> None:
     if crashed := [it for it in results if it.ending is Ending.CRASHED]:
         raise Unfinished(
             f"{len(crashed)} of {len(results)} games crashed. The first was seed {crashed[0].seed} "
@@ -73,7 +85,7 @@ def fail_if_crashed(results: Sequence["GameResult"], folder: Path) -> None:
         )
 
 
-def show_comparison(run: "Run", as_json: bool, with_losses: bool = False) -> None:
+def show_comparison(run: Run, as_json: bool, with_losses: bool = False) -> None:
     """Print the figures and the answer, and write the report."""
     from rag_eval.analysis import comparison, losses, wording
     from rag_eval.report import exports, page, tables

@@ -10,9 +10,9 @@ from rag_cli import options
 from rag_cli.terminal import json_line, notify, progress, say, show_table
 
 if TYPE_CHECKING:
-    from rag_eval.studies.validity import Entry, Validity
+    from rag_eval.studies.validity import Listing, Validity
 
-LOSSES_SHOWN = 3
+FAILURES_SHOWN = 3
 
 
 def scenarios(
@@ -26,16 +26,19 @@ def scenarios(
     ] = None,
     *,
     check: Annotated[bool, Option(help="Play each, to see who passes it.")] = True,
-    pairs: Annotated[int, Option(min=1, help="Pairs of twins for each policy.")] = 10,
+    pairs: Annotated[int, Option(min=1, help="Pairs of trials for each policy.")] = 10,
     difficulty: Annotated[
         list[str] | None,
         Option(help=f"{options.DIFFICULTY_HELP} May be repeated.", show_default="normal"),
     ] = None,
-    seed: Annotated[int, Option(help="The first seed, which sets the split.")] = 1_000_000,
+    seed: Annotated[int, Option(help="The first seed, which sets the data split.")] = 1_000_000,
     workers: options.Workers,
     as_json: options.Json = False,
 ) -> None:
-    """List the scenarios, and check that each is valid. Exits with 1 if one is not."""
+    """List the scenarios, and check that each needs knowledge. A scenario is a small level where
+    one fact decides the right action. It is valid if exact facts pass it and a fixed habit does
+    not; the exit status is 1 if one is not valid.
+    """
     from rag_agent.runner.plan.names import ALL, known_difficulty, known_scenarios
     from rag_agent.scenarios.trial import Family
     from rag_eval.studies import validity
@@ -43,7 +46,7 @@ def scenarios(
     names = names or [ALL, Family.INSTRUCTIONS]
     sources = [source for typed in names for source in known_scenarios(typed)]
     levels = [known_difficulty(typed) for typed in difficulty or ["normal"]]
-    listed = validity.entries(sources, levels, seed)
+    listed = validity.listings(sources, levels, seed)
     if not as_json:
         _list(listed)
     if not check:
@@ -61,12 +64,13 @@ def scenarios(
     for entry, verdict in invalid:
         label = entry.name + (f" ({entry.difficulty})" if entry.difficulty else "")
         notify(f"{label} is not valid: {'; '.join(verdict.faults)}.", style="yellow")
-        for lost in verdict.lost[:LOSSES_SHOWN]:
-            notify(f"  {lost.arm} lost seed {lost.seed}: {lost.cause}")
+        for trial in verdict.failures[:FAILURES_SHOWN]:
+            notify(f"  {trial.arm} lost seed {trial.seed}: {trial.cause}")
     raise Exit(1 if invalid else 0)
 
 
-def _list(listed: Sequence["Entry"]) -> None:
+def _list(listed: Sequence["Listing"]) -> None:
+    """Print a row for each scenario, with its number of subjects at each difficulty."""
     rows: dict[str, list[str]] = {}
     for it in listed:
         guide = "yes" if it.needs_guide else ""
@@ -75,7 +79,7 @@ def _list(listed: Sequence["Entry"]) -> None:
     show_table(("scenario", "family", "about", "subjects", "needs guide"), rows.values())
 
 
-def _show(checked: Sequence[tuple["Entry", "Validity"]]) -> None:
+def _show(checked: Sequence[tuple["Listing", "Validity"]]) -> None:
     """Print a table for each set of players."""
     from rag_eval.analysis.wording import figure
 

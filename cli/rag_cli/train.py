@@ -21,7 +21,7 @@ def train(
     device: options.Device = "auto",
     as_json: options.Json = False,
 ) -> None:
-    """Train the reader. Run the same command again to resume."""
+    """Train new weights for the reader or the memorizer. Run the same command again to resume."""
     from rag_agent.runner.resources import Resources
     from rag_agent.training import train as training
     from rag_agent.training.actors import actors
@@ -40,4 +40,4 @@ def train(
                 say(f"{stage.name} took {stage.seconds:.0f} s. On validation: {figures}.")
     best = training.best_stage(read_log(out)).name
     notify(f"Learning curves: {curves}")
-    notify(f"The best checkpoint, that of {best}: {training.best_path(settings, out)}")
+    notify(f"The best checkpoint, from the stage {best}: {training.best_path(settings, out)}")

@@ -45,7 +45,7 @@ def test_play_prints_a_crashed_trial_as_crashed_and_fails(cli, home):
 
 def test_ablate_reports_its_crashes_and_then_fails(cli, home):
     done = cli("ablate", "study.toml", "--workers", 1, "--out", "run", forking=True)
-    assert "Games that crashed, and count as they stood: 2." in done.stdout
+    assert "Games that crashed, counted with what they had reached: 2." in done.stdout
     assert (done.returncode, "2 of 2 games crashed" in done.stderr) == (3, True)
     page = BeautifulSoup((home / "run/report/games.html").read_text(), "lxml")
     assert [row.select("td")[3].text.strip() for row in page.select("tbody tr")] == ["crashed"] * 2

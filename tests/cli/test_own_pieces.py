@@ -60,7 +60,7 @@ def test_a_dry_run_needs_no_index_and_writes_nothing(cli, study):
     out = study.with_name("never")
     done = cli("ablate", study, "--dry-run", "--pairs", 20, "--games", 50, "--out", out)
     assert "540 games in 6 arms: 240 scenario trials and 300 full games" in done.stdout
-    assert len(re.findall(r"five: \d+\.\d points", done.stdout)) == 2
+    assert len(re.findall(r"power: \d+\.\d points", done.stdout)) == 2
     assert not out.exists()
 
 

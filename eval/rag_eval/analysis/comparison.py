@@ -65,9 +65,8 @@ class Row:
 
     @cached_property
     def value(self) -> Estimate:
-        values, clusters = list(map(self._value, self.games)), list(map(cluster_of, self.games))
         bounds = _BOUNDS.get(self.measure, (0.0, 1.0))
-        return estimate(values, clusters, bounds, self.measure in COUNTED)
+        return estimate(*self._sample, bounds, self.measure in COUNTED)
 
     @cached_property
     def difference(self) -> Estimate | None:
@@ -76,12 +75,12 @@ class Row:
 
     @cached_property
     def robust(self) -> dict[str, Estimate]:
-        """The figures that one long game cannot move, by their names in the JSON."""
-        found, (gaps, paired) = {}, self.gaps
+        """The median, the interquartile mean and the chance of beating the baseline."""
         if self.metric not in MAIN_METRICS:
             return {}
+        found, (gaps, paired) = {}, self.gaps
         if self.metric != SUCCESS:  # a pass or a failure has no useful median
-            values, clusters = list(map(self._value, self.games)), list(map(cluster_of, self.games))
+            values, clusters = self._sample
             sides = [list(map(self._value, side)) for side in zip(*self.pairs, strict=True)]
             for name, statistic in (("median", np.median), ("iqm", interquartile_mean)):
                 found[name] = bootstrap(statistic, clusters, values)
@@ -96,12 +95,16 @@ class Row:
     def p(self) -> float:
         return permutation_p(*self.gaps)
 
+    @property
+    def _sample(self) -> tuple[list[float], list[Cluster]]:
+        return list(map(self._value, self.games)), list(map(cluster_of, self.games))
+
     def _value(self, game: GameResult) -> float:
         return float(getattr(game, SUCCESS if self.measure in COUNTED else self.measure))
 
 
 def compare(results: Sequence[GameResult], baseline: str | None = None) -> list[Row]:
-    """Pair each arm with its own baseline, unless one is given for all."""
+    """Make a row for each metric and arm, paired with its own baseline or the one given."""
     rows = []
     for metric, group in _by_metric(results).items():
         arms = by_arm(group)
@@ -136,19 +139,19 @@ def _by_stratum(metric: str, results: Sequence[GameResult]) -> dict[str, list[Ga
 
 
 def _followed(trials: Sequence[GameResult]) -> dict[str, list[GameResult]]:
-    """Group the edited trials that were passed on the true page, so that a fixed habit scores 0.
+    """Group the trials on edited pages, with `success` set to whether the choice followed the edit.
 
-    Their `success` becomes whether the edit brought the opposite action.
+    Only those that were passed on the true page count, so that a fixed habit scores 0.
     """
 
-    def place(trial: GameResult) -> object:
+    def key(trial: GameResult) -> object:
         return trial.policy, trial.baseline, trial.retrieval, task_of(trial)
 
-    passed = {place(it) for it in trials if it.knowledge == "on" and it.success}
+    passed = {key(it) for it in trials if it.knowledge == "on" and it.success}
     edited = [
         it.model_copy(update={SUCCESS: not it.success and it.ending not in FAULTS})
         for it in trials
-        if it.knowledge in EDITING and place(it) in passed
+        if it.knowledge in EDITING and key(it) in passed
     ]
     ways = grouped(edited, lambda it: "refrain" if is_wanted(it.seed) else "act")
     parts = dict(sorted(ways.items())) | grouped(edited, lambda it: str(it.scenario))

@@ -1,28 +1,32 @@
-"""Replays the decisions of a run's games, and counts how many of them reading changed."""
+"""Replays the decisions of a run's games, and counts the flips: those that reading changed."""
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
+from rag_agent.arms.registry import EDITING
 from rag_agent.episode.record import read_record
 from rag_agent.policies.policy import NoAnswer, ServerDown
-from rag_agent.runner.job import GameResult, Job
+from rag_agent.runner.job import GameResult, Job, file_name
+from rag_agent.runner.plan import plan_games
+from rag_agent.runner.plan.names import known_arm
 from rag_agent.runner.resources import Resources
 from rag_agent.scenarios.edits import EDITS
 from rag_base.atomic import replacing
 from rag_base.errors import Unfinished, UserError
 from rag_base.settings import known
-from rag_eval.analysis.comparison import Cluster, cluster_of
+from rag_eval.analysis.comparison import Cluster, by_arm, cluster_of
 from rag_eval.analysis.decision_replay import Answer, Effect, Flip, answers
 from rag_eval.stats.means import Estimate, ratio
 from wiki_index.lines import Line
 
+FOLDER = "decisions"  # in a run's folder
 _log = logging.getLogger(__name__)
 _MEASURES: dict[str, Callable[[Answer], object]] = {
     "agreement": lambda it: it.agrees,
@@ -100,7 +104,7 @@ def read_flips(path: Path) -> list[Flip]:
 
 
 def _answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:
-    # A control arm must draw, and an edit be made, as in the recorded game.
+    # Control arms draw their pages by the seed, and edits depend on the scenario.
     start = next((it.start for it in read_record(record)), None)
     played = Job.model_validate(start.settings) if start else job
     same = {name: getattr(played, name) for name in ("seed", "scenario", "difficulty")}
@@ -112,14 +116,34 @@ def _answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:
         _log.warning(f"The rest of {record.name} is left out: {fault}")
 
 
-def games_of(
-    results: Sequence[GameResult], arm: str | None, most: int | None, editing: bool = False
-) -> list[GameResult]:
-    """Choose one arm's games, since arms share their seeds. `editing` keeps those with an edit."""
-    recorded = [result for result in results if result.record]
+def plan_replay(
+    results: Sequence[GameResult],
+    arm: str | None,
+    most: int | None,
+    knowledge: str,
+    settings: Mapping[str, Any],
+) -> tuple[list[GameResult], Job]:
+    """Choose up to `most` games of one arm, and plan the player that will answer their decisions.
+
+    `settings` are for `plan_games`. Unless they say otherwise, it retrieves as the games did.
+    """
+    recorded, editing = [it for it in results if it.record], known_arm(knowledge) in EDITING
     if editing and not (recorded := [it for it in recorded if it.scenario in EDITS]):
         raise UserError(f"That arm edits pages only for trials of {', '.join(EDITS)}. Play some.")
-    if not (arms := list(dict.fromkeys(result.arm for result in recorded))):
+    if not (arms := by_arm(recorded)):
         raise UserError("The run has no recorded game. Make one with: nethack-rag play")
-    arm = arms[0] if arm is None else known("arm", arm, arms)
-    return [result for result in recorded if result.arm == arm][:most]
+    games = arms[next(iter(arms)) if arm is None else known("arm", arm, arms)][:most]
+    given = dict(games[0].retrieval) | {name: it for name, it in settings.items() if it is not None}
+    [job] = plan_games(
+        knowledge=knowledge, scenario=games[0].scenario if editing else None, **given
+    )
+    return games, job
+
+
+def flips_path(run: Path, game: GameResult, job: Job, resources: Resources) -> Path:
+    """Name the file of flips after the player and its arm, so that each replay keeps its own."""
+    words = [game.arm, "to", job.policy]
+    words += [job.model, job.prompting.digest()] if job.policy == "lm" else []
+    words += [resources.checkpoint(job.checkpoint).label.digest] if job.checkpoint else []
+    words += [job.knowledge, *(str(it[1]) for it in job.retrieval if it not in game.retrieval)]
+    return run / FOLDER / f"{file_name('-'.join(words))}.jsonl"

@@ -103,7 +103,7 @@ def _busy_seconds(calls: Sequence[Call]) -> float:
 
 
 def save_usage(run: Path, price: Price | None) -> Usage:
-    """Write a run's usage. Without a price, the one given before stands."""
+    """Write a run's usage. Without a price, keep the one that was given before."""
     earlier = saved_usage(run)  # which refuses a file of that name that is not ours
     found = usage(CallLog(run / CALLS).calls(), price or (earlier.price if earlier else None))
     with replacing(run / USAGE) as draft:

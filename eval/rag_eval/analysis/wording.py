@@ -106,6 +106,7 @@ def _finding(on: Row, baselines: Sequence[Row]) -> str | None:
 
 
 def _sign(gap: Estimate) -> int:
+    """Return 1 or -1 if the whole interval is on that side of 0, and otherwise 0."""
     # A few games that happen to agree give an interval of no width, which proves nothing.
     if gap.low is None or gap.high is None or gap.low == gap.high:
         return 0
@@ -126,6 +127,7 @@ def under_balrog(results: Sequence[GameResult]) -> list[str]:
 
 
 def caveats(manifest: Manifest, results: Sequence[GameResult]) -> list[str]:
+    """List what a reader must know before trusting the run's figures."""
     notes = []
     if any(source.name == guide.SOURCE.name for source in manifest.sources):
         notes.append(ON_THE_GUIDE)
@@ -133,11 +135,13 @@ def caveats(manifest: Manifest, results: Sequence[GameResult]) -> list[str]:
         notes.append(f"Unfinished: {len(results)} of {len(manifest.games)} games have been played.")
     games = Counter(result.arm for result in results if not result.scenario)
     if games and max(games.values()) < FEW_GAMES:
-        notes.append("So few full games show only that the policy plays. For more, use --games.")
+        notes.append("There are too few full games to compare arms by. For more, use --games.")
     endings = Counter(result.ending for result in results if result.ending in FAULTS)
-    notes += [f"Games that {it}, and count as they stood: {n}." for it, n in endings.items()]
+    notes += [
+        f"Games that {it}, counted with what they had reached: {n}." for it, n in endings.items()
+    ]
     if invalid := sum(result.invalid_answers for result in results):
-        notes.append(f"Invalid answers, none of which became a move: {invalid}.")
+        notes.append(f"Invalid answers of the language model (none became a move): {invalid}.")
     faults = Counter(result.fault for result in results if result.fault)
     return notes + [f"Games that the model ended, by {it}: {n}." for it, n in faults.items()]
 

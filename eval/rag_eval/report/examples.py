@@ -17,12 +17,12 @@ from rag_eval.replay.page import write_replay
 
 EXAMPLES = 2  # for each scenario, of reading that helped and of reading that hurt
 REPLAYED_STEPS = 80_000  # in all: a replay is made by playing the game's keys again
-START_STEPS = 1000  # that take as long as starting a game
-GAME_STEPS, LEAST_STEPS = 7, 10_000  # a large run needs the time for its figures
+START_STEPS = 1000  # starting a game takes as long as this many steps
+GAME_STEPS, LEAST_STEPS = 7, 10_000  # each game lowers the budget, to leave time for the figures
 
 
 class Example(NamedTuple):
-    """A trial that ended otherwise with retrieval than without."""
+    """A trial that was passed in one arm and failed in the other."""
 
     on: GameResult
     off: GameResult
@@ -58,7 +58,7 @@ def write_first_replays(
     wanted = {it.record: it for it in chain((it.on for it in shown), rest) if it.record}
     left = max(REPLAYED_STEPS - GAME_STEPS * len(results), LEAST_STEPS)
     for game in wanted.values():
-        # One that crashed might take this process with it.
+        # A crash with no traceback killed its worker, and could kill this process too.
         if game.steps + START_STEPS <= left and (
             game.ending is not Ending.CRASHED or game.traceback
         ):

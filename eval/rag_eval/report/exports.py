@@ -1,4 +1,4 @@
-"""Figures as JSON fields, CSV, LaTeX and Markdown. In each, text stays text."""
+"""Exports figures as JSON fields, CSV, LaTeX and Markdown, escaping text for each."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""Writes the files of reports, and never over a user's own."""
+"""Writes the files of reports, and refuses to replace a user's own."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path

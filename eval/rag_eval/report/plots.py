@@ -108,6 +108,7 @@ def _point(axes: Axes, at: float, value: Estimate, measure: str, color: str) -> 
 
 @STYLE
 def dose_plot(curves: Sequence[DoseCurve]) -> str:
+    """Plot the result against the amount of knowledge."""
     panels = list(dict.fromkeys((curve.scale, curve.metric) for curve in curves))
     figure = Figure(figsize=(WIDTH, 3.2 * ceil(len(panels) / 2)))
     for number, (scale, metric) in enumerate(panels, 1):
@@ -144,13 +145,14 @@ def survival_plot(curves: Sequence[Survival], colors: Colors) -> str:
 
 @STYLE
 def page_plot(effects: PageEffects) -> str:
+    """Plot the pages that most often helped, beside those that misled."""
     sides = ("for the better", effects.helped, BLUE), ("for the worse", effects.misled, RED)
     height = min(_BARS, max(len(effects.helped), len(effects.misled)))
     figure = Figure(figsize=(WIDTH, 1 + _ROW_HEIGHT * height))
     for axes, (way, counts, color) in zip(figure.subplots(1, 2, sharex=True), sides, strict=True):
         top = counts.most_common(_BARS)
         _bars(axes, [(title, Estimate(n)) for title, n in top], color, factor=1)
-        axes.set(xlabel=f"{effects.unit} turned {way}", ylabel="page", ylim=(height - 0.5, -0.5))
+        axes.set(xlabel=f"{effects.unit} changed {way}", ylabel="page", ylim=(height - 0.5, -0.5))
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         if not top:
             axes.text(0.5, 0.5, "none", ha="center", transform=axes.transAxes)

@@ -28,8 +28,8 @@ def estimate(
 ) -> Estimate:
     """Estimate a mean, with a cluster-robust Student's t interval.
 
-    `counted` is for successes and their differences. Those often agree to the last trial, which is
-    no proof, so the variance is raised as if two more clusters had gone the other way.
+    Set `counted` for passes and their differences. These are often all equal, which would give an
+    interval of no width, so the variance is raised as if two more clusters had gone the other way.
     """
     mean = float(np.mean(values))
     if len(set(clusters)) < 2:

@@ -1,4 +1,4 @@
-"""The part of a study that says who plays: its factors, crossed into named arms."""
+"""Names a study's arms: one for each combination of policy, knowledge and retrieval settings."""
 
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -20,13 +20,13 @@ Keywords = dict[str, Any]  # for `plan_games`
 # With nothing to read these would play as `scripted` does, so as references they get passages.
 READING_REFERENCES = RULES, "parser"
 
-# One value, or a list of them, without repeats.
-Some = Annotated[
+# A setting that takes one value or a list. Repeats are dropped.
+Listed = Annotated[
     tuple[T, ...],
     BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
     AfterValidator(lambda values: tuple(dict.fromkeys(values))),
 ]
-Factor = Annotated[Some[T], Field(min_length=1)]
+Factor = Annotated[Listed[T], Field(min_length=1)]
 Passages = Annotated[StrictInt, Field(ge=1, le=defaults.MAX_PASSAGES)]
 
 
@@ -36,21 +36,23 @@ def checked(check: Callable[[str], str]) -> AfterValidator:
 
 
 class Factors(Settings):
+    """The settings of a study that tell its arms apart."""
+
     policy: Factor[Annotated[str, checked(known_policy)]] = (defaults.POLICY,)
-    model: Factor[Annotated[str, checked(str.strip)]] = ()  # none for the default
-    checkpoint: Some[Existing] = ()  # none for the one that is shipped
+    model: Factor[Annotated[str, checked(str.strip)]] = ()  # empty for the default
+    checkpoint: Listed[Existing] = ()  # empty for the one that is shipped
     arms: Factor[Annotated[str, checked(known_arm)]] = ("on", "off")
     passages: Factor[Passages] = (defaults.PASSAGES,)
     method: Factor[Annotated[str, checked(known_method)]] = defaults.METHODS[:1]
-    embedder: Some[Annotated[str, checked(model_name)]] = ()  # none for the index's own
+    embedder: Listed[Annotated[str, checked(model_name)]] = ()  # empty for the index's own
     # Other policies to compare with. Each plays one arm, which bears its name.
-    references: Some[Annotated[str, checked(known_policy)]] = ("scripted", "oracle")
+    references: Listed[Annotated[str, checked(known_policy)]] = ("scripted", "oracle")
 
     @property
     def all_policies(self) -> set[str]:
         return {*self.policy, *self.references}
 
-    def crossed(self) -> Iterator[tuple[str, str, Keywords]]:
+    def plan_arms(self) -> Iterator[tuple[str, str, Keywords]]:
         """Yield each arm's name, baseline and settings. A name holds only what the study varies."""
         players = self._players()
         prefixes = [f"{name}/" if len(players) > 1 else "" for name in players]
@@ -67,16 +69,16 @@ class Factors(Settings):
             yield policy, prefixes[0] + "off", settings
 
     def _players(self) -> dict[str, Keywords]:
-        """Cross each policy with its own models or checkpoints."""
+        """Name each combination of a policy with one of its models or checkpoints."""
         if self.checkpoint and self.all_policies.isdisjoint(TRAINED):
             raise UserError(f"`checkpoint` applies only to {', '.join(TRAINED)}. Set `policy`.")
         players: dict[str, Keywords] = {}
         for policy in self.policy:
             own: dict[str, Keywords] = {}
             if policy == "lm":
-                own = {name: {"model": model} for model, name in _short(self.model).items()}
+                own = {name: {"model": model} for model, name in _short_names(self.model).items()}
             elif paths := self._weights(policy):
-                own = {name: {"checkpoint": path} for path, name in _short(paths).items()}
+                own = {name: {"checkpoint": path} for path, name in _short_names(paths).items()}
             for name, settings in (own or {policy: {}}).items():
                 name = name if len(own) > 1 else policy
                 name = f"{policy} {name}" if name in players else name
@@ -101,11 +103,13 @@ class Factors(Settings):
             for embedder in embedders or [None]:
                 words = f" k={passages}" if self.passages[1:] else ""
                 words += f" {method}" if self.method[1:] else ""
-                words += f" {_short(embedders)[embedder]}" if embedder and embedders[1:] else ""
+                words += (
+                    f" {_short_names(embedders)[embedder]}" if embedder and embedders[1:] else ""
+                )
                 yield words, {"passages": passages, "method": method, "embedder": embedder}
 
 
-def _short(models: tuple[Named, ...]) -> dict[Named, str]:
+def _short_names(models: tuple[Named, ...]) -> dict[Named, str]:
     """Name each model by the last part of its path that tells them apart."""
     for part in (-1, -2):
         names = {

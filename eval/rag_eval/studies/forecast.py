@@ -22,13 +22,13 @@ _CHOOSING_SECONDS = 10.0, 0.7, 3500.0  # for a language model that is asked at e
 _START_SECONDS = 15  # to load the models
 # The standard deviation of on minus off, for one species or for one seed.
 _DEVIATIONS = {SUCCESS: 0.5, "progression": 0.19}
-_SEEDS_SEEN = 400  # of a scenario, which by then has gone through its subjects
+_SEEDS_SEEN = 400  # by this many seeds a scenario has used all its species or items
 
 
 def forecast(
     jobs: Sequence[Job], workers: int, like: Sequence[GameResult] | None = None
 ) -> dict[str, float | None]:
-    """Return the command line's JSON. `like` is an earlier run to take times and spreads from."""
+    """Estimate a study's size, time and detectable effects, from the earlier run `like` if any."""
     workers, earlier = min(workers, len(jobs)), grouped(like or (), _kind)
     measured = {kind: fmean(game.seconds for game in games) for kind, games in earlier.items()}
     seconds = sum(measured.get(_kind(job)) or _usual_seconds(job) for job in jobs)
@@ -60,7 +60,7 @@ def sentences(found: Mapping[str, float | None]) -> Iterator[str]:
     for metric, flag in ((SUCCESS, "--pairs"), ("progression", "--games")):
         if (key := f"detectable_{metric}") in found:
             size = f"{100 * it:.1f} points" if (it := found[key]) else f"none. Raise {flag}"
-            yield f"The smallest difference in {metric} detected four times in five: {size}."
+            yield f"Smallest difference in {metric} detectable with 80% power: {size}."
 
 
 def _kind(game: Job | GameResult) -> tuple[object, ...]:

@@ -24,7 +24,7 @@ from rag_agent.runner.plan.names import (
 from rag_agent.scenarios.trial import Difficulty
 from rag_base.errors import UserError
 from rag_base.settings import Existing, known, placed, read_settings
-from rag_eval.studies.arms import Factor, Factors, Keywords, Some, checked
+from rag_eval.studies.arms import Factor, Factors, Keywords, Listed, checked
 
 READY = {path.stem: path for path in sorted(Path(__file__).with_name("ready").glob("*.toml"))}
 _PROMPTING = tuple(Prompting.model_fields)
@@ -39,7 +39,7 @@ class Study(Factors):
     """A study's settings. Every arm plays every scenario and game."""
 
     scenarios: Annotated[
-        Some[Annotated[str, AfterValidator(_scenarios)]],
+        Listed[Annotated[str, AfterValidator(_scenarios)]],
         AfterValidator(lambda families: tuple(dict.fromkeys(sum(families, ())))),
     ] = known_scenarios("page")
     difficulty: Factor[Annotated[str, checked(known_difficulty)]] = (Difficulty.NORMAL,)
@@ -49,7 +49,7 @@ class Study(Factors):
     seed: StrictInt = Field(0, ge=0, le=defaults.MAX_SEED)
     max_steps: StrictInt = Field(defaults.MAX_STEPS, ge=1)  # a scenario has its own limit
     protocol: Annotated[str, checked(known_protocol)] | None = None
-    # How `lm` takes part.
+    # Settings of the policy `lm`.
     mode: Annotated[str, checked(known_mode)] | None = None
     served: bool | None = None  # set by --server
     guided: bool | None = None
@@ -60,18 +60,17 @@ class Study(Factors):
 
     @model_validator(mode="before")
     @classmethod
-    def _implied(cls, given: dict[str, Any]) -> dict[str, Any]:
+    def _implied_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Take a protocol to mean its own games, and a language model's setting to mean `lm`."""
         if "protocol" in given:
             given = {"character": RANDOM, "scenarios": (), "games": defaults.BALROG_GAMES} | given
-        return (
-            given if given.keys().isdisjoint(("model", *_PROMPTING)) else {"policy": "lm"} | given
-        )
+        return {"policy": "lm"} | given if given.keys() & {"model", *_PROMPTING} else given
 
     def jobs(self, device: str = "auto") -> list[Job]:
         """Plan the games, with the same seeds in every arm."""
-        study = self._for_tasks()
-        arms, tasks = list(study.crossed()), list(study._tasks())
-        total = len(arms) * sum(task["games"] for _, task in tasks)
+        study = self._with_task_defaults()
+        arms, game_sets = list(study.plan_arms()), list(study._game_sets())
+        total = len(arms) * sum(games["games"] for _, games in game_sets)
         if not 0 < total <= defaults.MAX_GAMES:
             raise UserError(
                 f"The study has {total:,} games, and must have 1 to {defaults.MAX_GAMES:,}. "
@@ -79,16 +78,20 @@ class Study(Factors):
             )
         jobs = [
             job.model_copy(update={"baseline": baseline, "stratum": stratum})
-            for (stratum, task), (arm, baseline, settings) in product(tasks, arms)
+            for (stratum, games), (arm, baseline, player) in product(game_sets, arms)
             for job in plan_games(
-                arm=arm, protocol=self.protocol, device=device, **study._prompted(settings), **task
+                arm=arm,
+                protocol=self.protocol,
+                device=device,
+                **study._with_prompting(player),
+                **games,
             )
         ]
         if len({job.name for job in jobs}) < len(jobs):
-            raise UserError("Two scenarios, policies or arms have nearly one name. Rename one.")
+            raise UserError("Two scenarios, policies or arms would share a file name. Rename one.")
         return jobs
 
-    def _for_tasks(self) -> Self:
+    def _with_task_defaults(self) -> Self:
         """Change the defaults if a scenario has a task, which only a choosing model can read."""
         if not any(map(has_task, self.scenarios)):
             return self
@@ -100,14 +103,14 @@ class Study(Factors):
         chooses = not study.mode and "lm" in study.all_policies
         return study.model_copy(update={"mode": Mode.CHOOSE}) if chooses else study
 
-    def _prompted(self, settings: Keywords) -> Keywords:
+    def _with_prompting(self, settings: Keywords) -> Keywords:
         given = {name: value for name in _PROMPTING if (value := getattr(self, name)) is not None}
         if given and "lm" not in self.all_policies:
-            raise UserError(f"`{next(iter(given))}` serves only lm. Set `policy`.")
+            raise UserError(f"`{next(iter(given))}` applies only to lm. Set `policy`.")
         return settings | given if settings["policy"] == "lm" else settings
 
-    def _tasks(self) -> Iterator[tuple[str, Keywords]]:
-        """Yield each stratum and its games. Trials start at an even seed, to keep twins whole."""
+    def _game_sets(self) -> Iterator[tuple[str, Keywords]]:
+        """Yield the games of each character and scenario. Twins start at an even seed."""
         games = {"seed": self.seed, "games": self.games, "max_steps": self.max_steps}
         for character in self.character:
             stratum = "random" if character == RANDOM else character
@@ -121,7 +124,7 @@ class Study(Factors):
 
 
 def load_study(path: Path | None, overrides: Mapping[str, object]) -> Study:
-    """Read a study file or a ready study, if one is named, and apply the overrides not None."""
+    """Read a study file or a ready study, if one is named, and apply the overrides that are set."""
     if path and path.is_file():
         plugins.search(path.parent)
     elif path and (path.suffix or path.parent != Path()):

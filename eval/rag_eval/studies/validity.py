@@ -1,4 +1,4 @@
-"""Checks that a scenario measures something: exact facts or a solution pass, and no habit does."""
+"""Checks that exact facts or a written solution pass a scenario, and that no fixed habit does."""
 
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
@@ -14,9 +14,11 @@ from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import BUILT_IN
+from rag_agent.scenarios.custom import read_scenario
 from rag_agent.scenarios.instructions.stand_ins import Guesser, Solver
 from rag_agent.scenarios.trial import Difficulty
 from rag_base.errors import UserError
+from rag_base.settings import within
 from rag_eval.analysis.comparison import by_arm, grouped
 from rag_eval.stats.means import Estimate, proportion
 
@@ -26,27 +28,27 @@ RULE = (
     f"each of the others at most {FLOOR_AT_MOST:.0%}. Brackets are 95% intervals."
 )
 ORACLE, SOLUTION = _CEILINGS = "oracle", "solution"
-# The policy that each player is. `oracle` reads no task, so it is no ceiling where there is one.
+# Each player's policy. `oracle` cannot read a task, so there a written solution takes its place.
 _POLICIES = {
     ORACLE: "oracle",
     SOLUTION: f"{Solver.__module__}:{Solver.__name__}",
     "scripted": "scripted",
     "random": f"{Guesser.__module__}:{Guesser.__name__}",
-    "done": f"{Solver.__module__}:{Solver.__name__}",  # with no moves, it hands in at once
+    "done": f"{Solver.__module__}:{Solver.__name__}",  # declares the task done at once
 }
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class Listing:
     """One scenario at one difficulty. A user's own has neither family nor difficulty."""
 
     name: str
-    family: str | None
-    difficulty: str | None
-    about: str
-    subjects: int | None  # in the split of the seed
-    needs_guide: bool | None
     source: str  # its name, or the path of its file
+    about: str
+    family: str | None = None
+    difficulty: str | None = None
+    subjects: int | None = None  # the number of species or items in the seed's split
+    needs_guide: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +56,11 @@ class Validity:
     n: int  # trials for each player
     shares: Mapping[str, Estimate]  # passed, by player
     crashed: int  # trials, of all the players
-    lost: tuple[GameResult, ...]  # by the one that should pass
+    failures: list[GameResult]  # of the player that should pass
 
     @property
     def faults(self) -> list[str]:
-        """Why the scenario is not valid, if it is not. A crash must not pass for a failure."""
+        """List why the scenario is not valid. A crash counts, since it could hide a pass."""
         faults = []
         for player, share in self.shares.items():
             if player in _CEILINGS and share.mean < CEILING_AT_LEAST:
@@ -74,38 +76,36 @@ class Validity:
         return fields
 
 
-def entries(sources: Sequence[str], difficulties: Sequence[Difficulty], seed: int) -> list[Entry]:
-    found: dict[tuple[str, str | None], Entry] = {}
+def listings(
+    sources: Sequence[str], difficulties: Sequence[Difficulty], seed: int
+) -> list[Listing]:
+    """Describe each scenario at each difficulty, without repeats."""
+    within("seed", seed, 0, defaults.MAX_SEED)
+    found: dict[tuple[str, str | None], Listing] = {}
     for source in sources:
-        [job] = plan_games(seed=seed, scenario=source, policy="scripted", knowledge="off")
-        if own := job.custom:
-            entry = Entry(own.name, None, None, own.about, None, None, source)
-            if found.setdefault((own.name, None), entry) != entry:
-                raise UserError(f"Two scenarios are called {own.name}. Give one another `name`.")
+        if built_in := BUILT_IN.get(source):
+            family, about, guide = built_in.family, built_in.about, built_in.needs_guide
+            for level in difficulties:
+                subjects = len(built_in.subjects(seed, level))
+                found[source, level] = Listing(
+                    source, source, about, family, level, subjects, guide
+                )
             continue
-        scenario = BUILT_IN[source]
-        for level in difficulties:
-            subjects = len(scenario.subjects(seed, level))
-            found[source, level] = Entry(
-                source,
-                scenario.family,
-                level,
-                scenario.about,
-                subjects,
-                scenario.needs_guide,
-                source,
-            )
+        own = read_scenario(Path(source))
+        listing = Listing(own.name, source, own.about)
+        if found.setdefault((own.name, None), listing) != listing:
+            raise UserError(f"Two scenarios are called {own.name}. Give one another `name`.")
     return list(found.values())
 
 
 def check(
-    listed: Sequence[Entry],
+    listed: Sequence[Listing],
     seed: int,
     pairs: int,
     workers: int = 1,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Validity]:
-    """Play the same twins with each player. Nothing is kept on disk."""
+    """Play the same trials with each player. Nothing is kept on disk."""
     players = [(entry, player) for entry in listed for player in _players(entry, seed)]
     if (total := len(players) * 2 * pairs) > defaults.MAX_GAMES:
         raise UserError(
@@ -129,11 +129,11 @@ def _validity(results: Sequence[GameResult]) -> Validity:
         max(map(len, passes.values())),
         {player: proportion(sum(games), len(games)) for player, games in passes.items()},
         sum(it.ending is Ending.CRASHED for it in results),
-        tuple(it for it in results if it.arm in _CEILINGS and not it.success),
+        [it for it in results if it.arm in _CEILINGS and not it.success],
     )
 
 
-def _players(entry: Entry, seed: int) -> list[str]:
+def _players(entry: Listing, seed: int) -> list[str]:
     trial = _jobs(entry, "scripted", seed, 1)[0].trial()
     if not (trial and trial.task):
         return [ORACLE, "scripted"]
@@ -141,14 +141,14 @@ def _players(entry: Entry, seed: int) -> list[str]:
 
 
 def _solve(job: Job, resources: Resources, record: Path) -> GameResult:
-    """Play a written solution here, since the runner does not show a policy its trial."""
+    """Play a written solution in this process, since a worker's policy cannot see its trial."""
     trial = job.trial()
     assert trial
     solver = Solver(trial.solution)
     return play_job(job, resources, record, make_agent=lambda _, known: Agent(solver, known))
 
 
-def _jobs(entry: Entry, player: str, seed: int, pairs: int) -> list[Job]:
+def _jobs(entry: Listing, player: str, seed: int, pairs: int) -> list[Job]:
     jobs = plan_games(
         seed=seed - seed % 2,
         games=2 * pairs,

@@ -40,11 +40,13 @@ ARMS = (
     *("on", "off", "irrelevant", "shuffled", "partial:0.25", "partial:0.5", "partial:0.75"),
     *("monsters", "items", "infobox", "prose", "perfect"),
 )
-REPLAYED_ARM = "scripted"  # its games favour no arm of the reader
+REPLAYED_ARM = "scripted"  # so that the recorded games favour no arm of the reader
 
 
 @dataclass(frozen=True, slots=True)
 class Design:
+    """The size of the study."""
+
     pairs: int  # of twins, in each scenario that needs only monster, armor and weapon pages
     games: int  # for each of the two characters
     replayed: int  # games
@@ -135,7 +137,7 @@ def _start_worker() -> None:
 def _replay(
     games: Sequence[GameResult], folder: Path, most: int, load: Callable[[], Resources], job: Job
 ) -> Shares:
-    """Keep the figures beside the flips, so that a resumed study does not repeat the replay."""
+    """Replay the games for one job, or read the figures that an earlier attempt saved."""
     name = file_name(f"{REPLAYED_ARM}-to-{job.policy}-{job.knowledge}-{len(games)}x{most}")
     if not (kept := folder / f"{name}.json").is_file():
         summary = replay_decisions(games, job, load(), folder / f"{name}.jsonl", most=most)

@@ -28,6 +28,8 @@ _BETWEEN_TITLES = "|"  # which no title of a wiki can hold
 
 
 class Provenance(BaseModel):
+    """What the study was played with."""
+
     format: Literal[1]
     design: dict[str, int]
     sources: list[str]
