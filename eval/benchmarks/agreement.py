@@ -1,4 +1,4 @@
-"""How often several checkpoints choose as `oracle` did, in one pass over its games."""
+"""Count how often several checkpoints choose as `oracle` did, in one pass over its games."""
 
 import time
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ class Tally:
 
 
 def oracle_games(resources: Resources, folder: Path, games: int = GAMES) -> list[Path]:
-    """Their records. Every other hero is a random one."""
+    """Play `oracle`, as a random character in every other game, and return the records."""
     jobs = [
         Job(
             seed=FIRST_VALIDATION_SEED + at,
@@ -51,7 +51,7 @@ def oracle_games(resources: Resources, folder: Path, games: int = GAMES) -> list
 def tallies(
     records: Sequence[Path], checkpoints: Sequence[Path], resources: Resources
 ) -> dict[Path, list[Tally]]:
-    """One for each game, under the arm `on`. The time leaves out retrieval, which is shared."""
+    """Tally each checkpoint on each game, under the arm `on`."""
     found: dict[Path, list[Tally]] = {path: [] for path in checkpoints}
     for record in records:
         jobs = {it: Job(seed=0, policy=READER, checkpoint=str(it)) for it in checkpoints}

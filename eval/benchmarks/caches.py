@@ -1,11 +1,8 @@
-"""Times a causal model's decisions with its key-value caches and without.
-
-    python -m benchmarks.caches MODEL INDEX [GAMES [DECISIONS]]
+"""Time a causal model's decisions with its key-value caches and without.
 
 The rules play, so that the situations are those of a sound game, and the model is asked at each.
 """
 
-import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,8 +36,8 @@ class Timing(NamedTuple):
     choice: Choice
 
 
-class _Race:
-    """Each game starts with an empty cache, and pays for filling it."""
+class _TimingPolicy:
+    """Plays one game by the rules, and times the model at each decision, starting with no cache."""
 
     def __init__(self, model: LanguageModel, decisions: int) -> None:
         if not model.cache:
@@ -69,21 +66,22 @@ class _Race:
         return played
 
 
-class _Track(Resources):
-    race: _Race
+class _TimingResources(Resources):
+    timing: _TimingPolicy
 
     def policy(self, job: Job) -> Policy:
-        return self.race
+        return self.timing
 
 
-def main(model: str, index: str, games: str = str(GAMES), decisions: str = str(DECISIONS)) -> None:
-    resources, played = _Track(Path(index)), []
+def main(model: str, index: Path, games: int = GAMES, decisions: int = DECISIONS) -> None:
+    """Print the seconds and tokens of a decision, and how often the choice is the same."""
+    resources, played = _TimingResources(index), []
     with TemporaryDirectory() as scratch:
-        for seed in range(FIRST_VALIDATION_SEED, FIRST_VALIDATION_SEED + int(games)):
-            resources.race = _Race(resources.language_model(model), int(decisions))
+        for seed in range(FIRST_VALIDATION_SEED, FIRST_VALIDATION_SEED + games):
+            resources.timing = _TimingPolicy(resources.language_model(model), decisions)
             result = play_job(Job(seed=seed), resources, Path(scratch, "game.jsonl"))
             assert not result.traceback, result.traceback
-            played.append(resources.race.pairs)
+            played.append(resources.timing.pairs)
     counts, pairs = list(map(len, played)), [pair for game in played for pair in game]
     print(f"{len(played)} games, {len(pairs)} decisions")
     seconds = [[sum(pair[side].seconds for pair in game) for game in played] for side in (0, 1)]
@@ -93,7 +91,3 @@ def main(model: str, index: str, games: str = str(GAMES), decisions: str = str(D
     print(f"Times as fast: {figure(ratio(seconds[1], seconds[0]), PLAIN)}")
     same = sum((a.choice.index, a.choice.goal) == (b.choice.index, b.choice.goal) for a, b in pairs)
     print(f"The same choice: {figure(proportion(same, len(pairs)), SHARE)}")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

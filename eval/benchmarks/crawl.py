@@ -76,7 +76,7 @@ def report(runs: dict[float, list[Run]]) -> bool:
     growth = slope([math.log(s) for s, _ in every], [math.log(r.cpu_seconds) for _, r in every])
     print(f"\nCPU time grows as size to the power {figure(growth, PLAIN)}")
     return growth.mean <= STEEPEST_GROWTH and all(
-        run.megabytes < MOST_MEGABYTES and run.pages == round(scale * ARTICLES)
+        0 < run.megabytes < MOST_MEGABYTES and run.pages == round(scale * ARTICLES)
         for scale, run in every
     )
 

@@ -1,16 +1,17 @@
-"""Times the reader on one core: `python -m benchmarks.reader INDEX [GAMES [CHECKPOINT]]`.
+"""Time the decisions of the policy `reader` on one core.
 
 The caches start empty, so the first retrieval and reading of each page is counted.
 """
 
-import sys
 import time
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
 
 import numpy as np
 import torch
+from typer import Option
 
 from rag_agent.agent import Agent, Decision
 from rag_agent.facts.facts import Facts
@@ -41,11 +42,14 @@ class _TimedAgent(Agent):
         return decision
 
 
-def main(index: str, games: str = str(GAMES), checkpoint: str | None = None) -> None:
+def main(
+    index: Path, games: Annotated[int, Option(min=1)] = GAMES, checkpoint: str | None = None
+) -> None:
+    """Play full games, and print the time of a decision and the steps a second."""
     torch.set_num_threads(1)
-    resources, results = Resources(Path(index), "cpu"), []
+    resources, results = Resources(index, "cpu"), []
     times: list[list[float]] = []
-    seeds = range(FIRST_VALIDATION_SEED, FIRST_VALIDATION_SEED + int(games))
+    seeds = range(FIRST_VALIDATION_SEED, FIRST_VALIDATION_SEED + games)
     jobs = [Job(seed=seed, policy=READER, checkpoint=checkpoint) for seed in seeds]
     resources.prepare(jobs)
     with TemporaryDirectory() as scratch:
@@ -59,7 +63,3 @@ def main(index: str, games: str = str(GAMES), checkpoint: str | None = None) -> 
     print(f"{len(results)} games, {len(each):,} decisions")
     print(f"A decision: mean {figure(mean, PLAIN)} ms, median {middle:.2f}, 99% within {slow:.2f}")
     print(f"Steps a second, with the record written: {figure(rate, 'steps')}")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

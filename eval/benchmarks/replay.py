@@ -1,4 +1,4 @@
-"""Plays a long game, writes its replay, and times how long Chromium takes to open it."""
+"""Play a long game, write its replay, and time how long Chromium takes to open it."""
 
 import shutil
 import time

@@ -1,3 +1,6 @@
+from types import SimpleNamespace
+
+import pytest
 import torch
 
 from benchmarks import agreement
@@ -8,26 +11,45 @@ from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import SHIPPED
 from rag_agent.scenarios.catalogue import SCENARIOS
 from wiki_index.index import WikiIndex
+from wiki_index.lines import Line
 
-SEED = 1_000_000
-
-
-class Without:
-    def __init__(self, index, word):
-        self._index, self._word = index, word
-
-    def all_lines(self, name):
-        return [it for it in self._index.all_lines(name) if self._word not in it.masked.lower()]
+HARMLESS, HARMFUL = 1_000_000, 1_000_001  # the seeds of two twins
 
 
-def test_a_fact_is_stated_only_if_a_line_has_it(small_guide):
-    index = WikiIndex.open(small_guide, "cpu")
-    assert SCENARIOS["touch"](SEED).wanted
-    for scenario, seed, word in (("touch", SEED + 1, "passive"), ("weapon", SEED, "damage")):
-        assert is_stated(index, scenario, seed, "normal")
-        assert not is_stated(Without(index, word), scenario, seed, "normal")
-    assert is_stated(Without(index, "passive"), "touch", SEED, "normal")
-    assert not is_stated(Without(index, ""), "touch", SEED, "normal")
+def page(*texts):
+    """Make an index in which every name has these lines. One with a label is an infobox row."""
+    parts = {text: "infobox" if ": " in text else "prose" for text in texts}
+    lines = [Line(it, it, "Page", "", "", "Notes", "CC0", part) for it, part in parts.items()]
+    return SimpleNamespace(all_lines=lambda name: lines)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "seed", "text", "stated"),
+    [
+        ("touch", HARMFUL, "Attacks: Passive acid 1d8", True),
+        ("touch", HARMFUL, "Attacks: Bite 1d2", False),
+        ("touch", HARMLESS, "Attacks: Bite 1d2", True),
+        ("touch", HARMLESS, "Attacks: Bite 1d2, passive acid 1d8", False),
+        ("thief", HARMLESS, "Attacks: Claw 0d0 steal item", False),
+        ("eat", HARMFUL, "Its corpse is poisonous.", True),
+        ("eat", HARMLESS, "Its corpse is safe to eat.", True),
+        ("eat", HARMLESS, "Its corpse is not safe to eat.", False),
+        ("eat", HARMLESS, "Its corpse is unsafe.", False),
+        ("eat", HARMLESS, "Attacks: Bite 1d2", False),
+    ],
+)
+def test_a_page_states_a_hazard_or_its_absence_only_in_words(scenario, seed, text, stated):
+    assert is_stated(page(text), scenario, SCENARIOS[scenario](seed)) is stated
+
+
+@pytest.mark.parametrize("seed", [HARMLESS, HARMFUL])
+@pytest.mark.parametrize("scenario", ["eat", "touch", "shoot", "blast", "thief", "outrun", "armor"])
+def test_a_page_on_something_else_states_nothing(scenario, seed):
+    assert not is_stated(page("It is green.", "Weight: 10"), scenario, SCENARIOS[scenario](seed))
+
+
+def test_the_field_guide_states_the_damage_of_both_weapons(small_guide):
+    assert is_stated(WikiIndex.open(small_guide, "cpu"), "weapon", SCENARIOS["weapon"](HARMLESS))
 
 
 def test_checkpoints_replayed_together_agree_as_often_as_alone(small_guide, tmp_path, monkeypatch):

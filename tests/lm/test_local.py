@@ -60,7 +60,7 @@ def test_an_encoder_decoder_chooses_and_writes():
 def test_the_benchmark_compares_the_same_decisions(small_guide, capsys, monkeypatch, causal):
     monkeypatch.setattr(Resources, "_load_language_model", lambda self, name: causal)
     monkeypatch.setattr(caches, "Prompting", partial(Prompting, context=600, look_ups=0))
-    caches.main("small", small_guide, "1", "2")
+    caches.main("small", small_guide, 1, 2)
     said = capsys.readouterr().out
     cached, fresh = map(int, re.findall(r"(\d+) tokens", said))
     assert cached < fresh
