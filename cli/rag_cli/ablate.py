@@ -10,10 +10,10 @@ from rag_base.errors import UserError
 from rag_base.paths import expanded
 from rag_cli import options
 from rag_cli.lm_options import LmOptions, with_lm_options
+from rag_cli.options import repeated
 from rag_cli.terminal import json_line, progress, say
 
 USUAL_WORKERS = 4  # each loads its own models; a GPU may hold only one copy of the large one
-_AGAIN = " May be repeated."
 
 
 @with_lm_options
@@ -27,16 +27,16 @@ def ablate(
         ),
     ] = None,
     index: options.Index = None,
-    policy: Annotated[list[str] | None, Option(help=options.POLICY_HELP + _AGAIN)] = None,
+    policy: Annotated[list[str] | None, repeated(options.POLICY_HELP, "NAME")] = None,
     model: options.Model = None,
-    checkpoint: Annotated[list[Path] | None, Option(help=options.CHECKPOINT_HELP + _AGAIN)] = None,
+    checkpoint: Annotated[list[Path] | None, repeated(options.CHECKPOINT_HELP, "FILE")] = None,
     scenario: Annotated[
-        list[str] | None, Option(help=f"{options.SCENARIO_HELP} Or a family, or all.{_AGAIN}")
+        list[str] | None, repeated(f"{options.SCENARIO_HELP} Or a family, or all.", "NAME")
     ] = None,
-    difficulty: Annotated[list[str] | None, Option(help=options.DIFFICULTY_HELP + _AGAIN)] = None,
+    difficulty: Annotated[list[str] | None, repeated(options.DIFFICULTY_HELP, "LEVEL")] = None,
     pairs: Annotated[int | None, Option(help=options.PAIRS_HELP)] = None,
     games: Annotated[int | None, Option(help="Full games for each arm.")] = None,
-    character: Annotated[list[str] | None, Option(help=options.CHARACTER_HELP + _AGAIN)] = None,
+    character: Annotated[list[str] | None, repeated(options.CHARACTER_HELP, "SPEC")] = None,
     seed: Annotated[int | None, Option(help="The first seed.")] = None,
     max_steps: Annotated[int | None, Option(help=options.STEPS_HELP)] = None,
     workers: Annotated[

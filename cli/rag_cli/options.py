@@ -21,6 +21,10 @@ def workers(**default: Any) -> Any:
     return Option(min=1, max=defaults.MAX_WORKERS, help="Games to play at once.", **default)
 
 
+def repeated(words: str, metavar: str) -> Any:
+    return Option(help=f"{words} May be repeated.", metavar=metavar)
+
+
 Run = Annotated[Path, Argument(help="The folder of a run of `ablate` or `play`.")]
 Workers = Annotated[int, workers(default_factory=_cores, show_default="one for each core")]
 Index = Annotated[Path | None, Option(help="The index's folder.", show_default=str(folders.INDEX))]
@@ -47,7 +51,7 @@ ARMS_HELP = (
 CHECKPOINT_HELP = "Weights for reader, rules or memorizer, in place of those that are shipped."
 CHARACTER_HELP = "A role with any of race, alignment and gender, or @ for a random one."
 SCENARIO_HELP = "A scenario that `nethack-rag scenarios` lists, or your own TOML file."
-DIFFICULTY_HELP = "A scenario's difficulty: easy, normal or hard."
+DIFFICULTY_HELP = "A scenario's difficulty: easy, normal (the default) or hard."
 PAIRS_HELP = "Pairs of trials for each scenario and arm."
 PASSAGES_HELP = "Passages to retrieve for each question."
 METHOD_HELP = f"How to rank them: {', '.join(defaults.METHODS)}."
@@ -75,7 +79,7 @@ Character = Annotated[
     str | None, Option(help=CHARACTER_HELP, metavar="SPEC", show_default=defaults.CHARACTER)
 ]
 Scenario = Annotated[str | None, Option(help=SCENARIO_HELP, metavar="NAME")]
-Difficulty = Annotated[str, Option(help=DIFFICULTY_HELP)]
+Difficulty = Annotated[str, Option(help=DIFFICULTY_HELP, show_default=False)]
 Des = Annotated[Path | None, Option(help="Start on this des file's level.", metavar="FILE")]
 
 

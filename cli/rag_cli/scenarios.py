@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from rag_cli import options
+from rag_cli.options import repeated
 from rag_cli.terminal import json_line, notify, progress, say, show_table
 
 if TYPE_CHECKING:
@@ -27,10 +28,7 @@ def scenarios(
     *,
     check: Annotated[bool, Option(help="Play each, to see who passes it.")] = True,
     pairs: Annotated[int, Option(min=1, help="Pairs of trials for each policy.")] = 10,
-    difficulty: Annotated[
-        list[str] | None,
-        Option(help=f"{options.DIFFICULTY_HELP} May be repeated.", show_default="normal"),
-    ] = None,
+    difficulty: Annotated[list[str] | None, repeated(options.DIFFICULTY_HELP, "LEVEL")] = None,
     seed: Annotated[int, Option(help="The first seed, which sets the data split.")] = 1_000_000,
     workers: options.Workers,
     as_json: options.Json = False,

@@ -92,7 +92,7 @@ class PlayBenchmark:
 
 
 def main(
-    out: Annotated[Path, Argument(help="A folder for its runs. The same one takes them up again.")],
+    out: Annotated[Path, Argument(help="A folder for its runs. Give it again to resume.")],
     part: Annotated[
         list[str] | None,
         Option(help="Only this one: strength, robustness or speed. May be repeated."),

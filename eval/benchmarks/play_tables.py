@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from benchmarks.figures import markdown, median, slope
+from benchmarks.figures import markdown, slope
 from rag_agent.game.characters import ROLES
 from rag_agent.runner.job import GameResult
 from rag_eval.analysis.comparison import FAULTS, compare
 from rag_eval.analysis.wording import PLAIN, SHARE, figure
-from rag_eval.stats.means import Estimate, proportion, ratio
+from rag_eval.stats.means import proportion, ratio
 
 POLICIES = CEILING, FLOOR = "oracle", "scripted"
 WARM_UP_GAMES = 3  # a worker's caches fill during its first games, which is no leak
@@ -20,25 +20,22 @@ _MEANS = {
 
 
 def strength(played: Mapping[str, Sequence[GameResult]], max_steps: int) -> str:
-    """Compare the policies. `played` has both's games by character, in order of seed."""
+    """Compare the policies. `played` has the games of both, by character."""
     rows = []
     for character, games in played.items():
         found = {(row.metric, row.arm): row for row in compare(games, FLOOR)}
         lead = f"`{character}`", str(len(games) // len(POLICIES))
         for metric, label in _MEANS.items():
             gap = found[metric, CEILING].difference
-            assert gap
             means = (figure(found[metric, policy].value, metric) for policy in POLICIES)
             rows.append((*lead, label, *means, figure(gap, metric, signed=True)))
             lead = "", ""
-        ours, theirs = ([g.score for g in games if g.arm == policy] for policy in POLICIES)
-        gaps = [one - other for one, other in zip(ours, theirs, strict=True)]
-        rows.append((*lead, "Median score", _median(ours), _median(theirs), _median(gaps, True)))
+        ours, theirs = (found["score", policy].robust for policy in POLICIES)
+        medians = (figure(it["median"], "score") for it in (ours, theirs))
+        difference = figure(ours["median_difference"], "score", signed=True)
+        rows.append((*lead, "Median score", *medians, difference))
     headings = "Character", "n", "Measure", f"`{CEILING}`", f"`{FLOOR}`", "Paired difference"
-    note = (
-        f"{_seeds(next(iter(played.values())))}, at most {max_steps:,} steps a game. "
-        "For the score, the difference is the median of those on each seed."
-    )
+    note = f"{_seeds(next(iter(played.values())))}, at most {max_steps:,} steps a game."
     return _section("Strength", note, markdown(headings, rows))
 
 
@@ -69,7 +66,7 @@ def speed(games: Sequence[GameResult]) -> str:
     if not timed:
         return _section("Speed and memory", "Every game's process died.")
     rate = ratio([game.steps for game in timed], [game.seconds for game in timed])
-    # By the worker's own count, which starts again when the benchmark is taken up again.
+    # By the worker's own count, which starts again when the benchmark is resumed.
     warm = [size for size in sizes if size.games > WARM_UP_GAMES]
     growth = "too few games"
     if len({size.games for size in warm}) > 2:
@@ -87,11 +84,6 @@ def speed(games: Sequence[GameResult]) -> str:
         markdown(("Measure", "n", "Value"), rows),
         f"Resident memory after each game, in MB: {after}.",
     )
-
-
-def _median(scores: Sequence[int], signed: bool = False) -> str:
-    found = median("score", "", scores)
-    return figure(Estimate(found.value, found.low, found.high), "score", signed)
 
 
 def _role(game: GameResult) -> str:

@@ -102,8 +102,7 @@ def _figures(games: int, whole: Sequence[Seconds], starts: Sequence[float]) -> d
 
 
 def _cost(repeats: Sequence[Seconds]) -> str:
-    costs = [it[1] / it[BARE] - 1 for it in repeats]
-    return figure(mean(costs), SHARE)
+    return figure(mean([it[1] / it[BARE] - 1 for it in repeats]), SHARE)
 
 
 def _mean(values: Sequence[float]) -> str:
@@ -116,7 +115,7 @@ def main(
     games: Annotated[int, Option(min=2, help="Full games in each run.")] = 16,
     max_steps: Annotated[int, Option(help="End a full game after this many keys.")] = 5_000,
     trials: Annotated[int, Option(min=2, help="Trials of a scenario in each run.")] = 400,
-    repeats: Annotated[int, Option(min=1, help="Of every run.")] = 3,
+    repeats: Annotated[int, Option(min=1, help="Times to repeat each run.")] = 3,
 ) -> None:
     """Measure what the runner costs, and what a second worker gains. Prints Markdown."""
     with progress("Timing") as advance:

@@ -71,12 +71,12 @@ def test_a_worker_with_no_index_loads_neither_torch_nor_faiss():
 
 
 def test_strength_is_oracle_minus_scripted_on_each_seed():
-    games = [game(seed, depth=10, score=1000 * seed + 5 + seed) for seed in range(3)]
-    games += [game(seed, "scripted", xp_level=5, score=1000 * seed) for seed in range(3)]
+    games = [game(seed, depth=10, score=1000 * seed + 5) for seed in range(5)]
+    games += [game(seed, "scripted", xp_level=5, score=1000 * seed) for seed in range(5)]
     table = play_tables.strength({"@": games}, 100)
     assert "depth alone | 12.6% [all alike] | 0.0% [all alike] | +12.6 [" in table
     assert "experience alone | 0.0% [all alike] | 2.9% [all alike] | -2.9 [" in table
-    assert "Median score | 1006 [5, 2007] | 1000 [0, 2000] | +6 [+5, +7] |" in table
+    assert "Median score | 2005 [5, 4005] | 2000 [0, 4000] | +5 [all alike] |" in table
 
 
 def test_faults_are_counted_by_role():

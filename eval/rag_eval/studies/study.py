@@ -76,17 +76,12 @@ class Study(Factors):
                 f"The study has {total:,} games, and must have 1 to {defaults.MAX_GAMES:,}. "
                 "Change `pairs` or `games`."
             )
-        jobs = [
-            job.model_copy(update={"baseline": baseline, "stratum": stratum})
-            for (stratum, games), (arm, baseline, player) in product(game_sets, arms)
-            for job in plan_games(
-                arm=arm,
-                protocol=self.protocol,
-                device=device,
-                **study._with_prompting(player),
-                **games,
-            )
-        ]
+        jobs = []
+        for (stratum, games), (arm, baseline, player) in product(game_sets, arms):
+            settings = games | study._with_prompting(player)
+            planned = plan_games(arm=arm, protocol=self.protocol, device=device, **settings)
+            place = {"baseline": baseline, "stratum": stratum}
+            jobs += [job.model_copy(update=place) for job in planned]
         if len({job.name for job in jobs}) < len(jobs):
             raise UserError("Two scenarios, policies or arms would share a file name. Rename one.")
         return jobs

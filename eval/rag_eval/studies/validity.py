@@ -83,18 +83,17 @@ def listings(
     within("seed", seed, 0, defaults.MAX_SEED)
     found: dict[tuple[str, str | None], Listing] = {}
     for source in sources:
-        if built_in := BUILT_IN.get(source):
-            family, about, guide = built_in.family, built_in.about, built_in.needs_guide
+        if it := BUILT_IN.get(source):
             for level in difficulties:
-                subjects = len(built_in.subjects(seed, level))
+                subjects = len(it.subjects(seed, level))
                 found[source, level] = Listing(
-                    source, source, about, family, level, subjects, guide
+                    source, source, it.about, it.family, level, subjects, it.needs_guide
                 )
-            continue
-        own = read_scenario(Path(source))
-        listing = Listing(own.name, source, own.about)
-        if found.setdefault((own.name, None), listing) != listing:
-            raise UserError(f"Two scenarios are called {own.name}. Give one another `name`.")
+        else:
+            own = read_scenario(Path(source))
+            listing = Listing(own.name, source, own.about)
+            if found.setdefault((own.name, None), listing) != listing:
+                raise UserError(f"Two scenarios are called {own.name}. Give one another `name`.")
     return list(found.values())
 
 
