@@ -24,13 +24,13 @@ def train(
     """Train new weights for the reader or the memorizer. Run the same command again to resume."""
     from rag_agent.runner.resources import Resources
     from rag_agent.training import train as training
-    from rag_agent.training.actors import actors
     from rag_agent.training.config import read_config
     from rag_agent.training.log import read_log
+    from rag_agent.training.rollouts import rollout_workers
     from rag_eval.report.learning_curves import write_curves
 
     settings, resources = read_config(recipe), Resources(index or folders.INDEX, device)
-    with actors(resources, workers) as play:
+    with rollout_workers(resources, workers) as play:
         for stage in training.train(settings, resources, out, play, progress):
             curves = write_curves(read_log(out), out)
             if as_json:
@@ -38,6 +38,6 @@ def train(
             else:
                 figures = ", ".join(f"{name} {it:.1%}" for name, it in stage.validation.items())
                 say(f"{stage.name} took {stage.seconds:.0f} s. On validation: {figures}.")
-    best = training.best_stage(read_log(out)).name
+    best = read_log(out).best_stage.name
     notify(f"Learning curves: {curves}")
     notify(f"The best checkpoint, from the stage {best}: {training.best_path(settings, out)}")

@@ -1,6 +1,6 @@
-"""Measures what each part of the reader is worth.
+"""Measure what each part of the policy network is worth.
 
-Every variant has the shipped reader's first half, and learns its second from one recording of the
+Every variant has the shipped reader's reading network, and clones one recording of the
 teacher's games. All is measured on validation seeds. It can be resumed, and further arguments
 choose among the tables: `advised`, `unadvised` and `ppo`.
 """
@@ -22,10 +22,11 @@ from rag_agent.policies.network.architecture import Architecture
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import READER, SHIPPED
-from rag_agent.training import lessons
-from rag_agent.training.actors import Play, Progress, actors
-from rag_agent.training.config import TrainingConfig, Validation
-from rag_agent.training.train import CLONING, READING, best_path, train
+from rag_agent.training.config import CLONING, READING, TrainingConfig, Validation
+from rag_agent.training.jobs import base_job, validation_jobs
+from rag_agent.training.optimizer import Progress
+from rag_agent.training.rollouts import Play, rollout_workers
+from rag_agent.training.train import best_path, train
 from rag_base.settings import known
 from rag_eval.analysis.comparison import SUCCESS, compare
 from rag_eval.analysis.wording import PLAIN, SHARE, figure
@@ -59,7 +60,7 @@ _WHOLE = Architecture(hierarchy=True, memory=True, streams=True, recurrent=False
 class _Bench:
     def __init__(self, resources: Resources, out: Path, play: Play) -> None:
         self._resources, self._out, self._play = resources, out, play
-        self._start = first_half(out / f"{READING}.safetensors")
+        self._start = reading_stage(out / f"{READING}.safetensors")
         self._agreement: dict[str, Estimate] = {}  # of the last table's rows
 
     @cached_property
@@ -106,11 +107,11 @@ class _Bench:
     def _trained(self, name: str, seed: int, **settings: Any) -> Path:
         stages = {"cloning": {"steps": 0}, "dagger": {"rounds": 0}, "ppo": {"rounds": 0}}
         checked = {"seed": seed, "network": _WHOLE, "validation": Validation(pairs=PAIRS, games=0)}
-        recipe = TrainingConfig.model_validate(stages | checked | settings, context=Path())
+        config = TrainingConfig.model_validate(stages | checked | settings, context=Path())
         folder = self._out / f"{name.replace('/', ' in ')}, seed {seed}"
         print(folder.name, file=sys.stderr)
-        list(train(recipe, self._resources, folder, self._play, _unshown))
-        return best_path(recipe, folder)
+        list(train(config, self._resources, folder, self._play, _unshown))
+        return best_path(config, folder)
 
     def _table(self, title: str, rows: Mapping[str, Sequence[Path]]) -> Iterator[str]:
         """Pool each row's checkpoints, and compare each row with the first."""
@@ -148,15 +149,16 @@ class _Bench:
     def _trials(self, name: str, checkpoints: Sequence[Path]) -> Iterator[GameResult]:
         """Play the validation trials, or read them if the checkpoint's training played them."""
         for at, path in enumerate(checkpoints):
-            player = lessons.player_of(READER, path, True, TrainingConfig().max_steps)
-            jobs = lessons.validation(player, Validation(pairs=PAIRS, games=0))
+            jobs = validation_jobs(
+                base_job(path, TrainingConfig()), Validation(pairs=PAIRS, games=0)
+            )
             folder = path.parent / "validation" / self._resources.checkpoint(str(path)).label.stage
             for result in self._play(jobs, folder, lambda done, total: None):
                 yield result.model_copy(update={"arm": name, "stratum": str(at)})
 
 
-def first_half(path: Path) -> Path:
-    """Save the shipped reader with an untrained second half, which follows the rules' advice."""
+def reading_stage(path: Path) -> Path:
+    """Save the shipped reader with an untrained policy network, which follows the rules' advice."""
     shipped = checkpoint.load(SHIPPED / f"{READER}.safetensors")
     torch.manual_seed(0)
     start = checkpoint.Checkpoint(shipped.label)
@@ -188,7 +190,7 @@ def main(index: Path, out: Path, tables: Annotated[list[str] | None, Argument()]
     """Train and compare variants of the reader. TABLES are advised, unadvised and ppo."""
     torch.set_num_threads(1)
     resources = Resources(index, "cpu")
-    with actors(resources, 1) as play:
+    with rollout_workers(resources, 1) as play:
         bench = _Bench(resources, out.absolute(), play)
         made = {"advised": bench.parts(True), "unadvised": bench.parts(False), "ppo": bench.ppo()}
         for table in tables or made:

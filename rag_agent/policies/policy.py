@@ -46,6 +46,8 @@ class PromptTooLong(NoAnswer):
 
 @dataclass(frozen=True, slots=True)
 class Choice:
+    """A policy's answer: the index of an option, and the reasons that go into the record."""
+
     index: int
     scores: tuple[float, ...]  # one for each option; higher is better
     passages: tuple[Line, ...] = ()  # the lines behind the choice
@@ -56,7 +58,7 @@ class Choice:
 
 
 class Policy(Protocol):
-    """An instance plays one game, and sees its decisions in order.
+    """Chooses among the options. An instance plays one game, and sees its decisions in order.
 
     A decision replay asks a `copy.copy` of it again, which must leave the original as it was.
     """

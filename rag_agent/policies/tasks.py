@@ -7,24 +7,24 @@ from rag_agent import defaults
 from rag_agent.skills.option import Option
 from rag_base.errors import UserError
 
-DONE = Option("declare the task done")  # no skill carries it out: the agent puts the task down
+DONE = Option("declare the task done")  # no skill carries it out: it ends the task
 
 
 @dataclass(frozen=True, slots=True)
 class Instruction:
     words: str
     may_finish: bool = True  # whether `DONE` is on offer
-    decisions: int | None = None  # after so many, the work is handed in as it stands
+    decisions: int | None = None  # after so many the task ends, done or not
 
 
 @runtime_checkable
 class Instructable(Protocol):
     def instruct(self, words: str) -> None:
-        """Work at this from the next decision on. With no words, just play the game."""
+        """Set the task from the next decision on. With no words, just play the game."""
 
 
 def task_words(typed: str) -> str:
-    """On one line, as a prompt shows it."""
+    """Check a task that a user typed, and put it on one line."""
     words = " ".join(typed.replace("\N{BYTE ORDER MARK}", "").split())
     if not words:
         raise UserError('The task is empty. Give one such as "go downstairs".')

@@ -1,1 +1,1 @@
-"""Teaching the reader: to read, to choose as `oracle` does, and then from its own results."""
+"""Train the networks: reading, then behaviour cloning, DAgger and PPO. Begin with `train.py`."""

@@ -10,6 +10,7 @@ from rag_agent.policies.network.architecture import Architecture
 from rag_base.errors import UserError
 from rag_base.settings import Existing, Settings, read_settings
 
+READING, CLONING, DAGGER, PPO = "reading", "cloning", "dagger", "ppo"  # the kinds of stage
 Count = Annotated[StrictInt, Field(ge=0, le=defaults.MAX_GAMES)]
 Rounds = Annotated[StrictInt, Field(ge=0, le=1000)]
 Steps = Annotated[StrictInt, Field(ge=1, le=10_000_000)]
@@ -41,7 +42,7 @@ class PpoStage(Settings):
     rounds: Rounds = 0  # each ends with a checkpoint and a validation
     updates: Rounds = 8  # in a round, each from fresh games
     trials: Count = 96
-    stretches: Count = 4
+    stretches: Count = 4  # openings of full games
     stretch_steps: Steps = 2000
     learning_rate: Rate = 3e-5
     cloning_weight: float = Field(1.0, ge=0, allow_inf_nan=False)
@@ -65,8 +66,15 @@ class TrainingConfig(Settings):
     ppo: PpoStage = PpoStage()
     validation: Validation = Validation()
 
+    @property
+    def stages(self) -> list[str]:
+        """The names of the stages, in order."""
+        names = [READING] * (not self.start) + [CLONING] * bool(self.cloning.steps)
+        names += [f"{DAGGER}-{at + 1}" for at in range(self.dagger.rounds)]
+        return names + [f"{PPO}-{at + 1}" for at in range(self.ppo.rounds)]
+
 
 def read_config(path: Path | None) -> TrainingConfig:
     if path and not path.is_file():
-        raise UserError(f"No training file at {path}. Leave it out to train as we did.")
+        raise UserError(f"No training file at {path}. Leave it out to use the defaults.")
     return read_settings(path, TrainingConfig)

@@ -1,4 +1,4 @@
-"""The names that training must not learn from."""
+"""Tell by a thing's name whether it is held out of training."""
 
 from functools import cache
 
@@ -8,10 +8,8 @@ from rag_agent.spoilers.splits import Split
 
 
 @cache
-def split_by_name() -> dict[str, Split]:
-    """Under each name by which the game may show the thing. A shared look is held out if any of
-    its kinds is.
-    """
+def _split_by_name() -> dict[str, Split]:
+    """Give the split of each name that the game shows. A look is held out if any kind of it is."""
     found = {species.name: splits.of_species(species) for species in all_species()}
     found |= {kind.name: splits.of_kind(kind) for kind in all_kinds()}
     for look, kinds in truth.kinds_by_look().items():
@@ -21,8 +19,8 @@ def split_by_name() -> dict[str, Split]:
 
 
 def is_held_out(name: str) -> bool:
-    return split_by_name().get(name, Split.TRAINING) is not Split.TRAINING
+    return _split_by_name().get(name, Split.TRAINING) is not Split.TRAINING
 
 
 def names_of(split: Split) -> list[str]:
-    return [name for name, its in split_by_name().items() if its is split]
+    return [name for name, its in _split_by_name().items() if its is split]

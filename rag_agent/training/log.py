@@ -1,68 +1,75 @@
-"""`training.json`: what a training was made with, and each stage that it has finished."""
+"""The training log, `training.json`: what a training was made with, and each finished stage."""
 
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
+from pydantic import BaseModel, JsonValue, ValidationError
 
-from rag_agent.training.curriculum import OUTSET, Standing
+from rag_agent.training.config import READING
+from rag_agent.training.curriculum import EASIEST, Curriculum
 from rag_agent.training.optimizer import Metrics
 from rag_base.atomic import replacing
 from rag_base.errors import UserError
 
-FILE = "training.json"
+_FILE = "training.json"
 
 
-class Stage(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Stage(BaseModel, frozen=True):
     name: str  # and its checkpoint's
     seconds: float
     curve: list[Metrics]
     validation: Metrics
-    standing: Standing = OUTSET
+    standing: Curriculum = EASIEST  # after the stage
 
     @property
-    def merit(self) -> float:
-        """By which the checkpoint is chosen."""
+    def score(self) -> float:
         return self.validation["success"] + self.validation.get("progression", 0)
 
 
-class TrainingLog(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class TrainingLog(BaseModel, frozen=True):
     format: Literal[1] = 1
-    recipe: dict[str, JsonValue]
+    recipe: dict[str, JsonValue]  # the `TrainingConfig`
     parts: dict[str, str]  # fingerprints of the code and of the index
     machine: str
     stages: list[Stage] = []
 
-
-def read_log(folder: Path) -> TrainingLog:
-    try:
-        return TrainingLog.model_validate_json((folder / FILE).read_bytes())
-    except ValidationError as error:
-        raise UserError(
-            f"{folder / FILE} is damaged, or from a newer nethack-rag. Give --out a new folder."
-        ) from error
+    @property
+    def best_stage(self) -> Stage:
+        """The one with the best score, among those that trained the policy network."""
+        stages = [stage for stage in self.stages if stage.name != READING] or self.stages
+        return max(stages, key=lambda stage: stage.score)
 
 
-def write_log(folder: Path, journal: TrainingLog) -> None:
-    with replacing(folder / FILE) as draft:
-        draft.write_text(journal.model_dump_json(indent=1) + "\n", encoding="utf-8")
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that holds anything but a training."""
+    if folder.is_file() or (not (folder / _FILE).exists() and any(folder.glob("[!.]*"))):
+        raise UserError(f"{folder} is in use for something else. Give --out a new folder.")
 
 
-def resumed(folder: Path, fresh: TrainingLog) -> TrainingLog:
-    """The folder's own journal, if it is of the same training."""
-    if not (folder / FILE).exists():
-        write_log(folder, fresh)
-        return fresh
-    earlier = read_log(folder)
-    differing = [key for key in fresh.recipe if fresh.recipe[key] != earlier.recipe.get(key)]
-    differing += [key for key in fresh.parts if fresh.parts[key] != earlier.parts.get(key)]
+def open_log(folder: Path, new: TrainingLog) -> TrainingLog:
+    """Start the new log, or give the folder's own if it is of the same training."""
+    if not (folder / _FILE).exists():
+        write_log(folder, new)
+    log = read_log(folder)
+    differing = [key for key in new.recipe if new.recipe[key] != log.recipe.get(key)]
+    differing += [key for key in new.parts if new.parts[key] != log.parts.get(key)]
     if differing:
         raise UserError(
             f"{folder} holds a training that differs in: {', '.join(differing)}. "
             "Give --out a new folder. To go on from one of its checkpoints, set `start`."
         )
-    return earlier
+    return log
+
+
+def read_log(folder: Path) -> TrainingLog:
+    try:
+        return TrainingLog.model_validate_json((folder / _FILE).read_bytes())
+    except ValidationError as error:
+        raise UserError(
+            f"{folder / _FILE} is damaged, or from a newer nethack-rag. Give --out a new folder."
+        ) from error
+
+
+def write_log(folder: Path, log: TrainingLog) -> None:
+    with replacing(folder / _FILE) as draft:
+        draft.write_text(log.model_dump_json(indent=1) + "\n", encoding="utf-8")

@@ -1,7 +1,7 @@
 """Gradient descent, the same in every stage."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from math import cos, pi
 
 import torch
@@ -10,34 +10,18 @@ from torch import Tensor, nn
 from rag_base.errors import UserError
 
 WARM_UP = 0.03  # of the steps
-WEIGHT_DECAY, LONGEST_GRADIENT = 0.02, 1.0
-POINTS = 25  # on a stage's learning curve
+WEIGHT_DECAY, MAX_GRADIENT_NORM = 0.02, 1.0
+CURVE_POINTS = 25  # on a stage's learning curve
 
 Metrics = dict[str, float]
-# Gives the loss, and other figures to follow.
-Lesson = Callable[[], tuple[Tensor, Mapping[str, Tensor]]]
+Loss = tuple[Tensor, dict[str, Tensor]]  # with other metrics to follow
+Progress = Callable[[int, int], None]  # is told how many are done, and of how many
 
 
-def step(optimizer: torch.optim.Optimizer, network: nn.Module, loss: Tensor) -> None:
-    optimizer.zero_grad()
-    loss.backward()  # type: ignore[no-untyped-call]
-    length = nn.utils.clip_grad_norm_(network.parameters(), LONGEST_GRADIENT)
-    if not (loss.isfinite() and length.isfinite()):
-        raise UserError(
-            "The loss turned NaN or infinite, so training stopped. The checkpoints of the finished "
-            "stages are kept. Lower `learning_rate`, and go on from one of them with `start`."
-        )
-    optimizer.step()
-
-
-def descend(
-    network: nn.Module,
-    lesson: Lesson,
-    steps: int,
-    rate: float,
-    progress: Callable[[int, int], None],
+def fit(
+    network: nn.Module, next_loss: Callable[[], Loss], steps: int, rate: float, progress: Progress
 ) -> list[Metrics]:
-    """Gives the learning curve."""
+    """Train with AdamW on a cosine schedule, and give the learning curve."""
     optimizer = torch.optim.AdamW(network.parameters(), rate, weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda at: min((at + 1) / (WARM_UP * steps), (1 + cos(pi * at / steps)) / 2)
@@ -45,11 +29,9 @@ def descend(
     network.train()
     curve, seen = [], []
     for done in range(1, steps + 1):
-        loss, others = lesson()
-        step(optimizer, network, loss)
+        seen.append(step(optimizer, network, next_loss()))
         schedule.step()
-        seen.append({name: it.item() for name, it in {"loss": loss, **others}.items()})
-        if done % max(steps // POINTS, 1) == 0:
+        if done % max(steps // CURVE_POINTS, 1) == 0:
             curve.append({"step": done, **means(seen)})
             seen = []
         progress(done, steps)
@@ -57,7 +39,23 @@ def descend(
     return curve
 
 
+def step(optimizer: torch.optim.Optimizer, network: nn.Module, measured: Loss) -> Metrics:
+    """Take one step down the gradient, and give the loss and the other metrics as numbers."""
+    loss, metrics = measured
+    optimizer.zero_grad()
+    loss.backward()  # type: ignore[no-untyped-call]
+    norm = nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
+    if not (loss.isfinite() and norm.isfinite()):
+        raise UserError(
+            "The loss turned NaN or infinite, so training stopped. The checkpoints of the finished "
+            "stages are kept. Lower `learning_rate`, and go on from one of them with `start`."
+        )
+    optimizer.step()
+    return {name: it.item() for name, it in {"loss": loss, **metrics}.items()}
+
+
 def means(rows: Iterable[Metrics]) -> Metrics:
+    """Give each metric's mean over the rows that have it."""
     columns = defaultdict(list)
     for row in rows:
         for name, value in row.items():

@@ -14,10 +14,11 @@ from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE, MELEE_DAMAGE, SPEED
 from rag_agent.facts.fact import FACTS, Query
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.reading import LineTensors
 from rag_agent.facts.readers.tokens import BUCKETS, FIGURES, tokens
 from rag_agent.policies.network import checkpoint, history
 from rag_agent.policies.network.architecture import Architecture
-from rag_agent.policies.network.inputs import VERBS, Scene
+from rag_agent.policies.network.inputs import VERBS, Inputs
 from rag_agent.policies.network.model import PolicyNetwork
 from rag_agent.policies.network.policy import NetworkPolicy
 from rag_agent.runner.job import Job
@@ -110,13 +111,13 @@ def test_any_text_becomes_tokens_of_one_shape(text):
     assert not np.isinf(found.values).any() and len(found.values) == FIGURES
 
 
-class Noting(NetworkPolicy):
+class Recording(NetworkPolicy):
     seen = ()
 
-    def _run(self, scene):
-        weighed = super()._run(scene)
-        self.seen += ((scene, weighed, len(scene.recent)),)
-        return weighed
+    def _run(self, inputs):
+        outputs = super()._run(inputs)
+        self.seen += ((inputs, outputs, len(inputs.recent)),)
+        return outputs
 
 
 @pytest.mark.parametrize(
@@ -132,19 +133,19 @@ def test_play_gives_the_scores_of_training(level, play, resources, settings):
     network = PolicyNetwork(Architecture(**settings)).eval()
     for weights in network.parameters():
         weights.data += 0.05 * torch.randn_like(weights)
-    policy = Noting(network)
+    policy = Recording(network)
     policy._history = history.History(places=((history.FACT_KINDS - 1, 3, 1),))
     game = level('MONSTER: "newt", (6,1), hostile\nOBJECT: "mace", (3,3)')
     play(game, 60, policy, resources.facts(READER))
-    scenes, weighed, kept = zip(*policy.seen, strict=True)
+    decisions, outputs, kept = zip(*policy.seen, strict=True)
     assert len(kept) > history.RECENT + 1 and max(kept) == history.RECENT
 
     def stacked(rows):
         return pad_sequence(list(map(torch.from_numpy, rows)), batch_first=True)
 
     embedded = network.thing(stacked(policy._things.rows))
-    whole = network(Scene(*map(stacked, zip(*scenes, strict=True))), embedded, len(scenes))
-    for at, one in enumerate(weighed):
+    whole = network(Inputs(*map(stacked, zip(*decisions, strict=True))), embedded, len(decisions))
+    for at, one in enumerate(outputs):
         for ours, theirs in ((one.options[0], whole.options[at]), (one.goal[0], whole.goal[at])):
             assert ours.numpy() == pytest.approx(theirs[: len(ours)].detach().numpy(), abs=1e-3)
         assert one.value[0].item() == pytest.approx(whole.value[at].item(), abs=1e-3)
@@ -168,6 +169,32 @@ def test_asking_a_copy_changes_nothing(level, play, resources):
         for policy in (resources.policy(READER), Doubled(resources.policy(READER)))
     )
     assert [it.choice for it in plain.decisions] == [it.choice for it in doubled.decisions]
+
+
+def test_a_checkpoint_of_format_1_gives_the_outputs_of_the_release_that_wrote_it():
+    def wave(*shape):
+        return torch.arange(np.prod(shape)).sin().reshape(shape).float()
+
+    model = checkpoint.load(WEIGHTS)
+    inputs = Inputs(
+        hero=wave(1, 55),
+        advice=wave(1, 15),
+        monsters=wave(1, 2, 22),
+        species=torch.tensor([[1, 2]]),
+        pack=torch.tensor([[3]]),
+        options=wave(1, 2, 14),
+        targets=torch.tensor([[[VERBS["melee"], 0, 1], [VERBS["eat"], 3, 0]]]),
+        ratings=wave(1, 2, 4),
+        recent=torch.tensor([[[VERBS["melee"], 0.5, 0, 1, 0, 1]]]),
+        lasting=torch.tensor([[[1, 3, 1]]]),
+    )
+    options, goal, actions, value, _ = model.policy(inputs, model.policy.thing(wave(4, 169)))
+    found = [it.item() for it in (*options[0], goal[0, 0], actions[0, 0, 0], value)]
+    assert found == pytest.approx([-38.988, 7.779, 9.380, 2.575, -2.085], abs=1e-3)
+
+    lines = LineTensors.of([line("Speed: 37"), line("Base MR: 20")], (wave(2, 384) / 14).numpy())
+    read = model.reading(torch.tensor([0]), lines.rows(None), False)
+    assert read.lines[0].tolist() == pytest.approx([-3.855, -3.974], abs=1e-3)
 
 
 def test_the_shipped_weights_are_small():

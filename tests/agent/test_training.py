@@ -1,4 +1,4 @@
-"""Training, on recipes that take seconds."""
+"""Training, with settings that take seconds."""
 
 import json
 import random
@@ -27,21 +27,23 @@ from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import SHIPPED
 from rag_agent.spoilers import splits
 from rag_agent.spoilers.truth import true_values
-from rag_agent.training import cloning, curriculum, lessons, ppo
-from rag_agent.training.actors import actors
-from rag_agent.training.apprentice import Apprentice, Lead
+from rag_agent.training import cloning, curriculum, ppo
+from rag_agent.training.augmentation import draw_knowledge
+from rag_agent.training.batches import Batches
 from rag_agent.training.config import Validation, read_config
-from rag_agent.training.decisions import read_decisions, write_decisions
-from rag_agent.training.exercises import RANKED, Exercises
+from rag_agent.training.dataset import read_dataset, write_dataset
 from rag_agent.training.held_out import is_held_out
+from rag_agent.training.jobs import training_jobs, validation_jobs
+from rag_agent.training.labelling import Actor, LabellingPolicy
 from rag_agent.training.log import read_log
-from rag_agent.training.mixture import mixture
-from rag_agent.training.pages import pages
+from rag_agent.training.optimizer import fit
+from rag_agent.training.reading_examples import RETRIEVED, ExampleSampler, real_examples
+from rag_agent.training.rollouts import rollout_workers
 from rag_agent.training.train import train
 from rag_base.errors import UserError
 
 # A memorizer, which needs no index of the field guide.
-RECIPE = """
+CONFIG = """
 max_steps = 150
 network = { reads = false, width = 16 }
 reading = { steps = 25 }
@@ -65,16 +67,16 @@ def resources(small_guide):
 
 @pytest.fixture(scope="module")
 def workers(resources):
-    with actors(resources, 1) as play:
+    with rollout_workers(resources, 1) as play:
         yield play
 
 
 @pytest.fixture(scope="module")
 def trained(cli, small_guide, tmp_path_factory):
     folder = tmp_path_factory.mktemp("training")
-    (folder / "recipe.toml").write_text(RECIPE)
+    (folder / "config.toml").write_text(CONFIG)
     done = cli(
-        *("train", folder / "recipe.toml", "--index", small_guide, "--out", folder / "out"),
+        *("train", folder / "config.toml", "--index", small_guide, "--out", folder / "out"),
         *("--workers", 1, "--json"),
         forking=True,
     )
@@ -85,13 +87,11 @@ def trained(cli, small_guide, tmp_path_factory):
 def interrupted(trained, target, stages):
     """A copy, as it was after so many stages."""
     shutil.copytree(trained[0] / "out", target)
-    journal = json.loads((target / "training.json").read_text())
-    (target / "training.json").write_text(
-        json.dumps(journal | {"stages": journal["stages"][:stages]})
-    )
+    log = json.loads((target / "training.json").read_text())
+    (target / "training.json").write_text(json.dumps(log | {"stages": log["stages"][:stages]}))
     for name in STAGES[stages:]:
         (target / f"{name}.safetensors").unlink()
-    return read_config(trained[0] / "recipe.toml")
+    return read_config(trained[0] / "config.toml")
 
 
 def test_the_command_trains_every_stage_and_draws_its_curves(trained, resources):
@@ -108,10 +108,10 @@ def test_the_command_trains_every_stage_and_draws_its_curves(trained, resources)
 def test_a_training_that_was_stopped_ends_with_the_same_weights(
     trained, resources, workers, tmp_path
 ):
-    recipe = interrupted(trained, tmp_path / "out", 2)
+    config = interrupted(trained, tmp_path / "out", 2)
     shutil.rmtree(tmp_path / "out/decisions/dagger-1")
     assert [
-        it.name for it in train(recipe, resources, tmp_path / "out", workers, unshown)
+        it.name for it in train(config, resources, tmp_path / "out", workers, unshown)
     ] == STAGES
     whole, resumed = (
         checkpoint.load(folder / "out/ppo-1.safetensors").state_dict()
@@ -123,20 +123,20 @@ def test_a_training_that_was_stopped_ends_with_the_same_weights(
 def test_a_loss_that_turns_nan_stops_it_and_keeps_the_last_good_checkpoint(
     trained, resources, workers, tmp_path, monkeypatch
 ):
-    recipe = interrupted(trained, tmp_path / "out", 2)
+    config = interrupted(trained, tmp_path / "out", 2)
     before = {it: it.read_bytes() for it in (tmp_path / "out").glob("*.safetensors")}
     monkeypatch.setattr(cloning, "GOAL_WEIGHT", float("nan"))
     with pytest.raises(UserError, match=r"NaN.*learning_rate"):
-        list(train(recipe, resources, tmp_path / "out", workers, unshown))
+        list(train(config, resources, tmp_path / "out", workers, unshown))
     assert {it: it.read_bytes() for it in (tmp_path / "out").glob("*.safetensors")} == before
 
 
-def test_a_folder_of_another_recipe_or_of_other_files_is_refused(trained, resources, workers):
-    recipe = read_config(trained[0] / "recipe.toml")
+def test_a_folder_of_another_config_or_of_other_files_is_refused(trained, resources, workers):
+    config = read_config(trained[0] / "config.toml")
     with pytest.raises(UserError, match="differs in: seed"):
         next(
             train(
-                recipe.model_copy(update={"seed": 1}),
+                config.model_copy(update={"seed": 1}),
                 resources,
                 trained[0] / "out",
                 workers,
@@ -144,49 +144,73 @@ def test_a_folder_of_another_recipe_or_of_other_files_is_refused(trained, resour
             )
         )
     with pytest.raises(UserError, match="in use for something else"):
-        next(train(recipe, resources, trained[0], workers, unshown))
+        next(train(config, resources, trained[0], workers, unshown))
 
 
 def test_a_misspelt_key_is_refused_with_the_nearest_one(tmp_path):
-    (path := tmp_path / "recipe.toml").write_text("[network]\nrecurent = true\n")
+    (path := tmp_path / "config.toml").write_text("[network]\nrecurent = true\n")
     with pytest.raises(UserError, match=r"line 2.*recurrent"):
         read_config(path)
 
 
-def test_lessons_and_validation_keep_to_their_own_seeds():
+def test_training_and_validation_keep_to_their_own_seeds():
     player = Job(seed=0)
-    taught = lessons.lessons(player, Lead.ORACLE, random.Random(0), 4, 40)
+    taught = training_jobs(player, Actor.TEACHER, random.Random(0), 4, 40)
     assert {splits.of_seed(job.seed) for job in taught} == {splits.Split.TRAINING}
-    checked = lessons.validation(player, Validation())
+    checked = validation_jobs(player, Validation())
     assert {splits.of_seed(job.seed) for job in checked} == {splits.Split.VALIDATION}
 
 
 EXACT = ExactReader(true_values)
+# Format 1 of the dataset, with the shape of a row.
+STORED_ARRAYS = {
+    "format": (),
+    "things": (169,),
+    "hero": (55,),
+    "monsters": (8, 22),
+    "species": (8,),
+    "pack": (53,),
+    "options": (16, 14),
+    "targets": (16, 3),
+    "counsel": (15,),
+    "ratings": (16, 4),
+    "recent": (4, 6),
+    "lasting": (16, 3),
+    "best": (16,),
+    "goal": (),
+    "deeds": (8,),
+    "taken": (),
+    "logits": (16,),
+    "advantage": (),
+    "value": (),
+}
 
 
 @pytest.fixture
-def noted(level, play, resources):
-    def note(contents, lead=Lead.ORACLE, network=None):
+def labelled(level, play, resources):
+    def label(contents, actor=Actor.TEACHER, network=None):
         reader = resources.checkpoint(path := str(SHIPPED / "reader.safetensors"))
         facts = resources.facts(Job(seed=0, checkpoint=path))
         teacher = Facts(facts.knowledge, CorrectedReader(facts.reader, EXACT))
-        apprentice = Apprentice(network or reader.policy, teacher, lead, 0)
-        played = play(level(contents), 40, apprentice, facts)
-        return played, apprentice.decisions(1.0, with_gains=False, cut_short=False)
+        labelling = LabellingPolicy(network or reader.policy, teacher, actor, 0)
+        played = play(level(contents), 40, labelling, facts)
+        return played, labelling.dataset(1.0)
 
-    return note
+    return label
 
 
-def test_decisions_are_stored_with_the_oracles_option(noted, tmp_path):
-    played, decisions = noted('MONSTER: "jackal", (5,2), hostile')
-    write_decisions(path := tmp_path / "game-1.npz", decisions)
-    scenes, labels, _ = read_decisions(path)
+def test_decisions_are_stored_with_the_oracles_option(labelled, tmp_path):
+    played, decisions = labelled('MONSTER: "jackal", (5,2), hostile')
+    write_dataset(path := tmp_path / "game-1.npz", decisions)
+    inputs, labels, _ = read_dataset(path)
     at = np.arange(len(labels.taken)), labels.taken
-    assert scenes.targets[at][:, 0].tolist() == [VERBS[verb] for verb in played.verbs]
+    assert inputs.targets[at][:, 0].tolist() == [VERBS[verb] for verb in played.verbs]
     assert labels.best[at].all()
+    with np.load(path) as file:
+        assert {name: file[name].shape[1:] for name in file} == STORED_ARRAYS
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(UserError, match="damaged"):
-        read_decisions(path)
+        read_dataset(path)
 
 
 def test_the_teacher_knows_the_truth_only_where_its_pupil_believes_something(level, play):
@@ -204,35 +228,43 @@ def test_the_teacher_knows_the_truth_only_where_its_pupil_believes_something(lev
     assert verbs(CorrectedReader(Mistaken(), EXACT)) == knowing
 
 
-def test_decisions_in_view_of_a_held_out_species_are_dropped(noted):
+def test_decisions_in_view_of_a_held_out_species_are_dropped(labelled):
     assert is_held_out("brown mold") and not is_held_out("floating eye")
-    assert noted('MONSTER: "floating eye", (7,1), hostile, paralyzed: 127')[1].size > 2
-    assert noted('MONSTER: "brown mold", (7,1), hostile')[1] is None
+    assert labelled('MONSTER: "floating eye", (7,1), hostile, paralyzed: 127')[1].size > 2
+    assert labelled('MONSTER: "brown mold", (7,1), hostile')[1] is None
 
 
-def test_cloning_teaches_a_network_that_is_shown_no_advice(noted, tmp_path):
-    write_decisions(path := tmp_path / "game-1.npz", noted('MONSTER: "jackal", (5,2), hostile')[1])
+def test_cloning_teaches_a_network_that_is_shown_no_advice(labelled, tmp_path):
+    write_dataset(path := tmp_path / "game-1.npz", labelled('MONSTER: "jackal", (5,2), hostile')[1])
     torch.manual_seed(0)
     network = PolicyNetwork(Architecture(advice=False, width=16))
-    curve = cloning.clone(network, [path], 60, 1e-2, np.random.default_rng(0), lambda *done: None)
+    batches = Batches(network, [path], 0)
+    curve = fit(
+        network,
+        lambda: cloning.cloning_loss(batches.draw(), network.architecture),
+        60,
+        1e-2,
+        lambda *done: None,
+    )
     assert curve[0]["options"] < 0.8 < 0.9 < curve[-1]["options"]
 
 
-def test_ppo_makes_what_turned_out_well_likelier_and_the_rest_less_so(noted, tmp_path):
+def test_ppo_makes_what_turned_out_well_likelier_and_the_rest_less_so(labelled, tmp_path):
     torch.manual_seed(0)
     network = PolicyNetwork(Architecture(advice=False, width=16)).eval()
-    _, decisions = noted('MONSTER: "jackal", (5,2), hostile', Lead.CHANCE, network)
+    _, decisions = labelled('MONSTER: "jackal", (5,2), hostile', Actor.SAMPLED, network)
     everyone = np.arange(decisions.size)
     decisions.labels.advantage[:] = luck = everyone % 2 * 2 - 1
-    write_decisions(path := tmp_path / "game-1.npz", decisions)
+    write_dataset(path := tmp_path / "game-1.npz", decisions)
+    batches = Batches(network, [path], 0)
 
     def chances():
-        choices, labels = cloning.batch(network, decisions, everyone)
-        return choices.options.log_softmax(-1)[everyone, labels.taken].detach().numpy()
+        _, outputs, labels = batches.run(everyone)
+        return outputs.options.log_softmax(-1)[everyone, labels.taken].detach().numpy()
 
     before, optimizer = chances(), torch.optim.Adam(network.parameters(), 3e-3)
     for _ in range(10):
-        ppo.update(network, optimizer, [path], 0, np.random.default_rng(0))
+        ppo.update(network, optimizer, batches, 0)
     gains = chances() - before
     assert gains[luck > 0].mean() > 0 > gains[luck < 0].mean()
 
@@ -241,31 +273,31 @@ def test_a_swapped_page_has_a_teacher_to_match_and_ppo_has_none(resources):
     indexes = dict.fromkeys(("wiki", "guide"), resources.open_index)
     query, swapped = Query("long sword", DAMAGE), 0
     for seed in range(60):
-        honest = mixture(seed, indexes, may_swap=False).teacher
+        honest = draw_knowledge(seed, indexes, may_swap=False).truth
         assert honest.answer(query.name, DAMAGE, ()).value == true_values(DAMAGE)[query.name]
-        mixed = mixture(seed, indexes, may_swap=True)
+        mixed = draw_knowledge(seed, indexes, may_swap=True)
         for line in mixed.knowledge.lines(query)[:1]:
             truth = true_values(DAMAGE)[line.title.lower()]
-            assert mixed.teacher.answer(*query, ()).value == truth
+            assert mixed.truth.answer(*query, ()).value == truth
             swapped += line.title.lower() != query.name
     assert swapped
 
 
-def test_exercises_come_from_training_pages_and_have_both_answers(resources):
-    found = list(pages(resources.open_index(), splits.Split.TRAINING, RANKED))
+def test_reading_examples_come_from_training_pages_and_have_both_answers(resources):
+    found = list(real_examples(resources.open_index(), splits.Split.TRAINING, RETRIEVED))
     assert not any(is_held_out(page.lines[0].title.lower()) for page in found)
-    exercises = Exercises([found], 0)
-    assert {it.truth for it in exercises.draw(CHANCES, 200)} == {0, 1}
-    assert all(it.lines for it in exercises.draw(NUMBERS, 200))
+    sampler = ExampleSampler([found], 0)
+    assert {it.truth for it in sampler.draw(CHANCES, 200)} == {0, 1}
+    assert all(it.lines for it in sampler.draw(NUMBERS, 200))
 
 
 def test_a_scenario_grows_harder_when_it_is_passed_and_easier_when_it_is_not():
-    def after(standing, difficulty, success):
+    def after(state, difficulty, success):
         result = lost_game(Job(seed=2_000_000, scenario="eat", stratum=difficulty))
         outcomes = [result.model_copy(update={"success": success})] * curriculum.RECENT
-        return curriculum.revised(standing, outcomes)
+        return curriculum.adapt(state, outcomes)
 
-    harder = after(curriculum.OUTSET, "easy", True)
+    harder = after(curriculum.EASIEST, "easy", True)
     assert (harder["eat"][0], harder["touch"][0]) == (1, 0)
     assert after(harder, "hard", True) == harder
     assert after(harder, "normal", False)["eat"][0] == 0
@@ -276,26 +308,26 @@ def test_decisions_recorded_with_other_skills_are_refused(trained, resources, wo
     decisions = shutil.copytree(out / "decisions", tmp_path / "decisions")
     for player in decisions.rglob("player.safetensors"):
         player.write_bytes(player.read_bytes().replace(b"melee", b"brawl"))
-    recipe = read_config(trained[0] / "recipe.toml").model_copy(
+    config = read_config(trained[0] / "config.toml").model_copy(
         update={"start": out / "reading.safetensors", "decisions": (decisions,)}
     )
     with pytest.raises(UserError, match="other skills"):
-        next(train(recipe, resources, tmp_path / "out", workers, unshown))
+        next(train(config, resources, tmp_path / "out", workers, unshown))
 
 
 def test_decisions_of_another_reading_stage_and_a_changed_start_are_refused(
     trained, resources, workers, tmp_path
 ):
     out, start = trained[0] / "out", tmp_path / "start.safetensors"
-    recipe = read_config(trained[0] / "recipe.toml").model_copy(
+    config = read_config(trained[0] / "config.toml").model_copy(
         update={"start": start, "decisions": (out / "decisions",)}
     )
     reader = checkpoint.load(out / "reading.safetensors")
     reader.reading.part.weight.data += 1
     checkpoint.save(reader, start, "reading")
     with pytest.raises(UserError, match="another reading stage"):
-        next(train(recipe, resources, tmp_path / "out", workers, unshown))
+        next(train(config, resources, tmp_path / "out", workers, unshown))
     shutil.copyfile(out / "reading.safetensors", start)
     with pytest.raises(UserError, match="differs in: start"):
-        next(train(recipe, resources, tmp_path / "out", workers, unshown))
-    assert next(train(recipe, resources, tmp_path / "new", workers, unshown)).name == "cloning"
+        next(train(config, resources, tmp_path / "out", workers, unshown))
+    assert next(train(config, resources, tmp_path / "new", workers, unshown)).name == "cloning"

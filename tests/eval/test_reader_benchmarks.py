@@ -5,7 +5,7 @@ import torch
 
 from benchmarks import agreement
 from benchmarks.stated import is_stated
-from benchmarks.variants import first_half
+from benchmarks.variants import reading_stage
 from rag_agent.policies.network.checkpoint import load
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import SHIPPED
@@ -65,7 +65,7 @@ def test_checkpoints_replayed_together_agree_as_often_as_alone(small_guide, tmp_
 
 def test_variants_read_as_the_shipped_reader_does_and_have_not_learned_to_choose(tmp_path):
     shipped = load(SHIPPED / "reader.safetensors")
-    start, again = (load(first_half(tmp_path / f"{it}.safetensors")) for it in "ab")
+    start, again = (load(reading_stage(tmp_path / f"{it}.safetensors")) for it in "ab")
     assert all(map(torch.equal, start.reading.parameters(), shipped.reading.parameters()))
     assert not torch.equal(start.policy.verb.weight, shipped.policy.verb.weight)
     assert start.label.digest == again.label.digest  # or the benchmark could not be resumed

@@ -1,30 +1,33 @@
-"""The layers that the reading network and the choosing network share."""
+"""The layers that the reading network and the policy network share."""
 
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
 from rag_agent.defaults import ATTENTION_HEADS as HEADS
 
+MASKED = -1e4  # the logit of padding
 
-def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+
+def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
 
 
 class Block(nn.Module):
-    """A transformer layer that is handed its keys and values, so that they can be kept."""
+    """A transformer layer that is handed its keys and values, so that they may be other tokens'."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.offer = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * width))
-        self.ask = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
-        self.take = nn.Linear(width, width)
-        self.think = nn.Sequential(nn.LayerNorm(width), two_layers(width, 2 * width, width))
+        self.key_value = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * width))
+        self.query = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
+        self.output = nn.Linear(width, width)
+        self.feed_forward = nn.Sequential(nn.LayerNorm(width), mlp(width, 2 * width, width))
 
-    def forward(self, tokens: Tensor, offered: Tensor, present: Tensor) -> Tensor:
-        """Attend. `offered` is [batch, tokens, keys and values], and `present` marks no padding."""
-        queries = self.ask(tokens).view(*tokens.shape[:2], HEADS, -1).transpose(1, 2)
-        keys, values = offered.view(*offered.shape[:2], 2, HEADS, -1).permute(2, 0, 3, 1, 4)
-        heard = scaled_dot_product_attention(queries, keys, values, present[:, None, None])
-        told: Tensor = tokens + self.take(heard.transpose(1, 2).flatten(2))
-        thought: Tensor = self.think(told)
-        return told + thought
+    def forward(self, tokens: Tensor, keys_and_values: Tensor, mask: Tensor | None) -> Tensor:
+        """Attend to `keys_and_values`, [batch, tokens, 2 * width], wherever `mask` is true."""
+        queries = self.query(tokens).unflatten(2, (HEADS, -1)).transpose(1, 2)
+        keys, values = keys_and_values.unflatten(2, (2, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        mask = None if mask is None else mask[:, None, None]
+        attended = scaled_dot_product_attention(queries, keys, values, mask)
+        tokens = tokens + self.output(attended.transpose(1, 2).flatten(2))
+        change: Tensor = self.feed_forward(tokens)
+        return tokens + change

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from rag_agent.facts import catalogue
 from rag_agent.facts.fact import AnswerType
-from rag_agent.facts.readers.layers import Block, two_layers
+from rag_agent.facts.readers.layers import MASKED, Block, mlp
 from rag_agent.facts.readers.tokens import BUCKETS, PARTS, tokens
 from wiki_index.lines import Line
 
@@ -53,9 +53,8 @@ STORED_NAMES = {
 LEARNED = tuple(STORED_NAMES)
 CHANCES = tuple(fact for fact in LEARNED if fact.type is AnswerType.CHANCE)
 NUMBERS = tuple(fact for fact in LEARNED if fact.type is AnswerType.NUMBER)
-UNSTATED, GUESSED, FIRST_FIGURE = range(3)  # what the pointer may point at
-ABSENT = -1e4  # the logit of padding
-# In training. Without its words, a line must be understood from its meaning.
+UNSTATED, GUESSED, FIRST_FIGURE = range(3)  # what the pointer, which answers a number, may pick
+# Dropping all of a line's words in training forces the network to use the line's vector.
 VECTOR_DROPOUT, WORDS_DROPOUT = 0.15, 0.5
 _TABLE = 1 + PARTS.index("table")
 
@@ -92,7 +91,9 @@ class Outputs(NamedTuple):
         return self.lines.logsumexp(-1)
 
 
-class Reading(nn.Module):
+class ReadingNetwork(nn.Module):
+    """Gives each line a logit for yes, and answers a number by pointing at a figure in a line."""
+
     def __init__(self, vector_size: int) -> None:
         super().__init__()
         self.vector_size = vector_size
@@ -107,31 +108,31 @@ class Reading(nn.Module):
         for table in (self.part, self.question):
             nn.init.normal_(table.weight, std=0.2)
         self.block = Block(WIDTH)
-        self.figure = two_layers(2 * WIDTH, WIDTH, 1)
-        self.whole = two_layers(WIDTH, WIDTH, 3)
+        self.figure = mlp(2 * WIDTH, WIDTH, 1)
+        self.whole = mlp(WIDTH, WIDTH, 3)
 
-    def forward(self, questions: Tensor, sheet: LineTensors, numbers: bool) -> Outputs:
+    def forward(self, questions: Tensor, batch: LineTensors, numbers: bool) -> Outputs:
         """Answer a batch of questions. Only with `numbers` is the costly pointer computed."""
-        present, shape = sheet.parts > 0, sheet.parts.shape
+        present, shape = batch.parts > 0, batch.parts.shape
         asked, sought = self.question(questions)[:, None].chunk(2, -1)
-        words = self.words(sheet.words.flatten(0, 1)).unflatten(0, shape)
+        words = self.words(batch.words.flatten(0, 1)).unflatten(0, shape)
         # A row of figures has no meaning but its words. Its vector would only tell whose it is.
-        literal = (numbers & (sheet.parts == _TABLE))[..., None]
-        if self.training and sheet.vectors.any():
+        literal = (numbers & (batch.parts == _TABLE))[..., None]
+        if self.training and batch.vectors.any():
             kept = torch.rand(shape[0], 1, 1, device=words.device) > WORDS_DROPOUT
             words = words * (kept | literal)
         # A unit vector's entries are small, and a layer expects them near 1.
-        meaning = self.narrow(self.meaning(sheet.vectors * ~literal * self.vector_size**0.5 / 2))
-        lines = meaning + words + self.part(sheet.parts) + asked
-        lines = self.block(lines, self.block.offer(lines), present)
-        says = (lines * sought).sum(-1).masked_fill(~present, ABSENT)
+        meaning = self.narrow(self.meaning(batch.vectors * ~literal * self.vector_size**0.5 / 2))
+        lines = meaning + words + self.part(batch.parts) + asked
+        lines = self.block(lines, self.block.key_value(lines), present)
+        says = (lines * sought).sum(-1).masked_fill(~present, MASKED)
         gist = (says.softmax(-1)[..., None] * lines).sum(1)
         whole = self.whole(gist)
         pointer = whole[:, :FIRST_FIGURE]
         if numbers:
-            cues = self.words(sheet.cues.flatten(0, 2)).unflatten(0, sheet.values.shape)
+            cues = self.words(batch.cues.flatten(0, 2)).unflatten(0, batch.values.shape)
             within = (lines + sought)[:, :, None].expand_as(cues)
             figures = self.figure(torch.cat([4 * cues, within], -1)).squeeze(-1)
-            figures = figures.masked_fill(sheet.values.isnan() | ~present[..., None], ABSENT)
+            figures = figures.masked_fill(batch.values.isnan() | ~present[..., None], MASKED)
             pointer = torch.cat([pointer, figures.flatten(1)], 1)
         return Outputs(says, pointer, whole[:, FIRST_FIGURE], gist)

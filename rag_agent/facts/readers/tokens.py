@@ -27,7 +27,10 @@ _TOKEN = re.compile(
 
 
 class Tokens(NamedTuple):
-    """The network never sees a figure's value. It points at one, and so can read any number."""
+    """A line's hashed words and figures.
+
+    The network sees the cues round a figure and never its value, so it can read any number.
+    """
 
     words: NDArray[np.int64]  # [WORDS]
     cues: NDArray[np.int64]  # [FIGURES, CUES]

@@ -11,12 +11,12 @@ from rag_agent.facts import patterns
 from rag_agent.facts.fact import UNKNOWN, Answer, Fact, Lines
 from rag_agent.facts.readers import reading
 from rag_agent.facts.readers.reader import ParsingReader
-from rag_agent.facts.readers.reading import LineTensors, Outputs, Reading
+from rag_agent.facts.readers.reading import LineTensors, Outputs, ReadingNetwork
 from rag_agent.facts.readers.tokens import FIGURES, name_as_line
 from wiki_index.lines import Line
 from wiki_index.models import Vectors
 
-_KEPT = 100_000  # answers; a whole wiki has fewer
+_CACHED_ANSWERS = 100_000  # a whole wiki has fewer
 
 
 class TrainedReader(ParsingReader):
@@ -26,10 +26,13 @@ class TrainedReader(ParsingReader):
     """
 
     def __init__(
-        self, network: Reading, embed: Callable[[Sequence[Line]], Vectors] | None, reads: bool
+        self,
+        network: ReadingNetwork,
+        embed: Callable[[Sequence[Line]], Vectors] | None,
+        reads: bool,
     ) -> None:
         self._network, self._embed, self.reads = network, embed, reads
-        self._answer = lru_cache(_KEPT)(self._run_network)
+        self._answer = lru_cache(_CACHED_ANSWERS)(self._run_network)
 
     def answer(self, name: str, fact: Fact, lines: Lines) -> Answer:
         if fact not in reading.LEARNED:

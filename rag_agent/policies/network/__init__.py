@@ -1,1 +1,1 @@
-"""The `reader`: a small trained network that knows a monster or an item only by its lines."""
+"""The small transformer that chooses for `reader` and `memorizer`, its inputs and its weights."""

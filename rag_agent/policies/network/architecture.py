@@ -1,4 +1,4 @@
-"""The settings of the network, which a checkpoint holds beside its weights."""
+"""The settings of the network: the `[network]` table of a training, kept in each checkpoint."""
 
 from typing import Self
 

@@ -1,4 +1,4 @@
-"""A trained reader as one safetensors file, with all that is needed to tell if it fits."""
+"""Save and load both trained networks as one safetensors file, and check that it fits."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -28,10 +28,23 @@ _AFTER_VERBS = (*features.GOALS, *reading.STORED_NAMES.values())
 VOCABULARY = (*VERBS, *_AFTER_VERBS)
 _VERB_TABLE = "policy.verb.weight"
 # The layers whose names in a file of format 1 differ from those in the code.
-_STORED_LAYERS = {"policy": "deciding"}
+_STORED_LAYERS = {
+    "policy": "deciding",
+    "encoder": "watching",
+    "decoder": "weighing",
+    "recent": "remembered",
+    "lasting": "recalled",
+    "goal": "aim",
+    "key_value": "offer",
+    "query": "ask",
+    "output": "take",
+    "feed_forward": "think",
+}
 
 
 class Label(BaseModel):
+    """The metadata that is stored beside the weights."""
+
     model_config = ConfigDict(frozen=True)
 
     format: Literal[1] = 1
@@ -45,12 +58,12 @@ class Label(BaseModel):
 
 
 class Checkpoint(nn.Module):
-    """The reading network and the choosing network, which are trained and stored together."""
+    """The reading network and the policy network, which are trained and stored together."""
 
     def __init__(self, label: Label) -> None:
         super().__init__()
         self.label = label
-        self.reading = reading.Reading(label.vector_size)
+        self.reading = reading.ReadingNetwork(label.vector_size)
         self.policy = PolicyNetwork(label.shape)
 
     def reader(self, index: "WikiIndex | None") -> TrainedReader:
@@ -99,13 +112,14 @@ def load(path: Path) -> Checkpoint:
     verbs, rest = label.vocabulary[: -len(_AFTER_VERBS)], label.vocabulary[-len(_AFTER_VERBS) :]
     if len(weights.get(_VERB_TABLE, ())) == 1 + len(verbs):
         weights[_VERB_TABLE] = _for_present_skills(weights[_VERB_TABLE], verbs)
-    shapes = [
-        {name: it.shape for name, it in each.items()} for each in (weights, checkpoint.state_dict())
-    ]
-    if shapes[0] != shapes[1] or rest != _AFTER_VERBS:
+    if _shapes(weights) != _shapes(checkpoint.state_dict()) or rest != _AFTER_VERBS:
         raise UserError(f"{path} was trained for other goals, questions or features. {_RETRAIN}")
     checkpoint.load_state_dict(weights)
     return checkpoint.eval()
+
+
+def _shapes(weights: Mapping[str, Tensor]) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in weights.items()}
 
 
 def _renamed(weights: Mapping[str, Tensor], names: Mapping[str, str]) -> dict[str, Tensor]:

@@ -1,4 +1,4 @@
-"""What the network is shown of each part of a decision. Nothing here tells a species or a kind."""
+"""The features of each part of a decision. None of them tells a species or a kind of item."""
 
 from collections.abc import Sequence
 from math import log1p
@@ -21,7 +21,7 @@ from rag_agent.policies.rules.priorities import TOP_SCORE
 from rag_agent.skills.option import Option
 
 HERO, MONSTER, ITEM, OPTION, OUTCOME = 55, 22, 42, 14, 5  # the number of features of each
-COUNSEL, RATING = 15, 4  # and of the rules' advice, on the whole and on one option
+ADVICE, RATING = 15, 4  # and of the rules' advice, on the whole and on one option
 
 GOALS = tuple(Goal)
 _CONDITIONS = (
@@ -35,7 +35,7 @@ _UNSEEN = Conduct()
 
 
 def scaled(amount: float) -> float:
-    """Brings a count of turns, points or coins near 1."""
+    """Bring a count of turns, points or coins near 1."""
     return log1p(max(amount, 0)) / 4
 
 
@@ -85,8 +85,8 @@ def of_monster(monster: Monster, situation: Situation) -> list[float]:
     ]
 
 
-def clues_to(item: Item, clues: Clues) -> tuple[bool, ...]:
-    """What the hero has found out about it in this game."""
+def of_clues(item: Item, clues: Clues) -> tuple[bool, ...]:
+    """Give what the hero has found out about an item in this game."""
     name, clue = item.name.base, clues[item.name.base]
     return (
         *(clue.used is not None, clue.engraved is not None, bool(clue.quotes)),
@@ -127,7 +127,7 @@ def of_option(option: Option, hero: Hero) -> Sequence[float]:
 
 
 def of_outcome(before: Hero, after: Hero) -> list[float]:
-    """Of one decision."""
+    """Give how one decision changed the hero."""
     return [
         *(scaled(after.turn - before.turn), 4 * (after.health - before.health)),
         *(after.position != before.position, after.depth - before.depth),
@@ -135,7 +135,7 @@ def of_outcome(before: Hero, after: Hero) -> list[float]:
     ]
 
 
-def counsel(assessment: Assessment) -> list[float]:
+def of_advice(assessment: Assessment) -> list[float]:
     (branch, number), (to_branch, to_number) = assessment.hero.place, assessment.plan.destination
     danger = assessment.danger
     return [
@@ -145,8 +145,8 @@ def counsel(assessment: Assessment) -> list[float]:
     ]
 
 
-def ratings(scores: Sequence[float]) -> NDArray[np.float32]:
-    """The first column marks the best."""
+def of_scores(scores: Sequence[float]) -> NDArray[np.float32]:
+    """Give a row for each option from the rules' scores. The first column marks the best."""
     own = np.array(scores, np.float32)
     behind = own.max() - own
     columns = behind == 0, own == NEVER, own / TOP_SCORE, 1 / (1 + behind)

@@ -1,4 +1,4 @@
-"""The reader's two tiers of memory. Both are bounded, however long the game."""
+"""The network's memory: recent decisions and lasting facts, both bounded in number."""
 
 from typing import NamedTuple
 
@@ -15,18 +15,20 @@ _LANDMARKS = (Terrain.ALTAR, Terrain.FOUNTAIN)
 _SHOP, _FORK = len(_LANDMARKS), len(_LANDMARKS) + 1
 FACT_KINDS = 1 + len(_INTRINSICS) + _FORK + 1  # 0 is padding
 
-Fact = tuple[int, int, int]  # its kind, and for a place its level and whether that is in the Mines
+# Its kind and, for a place, its level and whether that is in the Mines.
+LastingFact = tuple[int, int, int]
 
 
 class History(NamedTuple):
     recent: tuple[tuple[float, ...], ...] = ()  # each a verb and how it turned out, newest first
-    places: tuple[Fact, ...] = ()  # on the levels that the hero has left, newest first
+    places: tuple[LastingFact, ...] = ()  # on the levels that the hero has left, newest first
     pending: tuple[int, Hero] | None = None  # the verb under way, and the hero as it began
 
-    def begun(self, verb: int, hero: Hero) -> "History":
+    def with_action(self, verb: int, hero: Hero) -> "History":
         return History(self.recent, self.places, (verb, hero))
 
-    def brought_to(self, situation: Situation) -> "History":
+    def with_outcome(self, situation: Situation) -> "History":
+        """Add how the action under way turned out, and the landmarks of a level that it left."""
         if not self.pending:
             return self
         (verb, before), places = self.pending, self.places
@@ -37,7 +39,7 @@ class History(NamedTuple):
         latest = verb, *features.of_outcome(before, situation.hero)
         return History((latest, *self.recent)[:RECENT], places)
 
-    def lasting(self, situation: Situation) -> tuple[Fact, ...]:
+    def lasting(self, situation: Situation) -> tuple[LastingFact, ...]:
         gained = sorted(map(_INTRINSICS.index, situation.body.intrinsics))
         return (*((1 + kind, 0, 0) for kind in gained), *self.places)[:LASTING]
 

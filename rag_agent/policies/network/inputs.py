@@ -1,4 +1,4 @@
-"""One decision as arrays. It is what the network decides on, and what training stores."""
+"""Encode one decision as the arrays that the network is given and that training stores."""
 
 from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -21,11 +21,14 @@ VERBS = {skill.verb: number for number, skill in enumerate(SKILLS, 1)}  # 0 is p
 T = TypeVar("T")
 
 
-class Scene(NamedTuple, Generic[T]):
-    """A batch has a first dimension more, and is padded with zeros. A thing is its row's number."""
+class Inputs(NamedTuple, Generic[T]):
+    """The network's input. A thing is given as the number of its row in `Things`.
+
+    A batch has one more dimension in front, and is padded with zeros.
+    """
 
     hero: T  # [HERO]
-    counsel: T  # [COUNSEL]
+    advice: T  # [ADVICE]
     monsters: T  # [monsters, MONSTER]
     species: T  # [monsters]: things
     pack: T  # [items]: things
@@ -36,16 +39,16 @@ class Scene(NamedTuple, Generic[T]):
     lasting: T  # [facts, 3]
 
 
-Arrays = Scene[NDArray[Any]]
+Arrays = Inputs[NDArray[Any]]
 
 
-def cast_of(situation: Situation, options: Sequence[Option]) -> list[Monster]:
-    """Those that an option is aimed at, and then the nearest."""
+def shown_monsters(situation: Situation, options: Sequence[Option]) -> list[Monster]:
+    """Choose the monsters that the network sees: those aimed at, and then the nearest."""
     aimed = [option.monster for option in options if option.monster]
     return list(dict.fromkeys([*aimed, *situation.monsters]))[:MONSTERS]
 
 
-def scene_of(
+def encode(
     situation: Situation,
     options: Sequence[Option],
     advice: Advice,
@@ -53,8 +56,8 @@ def scene_of(
     things: Things,
     history: History,
 ) -> Arrays:
-    hero, clues, cast = situation.hero, situation.clues, cast_of(situation, options)
-    places: dict[Monster | None, int] = {monster: at for at, monster in enumerate(cast, 1)}
+    hero, clues, shown = situation.hero, situation.clues, shown_monsters(situation, options)
+    places: dict[Monster | None, int] = {monster: at for at, monster in enumerate(shown, 1)}
     pack = {id(item): things.item(item, clues, evidence) for item in situation.pack}
 
     def means(option: Option) -> int:
@@ -62,17 +65,17 @@ def scene_of(
             return pack.get(id(item)) or things.item(item, clues, evidence)
         return things.spell(option.spell.name, evidence) if option.spell else NOTHING
 
-    return Scene(
+    return Inputs(
         hero=np.array(features.of_hero(situation), np.float32),
-        counsel=np.array(features.counsel(advice.assessment), np.float32),
-        monsters=_rows([features.of_monster(it, situation) for it in cast], features.MONSTER),
-        species=np.array([things.species(monster, evidence) for monster in cast], np.int32),
+        advice=np.array(features.of_advice(advice.assessment), np.float32),
+        monsters=_rows([features.of_monster(it, situation) for it in shown], features.MONSTER),
+        species=np.array([things.species(monster, evidence) for monster in shown], np.int32),
         pack=np.array([*pack.values()], np.int32),
         options=_rows([features.of_option(option, hero) for option in options], features.OPTION),
         targets=np.array(
             [(VERBS[it.verb], means(it), places.get(it.monster, 0)) for it in options], np.int32
         ),
-        ratings=features.ratings(advice.scores),
+        ratings=features.of_scores(advice.scores),
         recent=_rows(history.recent, 1 + features.OUTCOME),
         lasting=np.array(history.lasting(situation), np.int32).reshape(-1, 3),
     )

@@ -10,8 +10,8 @@ from rag_agent.memory.situation import Situation
 from rag_agent.policies.citations import cite
 from rag_agent.policies.network import features
 from rag_agent.policies.network.history import History
-from rag_agent.policies.network.inputs import VERBS, Arrays, Scene, scene_of
-from rag_agent.policies.network.model import Choices, PolicyNetwork
+from rag_agent.policies.network.inputs import VERBS, Arrays, Inputs, encode
+from rag_agent.policies.network.model import Outputs, PolicyNetwork
 from rag_agent.policies.network.things import Things
 from rag_agent.policies.policy import Choice
 from rag_agent.policies.rules.plan import OPENING
@@ -20,43 +20,48 @@ from rag_agent.skills.option import Option
 
 
 class NetworkPolicy:
-    """Attributes are replaced and never changed, so that a shallow copy is a snapshot."""
+    """Takes the option that the network scores highest, given the rules' advice.
+
+    Attributes are replaced and never changed in place, so that a shallow copy is a snapshot.
+    """
 
     def __init__(self, network: PolicyNetwork) -> None:
         self._network, self._things = network, Things()
         self._plan, self._history = OPENING, History()
-        self._embedded = torch.zeros(0, network.shape.width)  # a row for each of the things
+        self._embedded = torch.zeros(0, network.architecture.width)  # a row for each of the things
         self._state: torch.Tensor | None = None  # of a recurrent core
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
-        choices = self._run(self._observe(situation, options, evidence))
+        outputs = self._run(self._encode(situation, options, evidence))
         # Rounded, so that the number of threads cannot tip a choice.
-        chances = choices.options[0].softmax(-1).double().numpy().round(4)
-        index, goal = int(chances.argmax()), features.GOALS[int(choices.goal.argmax())]
+        chances = outputs.options[0].softmax(-1).double().numpy().round(4)
+        index, goal = int(chances.argmax()), features.GOALS[int(outputs.goal.argmax())]
         self.taken(options[index], situation)
         return Choice(
             index,
             tuple(chances.tolist()),
             cite(options[index], situation, evidence),
-            goal=goal if self._network.shape.hierarchy else None,
+            goal=goal if self._network.architecture.hierarchy else None,
         )
 
     def taken(self, option: Option, situation: Situation) -> None:
-        self._history = self._history.begun(VERBS[option.verb], situation.hero)
+        """Remember the option that was played, which need not be the one that was chosen."""
+        self._history = self._history.with_action(VERBS[option.verb], situation.hero)
 
-    def _observe(
+    def _encode(
         self, situation: Situation, options: Sequence[Option], evidence: Evidence
     ) -> Arrays:
         advice = advise(self._plan, situation, options, evidence)
-        self._plan, self._history = advice.assessment.plan, self._history.brought_to(situation)
-        return scene_of(situation, options, advice, evidence, self._things, self._history)
+        self._plan, self._history = advice.assessment.plan, self._history.with_outcome(situation)
+        return encode(situation, options, advice, evidence, self._things, self._history)
 
     @torch.inference_mode()
-    def _run(self, scene: Arrays) -> Choices:
+    def _run(self, inputs: Arrays) -> Outputs:
+        """Run the network on one decision. Each thing is embedded once in a game."""
         if new := self._things.rows[len(self._embedded) :]:
             embedded = self._network.thing(torch.from_numpy(np.array(new)))
             self._embedded = torch.cat([self._embedded, embedded])
-        batch = Scene(*(torch.from_numpy(array[None]) for array in scene))
-        choices: Choices = self._network(batch, self._embedded, state=self._state)
-        self._state = choices.state
-        return choices
+        batch = Inputs(*(torch.from_numpy(array[None]) for array in inputs))
+        outputs: Outputs = self._network(batch, self._embedded, state=self._state, padded=False)
+        self._state = outputs.state
+        return outputs

@@ -25,29 +25,18 @@ _OF_MONSTER = (
 )
 _OF_GEAR = (catalogue.WEIGHT, catalogue.IMPROVES, catalogue.HARMS, catalogue.CROSSES_WATER)
 _OF_MAGIC = (
-    *(
-        catalogue.HEALS,
-        catalogue.WOUNDS,
-        catalogue.BOUNCES,
-        catalogue.DIGS,
-        catalogue.CROSSES_WATER,
-    ),
-    *(
-        catalogue.TELEPORTS,
-        catalogue.IDENTIFIES,
-        catalogue.MAPS,
-        catalogue.IMPROVES,
-        catalogue.HARMS,
-    ),
+    *(catalogue.HEALS, catalogue.WOUNDS, catalogue.BOUNCES, catalogue.DIGS),
+    *(catalogue.CROSSES_WATER, catalogue.TELEPORTS, catalogue.IDENTIFIES, catalogue.MAPS),
+    *(catalogue.IMPROVES, catalogue.HARMS),
 )
-_OF_BLADE = (
+_OF_WEAPON = (
     catalogue.DAMAGE,
     catalogue.MISSILE_DAMAGE,
     catalogue.WEIGHT,
     catalogue.DIGS,
     catalogue.BECOMES_ARTIFACT,
 )
-ASKED = {
+_OF_ITEMS = {
     Category.FOOD: (
         catalogue.HARMFUL_CORPSE,
         catalogue.ONLY_POISONOUS,
@@ -56,9 +45,9 @@ ASKED = {
         catalogue.NUTRITION,
     ),
     Category.ARMOR: (catalogue.ARMOR_CLASS, *_OF_GEAR),
-    Category.WEAPON: _OF_BLADE,
+    Category.WEAPON: _OF_WEAPON,
     Category.STONE: (catalogue.MISSILE_DAMAGE, catalogue.WEIGHT),
-    Category.TOOL: (*_OF_BLADE, catalogue.UNLOCKS, catalogue.CURES),
+    Category.TOOL: (*_OF_WEAPON, catalogue.UNLOCKS, catalogue.CURES),
     Category.RING: _OF_GEAR,
     Category.AMULET: _OF_GEAR,
     Category.COINS: (),
@@ -81,12 +70,12 @@ class Things:
 
     def item(self, item: Item, clues: Clues, evidence: Evidence) -> int:
         def add(evidence: Evidence) -> int:
-            asked = ASKED.get(item.category, _OF_MAGIC)
+            asked = _OF_ITEMS.get(item.category, _OF_MAGIC)
             values = {fact: evidence.of_item(item, fact, clues) for fact in asked}
             seen = [0, *features.of_item(item, found)]
             return self._add(seen, values, query_about(item), evidence)
 
-        found, clue = features.clues_to(item, clues), clues[item.name.base]
+        found, clue = features.of_clues(item, clues), clues[item.name.base]
         narrowed = item.unidentified and clue is not NO_CLUE and (clue, len(clues.carried))
         return evidence.derive((self, item.text, bool(item.letter), found, narrowed), add)
 
@@ -105,10 +94,8 @@ class Things:
         for fact, value in values.items():
             if value is not None:
                 at = SEEN + 2 * reading.LEARNED.index(fact)
-                row[at : at + 2] = (
-                    1,
-                    2 * features.scaled(value) if fact in reading.NUMBERS else value,
-                )
+                row[at] = 1
+                row[at + 1] = 2 * features.scaled(value) if fact in reading.NUMBERS else value
         name, fact_or_use = main
         gist = evidence.answer(name, fact_or_use).gist if isinstance(fact_or_use, Fact) else None
         if gist is not None:
