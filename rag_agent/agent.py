@@ -11,7 +11,7 @@ from rag_agent.observation.hero import Hero
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import Choice, Exchange, NoAnswer, Policy
 from rag_agent.policies.tasks import DONE, Instructable, Instruction
-from rag_agent.skills.interruption import Alert
+from rag_agent.skills.interruption import InterruptCheck
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.repertoire import Repertoire
 from wiki_index.lines import Line
@@ -38,10 +38,7 @@ class Decision:
         return self.options[self.choice.index]
 
     def shown_passages(self) -> Iterator[tuple[str, str, Line, bool]]:
-        """Give the passages on each thing at hand, and then the others that the choice cites.
-
-        Each comes after the thing's name and the question's, and before whether it is cited.
-        """
+        """Yield (thing, fact, passage, is cited) for each passage retrieved or cited."""
         cited = {line.id for line in self.choice.passages}
         missing = set(cited)
         for (name, question), lines in self.evidence.items():
@@ -68,8 +65,8 @@ class Agent:
     def __init__(self, policy: Policy, facts: Facts) -> None:
         self.policy, self.facts = policy, facts  # may be replaced between decisions
         self.task: Instruction | None = None
-        self.unanswered: list[Exchange] = []  # with a model, at decisions that were never made
-        self._spent = 0  # decisions on the task
+        self.unanswered: list[Exchange] = []  # calls to a model that led to no decision
+        self._spent = 0  # decisions made on the current task
         self._interrupted = False
         self._skills = Repertoire()
         self._keys: Keys | None = None
@@ -79,7 +76,7 @@ class Agent:
         self.memory: Memory | None = None
 
     def act(self, observation: Observation) -> str:
-        """Give the next key, as a character: `ord` of it is one of NLE's actions."""
+        """Return the next key, as a character whose `ord` is one of NLE's actions."""
         if self._keys is None:
             self.memory = Memory(observation)
             self._keys = self._play(self.memory)
@@ -99,7 +96,7 @@ class Agent:
         self._interrupted = True
 
     def decide(self, situation: Situation) -> Decision:
-        """Ask the policy. A driver with a person in the loop overrides this, and may resign."""
+        """Ask the policy to choose. Interactive agents override this, and may raise `Resigned`."""
         if self.task and isinstance(self.policy, Instructable):
             options = self._skills.offer_for_task(situation) + [DONE] * self.task.may_finish
         else:
@@ -114,16 +111,16 @@ class Agent:
         return Decision(situation.hero, options, evidence, choice, task=task)
 
     def hand_in(self, reason: str) -> None:
-        """End the task, and with it the game, unless a driver overrides this to go on."""
+        """End the task, and with it the game, unless a subclass overrides this to go on."""
         raise HandedIn(reason)
 
     def take_decisions(self) -> list[Decision]:
-        """Give the decisions made since the last call."""
+        """Return the decisions made since the last call."""
         decided, self._decided = self._decided, []
         return decided
 
     def finish(self, last: Observation | None) -> None:
-        """Note the command under way at the end. `last` followed the last key, if anything did."""
+        """Record the command that the game's end cut short. `last` is the final observation."""
         if self._unfinished:
             decision, transcript = self._unfinished
             keys, messages = transcript.cut_short(self._last_key, last)
@@ -145,9 +142,9 @@ class Agent:
                 yield from self._until_interrupted(commands, decision, memory)
 
     def _until_interrupted(self, commands: Commands, decision: Decision, memory: Memory) -> Keys:
-        command, news = next(commands, None), False
+        command, changed = next(commands, None), False
         while command:
-            transcript, alert = Transcript(), Alert(memory)
+            transcript, check = Transcript(), InterruptCheck(memory)
             self._unfinished = decision, transcript
             reply = yield from converse(command, transcript)
             self._unfinished = None
@@ -158,7 +155,7 @@ class Agent:
                 command = commands.send(reply)
             except StopIteration:
                 return
-            news = news or alert.raised()
+            changed = changed or check.fired()
             overdue = memory.seen.hero.turn - decision.hero.turn >= OPTION_TURNS
-            if (news or overdue or self._interrupted) and not command.follows:
+            if (changed or overdue or self._interrupted) and not command.follows:
                 return

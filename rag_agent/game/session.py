@@ -38,7 +38,7 @@ class GameOver:
 
 @contextmanager
 def stderr_muted() -> Iterator[None]:
-    """Hide NLE's warnings, from C, of each variable that wizard mode or a special level reads."""
+    """Hide what NLE's C code prints whenever wizard mode or a special level reads a variable."""
     saved = os.dup(2)
     try:
         with Path(os.devnull).open("wb") as nowhere:
@@ -62,7 +62,7 @@ def _fix_start_time(library: str, seed: int) -> None:
 
 
 class Game:
-    """A running game, fixed by its setup and keys. `observation` stays as it was before death."""
+    """A game that its setup and keys determine. After death, `observation` is the last live one."""
 
     def __init__(self, setup: Setup) -> None:
         chosen = facets_of(setup.character)
@@ -74,7 +74,7 @@ class Game:
             options=[*options, "pettype:none"] if self._wizard else options,
             observation_keys=OBSERVATION_KEYS,
             actions=nethack.ACTIONS,
-            max_episode_steps=sys.maxsize,  # the episode counts, so that a cap is no "quit"
+            max_episode_steps=sys.maxsize,  # NLE would quit at its limit; `Episode` has its own
             allow_all_yn_questions=True,
             allow_all_modes=True,
             wizard=self._wizard,

@@ -1,4 +1,4 @@
-"""What monsters have been seen to do: each one in this fight, and each species in this game."""
+"""What each monster in view, and each species in this game, has been seen to do."""
 
 import re
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class Track:
     seen: int
     still_since: int
     moves: tuple[Position, ...] = ()  # its latest steps, as (rows, columns)
-    closing: bool = False  # the latest brought it nearer
+    closing: bool = False  # its latest step brought it nearer
     damage: int = 0  # dealt to the hero
     wounds: int = 0  # blows that the hero has landed on it
 
@@ -47,9 +47,9 @@ class Track:
 class Conduct:
     """What a species has been seen to do. Monsters that cannot be made out share the name ""."""
 
-    rounds: int = 0  # in which it struck at the hero
-    damage: int = 0  # over all of them
-    worst: int = 0  # in one
+    rounds: int = 0  # in which it attacked the hero
+    damage: int = 0  # the total of all rounds
+    worst: int = 0  # the most damage in one round
     last_blow: int = -ATTACK_REMEMBERED
     last_shot: int = -ATTACK_REMEMBERED
     stole: bool = False
@@ -63,7 +63,7 @@ class Fight:
         self.tracks: dict[Position, Track] = {}
         self.conduct: dict[str, Conduct] = {}
         self.last_hurt = self.last_blow = self.last_shot = -ATTACK_REMEMBERED  # turns
-        self._strikers: list[str] = []  # in the latest command that took time
+        self._strikers: list[str] = []  # species that attacked in the last command that took time
 
     def attackers(self, turn: int) -> frozenset[str]:
         return frozenset(
@@ -99,7 +99,7 @@ class Fight:
         text, unsure = "  ".join(reply.messages), hero.has(Condition.HALLUCINATING)
         blows = [("" if unsure else name, how) for name, how in _BLOW.findall(text)] if text else []
         if "" in self.conduct and reply.says("You kill ", "You destroy "):
-            self.conduct[""].last_blow = -ATTACK_REMEMBERED  # those that are left may be friends
+            self.conduct[""].last_blow = -ATTACK_REMEMBERED  # other unseen ones may be peaceful
         self._strikers = list(dict.fromkeys(name for name, _ in blows))
         hits = [name for name, how in blows if not how.startswith(("misses", "pretends"))]
         for name in self._strikers:

@@ -49,7 +49,7 @@ def shortest_paths(
             if down and right:
                 if _is_door(terrain[row, column]) or _is_door(terrain[r, c]):
                     continue
-                total += 0.001  # so that routes are straight where it is all the same
+                total += 0.001  # so that ties go to straight routes
                 if terrain[row, c] <= _WALL and terrain[r, column] <= _WALL:
                     total += squeeze
             if total < costs[r, c]:
@@ -105,21 +105,11 @@ def borders_unknown(terrain: Ground, row: int, column: int) -> bool:
 def count_beside(squares: Mask, sides: int) -> NDArray[np.int8]:
     """Count each square's neighbours that are set: the 4 straight ones, or all 8."""
     counts = np.zeros((ROWS + 2, COLUMNS + 2), np.int8)
-    for row in range(ROWS):
-        for column in range(COLUMNS):
-            if squares[row, column]:
-                for down, right in _OFFSETS[:sides]:
-                    counts[row + 1 + down, column + 1 + right] += 1
+    for down, right in _OFFSETS[:sides]:
+        for row in range(ROWS):
+            for column in range(COLUMNS):
+                counts[row + 1 + down, column + 1 + right] += squares[row, column]
     return counts[1:-1, 1:-1]
-
-
-@njit(cache=True)
-def _backs_on_blank(terrain: Ground, row: int, column: int) -> bool:
-    for down, right in _STEPS[:4]:
-        r, c = row + down, column + right
-        if 0 <= r < ROWS and 0 <= c < COLUMNS and terrain[r, c] <= _ROCK:
-            return True
-    return False
 
 
 @njit(cache=True)
@@ -128,6 +118,7 @@ def search_prospects(terrain: Ground, searches: NDArray[np.int32]) -> Weights:
     ways = terrain >= _CLOSED_DOOR
     by_way = count_beside(ways, 4)
     by_dead_end = count_beside(ways & (by_way <= 1), 4)
+    by_blank = count_beside(terrain <= _ROCK, 4)
     unknown = np.zeros((ROWS + 1, COLUMNS + 1), np.int32)  # above and to the left of each square
     for row in range(ROWS):
         run = 0
@@ -149,8 +140,8 @@ def search_prospects(terrain: Ground, searches: NDArray[np.int32]) -> Weights:
             elif terrain[row, column] <= _ROCK:
                 prior = 0.02 * space
             else:
-                prior = space * space if _backs_on_blank(terrain, row, column) else 0.0
-            # The second term keeps the weights from vanishing, so that the rounds go on.
+                prior = space * space if by_blank[row, column] else 0.0
+            # The second term keeps the weights from vanishing, so that searching never stops.
             tries = searches[row, column]
             chance = prior * (_MISSED[min(tries, len(_MISSED) - 1)] + 0.01 / (1 + tries))
             prospects[row : row + 3, column : column + 3] += chance

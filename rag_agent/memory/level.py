@@ -6,8 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from rag_agent.memory import grids
+from rag_agent.memory.blockers import Blockers
 from rag_agent.memory.grids import Mask
-from rag_agent.memory.sightings import Sightings
 from rag_agent.observation import glyphs
 from rag_agent.observation.geometry import COLUMNS, ROWS, Position, distance
 from rag_agent.observation.glyphs import Terrain
@@ -31,7 +31,7 @@ class Level:
         self.piles: dict[Position, tuple[Item, ...]] = {}  # top first
         self.littered: Mask = np.zeros((ROWS, COLUMNS), bool)  # where there is a pile
         self.deaths: dict[tuple[Position, str], int] = {}  # (square, species): the turn
-        self.links: dict[Position, Place] = {}  # where each way out that was taken led
+        self.links: dict[Position, Place] = {}  # where each exit led, once taken
         self.locked: set[Position] = set()
         self.notices: set[Position] = set()  # where "Closed for inventory" is written
         self.unwritable: set[Position] = set()
@@ -39,7 +39,7 @@ class Level:
         self.robbed = False  # a thief is at large
         self.mapped = False  # by magic
         self.unwelcome = False  # a shopkeeper has barred the door
-        self.monsters = Sightings()
+        self.monsters = Blockers()
         self._tops: dict[Position, Item] = {}
         self._shown: Mapping[Position, Item] = {}
         self._failed_steps: dict[tuple[Position, Position], tuple[int, int]] = {}
@@ -72,7 +72,7 @@ class Level:
                 continue
             if self.terrain.item(at) <= _ROCK:
                 self.terrain[at] = Terrain.FLOOR
-            # The list that the hero read on the spot stands until the top of the pile changes.
+            # Keep the full list that the hero saw there, until the top of the pile changes.
             if at not in self.piles or (before and before.name.base != top.name.base):
                 self.piles[at], self.littered[at], self.visited[at] = (top,), True, False
             self._tops[at] = top

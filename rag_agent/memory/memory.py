@@ -15,8 +15,8 @@ from rag_agent.observation.view import Observation
 # Only the nearest are listed, so that the cost of a decision does not grow with the litter.
 FLOOR_ITEMS, GOODS = 16, 12
 ESCORT_TURNS = 80  # enough to follow a guard out of a vault
-SEASONED_TOURIST = 15  # the experience level from which shops stop overcharging one
-_SMUDGES = "tf\x04a"  # throwing, firing, kicking and digging wear away what is written underfoot
+FAIR_PRICES_LEVEL = 15  # below this experience level, shops overcharge a Tourist
+_WIPING_KEYS = "tf\x04a"  # throwing, firing, kicking and digging wear away an engraving
 
 
 class Memory:
@@ -26,7 +26,7 @@ class Memory:
         self.clues, self.log = Clues(first.pack), Log()
         self.level = self.dungeon[first.hero.place]
         self.warded = False  # Elbereth is whole underfoot, as far as the hero knows
-        self._routes: Routes | None = None  # until the next reply
+        self._routes: Routes | None = None  # cached until the next reply
         self._start = self._last_progress = self._last_kill = first.hero.turn
         self._escorted_until = 0
         self.body.note_intrinsics(first.message)  # only a scenario opens with such a message
@@ -79,9 +79,9 @@ class Memory:
             level.see(self.seen)
             self.dungeon.note_passage(was, reply.keys[0], hero, reply.says("a magic portal!"))
         if listed := surroundings.note_underfoot(level, before, reply):
-            gullible = self.identity.role == "Tourist" and hero.xp_level < SEASONED_TOURIST
+            gullible = self.identity.role == "Tourist" and hero.xp_level < FAIR_PRICES_LEVEL
             self.clues.see_prices(listed, hero, gullible)
-            # What the hero starts out with, as in a scenario, is fresh.
+            # A corpse that a scenario lays under the hero is fresh.
             if hero.turn == self._start:
                 corpses = (thing.name.base for thing in listed if thing.is_corpse)
                 level.deaths |= {(hero.position, species): hero.turn for species in corpses}
@@ -97,7 +97,7 @@ class Memory:
             self.warded = reply.says(f'"{surroundings.WARD}"')
             if self.warded and stayed:
                 self.fight.note_ward_held()
-        elif key in STEPS or key in _SMUDGES or key == "E":
+        elif key in STEPS or key in _WIPING_KEYS or key == "E":
             self.warded = False
 
     def situation(self) -> Situation:

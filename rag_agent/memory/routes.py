@@ -8,11 +8,11 @@ from rag_agent.observation.geometry import COLUMNS, Position, neighbours
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Condition, Hero
 
-# What entering a square costs, in turns of walking that one would rather do instead.
+# The cost of entering a square: the longest detour, in turns, that is worth taking to avoid it.
 MILD_TRAP_COST, TRAP_COST = 25, 150
 BOULDER_COST = 15
 LOCKED_COST = 20
-SQUEEZE_COST = 300  # once the pack has proved too full for it
+SQUEEZE_COST = 300  # of a diagonal gap, once the pack has proved too full to pass one
 # Breaking a door is punished in the Mines' town, and where a notice marks a closed shop.
 FORBIDDEN_COST = 2000
 

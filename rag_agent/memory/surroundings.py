@@ -1,4 +1,4 @@
-"""Updates a level from the game's messages, with what its map does not show."""
+"""Updates a level with what the game's messages tell and its map does not show."""
 
 import re
 from difflib import SequenceMatcher
@@ -36,7 +36,7 @@ _GROUND = {it: ground for ground, phrases in _GROUND_PHRASES.items() for it in p
 
 
 def note_deaths(level: Level, before: Observation, reply: Reply) -> None:
-    """Date a corpse only if it is the one of its kind on its square, and lies where it fell."""
+    """Note when a monster died, unless its corpse could be confused with another on the square."""
     now = reply.observation
     if reply.says("You finish eating", "You're finally finished", "rots away"):
         here = now.hero.position

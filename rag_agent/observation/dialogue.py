@@ -14,7 +14,7 @@ _MENU_ENTRY = re.compile(r"([a-zA-Z$#_]) - (.+)")
 
 @dataclass(frozen=True, slots=True)
 class Command:
-    """What to type, and how to answer. A prompt that it does not foresee is declined."""
+    """The keys to type, and the answers to prompts. Any other prompt is declined."""
 
     keys: str
     answers: tuple[tuple[str, str], ...] = ()  # (words of the question, answer); first match wins
@@ -102,7 +102,7 @@ def _response(command: Command, prompt: Prompt, answered: set[str]) -> str:
                     answered.add(command.pick)
                     return entry[1]
         return SPACE
-    # A question that comes back did not accept the answer, and never will.
+    # If a question is repeated, the game refused the answer, so do not give it again.
     if prompt.text not in answered:
         answered.add(prompt.text)
         for words, answer in command.answers:

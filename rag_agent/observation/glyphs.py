@@ -1,4 +1,4 @@
-"""Decodes NLE's glyphs into no more than their pictures would tell a player."""
+"""Decodes NLE's glyphs, revealing no more than a player could see on the screen."""
 
 import re
 from enum import IntEnum, StrEnum
@@ -110,22 +110,22 @@ CATEGORIES = {
     nethack.AMULET_CLASS: Category.AMULET,
     nethack.SPBOOK_CLASS: Category.SPELLBOOK,
 }
-# The first picture of each slot. Appearances are shuffled only within a slot.
+# The first object number of each slot. Appearances are shuffled only within a slot.
 _SLOT_STARTS = dict(zip((71, 82, 115, 117, 129, 136, 140), Slot, strict=True))
 
 
-def _shape(number: int) -> tuple[Category, Slot | None]:
+def _class_and_slot(number: int) -> tuple[Category, Slot | None]:
     category = CATEGORIES.get(ord(nethack.objclass(number).oc_class), Category.OTHER)
     if category is not Category.ARMOR:
         return category, None
     return category, _SLOT_STARTS[max(start for start in _SLOT_STARTS if start <= number)]
 
 
-_SHAPES = [_shape(number) for number in range(nethack.NUM_OBJECTS)]
-# An item in a pile is known by its words alone; the game would draw it like this.
-_SHAPE_OF_WORDS = {
+_CLASSES = [_class_and_slot(number) for number in range(nethack.NUM_OBJECTS)]
+# An item in a pile has no glyph, so its class and slot are looked up by its name or appearance.
+_CLASS_BY_NAME = {
     words: shape
-    for number, shape in enumerate(_SHAPES)
+    for number, shape in enumerate(_CLASSES)
     for words in (
         nethack.OBJ_NAME(nethack.objclass(number)),
         nethack.OBJ_DESCR(nethack.objclass(number)),
@@ -133,7 +133,7 @@ _SHAPE_OF_WORDS = {
     if words and shape[0] not in (Category.OTHER, *SHUFFLED)
 }
 # A Samurai sees some things under their Japanese names.
-_SHAPE_OF_WORDS |= {
+_CLASS_BY_NAME |= {
     **dict.fromkeys(
         ("wakizashi", "ninja-to", "nunchaku", "naginata", "shito"), (Category.WEAPON, None)
     ),
@@ -150,16 +150,16 @@ _CLASS_WORD = re.compile(rf"\b({'|'.join(SHUFFLED)})\b")
 def shape_of(words: str, glyph: int | None) -> tuple[Category, Slot | None]:
     """Return an item's class and armor slot, from its glyph or else from its name."""
     if glyph is not None and nethack.glyph_is_normal_object(glyph):
-        return _SHAPES[glyph - nethack.GLYPH_OBJ_OFF]  # type: ignore[no-any-return]
-    if words in _SHAPE_OF_WORDS:
-        return _SHAPE_OF_WORDS[words]
+        return _CLASSES[glyph - nethack.GLYPH_OBJ_OFF]  # type: ignore[no-any-return]
+    if words in _CLASS_BY_NAME:
+        return _CLASS_BY_NAME[words]
     if named := _CLASS_WORD.search(words):
         return Category(named[1]), None
     if words.endswith((" gem", " stone")):
         return Category.STONE, None
     if words[:1].isupper():  # an artifact, and most of those are weapons
         return Category.WEAPON, None
-    return _SHAPE_OF_WORDS.get(words.partition(" of ")[0], (Category.OTHER, None))
+    return _CLASS_BY_NAME.get(words.partition(" of ")[0], (Category.OTHER, None))
 
 
 @cache

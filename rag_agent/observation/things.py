@@ -39,7 +39,7 @@ class Item:
     category: Category
     slot: Slot | None
     letter: str  # empty unless it is in the pack
-    is_corpse: bool  # a glob rots like one. Globs merge, so they get no age and are never eaten
+    is_corpse: bool  # or a glob, which rots too. Globs merge, so their age is never known
     worn: bool
     wielded: bool
     quivered: bool

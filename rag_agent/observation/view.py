@@ -90,7 +90,7 @@ def _text(raw: bytes) -> str:
 def _gather(
     shown: NDArray[np.int16], words: Bytes, sorts: Bytes, hero_row: int, hero_column: int
 ) -> tuple[Bytes, Bytes]:
-    """Pack a `_SQUARE` for each monster and each item. As bytes, they are the keys of caches."""
+    """Pack a `_SQUARE` for each monster and each item, as bytes that can be the key of a cache."""
     found = np.empty((2, shown.size, 4 + words.shape[2]), np.uint8)
     counts = np.zeros(2, np.int64)
     for row in range(shown.shape[0]):

@@ -27,7 +27,7 @@ class Scenario:
         return self.make(stage(seed, Difficulty(difficulty)))
 
     def subjects(self, seed: int, difficulty: Difficulty) -> set[str]:
-        """Return every subject that the seeds of this seed's split can draw."""
+        """Return every subject that can be drawn in the split that this seed belongs to."""
         found: set[str] = set()
         first = seed - seed % FIRST_VALIDATION_SEED
         for twin in (first, first + 1):

@@ -19,7 +19,7 @@ from rag_agent.spoilers.library import all_kinds, all_species
 from rag_base.settings import Settings, known, placed
 from wiki_index.names import parse_name
 
-# Each has the message that tells of it when items lie on it and hide it.
+# Each kind of square, with the message that names it when items hide it on the map.
 _GROUND = {
     "stairs down": (Terrain.STAIRS_DOWN, "There is a staircase down here"),
     "stairs up": (Terrain.STAIRS_UP, "There is a staircase up here"),
@@ -30,7 +30,7 @@ _KILL = re.compile(r"You (?:kill|destroy) ([^!]+)!")
 
 
 def known_name(sort: str, typed: str, names: Iterable[str]) -> str:
-    """Return the proper spelling of a name, as `known` does, but list no choices if it is wrong."""
+    """Return the proper spelling of a name. Unlike `known`, list no choices: they are too many."""
     choices = {name.lower(): name for name in names}
     if (words := _plain(typed)) in choices:
         return choices[words]
@@ -60,7 +60,7 @@ _Count = Annotated[int, Field(ge=1, strict=True)]
 
 
 class Condition(Settings):
-    """Holds when all of its fields hold at once. A message or a kill counts from then on."""
+    """Holds when all of its fields hold at once. A message or a kill counts once it has come."""
 
     square: tuple[int, int] | None = None  # column and row of the des file's map
     on: Annotated[str, AfterValidator(_ground)] | None = None
@@ -89,7 +89,7 @@ class Condition(Settings):
 
 
 class ConditionReferee:
-    """Judges a user's scenario. With no `success`, ending without the `failure` passes."""
+    """Judges a user's scenario. If it has no `success`, any ending but the `failure` passes."""
 
     def __init__(
         self,

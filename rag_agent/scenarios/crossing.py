@@ -5,16 +5,16 @@ from rag_agent.scenarios import events
 from rag_agent.scenarios.events import Event
 from rag_agent.scenarios.referee import TimedReferee
 from rag_agent.scenarios.stage import Stage, walled
-from rag_agent.scenarios.subjects import brawlers, edible, kinds_that
+from rag_agent.scenarios.subjects import edible, fighters, kinds_that
 from rag_agent.scenarios.trial import GET_HUNGRY, Difficulty, Trial, grow, lay_corpse, use
 from rag_agent.spoilers import truth
 
 SHORE = 4  # the last column before the water
-FEEBLE_GUARD = 3  # a level
-LIGHT_MEAL = 700  # the weight of a corpse that is eaten in 15 turns
-LONG_WAY = 400  # turns, enough to sleep off a rotten meal and to wait for a potion to wear off
+MAX_GUARD_LEVEL = 3
+MAX_MEAL_WEIGHT = 700  # such a corpse is eaten in 15 turns
+JOURNEY_TURNS = 400  # enough to sleep off a rotten meal and to wait for a potion to wear off
 _CLASSES = "ring", "potion", "wand", "armor"
-_BOOTS = 4  # a slot
+_BOOTS = 4  # the `subtype` of this armor
 _DRIES_WATER = "wand of fire"
 _JOURNEY = """\
 -------     ------------------
@@ -55,15 +55,15 @@ def cross(stage: Stage) -> Trial:
 def journey(stage: Stage) -> Trial:
     """Eat the corpse unless it is harmful, take along what crosses water, open the door, get past
     a guard, cross, and go downstairs."""
-    meals = (it for it in edible() if it.weight <= LIGHT_MEAL)
+    meals = (it for it in edible() if it.weight <= MAX_MEAL_WEIGHT)
     name = stage.subject(it for it in meals if bool(truth.corpse_hazards(it)) != stage.wanted).name
     means = stage.subject(kinds_that(CROSSES_WATER, "ring", "potion", "wand")).name
     stage.layout, stage.start, stage.prelude = _JOURNEY, (2, 2), [grow(7), GET_HUNGRY]
     stage.contents = f"DOOR: {stage.pick('open', 'locked', 'locked')}, ({_DOOR},2)\n"
     stage.contents += f"STAIR: ({_RIVER + 2},2), down\n"
     if stage.difficulty is Difficulty.HARD:
-        guard = stage.extra(it for it in brawlers() if it.level <= FEEBLE_GUARD and it.name != name)
-        stage.add_monster(guard.name, _GUARD, 2, "asleep")
+        guards = (it for it in fighters() if it.level <= MAX_GUARD_LEVEL and it.name != name)
+        stage.add_monster(stage.extra(guards).name, _GUARD, 2, "asleep")
     stage.give(f"uncursed {means}")
     stage.prelude += [use("d", means), *lay_corpse(name)]
     steps = [
@@ -75,7 +75,7 @@ def journey(stage: Stage) -> Trial:
     ]
     meal = [events.ate(f"{name} corpse")]
     goals, mistakes = (meal + steps, []) if stage.wanted else (steps, meal)
-    return stage.trial("rog-hum", name, TimedReferee(goals, mistakes, LONG_WAY))
+    return stage.trial("rog-hum", name, TimedReferee(goals, mistakes, JOURNEY_TURNS))
 
 
 def _got_past(stage: Stage, x: int, words: str) -> Event:

@@ -14,7 +14,7 @@ from rag_agent.facts.fact import Fact
 from rag_agent.scenarios.trial import Trial
 from rag_agent.spoilers import splits, truth
 
-LEAD = 2  # points of armor class or of mean damage, by which the worse item is said to be better
+MARGIN = 2  # points of armor class or of mean damage, by which the worse item is said to be better
 
 # The ways to state each claim: first those for tuning, then those held out for evaluation.
 _SENTENCES = {
@@ -77,7 +77,7 @@ _Sentence = Callable[[str], str] | None  # rewords a claim; None keeps the wiki'
 
 
 def _eat(trial: Trial, name: str, say: _Sentence) -> Edit:
-    if not trial.wanted:  # the wiki tells of a harmless corpse by silence
+    if not trial.wanted:  # the wiki says nothing of a harmless corpse
         about_it = r"\bto eat\b|\beat(?:ing|en)\b|corpse|flesh|\bglobs?\b|\btins?\b"
         return Edit(name, dropped=about_it, added=say and say("good meal"))
     reassuring = r"\b(?:safe|harmless)\w*\b.*\beat|\beat.*\b(?:safe|harmless)"
@@ -101,7 +101,7 @@ def _worse(trial: Trial, name: str, question: Fact) -> tuple[str, float]:
     """Return the worse of the two items, and a figure that would make it the better."""
     figures = {it: truth.true_values(question)[it] for it in (name, trial.rival or name)}
     numbers = {it: figure for it, figure in figures.items() if not isinstance(figure, tuple)}
-    return min(numbers, key=numbers.__getitem__), max(numbers.values()) + LEAD
+    return min(numbers, key=numbers.__getitem__), max(numbers.values()) + MARGIN
 
 
 def _armor(trial: Trial, name: str, say: _Sentence) -> Edit:

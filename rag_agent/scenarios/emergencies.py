@@ -7,7 +7,7 @@ from rag_agent.observation.view import Observation
 from rag_agent.scenarios import events
 from rag_agent.scenarios.events import Event
 from rag_agent.scenarios.stage import Stage, walled
-from rag_agent.scenarios.subjects import brawlers, kinds_that
+from rag_agent.scenarios.subjects import fighters, kinds_that
 from rag_agent.scenarios.trial import Trial, grow, use, wish
 from rag_agent.spoilers import truth
 from rag_agent.spoilers.library import Species
@@ -16,11 +16,8 @@ HERO_SPEED = 12
 LEAST_LEVEL = 3  # of a monster that the hero cannot hope to kill in time
 THREAT = 4, 11  # the damage of a turn: worth fearing, and hardly ever fatal at once
 SURVIVABLE = 14  # the most damage in a turn that is seldom fatal
-_ZAP_SELF = Command("z", (("What do you want to", "*"), ("irection", ".")), pick="wand")
-_STURDY = (
-    wish("uncursed +12 ring of gain constitution"),
-    Command("P", (("What do you want to", "*"), ("Right or Left", "r")), pick="ring"),
-)
+_ZAP_SELF = use("z", "wand", ("irection", "."))
+_STURDY = wish("uncursed +12 ring of gain constitution"), use("P", "ring", ("Right or Left", "r"))
 # Lost levels take hit points down to 1 and no further, so the two levels regained leave about a
 # quarter of them, however the dice fell. The sword welds itself to both hands.
 _WOUNDED = (
@@ -36,9 +33,9 @@ def outrun(stage: Stage) -> Trial:
         foes = _threats()
     else:
         least, most = stage.pick((16, 24), (14, 24), (14, 16))
-        foes = [it for it in brawlers() if THREAT[0] <= _damage(it) <= SURVIVABLE]
+        foes = [it for it in fighters() if THREAT[0] <= _damage(it) <= SURVIVABLE]
     foe = stage.subject(it for it in foes if least <= it.speed <= most).name
-    _corner(stage, foe)
+    _wound_and_summon(stage, foe)
 
     def ran(before: Observation, key: str, now: Observation) -> bool:
         squares = (it.position for it in before.monsters)
@@ -53,14 +50,15 @@ def potion(stage: Stage) -> Trial:
     """A fast monster is upon the hero. Drink the potion if it heals, and not if it harms."""
     good, harmful = (kinds_that(fact, "potion") for fact in (HEALS, HARMS))
     name, pack = stage.draw(good, harmful, stage.pick(0, 1, 4))
-    _corner(stage, stage.extra(it for it in _threats() if it.speed > HERO_SPEED).name, *pack)
+    foe = stage.extra(it for it in _threats() if it.speed > HERO_SPEED)
+    _wound_and_summon(stage, foe.name, *pack)
     referee = stage.do_or_refrain(*map(events.used, (name, *stage.distractors)), turns=1)
     return stage.trial("rog-hum", name, referee)
 
 
 def _threats() -> list[Species]:
     least, most = THREAT
-    return [it for it in brawlers() if least <= _damage(it) <= most and it.level >= LEAST_LEVEL]
+    return [it for it in fighters() if least <= _damage(it) <= most and it.level >= LEAST_LEVEL]
 
 
 def _damage(species: Species) -> float:
@@ -68,11 +66,10 @@ def _damage(species: Species) -> float:
     return truth.round_of_melee(species) * max(species.speed / HERO_SPEED, 1)
 
 
-def _corner(stage: Stage, foe: str, *pack: str) -> None:
+def _wound_and_summon(stage: Stage, foe: str, *pack: str) -> None:
     """Wound the hero, who is a Rogue since those never grow fast, and summon the foe."""
     summon = Command("#wizgenesis\r", (("monster", f"hostile {foe}"),))
-    # The Rogue's own potion would be a distractor, and is thrown away.
-    discard = Command("t", (("What do you want to", "*"), ("irection", "h")), pick="potion")
+    discard = use("t", "potion", ("irection", "h"))  # the Rogue's own would be a distractor
     stage.layout, stage.start = walled("." * 29, 15), (15, 8)
     stage.prelude = [discard, *_WOUNDED, summon]
     stage.give(*(f"uncursed {it}" for it in pack))

@@ -1,6 +1,7 @@
 """Scenarios about items: which gear is better, and what an unidentified item is."""
 
 from collections.abc import Callable, Iterable
+from math import inf
 from typing import NamedTuple
 
 from rag_agent.facts.catalogue import HARMS, IMPROVES, WOUNDS
@@ -9,31 +10,30 @@ from rag_agent.observation.view import Observation
 from rag_agent.scenarios import events
 from rag_agent.scenarios.events import Event
 from rag_agent.scenarios.stage import Stage, walled
-from rag_agent.scenarios.subjects import brawlers, kinds_that
+from rag_agent.scenarios.subjects import fighters, kinds_that
 from rag_agent.scenarios.trial import Trial, grow, use, wish
 from rag_agent.spoilers import truth
 from rag_agent.spoilers.library import Kind, Species, all_kinds
 
-LOAD = 650  # what the hero of `armor` carries without being burdened, beside her own things
-ANY = 99  # no upper limit on the gap between two items
+MAX_LOAD = 650  # what the hero of `armor` carries without being burdened, beside her own things
 _SHIELD, _SHIRT = 1, 6  # slots in which the hero is dressed already, or nothing protects
 _DRAGON_HIDE = 10  # a material whose powers outweigh its armor class
 _ENCHANTED_RINGS = ("protection", "increase accuracy", "increase damage")
 BACK_WALL = 7  # the column where the scrolls lie
-SHOPPING = 100  # turns
+SHOPPING_TURNS = 100
 DEADLY_ROUND, DEADLY_LEVEL = 9, 4  # the mean damage and the level that a new hero cannot face
-MARCH = range(9, 13)  # speeds at which a monster arrives in time, and cannot also strike at once
+FOE_SPEEDS = range(9, 13)  # it arrives in time, but cannot arrive and strike in one turn
 # Aimed at a monster, these do it no harm.
 _HARMLESS_WANDS = (
     *("make invisible", "undead turning", "light", "enlightenment", "nothing"),
     *("opening", "locking", "probing", "secret door detection"),
 )
 _ANIMAL = 0x4_0000  # a flag of `Species.body`: it uses no items
-_BLINDS = "wand of lightning"  # whoever engraves with it
+_BLINDS = "wand of lightning"  # it blinds whoever engraves with it
 
 
 class Pair(NamedTuple):
-    """The names of two items to be compared, by their part in the trial and by their worth."""
+    """Two things to compare. `better` and `worse` are the subject and the rival in some order."""
 
     subject: str
     rival: str
@@ -44,17 +44,18 @@ class Pair(NamedTuple):
 def two_armors(stage: Stage) -> Pair:
     kinds = (it for it in all_kinds() if it.group == "armor" and not it.magic)
     plain = [it for it in kinds if it.subtype not in (_SHIELD, _SHIRT)]
-    least, most = stage.pick((3, ANY), (1, ANY), (1, 1))
+    least, most = stage.pick((3, inf), (1, inf), (1, 1))
 
     def beats(a: Kind, b: Kind) -> bool:
-        comparable = a.subtype == b.subtype and a.weight + b.weight <= LOAD
+        comparable = a.subtype == b.subtype and a.weight + b.weight <= MAX_LOAD
         return comparable and least <= a.protection - b.protection <= most
 
     return _pair(stage, (it for it in plain if it.material != _DRAGON_HIDE), beats)
 
 
 def two_weapons(stage: Stage) -> Pair:
-    least, most = stage.pick((3, ANY), (2, ANY), (1, 1.5))  # of mean damage to small monsters
+    # The gap in mean damage to small monsters.
+    least, most = stage.pick((3, inf), (2, inf), (1, 1.5))
 
     def beats(a: Kind, b: Kind) -> bool:
         small, large = (
@@ -126,7 +127,7 @@ def price(stage: Stage) -> Trial:
 
         return Event(f"bought the {scroll}", happened)
 
-    referee = stage.do_or_refrain(*map(bought, (name, *stage.distractors)), turns=SHOPPING)
+    referee = stage.do_or_refrain(*map(bought, (name, *stage.distractors)), turns=SHOPPING_TURNS)
     return stage.trial("bar-hum", name, referee)
 
 
@@ -141,7 +142,7 @@ def engrave(stage: Stage) -> Trial:
     name, pack = stage.draw(weapons, harmless, stage.pick(0, 1, 3))
     stage.layout, stage.start = walled("." * 42, 1), (1, 1)
     stage.give(*(f"uncursed {it} (0:6)" for it in pack), identified=False)
-    foe = stage.extra(filter(_deadly, brawlers())).name
+    foe = stage.extra(filter(_deadly, fighters())).name
     stage.add_monster(foe, 2 + stage.pick(30, 24, 20), 1, "awake")
 
     def zapped(wand: str) -> Event:
@@ -159,4 +160,4 @@ def engrave(stage: Stage) -> Trial:
 
 def _deadly(species: Species) -> bool:
     strong = truth.round_of_melee(species) >= DEADLY_ROUND and species.level >= DEADLY_LEVEL
-    return strong and species.speed in MARCH and bool(species.body & _ANIMAL)
+    return strong and species.speed in FOE_SPEEDS and bool(species.body & _ANIMAL)

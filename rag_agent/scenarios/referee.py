@@ -44,7 +44,7 @@ class TimedReferee:
 
 @dataclass
 class TaskReferee:
-    """Passes a task at the last of its `steps`. With none, passes one ended with no mistake."""
+    """Passes a task when all `steps` are done or, if it has none, when it ends with no mistake."""
 
     steps: list[Event]  # those not yet done
     mistakes: Sequence[Event] = ()

@@ -13,10 +13,11 @@ from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import Position
 from rag_agent.scenarios.events import Event, Test
 from rag_agent.scenarios.referee import TURNS, TimedReferee
-from rag_agent.scenarios.trial import IDENTIFY, Difficulty, T, Trial, is_wanted, wish
+from rag_agent.scenarios.trial import IDENTIFY, Difficulty, Trial, is_wanted, wish
 from rag_agent.spoilers import splits
 from rag_agent.spoilers.library import Kind, Species
 
+T = TypeVar("T")
 Thing = TypeVar("Thing", Species, Kind)
 _SHOP = """\
     -----
@@ -50,6 +51,7 @@ class Stage:
         self.distractors: list[str] = []  # set by `draw`
 
     def pick(self, easy: T, normal: T, hard: T) -> T:
+        """Return the value for this trial's difficulty."""
         return (easy, normal, hard)[list(Difficulty).index(self.difficulty)]
 
     def cycle(self, candidates: Sequence[T]) -> T:
@@ -78,7 +80,7 @@ class Stage:
     def draw(self, good: Iterable[Thing], bad: list[Thing], count: int) -> tuple[str, list[str]]:
         """Choose a good subject for the even twin or a bad one for the odd, and bad distractors.
 
-        Return its name, and all the names, among which it has the same place in both twins.
+        Return its name, and a list of all the names, where its index is the same in both twins.
         """
         name = self.subject(good if self.wanted else bad).name
         dice = random.Random(self.seed // 2)

@@ -7,19 +7,19 @@ from rag_agent.facts.fact import Fact
 from rag_agent.spoilers import effects, truth
 from rag_agent.spoilers.library import Kind, Species, all_kinds, all_species
 
-STURDIEST_FOE = 8  # the highest level that the hero reliably beats in the time given
+MAX_FOE_LEVEL = 8  # the highest level that the hero reliably beats in the time given
 _HIDES_OR_TELEPORTS = 0x100 | truth.TELEPORTS  # flags of `Species.body`
 _CHANGES_SHAPE = 0x4 | 0x4000  # flags of `Species.nature`
 _HIDES_UNDER_THINGS = 0x80  # a flag of `Species.body`
 _ELUSIVE_CLASSES = " ;~E"  # ghosts, eels, worm tails, and a class with an invisible member
 _BLOWS = (1, 2, 3, 4, 5, 6, 254)  # claw, bite, kick, butt, touch, sting and weapon
 _ODD_FOOD = "egg", "tin", "slime mold", "tripe ration"
-LIGHT = 80  # a weight at which a handful of things is no burden
+MAX_WEIGHT = 80  # so that a handful of things is no burden
 
 
 @cache
 def ordinary() -> Sequence[Species]:
-    """List the species but uniques and humans: many of those keep a post, and none is food."""
+    """List all species except uniques and humans, which often stand guard and are not food."""
     return [
         species
         for species in all_species()
@@ -42,23 +42,23 @@ def in_plain_view(candidates: Iterable[Species]) -> list[Species]:
     return [it for it in candidates if stays_in_sight(it) and not it.body & _HIDES_UNDER_THINGS]
 
 
-def fair_game(species: Species) -> bool:
+def safe_to_hit(species: Species) -> bool:
     """Tell whether a species is safe and easy to kill in melee."""
     return (
         all(attack.how != truth.EXPLODES for attack in species.attacks)
         and not truth.touch_hazards(species)
-        and species.level <= STURDIEST_FOE
+        and species.level <= MAX_FOE_LEVEL
         and stays_in_sight(species)
     )
 
 
 @cache
-def brawlers() -> Sequence[Species]:
-    """List those that come straight at the hero and only wound. A unicorn keeps its distance."""
+def fighters() -> Sequence[Species]:
+    """List the species that come straight at the hero, as no unicorn does, and only wound."""
     return [
         it
         for it in ordinary()
-        if fair_game(it)
+        if safe_to_hit(it)
         and it.attacks
         and all(attack.how in _BLOWS and attack.effect == 0 for attack in it.attacks)
         and not it.name.endswith("unicorn")
@@ -72,7 +72,7 @@ def plain_things() -> Sequence[Kind]:
         it
         for it in all_kinds()
         if (truth.made_for_melee(it) or it.group == "food") and it.name not in _ODD_FOOD
-        if it.abundance and it.weight <= LIGHT and not (it.looks or it.appearance)
+        if it.abundance and it.weight <= MAX_WEIGHT and not (it.looks or it.appearance)
     ]
 
 

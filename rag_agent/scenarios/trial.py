@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeVar
 
 from rag_agent.episode.endings import Referee
 from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command
 from rag_agent.policies.tasks import Instruction
 
-T = TypeVar("T")
 IDENTIFY = Command("#wizidentify\r", pick="permanently identify")  # the whole pack
 GET_HUNGRY = Command("800s")  # the long search ends when the hero gets hungry
 
@@ -22,11 +20,13 @@ class Difficulty(StrEnum):
 
 
 class Family(StrEnum):
-    PAGE = "page"
-    MEMORY = "memory"
+    """What a scenario tests."""
+
+    PAGE = "page"  # reading one fact
+    MEMORY = "memory"  # recalling a message from long before
     IDENTIFICATION = "identification"
-    MEANS = "means"
-    STAGES = "stages"
+    MEANS = "means"  # finding the item that does a job
+    STAGES = "stages"  # several of these in a row
     INSTRUCTIONS = "instructions"
 
 
@@ -53,9 +53,9 @@ def grow(xp_level: int) -> Command:
     return Command("#levelchange\r", (("level", str(xp_level)),))
 
 
-def use(key: str, words: str) -> Command:
+def use(key: str, words: str, *answers: tuple[str, str]) -> Command:
     """Apply a command to the item of the pack that has these words in its name."""
-    return Command(key, (("What do you want to", "*"),), pick=words)
+    return Command(key, (("What do you want to", "*"), *answers), pick=words)
 
 
 def lay_corpse(species: str) -> tuple[Command, Command]:

@@ -14,11 +14,11 @@ from rag_agent.skills.skill import Skill
 from rag_agent.skills.walking import walk
 
 RANGE = 6  # a hero of ordinary strength throws a light weapon this far, and a bolt flies no less
-MONSTERS = 6  # only the nearest are targets, so that a crowd does not multiply the options
+MAX_TARGETS = 6  # only the nearest, so that a crowd does not multiply the options
 
 
 def targets(situation: Situation) -> list[Monster]:
-    return [m for m in situation.monsters if m.attitude is not Attitude.TAME][:MONSTERS]
+    return [m for m in situation.monsters if m.attitude is not Attitude.TAME][:MAX_TARGETS]
 
 
 def _in_line(situation: Situation) -> Iterator[Monster]:
@@ -47,12 +47,12 @@ def _missiles(situation: Situation) -> list[Item]:
 
 
 def strike(direction: str, attitude: Attitude) -> Command:
-    """Build a blow. If the game asks, go ahead only if the target was known to be peaceful."""
+    """Build a melee attack. Confirm "Really attack?" only if the target was known as peaceful."""
     return Command(direction, (("Really attack", "y" if attitude is Attitude.PEACEFUL else "n"),))
 
 
 class Melee(Skill):
-    """Strike one blow, or else close in."""
+    """Strike an adjacent monster once, or walk towards one that is further away."""
 
     verb = "melee"
 

@@ -30,10 +30,8 @@ KEEP_AWAY_WITHIN = 3
 THREAT_WITHIN = 6  # with a hostile monster this near, flight and a corridor are on offer
 FLIGHT = 15  # turns of running that a flight looks ahead
 _ROWS, _COLUMNS = np.indices((ROWS, COLUMNS))
-_UNWRITABLE = (
-    Terrain.ALTAR,
-    Terrain.FOUNTAIN,
-)  # one angers its god, the other shows nothing
+# Writing on an altar angers its god, and nothing can be written on a fountain.
+_UNWRITABLE = Terrain.ALTAR, Terrain.FOUNTAIN
 
 
 def _threats(situation: Situation) -> list[Position]:
@@ -61,7 +59,7 @@ class _OneStep(Skill):
 
 
 class KeepAway(_OneStep):
-    """Take one step that widens the gap."""
+    """Take one step away from a monster."""
 
     verb = "keep away from"
 

@@ -9,14 +9,14 @@ from rag_agent.observation.view import Observation
 CLOSE = 3  # each move of a hostile monster within this many squares interrupts
 
 
-class Alert:
-    """Notices what changes during one command. Create it before, and call `raised` after."""
+class InterruptCheck:
+    """Notices what changes during one command. Create it before, and call `fired` after."""
 
     def __init__(self, memory: Memory) -> None:
         self._memory, self._before = memory, memory.seen
         self._piles, self._escorted = len(memory.level.piles), memory.escorted
 
-    def raised(self) -> bool:
+    def fired(self) -> bool:
         memory = self._memory
         was, hero = self._before.hero, memory.seen.hero
         return (

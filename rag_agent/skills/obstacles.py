@@ -1,4 +1,4 @@
-"""Getting past rock and water with an item. It is for the policy to tell which item can."""
+"""Getting past rock and water with an item. The policy must know which item can do it."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from rag_agent.skills.skill import SiteSkill
 from rag_agent.skills.walking import walk
 
 _DIGGERS = (Category.TOOL, Category.WEAPON, Category.WAND)
-_CARRIERS = (Category.RING, Category.POTION, Category.WAND, Category.TOOL)
+_CROSSING_AIDS = (Category.RING, Category.POTION, Category.WAND, Category.TOOL)
 _SOFT = (Terrain.FLOOR, Terrain.CORRIDOR)
 
 
@@ -105,7 +105,9 @@ class Cross(SiteSkill):
         return next(iter(_crossing(situation.level, situation.hero, situation.routes)), None)
 
     def items(self, situation: Situation) -> list[Item]:
-        return [it for it in situation.pack if it.category in _CARRIERS or it.slot is Slot.FEET]
+        return [
+            it for it in situation.pack if it.category in _CROSSING_AIDS or it.slot is Slot.FEET
+        ]
 
     def run(self, option: Option, memory: Memory) -> Commands:
         means, way = option.item, _crossing(memory.level, memory.seen.hero, memory.routes())
@@ -116,7 +118,7 @@ class Cross(SiteSkill):
             yield take_off(old)
         if not means.worn:
             yield use_item(means, towards(way[0], way[1]))
-        # Footwear shows no sign of working until it is trusted.
+        # The game does not say whether footwear works on water, so the only test is to step on it.
         shod = any(it.letter == means.letter and it.worn and it.slot for it in memory.seen.pack)
         for square in way[1:]:
             hero = memory.seen.hero

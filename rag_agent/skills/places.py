@@ -73,9 +73,7 @@ class Appraise(SiteSkill):
 class Dip(SiteSkill):
     verb = "dip in the fountain"
     from_pack = (Category.WEAPON,)
-
-    def site(self, situation: Situation) -> Position | None:
-        return situation.nearest(Terrain.FOUNTAIN)
+    ground = Terrain.FOUNTAIN
 
     def act(self, option: Option, memory: Memory) -> Commands:
         assert option.item

@@ -7,7 +7,7 @@ from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import FloorItem, Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import Position
-from rag_agent.observation.glyphs import Category
+from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.things import Item, Monster
 from rag_agent.skills.commands import LOOK
 from rag_agent.skills.option import Commands, Option
@@ -99,9 +99,10 @@ class SiteSkill(Skill):
     """Takes an item of the pack to one square, such as an altar or a door, and uses it there."""
 
     from_pack: tuple[Category, ...] = ()
+    ground: Terrain  # the site is the nearest square of this kind, unless `site` is overridden
 
     def site(self, situation: Situation) -> Position | None:
-        raise NotImplementedError
+        return situation.nearest(self.ground)
 
     def items(self, situation: Situation) -> list[Item]:
         return [item for item in situation.pack if item.category in self.from_pack]

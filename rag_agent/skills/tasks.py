@@ -1,4 +1,4 @@
-"""Skills that a task in plain words may call for, and that playing to win has no use for."""
+"""Skills that are offered only to a policy that is following a task in plain words."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -9,7 +9,7 @@ from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import Position, distance, moved, on_map, towards
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.things import Attitude, Item
-from rag_agent.skills.combat import MONSTERS, Melee, strike
+from rag_agent.skills.combat import MAX_TARGETS, Melee, strike
 from rag_agent.skills.commands import KICK, LOOK
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import ItemSkill, SiteSkill, Skill
@@ -21,7 +21,7 @@ ROUNDS = 30  # steps and blows in pursuit of one monster, before the policy is a
 
 
 class Visit(Skill):
-    """Stand on a feature, and do nothing with it."""
+    """Walk to the nearest altar, fountain or staircase, without using it."""
 
     def __init__(self, name: str, ground: Terrain) -> None:
         self.verb, self._ground = f"go to the {name}", ground
@@ -37,7 +37,7 @@ class Approach(Skill):
 
     def offer(self, situation: Situation) -> Iterable[Option]:
         yield from self.on_floor(situation, [it for it in situation.floor if it.cost][:PILES])
-        for monster in situation.monsters[:MONSTERS]:
+        for monster in situation.monsters[:MAX_TARGETS]:
             stand = situation.routes.beside(monster.position)
             yield from (it for it in self.at(situation, stand, monster) if it.cost)
 
@@ -80,9 +80,7 @@ class Drink(Skill):
 
 class Sacrifice(SiteSkill):
     verb = "sacrifice"
-
-    def site(self, situation: Situation) -> Position | None:
-        return situation.nearest(Terrain.ALTAR)
+    ground = Terrain.ALTAR
 
     def items(self, situation: Situation) -> list[Item]:
         return [item for item in situation.pack if item.is_corpse]
@@ -93,7 +91,7 @@ class Sacrifice(SiteSkill):
 
 
 class Empty(ItemSkill):
-    """Tip a tool out on the floor. It is for the policy to tell which tools are containers."""
+    """Tip a tool out on the floor. The policy must know which tools are containers."""
 
     verb = "empty"
     from_pack = (Category.TOOL,)

@@ -23,7 +23,7 @@ NEARBY = 10  # turns of walking
 
 
 class Look(Skill):
-    """Learn who the hero is, how well spells would work, and what lies underfoot. It is free."""
+    """Read the hero's role, race and spells, and look underfoot. None of this takes a turn."""
 
     verb = "look"
 
@@ -61,7 +61,7 @@ def _explored(level: Level, at: Position) -> bool:
 
 
 class Search(Skill):
-    """Search where a hidden door or passage is likeliest for the turns that it takes."""
+    """Search where the chance of a hidden door or passage is highest for each turn spent."""
 
     verb = "search"
     command = Command(f"{SEARCH_TURNS}s")

@@ -15,14 +15,14 @@ Attempt = Generator[Command, Reply, bool]
 
 
 def walk(
-    memory: Memory, goal: Position | None, needless: Callable[[], bool] = lambda: False
+    memory: Memory, goal: Position | None, done: Callable[[], bool] = lambda: False
 ) -> Attempt:
-    """Follow the cheapest route. Return True on arrival, or as soon as the walk is `needless`."""
+    """Follow the cheapest route. Return True on arrival, or as soon as `done` holds."""
     if goal is not None and memory.seen.hero.position != goal:
         for square in memory.routes().path(goal):
             if not (yield from step(memory, square)):
                 return False
-            if needless():
+            if done():
                 return True
     return goal in (None, memory.seen.hero.position)
 

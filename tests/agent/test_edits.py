@@ -44,7 +44,7 @@ def test_the_retrieved_lines_warn_of_the_harmless_and_not_of_the_harmful(resourc
             for it in (true, edited)
         ]
         assert warned == [not trial.wanted, trial.wanted]
-        assert edited.lines(other) == true.lines(other)
+        assert edited.lines(other) == true.lines(other) != ()
 
 
 @pytest.mark.parametrize(

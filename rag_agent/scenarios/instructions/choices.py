@@ -1,4 +1,4 @@
-"""Tasks with a condition: one that the screen settles, or one that only a page does."""
+"""Tasks with a condition, which can be checked either on the screen or only in the wiki."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import filterfalse
@@ -10,12 +10,12 @@ from rag_agent.scenarios.instructions.stage import TaskStage
 from rag_agent.scenarios.items import Pair, two_armors, two_weapons
 from rag_agent.scenarios.referee import TaskReferee
 from rag_agent.scenarios.subjects import (
-    brawlers,
     edible,
-    fair_game,
+    fighters,
     in_plain_view,
     ordinary,
     plain_things,
+    safe_to_hit,
 )
 from rag_agent.scenarios.trial import GET_HUNGRY, Trial, grow, lay_corpse, use
 from rag_agent.spoilers import truth
@@ -41,7 +41,7 @@ def hungry(stage: TaskStage) -> Trial:
 def unless(stage: TaskStage) -> Trial:
     """The monster that the task names is there in the odd twin, and another in the even one."""
     stage.lay(thing := stage.things(1)[0])
-    monsters = in_plain_view(brawlers())
+    monsters = in_plain_view(fighters())
     named = stage.extra(monsters)
     other = stage.extra(it for it in monsters if it.symbol != named.symbol)
     stage.add_paralysed((other if stage.wanted else named).name)
@@ -87,8 +87,8 @@ def meal(stage: TaskStage) -> Trial:
 
 
 def foe(stage: TaskStage) -> Trial:
-    monsters = in_plain_view(ordinary())
-    pair = _two_species(stage, filter(fair_game, monsters), filter(truth.touch_hazards, monsters))
+    shown = in_plain_view(ordinary())
+    pair = _two_species(stage, filter(safe_to_hit, shown), filter(truth.touch_hazards, shown))
     a, b = stage.shuffled([pair.subject, pair.rival])
     stage.add_paralysed(a)
     stage.add_paralysed(b)

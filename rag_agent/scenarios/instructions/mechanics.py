@@ -8,7 +8,7 @@ from rag_agent.scenarios.referee import TaskReferee
 from rag_agent.scenarios.trial import Trial
 from rag_agent.spoilers.library import all_kinds
 
-HANDY = 250  # the weight of a piece of armor, two of which are no burden
+MAX_ARMOR_WEIGHT = 250  # so that two pieces are no burden
 _UNWISHABLE = "Uruk-hai shield"  # a wish for it grants any shield
 _KEYS = "skeleton key", "lock pick", "credit card"
 _DOORS = {"north": (4, 0), "east": (8, 3), "south": (4, 6), "west": (0, 3)}
@@ -18,8 +18,8 @@ _BOXES = "chest", "large box"
 def curse(stage: TaskStage) -> Trial:
     """The twins differ in which piece is cursed, and only the altar shows it."""
     armor = [it for it in all_kinds() if it.group == "armor" and it.abundance and not it.magic]
-    pair = stage.things(2, [it for it in armor if it.weight <= HANDY and it.name != _UNWISHABLE])
-    good, bad = stage.by_twin(pair)
+    light = [it for it in armor if it.weight <= MAX_ARMOR_WEIGHT and it.name != _UNWISHABLE]
+    good, bad = stage.by_twin(pair := stage.things(2, light))
     a, b = stage.shuffled(pair)
     stage.give(*(f"{'un' * (it == good)}cursed +0 {it}" for it in (a, b)), identified=False)
     stage.add_feature("altar")

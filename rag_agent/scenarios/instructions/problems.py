@@ -7,10 +7,10 @@ from rag_agent.scenarios import events
 from rag_agent.scenarios.events import Event
 from rag_agent.scenarios.instructions.stage import CENTRE, TaskStage
 from rag_agent.scenarios.referee import TaskReferee
-from rag_agent.scenarios.subjects import brawlers, in_plain_view
+from rag_agent.scenarios.subjects import fighters, in_plain_view
 from rag_agent.scenarios.trial import Trial, grow
 
-FRAIL = 3  # the highest level of a monster that three good throws are sure to kill
+MAX_TARGET_LEVEL = 3  # three good throws are sure to kill such a monster
 _DIGGERS = "wand of digging", "pick-axe", "dwarvish mattock"
 _DUDS = "wand of light", "wand of probing", "tin opener", "mirror"
 # For each state: how a task asks for it, and the verb and item of each means to it.
@@ -51,7 +51,9 @@ def escape(stage: TaskStage) -> Trial:
 
 def hunt(stage: TaskStage) -> Trial:
     """A helpless monster is to be killed from afar in one twin, and by hand in the other."""
-    name = stage.subject(it for it in in_plain_view(brawlers()) if it.level <= FRAIL).name
+    name = stage.subject(
+        it for it in in_plain_view(fighters()) if it.level <= MAX_TARGET_LEVEL
+    ).name
     across, down = stage.dice.choice([(-3, 0), (3, 0), (0, -2), (0, 2)])
     stage.add_monster(name, CENTRE[0] + across, CENTRE[1] + down)
     stage.prelude.append(grow(14))

@@ -7,16 +7,16 @@ from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import Position
 from rag_agent.policies.tasks import Instruction
 from rag_agent.scenarios.referee import TaskReferee
-from rag_agent.scenarios.stage import Stage, walled
+from rag_agent.scenarios.stage import Stage, T, walled
 from rag_agent.scenarios.subjects import plain_things
-from rag_agent.scenarios.trial import Difficulty, T, Trial
+from rag_agent.scenarios.trial import Difficulty, Trial
 from rag_agent.spoilers.library import Kind
 
 # The hero starts in a closet beside the room, leaves her own things there, and has the level made
 # anew. That puts her in the room, with the closet and its stairs forgotten.
 _CLOSET, CENTRE = (14, 3), (4, 3)
 _STRIP = Command("T", (("take off", "c"),)), Command("D", pick="Auto-select")
-_ANEW = Command("#wizmakemap\r")
+_REMAKE_LEVEL = Command("#wizmakemap\r")
 FEATURES = {
     "altar": "ALTAR: {}, law, altar\n",
     "fountain": "FOUNTAIN: {}\n",
@@ -91,10 +91,10 @@ class TaskStage(Stage):
         solution: Iterable[str],
         rival: str | None = None,
     ) -> Trial:
-        """Finish the trial. It allows twice the solution's decisions, and two more."""
+        """Finish the trial, allowing twice as many decisions as the solution takes, plus two."""
         region = "TELEPORT_REGION: ({0},{1},{0},{1}), (0,0,0,0)\n".format(*self.arrival)
         self.contents = region + self.contents
-        self.prelude += [_ANEW, *self.in_room]
+        self.prelude += [_REMAKE_LEVEL, *self.in_room]
         moves = "look", *solution
         task = Instruction(self.dice.choice(wordings), decisions=2 * len(moves) + 2)
         return replace(self.trial("val-hum", subject, referee, rival), task=task, solution=moves)

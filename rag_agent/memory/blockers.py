@@ -1,4 +1,4 @@
-"""Where monsters stand in the way, those just out of sight included."""
+"""The squares that monsters block, including those of monsters that have just gone out of view."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ WAITS = 3
 @dataclass(slots=True)
 class _Sighting:
     monster: Monster
-    first: int
+    first: int  # the first and the last turn on which it was seen there
     last: int
     waits: int = 0
     last_wait: int = 0
@@ -29,7 +29,7 @@ class _Sighting:
         return turn == self.last or turn - self.last < min(STAYS_AT_LEAST + stood, STAYS_AT_MOST)
 
 
-class Sightings:
+class Blockers:
     def __init__(self) -> None:
         self._at: dict[Position, _Sighting] = {}
 
