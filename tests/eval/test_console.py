@@ -1,6 +1,5 @@
 """Real games at the console: through its commands, in Chromium and from the command line."""
 
-import json
 import os
 import shutil
 import signal
@@ -32,7 +31,6 @@ from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
 from rag_base.errors import UserError
-from rag_eval.console.commands import parse_command
 from rag_eval.console.server import listen, serving
 from rag_eval.console.session import ConsoleSession
 from wiki_index.lines import Line
@@ -103,7 +101,7 @@ class Player:
         return self.session.controls.state().get(part)
 
     def send(self, do, **fields):
-        self.session.controls.apply(parse_command(json.dumps({"do": do, **fields})))
+        self.session.controls.apply({"do": do, **fields})
 
     def settle(self, offer=None):
         deadline = time.monotonic() + PATIENCE

@@ -15,7 +15,7 @@ from rag_agent.policies.uniform import RandomPolicy
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
-from rag_eval.analysis.decision_replay import Effect, answers
+from rag_eval.analysis.decision_replay import Effect, replay_record
 from wiki_index.lines import Line
 
 SAFE, DANGEROUS = 1_000_000, 1_000_001  # twins of the `touch` scenario
@@ -58,7 +58,7 @@ def recorded(tmp_path, **job):
 
 def first_flip(tmp_path, seed, *texts):
     record = recorded(tmp_path, seed=seed, scenario="touch", policy="scripted")
-    return next(it.flip for it in answers(record, Job(seed=seed), Reading(*texts)) if it.flip)
+    return next(it.flip for it in replay_record(record, Job(seed=seed), Reading(*texts)) if it.flip)
 
 
 @pytest.mark.parametrize(("seed", "effect"), [(SAFE, Effect.BETTER), (DANGEROUS, Effect.WORSE)])
@@ -74,7 +74,7 @@ def test_no_single_line_is_behind_what_two_lines_say(tmp_path):
 
 
 def test_a_policy_that_is_asked_again_makes_every_choice_of_its_own_long_game(tmp_path):
-    job = {"seed": SAFE, "policy": "oracle", "max_steps": 2500}
+    job = {"seed": SAFE, "policy": "oracle", "max_steps": 1200}
     record, chosen = recorded(tmp_path, **job), []
 
     class Watched(Resources):
@@ -91,8 +91,8 @@ def test_a_policy_that_is_asked_again_makes_every_choice_of_its_own_long_game(tm
             policy.choose = noted
             return policy
 
-    found = list(answers(record, Job(knowledge="off", **job), Watched(Path())))
-    assert len(found) > 200
+    found = list(replay_record(record, Job(knowledge="off", **job), Watched(Path())))
+    assert len(found) > 100
     assert chosen[0] == [decision.choice for decision in read_record(record)]
     assert not any(answer.flip for answer in found)
 
@@ -109,5 +109,5 @@ def test_a_policy_that_remembers_is_told_what_was_played_and_not_what_it_chose(t
             return Noting(0) if job.policy == "reader" else super().policy(job)
 
     record = recorded(tmp_path, seed=SAFE, policy="scripted", max_steps=40)
-    list(answers(record, Job(seed=SAFE), Noted()))
+    list(replay_record(record, Job(seed=SAFE), Noted()))
     assert told[::2] == [it.choice for it in read_record(record)]

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -43,10 +44,9 @@ class Flip(BaseModel):
     passages: list[Line]  # each one's removal, alone, gives `instead_of` again
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
-    agrees: bool  # with `oracle`
-    agrees_unread: bool
+class Replayed(NamedTuple):
+    agrees: bool  # the choice is as good as `oracle`'s
+    agrees_unread: bool  # so is the choice without passages
     flip: Flip | None
 
 
@@ -64,7 +64,7 @@ class _Without:
         return tuple(it for it in self._knowledge.lines(query) if it.id != self._removed.id)
 
 
-def answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:
+def replay_record(record: Path, job: Job, resources: Resources) -> Iterator[Replayed]:
     """Ask the policy and arm of `job` at each decision. The game goes on as it was recorded."""
     reading, unread = resources.policy(job), resources.policy(job)
     exact = Job(seed=job.seed, policy="oracle", knowledge="off")
@@ -93,7 +93,7 @@ def answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:
                 effect=_effect(agrees, agreed),
                 passages=_decisive(before, situation, options, evidence, choice, unaided),
             )
-        yield Answer(agrees, agreed, flip)
+        yield Replayed(agrees, agreed, flip)
         if taken:
             tell_taken(reading, taken, situation)
             tell_taken(unread, taken, situation)

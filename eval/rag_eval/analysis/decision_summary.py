@@ -22,13 +22,13 @@ from rag_base.atomic import replacing
 from rag_base.errors import Unfinished, UserError
 from rag_base.settings import known
 from rag_eval.analysis.comparison import Cluster, by_arm, cluster_of
-from rag_eval.analysis.decision_replay import Answer, Effect, Flip, answers
+from rag_eval.analysis.decision_replay import Effect, Flip, Replayed, replay_record
 from rag_eval.stats.means import Estimate, ratio
 from wiki_index.lines import Line
 
 FOLDER = "decisions"  # in a run's folder
 _log = logging.getLogger(__name__)
-_MEASURES: dict[str, Callable[[Answer], object]] = {
+_MEASURES: dict[str, Callable[[Replayed], object]] = {
     "agreement": lambda it: it.agrees,
     "agreement_off": lambda it: it.agrees_unread,
     "flipped": lambda it: it.flip,
@@ -103,13 +103,13 @@ def read_flips(path: Path) -> list[Flip]:
         raise UserError(f"{path} is not as `decisions` wrote it. Move it away.") from error
 
 
-def _answers(record: Path, job: Job, resources: Resources) -> Iterator[Answer]:
+def _answers(record: Path, job: Job, resources: Resources) -> Iterator[Replayed]:
     # Control arms draw their pages by the seed, and edits depend on the scenario.
     start = next((it.start for it in read_record(record)), None)
     played = Job.model_validate(start.settings) if start else job
     same = {name: getattr(played, name) for name in ("seed", "scenario", "difficulty")}
     try:
-        yield from answers(record, job.model_copy(update=same), resources)
+        yield from replay_record(record, job.model_copy(update=same), resources)
     except ServerDown as fault:
         raise Unfinished(f"{fault}. Give the same command again.") from fault
     except NoAnswer as fault:

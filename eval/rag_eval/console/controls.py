@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from rag_agent.agent import Resigned
 from rag_agent.policies.tasks import Instruction, task_words
 from rag_base.errors import UserError
-from rag_eval.console.commands import Command, Pick, SetMode, SetRetrieval, SetSpeed, SetTask
 
-DEFAULT_SPEED = 20  # keys a second
+SPEEDS = (*range(1, 1001), None)  # in keys a second, or None for no limit
+DEFAULT_SPEED = 20
 CLOSED = "the console was closed"
 
 
@@ -55,25 +55,28 @@ class Controls:
             }
             return self._panels | {"status": status}
 
-    def apply(self, command: Command) -> None:
+    def apply(self, command: object) -> None:
+        """Carry out a command from the page, given as decoded JSON."""
         with self._changed:
             if self._phase == "ended":
                 raise UserError("The game is over. Start the console again for another.")
-            if reason := self._unavailable.get(command.do):
-                raise UserError(reason)
             match command:
-                case SetMode(do=mode):
+                case {"do": "task" | "retrieval" as name} if name in self._unavailable:
+                    raise UserError(self._unavailable[name])
+                case {"do": "step" | "run" | "pause" as mode}:
                     self._mode = mode
                     self._interrupting |= mode == "pause"
-                case Pick():
-                    self._pick(command)
-                case SetTask(words=words):
+                case {"do": "pick", "offer": int(offer), "option": int(option)}:
+                    self._pick(offer, option)
+                case {"do": "task", "words": str() | None as words}:
                     task = None if words is None else Instruction(task_words(words))
                     self._change(self._conditions._replace(task=task))
-                case SetRetrieval(on=on):
+                case {"do": "retrieval", "on": bool(on)}:
                     self._change(self._conditions._replace(retrieval=on))
-                case SetSpeed(keys=keys):
+                case {"do": "speed", "keys": int() | None as keys} if keys in SPEEDS:
                     self._speed = keys
+                case _:
+                    raise UserError("That is not a command of the console.")
             self._notice = ""
             self._changed.notify_all()
 
@@ -82,12 +85,12 @@ class Controls:
             self._closed = True
             self._changed.notify_all()
 
-    def _pick(self, pick: Pick) -> None:
-        if self._phase != "waiting" or pick.offer != self._offer:
+    def _pick(self, offer: int, option: int) -> None:
+        if self._phase != "waiting" or offer != self._offer:
             raise UserError("The game has moved on. Pause it, and pick from the new options.")
-        if not 0 <= pick.option < self._options:
-            raise UserError(f"There is no option {pick.option}.")
-        self._picked, self._phase = pick.option, "acting"
+        if not 0 <= option < self._options:
+            raise UserError(f"There is no option {option}.")
+        self._picked, self._phase = option, "acting"
 
     def _change(self, conditions: Conditions) -> None:
         if conditions != self._conditions:

@@ -7,13 +7,13 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from json import JSONDecodeError
 from pathlib import Path
 
 from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
 from rag_base.errors import UserError
-from rag_eval.console.commands import parse_command
 from rag_eval.console.session import ConsoleSession
 
 LOOPBACK = "127.0.0.1"
@@ -97,7 +97,8 @@ class _Server:
 
     async def _live(self, request: web.Request) -> web.WebSocketResponse:
         """Send one tab the panels that have changed, frame by frame, and apply its commands."""
-        tab = web.WebSocketResponse(timeout=1, compress=False, max_msg_size=MAX_MESSAGE_BYTES)
+        # A server that is stopping reads nothing more, so it must not wait for the tab's goodbye.
+        tab = web.WebSocketResponse(timeout=0, compress=False, max_msg_size=MAX_MESSAGE_BYTES)
         await tab.prepare(request)
         sent: dict[str, object] = {}
         with suppress(ConnectionError):
@@ -108,10 +109,12 @@ class _Server:
                 sent = state
                 try:
                     message = await tab.receive(FRAME_SECONDS)
-                    if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
-                        self._session.controls.apply(parse_command(message.data))
+                    if message.type is WSMsgType.TEXT:
+                        self._session.controls.apply(message.json())
                 except TimeoutError:
                     continue
                 except UserError as error:
                     await tab.send_json({"refusal": str(error)})
+                except JSONDecodeError:
+                    await tab.send_json({"refusal": "That is not a command in JSON."})
         return tab
