@@ -1,1 +1,1 @@
-"""One agent in one game, from the first key to the ending, and the record of it."""
+"""Play one game with one agent, record it, and replay the record."""

@@ -19,17 +19,17 @@ from rag_agent.policies.policy import Choice, Policy, tell_taken
 from rag_agent.skills.option import Option
 
 
-def explain_record(path: Path, unread: Policy, nothing: Facts) -> Counter[str]:
+def explain_record(path: Path, unread: Policy, no_passages: Facts) -> Counter[str]:
     """Fill in a record's `instead_of`, and count the decisions that each page changed."""
     pages: Counter[str] = Counter()
 
     def explained() -> Iterator[RecordedDecision]:
         for decision, situation, options, taken in replay_options(path):
-            habit = options[unread.choose(situation, options, Evidence(nothing)).index]
+            alternative = options[unread.choose(situation, options, Evidence(no_passages)).index]
             if taken:
                 tell_taken(unread, taken, situation)
-            if taken and habit is not taken and decision.answers:
-                decision = _changed(decision, habit, _suspects(taken, habit, situation))
+            if taken and alternative is not taken and decision.answers:
+                decision = _changed(decision, alternative, _involved(taken, alternative, situation))
                 pages.update({it.title for it in decision.passages if it.cited})
             start = decision.start and decision.start.model_copy(update={"unexplained": ""})
             yield decision.model_copy(update={"start": start})
@@ -38,17 +38,18 @@ def explain_record(path: Path, unread: Policy, nothing: Facts) -> Counter[str]:
     return Counter(dict(sorted(pages.items())))
 
 
-def _suspects(taken: Option, habit: Option, situation: Situation) -> set[str]:
-    """Name the things whose passages can account for two different choices."""
-    return subjects(taken) | subjects(habit) or {it.species for it in situation.monsters}
+def _involved(taken: Option, alternative: Option, situation: Situation) -> set[str]:
+    """Name the things whose passages can explain why two choices differ."""
+    return subjects(taken) | subjects(alternative) or {it.species for it in situation.monsters}
 
 
-def _changed(decision: RecordedDecision, habit: Option, names: set[str]) -> RecordedDecision:
+def _changed(decision: RecordedDecision, alternative: Option, names: set[str]) -> RecordedDecision:
+    """Note the alternative, and cite the passages that were read about these things."""
     answers = (answer for answer in decision.answers if answer.name in names)
     cited = {it.id: it for answer in answers for it in answer.passages if it.cited}
     passages = [cited.get(it.id, it) for it in decision.passages]
     passages += [it for it in cited.values() if it not in passages]
-    return decision.model_copy(update={"instead_of": str(habit), "passages": passages})
+    return decision.model_copy(update={"instead_of": str(alternative), "passages": passages})
 
 
 @dataclass
@@ -57,17 +58,17 @@ class Explained:
 
     policy: Policy
     unread: Policy
-    nothing: Facts
+    no_passages: Facts
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
         choice = self.policy.choose(situation, options, evidence)
-        habit = self.unread.choose(situation, options, Evidence(self.nothing)).index
+        alternative = self.unread.choose(situation, options, Evidence(self.no_passages)).index
         tell_taken(self.unread, options[choice.index], situation)
-        if habit == choice.index or not evidence.answers:
+        if alternative == choice.index or not evidence.answers:
             return choice
-        more = grounds(_suspects(options[choice.index], options[habit], situation), evidence)
+        more = grounds(_involved(options[choice.index], options[alternative], situation), evidence)
         cited = {line.id: line for line in (*choice.passages, *more)}
-        return replace(choice, instead_of=habit, passages=tuple(cited.values()))
+        return replace(choice, instead_of=alternative, passages=tuple(cited.values()))
 
     def taken(self, option: Option, situation: Situation) -> None:
         for policy in (self.policy, self.unread):
@@ -75,7 +76,7 @@ class Explained:
 
     def without_reading(self) -> "Explained":
         """Give the policy as it would now be if it had never read anything."""
-        return copy(Explained(self.unread, self.unread, self.nothing))
+        return copy(Explained(self.unread, self.unread, self.no_passages))
 
     def __copy__(self) -> "Explained":
-        return Explained(copy(self.policy), copy(self.unread), self.nothing)
+        return Explained(copy(self.policy), copy(self.unread), self.no_passages)

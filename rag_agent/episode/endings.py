@@ -1,10 +1,11 @@
-"""Who may end a game that NetHack itself would let go on."""
+"""The ways in which a game ends, and the checks that end one that NetHack would let go on."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol, runtime_checkable
 
 from rag_agent.observation.geometry import Position
+from rag_agent.observation.hero import Place
 from rag_agent.observation.view import Observation
 
 STALL_STEPS = 150  # without the clock moving
@@ -29,16 +30,18 @@ class Verdict:
 
 
 class Referee(Protocol):
+    """A condition that ends a game: a limit, or a scenario's success or failure."""
+
     def watch(self, before: Observation, key: str, now: Observation) -> Verdict | None:
-        """Called after every step."""
+        """Give a verdict to end the game. It is called after every step."""
 
 
 @runtime_checkable
 class Examiner(Protocol):
-    """A referee who can mark unfinished work."""
+    """A referee that can also judge a task which the agent stops working on."""
 
     def mark(self, reason: str) -> Verdict:
-        """The agent has handed its task in, for this reason: "declared the task done"."""
+        """Judge the task as it stands. `reason` is such as "declared the task done"."""
 
 
 class StepLimit:
@@ -53,9 +56,11 @@ class StepLimit:
 
 
 class StallWatch:
+    """Ends a game whose clock has stopped, or that has made no progress in so many turns."""
+
     def __init__(self, turns: float = STALL_TURNS) -> None:
         self._turns = turns
-        self._squares: set[tuple[tuple[int, int], Position]] = set()
+        self._squares: set[tuple[Place, Position]] = set()
         self._idle_steps = 0
         self._last_progress = 0
 

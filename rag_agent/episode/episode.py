@@ -15,7 +15,7 @@ from rag_agent.policies.policy import NoAnswer
 from rag_agent.policies.tasks import DONE
 from rag_base.errors import UserError
 
-# Shown each observation, with the decision that is being carried out.
+# It is shown each observation, with the decision that is being carried out.
 Spectator = Callable[[Observation, Decision], None]
 
 
@@ -36,6 +36,8 @@ class Tally:
 
 
 class Episode:
+    """One game. Iterate over `decisions` to play it, and then read the results."""
+
     def __init__(
         self,
         game: Game,
@@ -60,52 +62,49 @@ class Episode:
         """Play to the end, giving each decision once its keys and messages are complete."""
         pending: list[Decision] = []
         while key := self._next_key():
-            for decision in self._agent.take_decisions():
-                self._note(decision)
-                pending.append(decision)
+            pending += self._new_decisions()
             while len(pending) > 1:
                 yield pending.pop(0)
             if self._spectator:
                 self._spectator(self._game.observation, pending[0])
             self._step(key)
-            self.turn_use.note(pending[0], self._game.observation)
-        self.turn_use.settle()
+            self.turn_use.add_step(pending[0], self._game.observation)
+        self.turn_use.end_decision()
         self.invalid_answers += sum(not exchange.valid for exchange in self._agent.unanswered)
         if not self.traceback:
-            for decision in self._agent.take_decisions():  # one that ended the game with no key
-                self._note(decision)
-                pending.append(decision)
+            pending += self._new_decisions()  # one that ended the game with no key
             self._agent.finish(None if self._game.over else self._game.observation)
         yield from pending
 
     def pages(self) -> dict[str, int]:
-        """By title, the decisions that each changed. If none did, those that cited it."""
+        """Count the decisions that each page changed or, if none changed any, that cited it."""
         return dict((self._decisive or self._cited).most_common())
 
-    def _note(self, decision: Decision) -> None:
-        choice = decision.choice
-        pages = self._cited if choice.instead_of is None else self._decisive
-        pages.update({line.title: 1 for line in choice.passages})
-        self.invalid_answers += sum(not exchange.valid for exchange in choice.exchanges)
-        self.declared_done = decision.chosen == DONE
+    def _new_decisions(self) -> Iterator[Decision]:
+        for decision in self._agent.take_decisions():
+            choice = decision.choice
+            pages = self._cited if choice.instead_of is None else self._decisive
+            pages.update({line.title: 1 for line in choice.passages})
+            self.invalid_answers += sum(not exchange.valid for exchange in choice.exchanges)
+            self.declared_done = decision.chosen == DONE
+            yield decision
 
     def _next_key(self) -> str:
+        """Ask the agent for a key. Give none, and set the verdict, if the game cannot go on."""
         if self.verdict:
             return ""
         try:
             return self._agent.act(self._game.observation)
         except Resigned as resignation:
             self.verdict = self._on_resigning(resignation)
-            return ""
         except NoAnswer as fault:
             self.verdict, self.fault = Verdict(Ending.CRASHED, str(fault)), fault.fault
-            return ""
         except UserError:
             raise
         except Exception as error:  # one game's fault is a result, and must not end a study
             self.verdict = Verdict(Ending.CRASHED, f"{type(error).__name__}: {error}")
             self.traceback = traceback.format_exc()
-            return ""
+        return ""
 
     def _on_resigning(self, resignation: Resigned) -> Verdict:
         for referee in self._referees if isinstance(resignation, HandedIn) else ():

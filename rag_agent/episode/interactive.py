@@ -1,4 +1,4 @@
-"""A person gives one task after another, and Ctrl+C interrupts the task and not the game."""
+"""An agent that asks a person for one task after another. Ctrl+C ends a task, not the game."""
 
 from dataclasses import replace
 from typing import Protocol
@@ -11,12 +11,12 @@ from rag_agent.policies.policy import NoAnswer, Policy
 from rag_agent.policies.tasks import Instruction, task_words
 from rag_base.errors import UserError
 
-FAREWELLS = ("quit", "exit")
+QUIT_WORDS = ("quit", "exit")
 
 
 class Person(Protocol):
     def ask(self, seen: Observation | None) -> str:
-        """The next line that is typed, having shown the game if given. EOFError at the end."""
+        """Show the game, if it is given, and read a line. Raise EOFError at the end of input."""
 
     def show(self, decision: Decision) -> None: ...
 
@@ -24,53 +24,53 @@ class Person(Protocol):
 
 
 class InteractiveAgent(Agent):
-    def __init__(self, policy: Policy, facts: Facts, person: Person, terms: Instruction) -> None:
-        """Each task is `terms` with other words."""
+    def __init__(self, policy: Policy, facts: Facts, person: Person, template: Instruction) -> None:
+        """`template` holds the limits of every task."""
         super().__init__(policy, facts)
-        self._person, self._terms = person, terms
-        self._called_off = self._breakable = False
+        self._person, self._template = person, template
+        self._cancelled = self._interruptible = False
         self._last: Decision | None = None
 
     def on_ctrl_c(self, *_: object) -> None:
-        """A command is never broken off half typed, but waiting and thinking are."""
-        self._called_off = True
+        """Cancel the task: at once while waiting or choosing, or else after the game's command."""
+        self._cancelled = True
         self.interrupt()
-        if self._breakable:
-            self._breakable = False
+        if self._interruptible:
+            self._interruptible = False
             raise KeyboardInterrupt
 
     def hand_in(self, reason: str) -> None:
-        self._report()
+        self._show_messages()
         self._person.tell(f"The agent {reason}.")
         self.assign(None)
 
     def decide(self, situation: Situation) -> Decision:
-        self._report()
+        self._show_messages()
         while True:
-            if self._called_off:
+            if self._cancelled:
                 hint = "Type quit, or press Ctrl+D, to end the game."
                 self._person.tell("The task was interrupted." if self.task else hint)
                 self.assign(None)
-                self._called_off = False
+                self._cancelled = False
             try:
-                self._breakable = True
+                self._interruptible = True
                 if not self.task:
                     self.assign(self._next_task())
                 decision = super().decide(situation)
-                self._breakable = False
+                self._interruptible = False
             except KeyboardInterrupt:
-                self._called_off = True
+                self._cancelled = True
             except (NoAnswer, UserError) as fault:  # a spent budget must not cost the record
-                self._breakable = False
+                self._interruptible = False
                 self._person.tell(f"The task was dropped, and no move made: {fault}")
                 self.assign(None)
             else:
-                if not self._called_off:
+                if not self._cancelled:
                     self._last = decision
                     self._person.show(decision)
                     return decision
 
-    def _report(self) -> None:
+    def _show_messages(self) -> None:
         for message in self._last.messages if self._last else ():
             self._person.tell(f"  {message}")
         self._last = None
@@ -81,13 +81,13 @@ class InteractiveAgent(Agent):
             try:
                 typed = self._person.ask(seen)
             except EOFError:
-                typed = FAREWELLS[0]
-            if typed.strip().lower() in FAREWELLS:
-                self._breakable = False
+                typed = QUIT_WORDS[0]
+            if typed.strip().lower() in QUIT_WORDS:
+                self._interruptible = False
                 raise Resigned("the player ended the game")
             seen = None
             try:
                 if typed.strip():
-                    return replace(self._terms, words=task_words(typed))
+                    return replace(self._template, words=task_words(typed))
             except UserError as error:
                 self._person.tell(str(error))

@@ -22,7 +22,7 @@ BY_XP_LEVEL = (
 
 
 def progression(depth: int, xp_level: int) -> float:
-    """The better of the two, for the greatest depth and experience level that were reached."""
+    """Give the higher figure of the greatest depth and the greatest experience level reached."""
     return max(by_depth(depth), by_xp_level(xp_level))
 
 

@@ -30,7 +30,7 @@ class Stored(BaseModel):
 
 
 class Start(Stored):
-    """The head of a record. `setup` and the keys are all that it takes to play the game again."""
+    """The header of a record. `setup` and the keys are enough to play the game again."""
 
     format: Literal[1, 2] = 2
     setup: Setup
@@ -100,6 +100,7 @@ def write_record(path: Path, decisions: Iterable[RecordedDecision]) -> None:
 
 
 def read_record(path: Path) -> Iterator[RecordedDecision]:
+    """Read a game's decisions in order, from a record of format 1 or 2."""
     known: list[RecordedAnswer] = []
     damage = ValidationError, IndexError, UnicodeError, EOFError, gzip.BadGzipFile, zlib.error
     try:

@@ -1,10 +1,10 @@
-"""Play a record's keys again, to regain what it does not store: situations and frames.
+"""Play a record's keys again, to recover what it does not store: situations and frames.
 
 No skill or policy runs, so a record outlives the code that made it.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,15 +27,15 @@ class Frame(NamedTuple):
 
 def replay(path: Path) -> Iterator[tuple[RecordedDecision, Memory]]:
     """Give each decision, with the memory as it then was: see its `situation()` and `seen`."""
-    with _reopened(path) as rerun:
-        memory = Memory(rerun.game.observation)
-        for decision in rerun.decisions():
+    with _RecordedGame(path) as game:
+        memory = Memory(game.observation)
+        for decision in game.decisions():
             yield decision, memory
             for keys in filter(None, decision.keys):
                 transcript = Transcript()
                 for key in keys:
-                    transcript.add(key, rerun.step(key))
-                memory.observe(transcript.reply(rerun.game.observation))
+                    transcript.add(key, game.step(key))
+                memory.observe(transcript.reply(game.observation))
 
 
 def replay_options(
@@ -49,49 +49,43 @@ def replay_options(
         at_its_place = options[decision.choice_index : decision.choice_index + 1]
         taken = next((it for it in (*at_its_place, *options) if str(it) == decision.choice), None)
         yield decision, situation, options, taken
-        if taken:  # the skills withdraw what was tried in vain, so they must hear of what was tried
+        if taken:  # the skills withdraw what was tried in vain, so they are told what was tried
             skills.run(taken, memory)
 
 
 def frames(path: Path) -> Iterator[Frame]:
     """Give the first frame, and one after every key. A key that ends the game repeats its frame."""
-    with _reopened(path) as rerun:
+    with _RecordedGame(path) as game:
         made: list[RecordedDecision] = []
-        for decision in rerun.decisions():
+        for decision in game.decisions():
             made.append(decision)
             for key in "".join(decision.keys):
-                yield Frame(rerun.game.observation, made, key)
+                yield Frame(game.observation, made, key)
                 made = []
-                rerun.step(key)
-        yield Frame(rerun.game.observation, made, "")
+                game.step(key)
+        yield Frame(game.observation, made, "")
 
 
-class _Rerun:
-    """A game that is held to its record."""
+class _RecordedGame(Game):
+    """A record's game, which raises an error as soon as it differs from the record."""
 
-    def __init__(self, path: Path, game: Game, recorded: Iterable[RecordedDecision]) -> None:
-        self._path, self.game, self._recorded = path, game, recorded
-        self._number = 0
+    def __init__(self, path: Path) -> None:
+        self._path, self._number = path, 0
+        super().__init__(read_start(path).setup)
 
     def decisions(self) -> Iterator[RecordedDecision]:
-        for decision in self._recorded:
+        for decision in read_record(self._path):
             self._number += 1
-            hero = self.game.observation.hero
-            if self.game.over or (hero.turn, hero.depth) != (decision.turn, decision.depth):
-                raise self._parting()
+            hero = self.observation.hero
+            if self.over or (hero.turn, hero.depth) != (decision.turn, decision.depth):
+                raise self._mismatch()
             yield decision
 
     def step(self, key: str) -> Observation:
-        if not self.game.over:
+        if not self.over:
             with suppress(KeyError):  # not one of the game's keys
-                return self.game.step(key)
-        raise self._parting()
+                return super().step(key)
+        raise self._mismatch()
 
-    def _parting(self) -> UserError:
+    def _mismatch(self) -> UserError:
         return UserError(f"{self._path} parts ways with the game at decision {self._number}.")
-
-
-@contextmanager
-def _reopened(path: Path) -> Iterator[_Rerun]:
-    with Game(read_start(path).setup) as game:
-        yield _Rerun(path, game, read_record(path))

@@ -1,4 +1,4 @@
-"""Where a game's turns went: to which verbs, and how many of them gained nothing."""
+"""Count a game's turns by verb, and how many of them gained nothing."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ from rag_agent.observation.geometry import Position
 from rag_agent.observation.hero import Place
 from rag_agent.observation.view import Observation
 
-_BLANK = nethack.GLYPH_CMAP_OFF  # the picture of a square that has not been seen
+_BLANK = nethack.GLYPH_CMAP_OFF  # the glyph of a square that has not been seen
 # A blow and a meal from the floor may leave the status lines and the pack as they were.
 _BLOW_OR_MEAL = re.compile(
     r"You (?:hit|miss|smite|strike|bite|butt|sting|kill|destroy|begin bashing|finish eating) "
@@ -21,7 +21,7 @@ _BLOW_OR_MEAL = re.compile(
 
 
 class TurnUse:
-    """A decision's turns are wasted if it gained nothing at all, and otherwise none of them are."""
+    """The turns spent on each verb. All of a decision's turns are wasted if it gained nothing."""
 
     def __init__(self, first: Observation) -> None:
         self.turns: Counter[str] = Counter()
@@ -33,10 +33,10 @@ class TurnUse:
         self._start = self._latest = first
         self._gained = False
 
-    def note(self, decision: Decision, now: Observation) -> None:
-        """Called after every step, with the decision that took it."""
+    def add_step(self, decision: Decision, now: Observation) -> None:
+        """Look for a gain after a step. `decision` is the one that took the step."""
         if decision is not self._decision:
-            self.settle()
+            self.end_decision()
             self._decision = decision
         was, hero = self._latest.hero, now.hero
         # A key that only begins a command leaves the last message on the screen.
@@ -53,8 +53,8 @@ class TurnUse:
                 or (fresh and _BLOW_OR_MEAL.search(now.message) is not None)
             )
 
-    def settle(self) -> None:
-        """Book the decision under way. The map and the pack cost more, so are compared only now."""
+    def end_decision(self) -> None:
+        """Count the current decision's turns. The map and pack are costly, so compared only now."""
         start, end = self._start, self._latest
         gained = self._saw_more(end) or self._gained or end.pack != start.pack
         if self._decision and (turns := end.hero.turn - start.hero.turn) > 0:
@@ -65,6 +65,7 @@ class TurnUse:
         self._start, self._gained = end, False
 
     def _saw_more(self, now: Observation) -> bool:
+        """Note the squares that are shown, and say whether any of them is new."""
         shown, seen = now.glyphs != _BLANK, self._seen.get(now.hero.place)
         if seen is not None:
             shown |= seen
