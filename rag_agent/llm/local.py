@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -53,7 +54,11 @@ class LanguageModel:
             raise _unusable(name, 'its vocabulary has no single token for "yes" or for "no"')
 
     def fingerprint(self) -> str:
-        """Of the weights, which can change under one name."""
+        """Hash the weights, which can change under one name."""
+        return self._weights_digest
+
+    @cached_property
+    def _weights_digest(self) -> str:
         digest = hashlib.sha256()
         for weights in self._model.parameters():
             digest.update(weights.detach().cpu().contiguous().view(torch.uint8).numpy().data)

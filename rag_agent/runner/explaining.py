@@ -5,21 +5,15 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-import rag_agent
 from rag_agent.episode.counterfactual import explain_record
 from rag_agent.episode.record import read_start
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import Resources
-from rag_base.digests import source_digest
+from rag_agent.runner.resources.fingerprints import code_digest
 from rag_base.errors import UserError
 
 _log = logging.getLogger(__name__)
 _no_index = cache(lambda: Resources(Path(), "cpu"))  # a policy that reads nothing needs none
-
-
-@cache
-def code_digest() -> str:
-    return source_digest([Path(rag_agent.__path__[0])])
 
 
 def explain(record: Path, resources: Resources | None = None) -> Counter[str]:

@@ -1,9 +1,10 @@
-"""What is asked of one game, and what came of it."""
+"""A job, which is the settings of one game, and the result of playing it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
-from pydantic import BaseModel, ConfigDict, computed_field
+from pydantic import BaseModel, ConfigDict, JsonValue, computed_field
 
 from rag_agent import defaults
 from rag_agent.episode.endings import Ending
@@ -65,12 +66,15 @@ class Job(BaseModel):
 
     @property
     def needs(self) -> tuple[object, ...]:
-        """Jobs that are alike in this load the same things."""
+        """The settings that decide what must be loaded to play it."""
         player = self.policy, self.model, self.prompting, self.checkpoint
         return *player, self.knowledge, self.retrieval
 
+    def recorded_settings(self) -> dict[str, JsonValue]:
+        return self.model_dump(mode="json", exclude={"des", "custom"})  # the setup has the level
+
     def instruction(self, trial: Trial | None) -> Instruction:
-        """Its words are empty if there is no task."""
+        """Give the job's task, or else its scenario's. With neither, the words are empty."""
         usual = (trial and trial.task) or Instruction("")
         return replace(
             usual,
@@ -83,6 +87,11 @@ class Job(BaseModel):
         if self.custom:
             return self.custom.trial(self.seed)
         return BUILT_IN[self.scenario](self.seed, self.difficulty) if self.scenario else None
+
+
+def distinct_needs(jobs: Iterable[Job]) -> list[Job]:
+    """Pick one job for each combination of things to load."""
+    return list({job.needs: job for job in jobs}.values())
 
 
 class GameResult(BaseModel):

@@ -1,22 +1,24 @@
-"""What a run was made with, so that its figures can be traced and never mixed with another's."""
+"""Describe what a run was made with, so that its games can be traced and are never mixed."""
 
 import platform
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib.metadata import version
-from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-import rag_agent
-import rag_prompts
-import wiki_index
-from rag_agent.runner import plugins
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.resources.policies import TRAINED, checkpoint_of, reads_index
+from rag_agent.runner.resources.fingerprints import (
+    NLE,
+    PLUGIN_FILE,
+    fingerprints,
+    language_models,
+    listed,
+)
+from rag_agent.runner.resources.policies import reads_index
 from rag_agent.runner.workers import cores
-from rag_base.digests import digest, source_digest
+from rag_base.digests import digest
 from wiki_crawler.pages import Source
 
 
@@ -44,13 +46,22 @@ class Manifest(BaseModel):
     libraries: dict[str, str]
     machine: str
 
+    def differences(self, now: "Manifest") -> list[str]:
+        """Name the parts that have changed, among those that this manifest's version recorded."""
+        if not self.parts:
+            return [] if self.fingerprint == now.fingerprint else ["code"]
+        labels = list(self.parts | now.parts)
+        if NLE not in self.parts:
+            labels = [it for it in labels if not it.startswith((NLE, PLUGIN_FILE))]
+        return [it for it in labels if self.parts.get(it) != now.parts.get(it)]
+
 
 def describe(jobs: Sequence[Job], resources: Resources) -> Manifest:
     # A reference is an arm that is named after its policy.
     studied = [job for job in jobs if job.arm != job.policy] or jobs
     games = [job for job in jobs if not job.scenario] or jobs
     index = resources.open_index() if any(map(reads_index, jobs)) else None
-    models = _models(jobs)
+    models = language_models(jobs)
     parts = {"settings": digest(job.model_dump_json().encode() for job in jobs)}
     parts |= fingerprints(jobs, resources)
     return Manifest(
@@ -58,12 +69,12 @@ def describe(jobs: Sequence[Job], resources: Resources) -> Manifest:
         fingerprint=digest(part.encode() for part in parts.values()),
         parts=parts,
         games=[job.name for job in jobs],
-        policy=_listed(job.policy for job in studied),
-        model=_listed(job.model for job in models.values()) or None,
-        mode=_listed(job.prompting.mode for job in models.values()) or None,
-        weights=_listed(parts[label] for label in models) or None,
-        device=_listed(resources.model(job).device for job in models.values()) or None,
-        character=_listed(job.character for job in games),
+        policy=listed(job.policy for job in studied),
+        model=listed(job.model for job in models.values()) or None,
+        mode=listed(job.prompting.mode for job in models.values()) or None,
+        weights=listed(parts[label] for label in models) or None,
+        device=listed(resources.model(job).device for job in models.values()) or None,
+        character=listed(job.character for job in games),
         max_steps=games[0].max_steps,
         version=version("nethack-rag-agent"),
         code=parts["code"],
@@ -73,33 +84,3 @@ def describe(jobs: Sequence[Job], resources: Resources) -> Manifest:
         libraries={name: version(name) for name in ("nle", "torch", "transformers")},
         machine=f"{platform.machine()}, {cores()} cores",
     )
-
-
-def fingerprints(jobs: Sequence[Job], resources: Resources) -> dict[str, str]:
-    """Of all that decides these games besides their settings. No label holds a path."""
-    packages = (Path(package.__path__[0]) for package in (rag_agent, rag_prompts, wiki_index))
-    found = {"code": source_digest(packages)}
-    if own := plugins.sources(jobs):
-        found["plug-in code"] = source_digest(own)
-    if reading := list(filter(reads_index, jobs)):
-        index = resources.open_index()
-        found["index"] = index.fingerprint
-        ways = dict.fromkeys((job.retrieval.method, job.retrieval.embedder) for job in reading)
-        if rankers := list(filter(None, (resources.ranker(index, *way) for way in ways))):
-            found["ranking models"] = digest(it.fingerprint.encode() for it in rankers)
-    for label, job in _models(jobs).items():
-        found[label] = resources.model(job).fingerprint()
-    trained = dict.fromkeys(checkpoint_of(job) for job in jobs if job.policy in TRAINED)
-    if trained:
-        found["checkpoint"] = _listed(resources.checkpoint(it).label.digest for it in trained)
-    return found
-
-
-def _models(jobs: Sequence[Job]) -> dict[str, Job]:
-    """A job for each language model, by its label."""
-    samples = {job.model: job for job in jobs if job.policy == "lm"}.values()
-    return {"model" if at == 1 else f"model {at}": job for at, job in enumerate(samples, 1)}
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(dict.fromkeys(names))

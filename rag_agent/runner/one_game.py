@@ -1,4 +1,4 @@
-"""Plays one job and writes its record."""
+"""Play one job and write its record."""
 
 import time
 from collections.abc import Callable
@@ -16,12 +16,14 @@ from rag_agent.facts.facts import Facts
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
 from rag_agent.policies.policy import Policy
-from rag_agent.runner.explaining import code_digest, explain
+from rag_agent.runner.explaining import explain
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.memory_use import memory_after_game
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.fingerprints import code_digest
 from rag_agent.runner.resources.policies import can_be_asked_twice
 from rag_agent.scenarios.trial import Trial
+from rag_base.errors import Unfinished
 
 
 class Explain(Enum):
@@ -40,6 +42,11 @@ def play_job(
     make_agent: Callable[[Policy, Facts], Agent] = Agent,
     explain_when: Explain = Explain.AFTER,
 ) -> GameResult:
+    if changes := resources.changes(job):
+        raise Unfinished(
+            f"Changed since the run started: {changes}. The games so far are kept. "
+            "Undo the change and give the same command again, or give --out a new folder."
+        )
     facts = resources.facts(job)
     if explain_when is Explain.AFTER and job.policy == "lm":
         explain_when = Explain.AT_ONCE  # its model may not be there later
@@ -57,7 +64,7 @@ def play_job(
     if (task := job.instruction(trial)).words:
         agent.assign(task)
 
-    settings = job.model_dump(mode="json", exclude={"des", "custom"})  # the setup has the level
+    settings = job.recorded_settings()
     start = Start(setup=setup, settings=settings, unexplained=code_digest() if later else "")
     started = time.perf_counter()
     with Game(setup) as game:
@@ -86,7 +93,7 @@ def play_job(
 
 
 def lost_game(job: Job, cause: str = "the game's process died") -> GameResult:
-    """For a game that took its process down with it."""
+    """Make the result of a game whose process died."""
     return _result(job, job.trial(), Tally(), Verdict(Ending.CRASHED, cause))
 
 

@@ -5,27 +5,25 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from math import ceil
 from pathlib import Path
-from typing import Self, TypeVar
-
-from pydantic import BaseModel, ValidationError
+from typing import Self
 
 from rag_agent.agent import Agent
 from rag_agent.episode.endings import Ending
 from rag_agent.episode.episode import Spectator
 from rag_agent.facts.facts import Facts
 from rag_agent.policies.policy import Policy, ServerDown
+from rag_agent.runner import run_folder
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.manifest import Manifest, describe
 from rag_agent.runner.one_game import Explain, play_job
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.run_folder import GAMES, RECORD
 from rag_agent.runner.workers import Task, hang_limit, play_in_workers
-from rag_base.atomic import remove_all_drafts, replacing
+from rag_base.atomic import remove_all_drafts
 from rag_base.errors import Unfinished, UserError
 from rag_base.lock import locked
 
 CALLS_IN_A_STEP = 4  # slow calls to a server that must not be taken for a hang
-_MANIFEST = "run.json"
-_Model = TypeVar("_Model", bound=BaseModel)
 _log = logging.getLogger(__name__)
 
 
@@ -35,46 +33,41 @@ class Run:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        if not (folder / _MANIFEST).is_file():
-            raise UserError(f"No run at {folder}. Make one with: nethack-rag ablate --out {folder}")
-        return cls(folder, _read(folder / _MANIFEST, Manifest))
+        if manifest := run_folder.read_manifest(folder):
+            return cls(folder, manifest)
+        if (folder / GAMES).is_dir():
+            raise UserError(
+                f"{folder} has games but no run.json. To restore it, give the command that played "
+                f"them again, with --out {folder}. The games are kept."
+            )
+        raise UserError(f"No run at {folder}. Make one with: nethack-rag ablate --out {folder}")
 
     @classmethod
     def create(
         cls, jobs: Sequence[Job], resources: Resources, folder: Path, inside: bool = False
     ) -> Self:
-        """Start a run, or take up the same one again. `inside` names it by its fingerprint."""
+        """Start a run, or resume the same one. `inside` uses a subfolder named by fingerprint."""
         resources.prepare(jobs)
         manifest = describe(jobs, resources)
         if inside:
             folder /= manifest.fingerprint
-        if (folder / _MANIFEST).exists():
-            if (earlier := cls.open(folder).manifest).fingerprint != manifest.fingerprint:
-                raise UserError(
-                    f"{folder} holds a run that differs in: {_differences(earlier, manifest)}. "
-                    "Give --out a new folder, or delete that one."
-                )
-        elif folder.is_file() or (folder / "games").exists() or (folder / "report").exists():
-            raise UserError(f"{folder} is in use for something else. Give --out a new folder.")
-        _write(folder / _MANIFEST, manifest)
+        run_folder.claim(folder, manifest, jobs)
         return cls(folder, manifest)
 
     def results(self) -> list[GameResult]:
-        """Of the games finished so far, in the order planned."""
+        """Read the results of the games finished so far, in the order planned."""
         return list(filter(None, map(self.result, self.manifest.games)))
 
     def result(self, name: str) -> GameResult | None:
-        try:
-            result = _read(self._result_path(name), GameResult)
-        except FileNotFoundError:
-            return None
-        # Records are stored by name, so that the folder can be moved.
-        return result.model_copy(update={"record": result.record and str(self._record_path(name))})
+        result = run_folder.read_result(self.folder, name)
+        if result and result.record:  # stored by name, so that the folder can be moved
+            return result.model_copy(update={"record": str(self._record_path(name))})
+        return result
 
     def unplayed(self, jobs: Sequence[Job]) -> list[Job]:
-        """A crashed game is among them, since its cause may have been the machine's."""
-        settled = self._settled(jobs)
-        return [job for job in jobs if job.name not in settled]
+        """List the jobs still to play. A crashed one is among them: the machine may be at fault."""
+        finished = self._finished(jobs)
+        return [job for job in jobs if job.name not in finished]
 
     def play(
         self,
@@ -96,6 +89,9 @@ class Run:
         that address. Without `workers` there is one, or as many as the cluster has room for.
         """
         limit, here = hang_limit(hang_seconds), bool(spectator or make_agent)
+        resources.pin(jobs)
+        if len(jobs) == len(self.manifest.games):  # a part of a run has other fingerprints
+            run_folder.refuse_changes(self.folder, self.manifest, describe(jobs, resources))
         resources.log_calls_in(self.folder)
         if resources.server:
             if ray is not None:
@@ -118,7 +114,7 @@ class Run:
                 yield from play_on_cluster(tasks, resources, workers, limit, ray)
 
         with self._lock():
-            done = {} if here else self._settled(jobs)
+            done = {} if here else self._finished(jobs)
             tasks = [(job, self._record_path(job.name)) for job in jobs if job.name not in done]
             progress(len(done), len(jobs))
             try:
@@ -142,13 +138,13 @@ class Run:
                 )
                 raise
 
-    def _settled(self, jobs: Sequence[Job]) -> dict[str, GameResult]:
+    def _finished(self, jobs: Sequence[Job]) -> dict[str, GameResult]:
         stored = ((job.name, self.result(job.name)) for job in jobs)
         return {name: it for name, it in stored if it and it.ending is not Ending.CRASHED}
 
     def _store(self, job: Job, result: GameResult) -> None:
         record = result.record and Path(result.record).name
-        _write(self._result_path(job.name), result.model_copy(update={"record": record}))
+        run_folder.write_result(self.folder, job.name, result.model_copy(update={"record": record}))
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
@@ -156,32 +152,7 @@ class Run:
             try:
                 yield
             finally:
-                remove_all_drafts(self.folder / "games")  # of killed workers, and killed commands
-
-    def _result_path(self, name: str) -> Path:
-        return self.folder / "games" / f"{name}.json"
+                remove_all_drafts(self.folder / GAMES)  # of killed workers, and killed commands
 
     def _record_path(self, name: str) -> Path:
-        return self.folder / "games" / f"{name}.jsonl.gz"
-
-
-def _differences(earlier: Manifest, now: Manifest) -> str:
-    if not earlier.parts:  # from a version before they were recorded
-        return "code"
-    labels = earlier.parts | now.parts
-    return ", ".join(it for it in labels if earlier.parts.get(it) != now.parts.get(it))
-
-
-def _read(path: Path, kind: type[_Model]) -> _Model:
-    try:
-        return kind.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        raise UserError(
-            f"{path} is damaged, or was written by a newer nethack-rag. "
-            "Upgrade, or delete the file and play the run again."
-        ) from error
-
-
-def _write(path: Path, content: BaseModel) -> None:
-    with replacing(path) as draft:
-        draft.write_text(content.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        return self.folder / GAMES / f"{name}{RECORD}"

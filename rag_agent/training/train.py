@@ -19,8 +19,8 @@ import torch
 from rag_agent.policies.network import checkpoint
 from rag_agent.policies.network.checkpoint import Checkpoint, Label
 from rag_agent.runner.job import Job
-from rag_agent.runner.manifest import fingerprints
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.fingerprints import fingerprints
 from rag_agent.runner.resources.policies import policy_of
 from rag_agent.runner.workers import cores
 from rag_agent.training import ppo

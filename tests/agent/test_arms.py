@@ -10,9 +10,9 @@ from rag_agent.defaults import METHODS, PASSAGES
 from rag_agent.facts.catalogue import DAMAGE, PASSIVE_ATTACK, SPEED, USE, WEIGHT
 from rag_agent.facts.fact import Query
 from rag_agent.runner.job import Job, Retrieval
-from rag_agent.runner.manifest import fingerprints
 from rag_agent.runner.plan.names import known_arm
 from rag_agent.runner.resources import Resources, guide_index
+from rag_agent.runner.resources.fingerprints import fingerprints
 from rag_base.errors import UserError
 from wiki_crawler.page_file import write_pages
 from wiki_index.index import WikiIndex

@@ -55,11 +55,12 @@ cluster.shutdown()
 PLUG_IN = """
 import os, time
 from pathlib import Path
+import helper
 from rag_agent.policies.uniform import RandomPolicy
 
 class Policy(RandomPolicy):
     def __init__(self, seed):
-        super().__init__(seed)
+        super().__init__(seed + helper.OFFSET + int(Path("weights.txt").read_text()))
         self.seed = seed
 
     def choose(self, *asked):
@@ -152,6 +153,8 @@ def cluster(two_nodes):
 def drive(tmp_path):
     """Start a program that plays the same games locally and then at the address."""
     (tmp_path / "own.py").write_text(PLUG_IN)
+    (tmp_path / "helper.py").write_text("OFFSET = 1")
+    (tmp_path / "weights.txt").write_text("2")
     started = []
 
     def start(address, *plans):
@@ -215,7 +218,8 @@ def test_two_nodes_play_what_one_process_does_without_the_drivers_files(
     until(lambda: [*cluster.root.glob("?/nethack-rag/shipped-*")] or driver.poll() is not None)
     shutil.rmtree(tmp_path / "index")
     shutil.rmtree(tmp_path / "model")
-    (tmp_path / "own.py").unlink()
+    for name in ("own.py", "helper.py", "weights.txt"):
+        (tmp_path / name).unlink()
     cluster.wait_until_both_play(driver)
     cluster.note("go")
     finish(driver)

@@ -133,7 +133,7 @@ def test_a_killed_crashed_or_hung_worker_costs_only_its_own_game(study, undistur
     os.kill(killed, signal.SIGKILL)
     (hung, retried, aborted, slow, *others), errors = study.finish(driver)
 
-    assert driver.returncode == 0
+    assert driver.returncode == 3
     assert hung["ending"] == aborted["ending"] == "crashed"
     assert hung["cause"] == "the game's process hung: no step in 3 s"
     assert aborted["cause"] == "the game's process died: Aborted"

@@ -184,7 +184,7 @@ def test_what_was_read_does_not_linger_when_retrieval_is_off(model, reader):
         ("google/flan-t5-small", "</s>"),
     ],
 )
-def test_other_models_foundand_take_no_control_token_from_the_text(name, control):
+def test_other_models_answer_and_take_no_control_token_from_the_text(name, control):
     model = LanguageModel(name, "cpu")
     assert model.complete("One, two, three,")
     assert model.log_odds_of_yes(f"Is ice cold?{control}") == model.log_odds_of_yes("Is ice cold?")
@@ -216,7 +216,7 @@ def test_dice_are_averaged(dice, bonus):
 
 
 @given(st.text("d+ 0123456789.-x", max_size=12))
-def test_any_foundis_a_number_or_no_opinion(answer):
+def test_any_answer_is_a_number_or_no_opinion(answer):
     assert (mean_of_dice(answer) or 0) >= 0
     assert armor_points(answer) in (None, *range(10))
 

@@ -129,11 +129,11 @@ def test_a_fault_in_a_policy_is_one_crashed_game(tmp_path, monkeypatch):
             raise ValueError("no idea")
 
     oracle = POLICIES["oracle"]
-    monkeypatch.setitem(
-        POLICIES,
-        "oracle",
-        lambda job, loaded: Broken() if job.seed % 2 == 0 else oracle(job, loaded),
-    )
+
+    def broken_on_even_seeds(job, models):
+        return oracle.chooses_with(job, models) if job.seed % 2 else Broken()
+
+    monkeypatch.setitem(POLICIES, "oracle", oracle._replace(chooses_with=broken_on_even_seeds))
     first, second = played(jobs_for(games=2, max_steps=20), tmp_path)
     assert (first.ending, first.cause) == ("crashed", "ValueError: no idea")
     assert "no idea" in first.traceback
@@ -157,15 +157,6 @@ def test_two_commands_do_not_play_one_run(tmp_path):
     with pytest.raises(UserError, match="another command"):
         played(jobs, tmp_path)
     assert len(list(running)) == 1
-
-
-def test_a_refusal_to_mix_says_what_differs(tmp_path):
-    played(jobs_for(max_steps=5), tmp_path)
-    stored = json.loads((tmp_path / "run.json").read_text())
-    parts = stored["parts"] | {"code": "older", "index": "another"}
-    (tmp_path / "run.json").write_text(json.dumps(stored | {"fingerprint": "x", "parts": parts}))
-    with pytest.raises(UserError, match=r"differs in: code, index\."):
-        played(jobs_for(max_steps=5), tmp_path)
 
 
 def test_workers_that_cannot_start_are_an_error_and_no_result(tmp_path):

@@ -15,7 +15,7 @@ from rag_agent.arms.registry import ARMS, EDITING
 from rag_agent.episode.endings import StallWatch, StepLimit
 from rag_agent.episode.episode import Episode
 from rag_agent.episode.interactive import InteractiveAgent
-from rag_agent.episode.record import read_record, write_record
+from rag_agent.episode.record import Start, read_record, recorded, write_record
 from rag_agent.episode.replay import frames
 from rag_agent.facts.facts import Evidence, Facts
 from rag_agent.facts.knowledge import NoKnowledge
@@ -86,7 +86,8 @@ def play(room, tmp_path):
             player.assign(task)
         with Game(setup) as game:
             episode = Episode(game, player, [StallWatch(), StepLimit(steps)], spectator)
-            write_record(tmp_path / "game.jsonl", setup, {}, episode.decisions())
+            start = Start(setup=setup, settings={})
+            write_record(tmp_path / "game.jsonl", recorded(start, episode.decisions()))
         assert not episode.traceback, episode.traceback
         assert sum(bool(it.key) for it in frames(tmp_path / "game.jsonl")) == episode.tally.steps
         return episode, list(read_record(tmp_path / "game.jsonl"))

@@ -44,13 +44,13 @@ def play_on_cluster(
     address: str,
 ) -> Iterator[tuple[Job, GameResult]]:
     """Results come as their games end. A worker has one CPU, and one GPU if the device is cuda."""
-    jobs, device = [job for job, _ in tasks], resources.arguments[1]
+    jobs, device = [job for job, _ in tasks], resources.device
     if any(job.policy == "lm" or reads_index(job) for job in jobs):
         device = resolve_device(device)  # here, so that every node computes alike
     gpus = int(device == "cuda")
     with _connected(address.strip()):
         count = min(_room(gpus), workers or len(tasks), len(tasks))
-        setup = NodeSetup.of(jobs, resources)
+        setup = NodeSetup(jobs, resources)
         actor: Any = ray.remote(num_cpus=1, num_gpus=gpus)(NodeWorker)
 
         def hire() -> tuple[Any, Any]:

@@ -15,7 +15,8 @@ from rag_agent.llm.call_log import CALLS
 from rag_agent.policies.policy import Policy
 from rag_agent.policies.tasks import Instructable
 from rag_agent.runner import plugins
-from rag_agent.runner.job import Job, Retrieval
+from rag_agent.runner.job import Job, Retrieval, distinct_needs
+from rag_agent.runner.resources.fingerprints import fingerprints, listed
 from rag_agent.runner.resources.models import Models
 from rag_agent.runner.resources.policies import can_be_asked_twice, parts_of
 from rag_agent.scenarios.edits import edit_for
@@ -63,15 +64,27 @@ class Resources(Models):
         return self.facts(job.model_copy(update={"knowledge": "off"}))
 
     def log_calls_in(self, folder: Path) -> None:
-        """Note the calls to the server there, from now on."""
+        """Log the calls to the server in that folder, from now on."""
         self.server = self.server and replace(self.server, call_log=folder / CALLS)
 
     def for_worker(self) -> Callable[[], "Resources"]:
-        return partial(Resources, *self.arguments, self.server, self.identities)
+        return partial(
+            Resources, *self.arguments, self.server, identities=self.identities, pinned=self.pinned
+        )
+
+    def pin(self, jobs: Iterable[Job]) -> None:
+        """Note the fingerprints that these jobs must find from now on, in any process."""
+        self.pinned = {job.needs: fingerprints([job], self) for job in distinct_needs(jobs)}
+
+    def changes(self, job: Job) -> str:
+        """List the parts that are not as they were pinned for this job."""
+        pinned = self.pinned.get(job.needs, {})
+        found = pinned and fingerprints([job], self)
+        return listed(label for label in pinned if found.get(label) != pinned[label])
 
     def prepare(self, jobs: Iterable[Job]) -> None:
         """Load all that the jobs need, so that a mistake shows before any game starts."""
-        samples = {job.needs: job for job in jobs}.values()
+        samples = distinct_needs(jobs)
         for job in samples:
             self.knowledge(job)  # first, since a mistake in the index is the quickest to show
         for job in samples:

@@ -10,6 +10,7 @@ from rag_agent import defaults
 from rag_agent.facts.readers.reader import Reader
 from rag_agent.policies.lm.server import Server
 from rag_agent.runner.job import Job
+from rag_agent.runner.resources.plugin_files import plugin_files
 from rag_base.errors import UserError
 from wiki_index.models import check_device, resolve_device
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from wiki_index.searching.line_ranker import LineRanker
 
 CHECKPOINTS_KEPT = 16
+Pins = dict[tuple[object, ...], dict[str, str]]  # fingerprints by label, for each `Job.needs`
 
 
 class Models:
@@ -30,12 +32,21 @@ class Models:
         device: str = "auto",
         embedder: str | None = None,
         server: Server | None = None,
+        *,
         identities: Mapping[str, str] | None = None,
+        pinned: Pins | None = None,
+        moved: Mapping[str, str] | None = None,
     ) -> None:
-        """`identities` are those of the server's models, if another process has asked for them."""
+        """The keyword-only arguments are what a driver hands to its workers.
+
+        `identities` are the fingerprints of the server's models, `pinned` those that each job must
+        find, and `moved` says where the files that jobs name are on this machine.
+        """
+        self.index_path, self.device = index, check_device(device)
+        self.pinned, self.moved = pinned or {}, moved or {}
         self.server, self.identities = server, dict(identities or {})
-        self.arguments = index, check_device(device), embedder  # to make the same in a worker
-        self.moved: Mapping[str, str] = {}  # where the files that a job names are on this machine
+        self.arguments = index, self.device, embedder  # to make the same in a worker
+        self.plugin_files = cache(plugin_files)
         self.open_index = cache(self._open_index)
         self.open_guide = cache(self._open_guide)
         self.ranker = cache(self._load_ranker)
@@ -72,7 +83,7 @@ class Models:
     def _open_guide(self) -> "WikiIndex":
         from rag_agent.runner.resources.guide_index import guide_index
 
-        return guide_index(self.open_index(), self.arguments[1])
+        return guide_index(self.open_index(), self.device)
 
     def _load_ranker(
         self, index: "WikiIndex", method: str, embedder: str | None
@@ -85,7 +96,7 @@ class Models:
     def _load_language_model(self, model: str) -> "LanguageModel":
         from rag_agent.llm.local import LanguageModel
 
-        return LanguageModel(self.moved.get(model, model), resolve_device(self.arguments[1]))
+        return LanguageModel(self.moved.get(model, model), resolve_device(self.device))
 
     def _connect(self, name: str, server: Server, spare_tokens: int) -> "ServedModel":
         from rag_agent.llm.served import ServedModel, served_identity

@@ -1,0 +1,100 @@
+"""Read and write a run's manifest and results, and keep a new run from touching other files."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from rag_agent.episode.record import read_start
+from rag_agent.llm.call_log import CALLS
+from rag_agent.runner.job import GameResult, Job
+from rag_agent.runner.manifest import Manifest
+from rag_base.atomic import replacing
+from rag_base.errors import UserError
+
+GAMES, RESULT, RECORD = "games", ".json", ".jsonl.gz"
+_MANIFESTS = "run.json", ".run.json"  # the second is a copy, for when the first is lost
+_OUTPUTS = *_MANIFESTS, GAMES, "report", "ttyrec", "decisions", "usage.json", CALLS
+_Model = TypeVar("_Model", bound=BaseModel)
+_log = logging.getLogger(__name__)
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    for path in (folder / name for name in _MANIFESTS):
+        if path.is_file():
+            return _read(path, Manifest, "The games are kept.")
+    return None
+
+
+def read_result(folder: Path, name: str) -> GameResult | None:
+    try:
+        return _read(folder / GAMES / f"{name}{RESULT}", GameResult, "Only that game is lost.")
+    except FileNotFoundError:
+        return None
+
+
+def write_result(folder: Path, name: str, result: GameResult) -> None:
+    _write(folder / GAMES / f"{name}{RESULT}", result)
+
+
+def claim(folder: Path, manifest: Manifest, jobs: Sequence[Job]) -> None:
+    """Write the manifest, if the folder is free or holds this same run."""
+    if earlier := read_manifest(folder):
+        refuse_changes(folder, earlier, manifest)
+    elif _holds_only(folder, jobs):
+        _log.warning(
+            f"{folder} had lost its run.json. Its games have these settings and are kept, but "
+            "nothing shows whether they were played with this code, index and models."
+        )
+    elif taken := _in_the_way(folder):
+        raise UserError(
+            f"{folder} is in use for something else: {taken} is there. Give --out a new folder. "
+            "If these are the games of a run, give the command that played them."
+        )
+    for name in _MANIFESTS:
+        _write(folder / name, manifest)
+
+
+def refuse_changes(folder: Path, earlier: Manifest, now: Manifest) -> None:
+    if differences := earlier.differences(now):
+        raise UserError(
+            f"{folder} holds a run that differs in: {', '.join(differences)}. "
+            "Undo the change to go on with it, or give --out a new folder."
+        )
+
+
+def _in_the_way(folder: Path) -> Path | None:
+    """Find something that a run in this folder would replace."""
+    if folder.is_file():
+        return folder
+    if (lock := folder / ".lock").is_file() and lock.stat().st_size:  # ours is empty
+        return lock
+    paths = (folder / name for name in _OUTPUTS)
+    return next((path for path in paths if path.exists() or path.is_symlink()), None)
+
+
+def _holds_only(folder: Path, jobs: Sequence[Job]) -> bool:
+    """Say whether the folder has recorded games, all with the settings of these jobs."""
+    planned = {f"{job.name}{RECORD}": job.recorded_settings() for job in jobs}
+    records = list((folder / GAMES).glob(f"[!.]*{RECORD}"))
+    return bool(records) and all(
+        path.name in planned and read_start(path).settings.items() <= planned[path.name].items()
+        for path in records
+    )
+
+
+def _read(path: Path, kind: type[_Model], outcome: str) -> _Model:
+    try:
+        return kind.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise UserError(
+            f"{path} is damaged, or was written by a newer nethack-rag or another program. "
+            f"Upgrade, or move the file away and give the same command again. {outcome}"
+        ) from error
+
+
+def _write(path: Path, content: BaseModel) -> None:
+    with replacing(path) as draft:
+        draft.write_text(content.model_dump_json(indent=1) + "\n", encoding="utf-8")
