@@ -11,9 +11,9 @@ from rag_agent.observation.hero import Hero
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import Choice, Exchange, NoAnswer, Policy
 from rag_agent.policies.tasks import DONE, Instructable, Instruction
+from rag_agent.skills.catalogue import ALL_SKILLS, SkillSet
 from rag_agent.skills.interruption import InterruptCheck
 from rag_agent.skills.option import Commands, Option
-from rag_agent.skills.repertoire import Repertoire
 from wiki_index.lines import Line
 
 OPTION_TURNS = 100  # after which the policy is asked again, whatever the skill is doing
@@ -55,7 +55,7 @@ class Resigned(Exception):
     """The agent stops playing, between two decisions. The message says why."""
 
 
-class HandedIn(Resigned):
+class TaskEnded(Resigned):
     """The agent stops because its task is over."""
 
 
@@ -68,7 +68,7 @@ class Agent:
         self.unanswered: list[Exchange] = []  # calls to a model that led to no decision
         self._spent = 0  # decisions made on the current task
         self._interrupted = False
-        self._skills = Repertoire()
+        self._skills = SkillSet()
         self._keys: Keys | None = None
         self._last_key = ""
         self._decided: list[Decision] = []
@@ -98,7 +98,7 @@ class Agent:
     def decide(self, situation: Situation) -> Decision:
         """Ask the policy to choose. Interactive agents override this, and may raise `Resigned`."""
         if self.task and isinstance(self.policy, Instructable):
-            options = self._skills.offer_for_task(situation) + [DONE] * self.task.may_finish
+            options = self._skills.offer(situation, ALL_SKILLS) + [DONE] * self.task.may_finish
         else:
             options = self._skills.offer(situation)
         evidence = self.facts.about(situation)
@@ -110,9 +110,9 @@ class Agent:
         task = self.task.words if self.task else ""
         return Decision(situation.hero, options, evidence, choice, task=task)
 
-    def hand_in(self, reason: str) -> None:
+    def end_task(self, reason: str) -> None:
         """End the task, and with it the game, unless a subclass overrides this to go on."""
-        raise HandedIn(reason)
+        raise TaskEnded(reason)
 
     def take_decisions(self) -> list[Decision]:
         """Return the decisions made since the last call."""
@@ -130,13 +130,13 @@ class Agent:
     def _play(self, memory: Memory) -> Keys:
         while True:
             if self.task and self._spent == self.task.decisions:
-                self.hand_in(f"used up the task's {self._spent} decisions")
+                self.end_task(f"used up the task's {self._spent} decisions")
             decision = self.decide(memory.situation())
             self._interrupted = False
             self._spent += 1
             self._decided.append(decision)
             if decision.chosen == DONE:
-                self.hand_in("declared the task done")
+                self.end_task("declared the task done")
             else:
                 commands = self._skills.run(decision.chosen, memory)
                 yield from self._until_interrupted(commands, decision, memory)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from rag_agent.agent import Agent, Decision, HandedIn, Resigned
+from rag_agent.agent import Agent, Decision, Resigned, TaskEnded
 from rag_agent.episode.endings import Ending, Examiner, Referee, Verdict
 from rag_agent.episode.turn_use import TurnUse
 from rag_agent.game.session import Game
@@ -107,7 +107,7 @@ class Episode:
         return ""
 
     def _on_resigning(self, resignation: Resigned) -> Verdict:
-        for referee in self._referees if isinstance(resignation, HandedIn) else ():
+        for referee in self._referees if isinstance(resignation, TaskEnded) else ():
             if isinstance(referee, Examiner):
                 return referee.mark(str(resignation))
         return Verdict(Ending.QUIT, str(resignation))

@@ -39,7 +39,7 @@ class InteractiveAgent(Agent):
             self._interruptible = False
             raise KeyboardInterrupt
 
-    def hand_in(self, reason: str) -> None:
+    def end_task(self, reason: str) -> None:
         self._show_messages()
         self._person.tell(f"The agent {reason}.")
         self.assign(None)

@@ -14,8 +14,8 @@ from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Transcript
 from rag_agent.observation.view import Observation
+from rag_agent.skills.catalogue import SkillSet
 from rag_agent.skills.option import Option
-from rag_agent.skills.repertoire import Repertoire
 from rag_base.errors import UserError
 
 
@@ -42,7 +42,7 @@ def replay_options(
     path: Path,
 ) -> Iterator[tuple[RecordedDecision, Situation, list[Option], Option | None]]:
     """Give each decision with the options that today's skills offer, and the one that was taken."""
-    skills = Repertoire()
+    skills = SkillSet()
     for decision, memory in replay(path):
         situation = memory.situation()
         options = skills.offer(situation)

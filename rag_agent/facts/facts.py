@@ -9,7 +9,7 @@ from rag_agent.facts.fact import UNKNOWN, Answer, Fact, Lines, Query
 from rag_agent.facts.identification import narrow
 from rag_agent.facts.knowledge import Knowledge
 from rag_agent.facts.readers.reader import Reader
-from rag_agent.memory.clues import NO_CLUE, Clues
+from rag_agent.memory.item_clues import NO_CLUE, ItemClues
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.things import Item
 
@@ -79,7 +79,7 @@ class Evidence(dict[Query, Lines]):
         phrases: tuple[str, ...] | None = self.answer(name, fact).value
         return phrases
 
-    def of_item(self, item: Item, fact: Fact, clues: Clues) -> float | None:
+    def of_item(self, item: Item, fact: Fact, clues: ItemClues) -> float | None:
         """Give an item's value: if it is unidentified, the mean over the kinds that it may be."""
         if not item.unidentified:
             return self.value(item.name.base, fact)
@@ -89,7 +89,7 @@ class Evidence(dict[Query, Lines]):
         weight = sum(chance for chance, _ in known)
         return sum(chance * value for chance, value in known) / weight if weight else None
 
-    def candidates(self, item: Item, clues: Clues) -> dict[str, float]:
+    def candidates(self, item: Item, clues: ItemClues) -> dict[str, float]:
         """Give the chance of each kind that an unidentified item may be, if a clue narrows that."""
         if (clue := clues[item.name.base]) == NO_CLUE:
             return {}

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 from rag_agent.facts.catalogue import ABUNDANCE, ENGRAVE_MESSAGE, HARMS, PRICE, USE_MESSAGE
 from rag_agent.facts.fact import Answer, Fact
-from rag_agent.memory.clues import Clue, Quote
+from rag_agent.memory.item_clues import Clue, Quote
 
 Ask = Callable[[str, Fact], Answer]
 
 # A shop's factor for a customer of at most this charisma. It may add a third for any item that
-# the customer does not know, and does for a gullible customer.
+# the customer does not know, and does for a novice Tourist.
 _CHARM = ((5, 2), (7, 3 / 2), (10, 4 / 3), (15, 1), (17, 3 / 4), (18, 2 / 3), (25, 1 / 2))
 SURCHARGE = 4 / 3
 LEAST_PRICE = 5  # what is worth nothing is priced as if it were worth this
@@ -36,7 +36,7 @@ def _may_cost(base: float | None, quote: Quote) -> bool:
     if base is None:
         return True
     charm = next(factor for most, factor in _CHARM if quote.charisma <= most)
-    asked = (base or LEAST_PRICE) * charm * (SURCHARGE if quote.gullible else 1)
+    asked = (base or LEAST_PRICE) * charm * (SURCHARGE if quote.overcharged else 1)
     return any(abs(price - quote.price) <= 1 for price in (asked, asked * SURCHARGE))
 
 

@@ -44,7 +44,7 @@ class Track:
 
 
 @dataclass(slots=True)
-class Conduct:
+class Behaviour:
     """What a species has been seen to do. Monsters that cannot be made out share the name ""."""
 
     rounds: int = 0  # in which it attacked the hero
@@ -61,13 +61,15 @@ class Conduct:
 class Fight:
     def __init__(self) -> None:
         self.tracks: dict[Position, Track] = {}
-        self.conduct: dict[str, Conduct] = {}
+        self.behaviour: dict[str, Behaviour] = {}
         self.last_hurt = self.last_blow = self.last_shot = -ATTACK_REMEMBERED  # turns
         self._strikers: list[str] = []  # species that attacked in the last command that took time
 
     def attackers(self, turn: int) -> frozenset[str]:
         return frozenset(
-            name for name, seen in self.conduct.items() if turn - seen.last_blow < ATTACK_REMEMBERED
+            name
+            for name, seen in self.behaviour.items()
+            if turn - seen.last_blow < ATTACK_REMEMBERED
         )
 
     def see(self, seen: Observation, same_level: bool) -> None:
@@ -98,8 +100,8 @@ class Fight:
             return
         text, unsure = "  ".join(reply.messages), hero.has(Condition.HALLUCINATING)
         blows = [("" if unsure else name, how) for name, how in _BLOW.findall(text)] if text else []
-        if "" in self.conduct and reply.says("You kill ", "You destroy "):
-            self.conduct[""].last_blow = -ATTACK_REMEMBERED  # other unseen ones may be peaceful
+        if "" in self.behaviour and reply.says("You kill ", "You destroy "):
+            self.behaviour[""].last_blow = -ATTACK_REMEMBERED  # other unseen ones may be peaceful
         self._strikers = list(dict.fromkeys(name for name, _ in blows))
         hits = [name for name, how in blows if not how.startswith(("misses", "pretends"))]
         for name in self._strikers:
@@ -118,27 +120,27 @@ class Fight:
         if struck and reply.says("You are frozen by"):
             self._of(struck.species).froze_striker = True
 
-    def note_ward_held(self) -> None:
+    def note_elbereth_intact(self) -> None:
         """Note that Elbereth is still whole, so that whatever has just struck does not fear it."""
         shapeshifters = {it.monster.species for it in self.tracks.values() if it.monster.human}
         for name in filter(None, self._strikers):
             self._of(name).fearless = name not in shapeshifters
 
     def _note_round(self, name: str, damage: int, seen: Observation) -> None:
-        conduct, hero = self._of(name), seen.hero
-        conduct.rounds, conduct.damage = conduct.rounds + 1, conduct.damage + damage
-        self.last_blow = conduct.last_blow = hero.turn
+        behaviour, hero = self._of(name), seen.hero
+        behaviour.rounds, behaviour.damage = behaviour.rounds + 1, behaviour.damage + damage
+        self.last_blow = behaviour.last_blow = hero.turn
         beside = [
             track
             for at, track in self.tracks.items()
             if track.monster.species == name and distance(at, hero.position) == 1
         ]
-        conduct.worst = max(conduct.worst, damage // max(len(beside), 1))
+        behaviour.worst = max(behaviour.worst, damage // max(len(beside), 1))
         for track in beside:
             track.damage, track.still_since = track.damage + damage // len(beside), hero.turn
 
-    def _of(self, species: str) -> Conduct:
-        return self.conduct.setdefault(species, Conduct())
+    def _of(self, species: str) -> Behaviour:
+        return self.behaviour.setdefault(species, Behaviour())
 
 
 def _follow(monster: Monster, old: dict[Position, Track], hero: Position, turn: int) -> Track:

@@ -38,7 +38,7 @@ class Level:
         self.hard_floor = self.hard_walls = False  # digging has failed here
         self.robbed = False  # a thief is at large
         self.mapped = False  # by magic
-        self.unwelcome = False  # a shopkeeper has barred the door
+        self.shop_barred = False  # a shopkeeper has barred the door
         self.monsters = Blockers()
         self._tops: dict[Position, Item] = {}
         self._shown: Mapping[Position, Item] = {}

@@ -1,10 +1,10 @@
 """Updates every part of memory from each reply of the game, and builds the situation."""
 
 from rag_agent.memory import surroundings
-from rag_agent.memory.body import Body, Identity
-from rag_agent.memory.clues import Clues
+from rag_agent.memory.attributes import Attributes, Identity
 from rag_agent.memory.dungeon import Dungeon
 from rag_agent.memory.fight import Fight
+from rag_agent.memory.item_clues import ItemClues
 from rag_agent.memory.routes import Routes
 from rag_agent.memory.situation import FloorItem, Log, Situation
 from rag_agent.observation.dialogue import Reply
@@ -22,27 +22,27 @@ _WIPING_KEYS = "tf\x04a"  # throwing, firing, kicking and digging wear away an e
 class Memory:
     def __init__(self, first: Observation) -> None:
         self.seen = first
-        self.dungeon, self.body, self.fight = Dungeon(), Body(), Fight()
-        self.clues, self.log = Clues(first.pack), Log()
+        self.dungeon, self.attributes, self.fight = Dungeon(), Attributes(), Fight()
+        self.clues, self.log = ItemClues(first.pack), Log()
         self.level = self.dungeon[first.hero.place]
-        self.warded = False  # Elbereth is whole underfoot, as far as the hero knows
+        self.on_elbereth = False  # and it is intact, as far as the hero knows
         self._routes: Routes | None = None  # cached until the next reply
         self._start = self._last_progress = self._last_kill = first.hero.turn
         self._escorted_until = 0
-        self.body.note_intrinsics(first.message)  # only a scenario opens with such a message
+        self.attributes.note_intrinsics(first.message)  # only a scenario opens with such a message
         self.level.see(first)
         self.fight.see(first, same_level=False)
 
     @property
     def identity(self) -> Identity:
-        return self.body.identity
+        return self.attributes.identity
 
     @property
     def escorted(self) -> bool:
         return self.seen.hero.turn < self._escorted_until
 
     def routes(self) -> Routes:
-        self._routes = self._routes or Routes(self.level, self.seen.hero, self.body.bulky)
+        self._routes = self._routes or Routes(self.level, self.seen.hero, self.attributes.bulky)
         return self._routes
 
     def observe(self, reply: Reply) -> None:
@@ -55,7 +55,7 @@ class Memory:
         struck = next((m for m in before.monsters if m.position == target), None)
         self.fight.see(self.seen, was.place == hero.place)
         self.fight.note_reply(before, reply, struck)
-        self.body.note_reply(reply)
+        self.attributes.note_reply(reply)
         if reply.messages:
             self.log.add(reply.messages)
             self.level.robbed |= reply.says(" stole ")
@@ -64,7 +64,7 @@ class Memory:
                 self._escorted_until = hero.turn + ESCORT_TURNS
         if self.seen.pack is not before.pack:
             self.clues.see_pack(before, self.seen)
-        self._note_ward(before, reply)
+        self._note_elbereth(before, reply)
 
     def _note_level(self, before: Observation, reply: Reply) -> None:
         was, hero = before.hero, self.seen.hero
@@ -79,26 +79,27 @@ class Memory:
             level.see(self.seen)
             self.dungeon.note_passage(was, reply.keys[0], hero, reply.says("a magic portal!"))
         if listed := surroundings.note_underfoot(level, before, reply):
-            gullible = self.identity.role == "Tourist" and hero.xp_level < FAIR_PRICES_LEVEL
-            self.clues.see_prices(listed, hero, gullible)
+            overcharged = self.identity.role == "Tourist" and hero.xp_level < FAIR_PRICES_LEVEL
+            self.clues.see_prices(listed, hero, overcharged)
             # A corpse that a scenario lays under the hero is fresh.
             if hero.turn == self._start:
                 corpses = (thing.name.base for thing in listed if thing.is_corpse)
                 level.deaths |= {(hero.position, species): hero.turn for species in corpses}
 
-    def _note_ward(self, before: Observation, reply: Reply) -> None:
+    def _note_elbereth(self, before: Observation, reply: Reply) -> None:
         was, hero, key = before.hero, self.seen.hero, reply.keys[0]
         stayed = (was.place, was.position) == (hero.place, hero.position)
         if hero.has(Condition.BLIND) and stayed and key not in STEPS:
             # Dust cannot be read by touch, so the writing is trusted until something strikes.
-            written = self.warded or surroundings.WARD in reply.keys
-            self.warded = written and self.fight.last_blow <= was.turn - (was.turn == hero.turn)
+            written = self.on_elbereth or surroundings.ELBERETH in reply.keys
+            struck = self.fight.last_blow > was.turn or self.fight.last_blow == hero.turn
+            self.on_elbereth = written and not struck
         elif key == ":" or not stayed:
-            self.warded = reply.says(f'"{surroundings.WARD}"')
-            if self.warded and stayed:
-                self.fight.note_ward_held()
+            self.on_elbereth = reply.says(f'"{surroundings.ELBERETH}"')
+            if self.on_elbereth and stayed:
+                self.fight.note_elbereth_intact()
         elif key in STEPS or key in _WIPING_KEYS or key == "E":
-            self.warded = False
+            self.on_elbereth = False
 
     def situation(self) -> Situation:
         seen, routes = self.seen, self.routes()
@@ -106,7 +107,7 @@ class Memory:
         floor, goods = self._floor_items(routes)
         return Situation(
             hero=hero,
-            body=self.body,
+            attributes=self.attributes,
             monsters=tuple(
                 sorted(seen.monsters, key=lambda m: distance(m.position, hero.position))
             ),
@@ -122,7 +123,7 @@ class Memory:
             clues=self.clues,
             log=self.log,
             attackers=self.fight.attackers(hero.turn),
-            warded=self.warded,
+            on_elbereth=self.on_elbereth,
             escorted=self.escorted,
             since_progress=hero.turn - self._last_progress,
             idle_for=hero.turn - max(self._last_progress, self._last_kill),

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rag_agent.memory.body import Body, Identity
-from rag_agent.memory.clues import Clues
+from rag_agent.memory.attributes import Attributes, Identity
 from rag_agent.memory.dungeon import Dungeon
 from rag_agent.memory.fight import Fight
+from rag_agent.memory.item_clues import ItemClues
 from rag_agent.memory.level import Level
 from rag_agent.memory.routes import Routes
 from rag_agent.observation.geometry import Position
@@ -46,7 +46,7 @@ class Situation:
     """A view of memory, valid until the next key: its mutable parts are shared, not copied."""
 
     hero: Hero
-    body: Body
+    attributes: Attributes
     monsters: tuple[Monster, ...]  # nearest first
     engulfed: bool
     floor: tuple[FloorItem, ...]  # underfoot and on the map, nearest first; no shop's goods
@@ -57,10 +57,10 @@ class Situation:
     routes: Routes
     unexplored: Position | None  # the nearest square that is worth a visit
     fight: Fight
-    clues: Clues
+    clues: ItemClues
     log: Log
     attackers: frozenset[str]  # species that struck at the hero just now; "" for an unseen one
-    warded: bool  # the hero stands on Elbereth
+    on_elbereth: bool
     escorted: bool  # the hero has been told to follow someone out of a vault
     since_progress: int  # turns since the hero last stood on a new square
     idle_for: int  # turns since it last did that or gained experience
@@ -70,18 +70,17 @@ class Situation:
 
     @property
     def identity(self) -> Identity:
-        return self.body.identity
+        return self.attributes.identity
 
     @property
     def weapon(self) -> Item | None:
         return next((item for item in self.pack if item.wielded), None)
 
     @property
-    def footing(self) -> bool:
-        """Tell whether there is solid ground under the hero."""
+    def on_solid_ground(self) -> bool:
         return bool(self.level.terrain.item(self.hero.position) != Terrain.LIQUID)
 
     @property
     def since_prayer(self) -> int | None:
-        last = self.body.last_prayer
+        last = self.attributes.last_prayer
         return None if last is None else self.hero.turn - last

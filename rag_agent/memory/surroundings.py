@@ -11,7 +11,7 @@ from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Item, item
 from rag_agent.observation.view import Observation
 
-WARD = "Elbereth"
+ELBERETH = "Elbereth"
 LEGIBLE = 0.5  # the share of a notice that must be left for it to be recognised
 
 _CLOSED = "Closed for inventory"
@@ -101,7 +101,7 @@ def note_underfoot(level: Level, before: Observation, reply: Reply) -> tuple[Ite
             in_door = level.terrain[here] <= Terrain.DOORWAY and on_map(ahead)
             level.note_shop(ahead if in_door else here)
         level.mapped |= "A map coalesces" in text
-        level.unwelcome |= any(it in text for it in _BARRED)
+        level.shop_barred |= any(it in text for it in _BARRED)
     if listed or here != was or (reply.keys[0] == ":" and not hero.has(Condition.LEVITATING)):
         level.set_pile(here, listed)
     return listed

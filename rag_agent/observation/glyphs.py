@@ -92,9 +92,9 @@ for _terrain, _symbols in _MAP_SYMBOLS.items():
 BOULDER = nethack.GLYPH_OBJ_OFF + 447
 # Indexed by glyph: 0 for a monster, 1 for an item, and 2 for all else.
 _ALL = np.arange(nethack.MAX_GLYPH + 1)
-SORTS = np.full(len(_ALL), 2, np.uint8)
-SORTS[(_ALL < nethack.GLYPH_BODY_OFF) | nethack.glyph_is_ridden_monster(_ALL)] = 0
-SORTS[nethack.glyph_is_object(_ALL) & (_ALL != BOULDER)] = 1
+GLYPH_TYPES = np.full(len(_ALL), 2, np.uint8)
+GLYPH_TYPES[(_ALL < nethack.GLYPH_BODY_OFF) | nethack.glyph_is_ridden_monster(_ALL)] = 0
+GLYPH_TYPES[nethack.glyph_is_object(_ALL) & (_ALL != BOULDER)] = 1
 
 CATEGORIES = {
     nethack.WEAPON_CLASS: Category.WEAPON,

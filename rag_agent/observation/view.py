@@ -63,7 +63,7 @@ def observe(arrays: Arrays) -> Observation:
     if message or any(flags):
         cursor = arrays["tty_cursor"].tolist()
         prompt = read_prompt(flags, message, terminal.tobytes(), terminal.shape[1], cursor)
-    monsters, items = _gather(shown, words, glyphs.SORTS, *hero.position)
+    monsters, items = _gather(shown, words, glyphs.GLYPH_TYPES, *hero.position)
     return Observation(
         hero=hero,
         message=message,
@@ -88,7 +88,7 @@ def _text(raw: bytes) -> str:
 
 @njit(cache=True)
 def _gather(
-    shown: NDArray[np.int16], words: Bytes, sorts: Bytes, hero_row: int, hero_column: int
+    shown: NDArray[np.int16], words: Bytes, types: Bytes, hero_row: int, hero_column: int
 ) -> tuple[Bytes, Bytes]:
     """Pack a `_SQUARE` for each monster and each item, as bytes that can be the key of a cache."""
     found = np.empty((2, shown.size, 4 + words.shape[2]), np.uint8)
@@ -96,11 +96,11 @@ def _gather(
     for row in range(shown.shape[0]):
         for column in range(shown.shape[1]):
             glyph = shown[row, column]
-            if sorts[glyph] < 2 and (row != hero_row or column != hero_column):
-                entry = found[sorts[glyph], counts[sorts[glyph]]]
+            if types[glyph] < 2 and (row != hero_row or column != hero_column):
+                entry = found[types[glyph], counts[types[glyph]]]
                 entry[0], entry[1], entry[2], entry[3] = row, column, glyph & 255, glyph >> 8
                 entry[4:] = words[row, column]
-                counts[sorts[glyph]] += 1
+                counts[types[glyph]] += 1
     return found[0, : counts[0]], found[1, : counts[1]]
 
 

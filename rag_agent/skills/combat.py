@@ -126,7 +126,7 @@ class Cast(Skill):
     verb = "cast"
 
     def offer(self, situation: Situation) -> Iterable[Option]:
-        spells = [it for it in situation.body.spells if it.energy <= situation.hero.energy]
+        spells = [it for it in situation.attributes.spells if it.energy <= situation.hero.energy]
         for target in (*_in_line(situation), None) if spells else ():
             yield from (Option(self.verb, target, spell=spell) for spell in spells)
 

@@ -7,7 +7,7 @@ import numpy as np
 from rag_agent.memory.grids import Weights, count_beside
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
-from rag_agent.memory.surroundings import WARD
+from rag_agent.memory.surroundings import ELBERETH
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import (
     COLUMNS,
@@ -105,21 +105,21 @@ class Flee(_OneStep):
                 yield from self.at(situation, best)
 
 
-class Ward(Skill):
+class WriteElbereth(Skill):
     """Write Elbereth in the dust, here or on the next square, and read it back."""
 
     verb = "write Elbereth"
 
     def offer(self, situation: Situation) -> Iterable[Option]:
         level, routes, here = situation.level, situation.routes, situation.hero.position
-        for at in () if situation.warded else (here, *neighbours(here)):
+        for at in () if situation.on_elbereth else (here, *neighbours(here)):
             writable = level.terrain.item(at) not in _UNWRITABLE and at not in level.unwritable
             if writable and routes.cost(at) < 2:
                 return self.at(situation, at)
         return []
 
     def act(self, option: Option, memory: Memory) -> Commands:
-        yield engrave("-", WARD)
+        yield engrave("-", ELBERETH)
         yield from read_back(memory)
 
 

@@ -1,6 +1,6 @@
 """Decides when a running skill must stop so that the policy can choose again."""
 
-from rag_agent.memory.body import ABOUT_TO_FAINT
+from rag_agent.memory.attributes import ABOUT_TO_FAINT
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.geometry import distance
 from rag_agent.observation.things import Attitude, Monster
@@ -22,7 +22,7 @@ class InterruptCheck:
         return (
             hero.hit_points < was.hit_points
             or hero.hunger > was.hunger
-            or was.turn < memory.body.fed_until + ABOUT_TO_FAINT <= hero.turn
+            or was.turn < memory.attributes.fed_until + ABOUT_TO_FAINT <= hero.turn
             or hero.conditions != was.conditions
             or hero.polymorphed != was.polymorphed
             or hero.place != was.place
@@ -37,7 +37,7 @@ class InterruptCheck:
         if not (hostile := _hostile(now)):
             return False
         earlier = _hostile(self._before)
-        moved = () if self._memory.warded else (it for it in hostile if it not in earlier)
+        moved = () if self._memory.on_elbereth else (it for it in hostile if it not in earlier)
         return len(hostile) > len(earlier) or any(
             distance(monster.position, now.hero.position) <= CLOSE for monster in moved
         )

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from typing import NamedTuple
 
-from rag_agent.memory.body import Spell
+from rag_agent.memory.attributes import Spell
 from rag_agent.memory.dungeon import Exit
 from rag_agent.observation.dialogue import Command, Reply
 from rag_agent.observation.geometry import Position

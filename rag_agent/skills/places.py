@@ -22,7 +22,7 @@ class Browse(Skill):
 
     def offer(self, situation: Situation) -> Iterable[Option]:
         level = situation.level
-        if level.shop.any() and not level.unwelcome:
+        if level.shop.any() and not level.shop_barred:
             wanted = level.littered & level.shop & ~level.visited
             yield from self.at(situation, situation.routes.nearest(wanted))
 
@@ -31,7 +31,7 @@ class Buy(ItemSkill):
     verb = "buy"
 
     def offer(self, situation: Situation) -> Iterable[Option]:
-        gold = 0 if situation.level.unwelcome else situation.hero.gold
+        gold = 0 if situation.level.shop_barred else situation.hero.gold
         affordable = (it for it in situation.goods if (it.item.price or 0) <= gold)
         return self.on_floor(situation, affordable)
 
@@ -39,17 +39,17 @@ class Buy(ItemSkill):
         yield Command("p", (("Itemized", "n"), ("Pay?", "y")), follows=True)
 
 
-def unappraised(pack: tuple[Item, ...], appraised: set[tuple[str, str]]) -> list[Item]:
+def untested_on_altar(pack: tuple[Item, ...], altar_tested: set[tuple[str, str]]) -> list[Item]:
     """Return the items for which a curse would matter, and whose blessing is not yet known."""
     return [
         item
         for item in pack
         if (item.slot or (item.category in SHUFFLED and item.category is not Category.WAND))
-        and not (item.name.blessing or item.worn or (item.letter, item.name.base) in appraised)
+        and not (item.name.blessing or item.worn or (item.letter, item.name.base) in altar_tested)
     ]
 
 
-class Appraise(SiteSkill):
+class LayOnAltar(SiteSkill):
     """Lay an item on an altar, which shows whether it is blessed or cursed, and take it back."""
 
     verb = "lay on the altar"
@@ -58,7 +58,7 @@ class Appraise(SiteSkill):
         return next(iter(situation.level.squares(Terrain.ALTAR)), None)
 
     def items(self, situation: Situation) -> list[Item]:
-        return unappraised(situation.pack, situation.clues.appraised)
+        return untested_on_altar(situation.pack, situation.clues.altar_tested)
 
     def act(self, option: Option, memory: Memory) -> Commands:
         assert option.item and option.position

@@ -19,7 +19,7 @@ class Rest(Skill):
     verb = "rest"
 
     def act(self, option: Option, memory: Memory) -> Commands:
-        began_warded = memory.warded
+        began_on_it = memory.on_elbereth
         while True:
             here = memory.seen.hero.position
             watchful = any(
@@ -27,10 +27,10 @@ class Rest(Skill):
                 for m in memory.seen.monsters
             )
             # The game itself ends a long search when a monster that is not scared comes close.
-            yield Command("9s" if not watchful else "3s" if memory.warded else "s")
-            if began_warded:
+            yield Command("9s" if not watchful else "3s" if memory.on_elbereth else "s")
+            if began_on_it:
                 yield from read_back(memory)
-            exposed = not memory.warded and (watchful or began_warded)
+            exposed = not memory.on_elbereth and (watchful or began_on_it)
             if exposed or memory.seen.hero.health >= RESTED:
                 return
 

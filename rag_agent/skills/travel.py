@@ -1,16 +1,17 @@
-"""Looking about, exploring, and searching for hidden doors and passages."""
+"""Exploring, searching for hidden doors, and leaving the level by stairs, a hole or a portal."""
 
 from collections.abc import Iterable
 from functools import partial
 
+from rag_agent.memory.dungeon import Exit
 from rag_agent.memory.grids import search_prospects
 from rag_agent.memory.level import Level
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.routes import FORBIDDEN_COST
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
-from rag_agent.observation.geometry import COLUMNS, Position, towards
-from rag_agent.observation.glyphs import Category
+from rag_agent.observation.geometry import COLUMNS, Position, neighbours, towards
+from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.things import Attitude
 from rag_agent.skills.commands import LOOK, use_item
 from rag_agent.skills.option import Commands, Option
@@ -28,13 +29,13 @@ class Look(Skill):
     verb = "look"
 
     def offer(self, situation: Situation) -> Iterable[Option]:
-        hero, body = situation.hero, situation.body
-        changed = body.spells and body.spells_read_at != (hero.xp_level, hero.armor_class)
-        if changed or body.spells_read_at is None:
+        hero, read_at = situation.hero, situation.attributes.spells_read_at
+        changed = situation.attributes.spells and read_at != (hero.xp_level, hero.armor_class)
+        if changed or read_at is None:
             yield Option(self.verb)
 
     def act(self, option: Option, memory: Memory) -> Commands:
-        if not memory.body.identity.role:
+        if not memory.attributes.identity.role:
             yield ATTRIBUTES
             yield LOOK
         yield SPELLS
@@ -109,3 +110,40 @@ class Follow(Skill):
     def act(self, option: Option, memory: Memory) -> Commands:
         if not option.cost:
             yield Command("s")
+
+
+class _Leave(Skill):
+    grounds: tuple[Terrain, ...]
+
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        for ground in self.grounds:
+            for at in situation.level.squares(ground):
+                way = Exit(at, ground, situation.level.links.get(at))
+                yield from (option._replace(exit=way) for option in self.at(situation, at))
+
+
+class Descend(_Leave):
+    verb = "descend"
+    grounds = (Terrain.STAIRS_DOWN, Terrain.HOLE)
+    command = Command(">")
+
+
+class Ascend(_Leave):
+    verb = "ascend"
+    grounds = (Terrain.STAIRS_UP,)
+    command = Command("<")
+
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        # The stairs out of the dungeon would end the game.
+        return super().offer(situation) if situation.hero.depth > 1 else []
+
+
+class TakePortal(_Leave):
+    verb = "take the portal"
+    grounds = (Terrain.PORTAL,)
+
+    def run(self, option: Option, memory: Memory) -> Commands:
+        assert option.position
+        if memory.seen.hero.position == option.position:  # it works only when it is stepped on
+            yield from walk(memory, min(neighbours(option.position), key=memory.routes().cost))
+        yield from walk(memory, option.position)

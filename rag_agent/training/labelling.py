@@ -128,8 +128,8 @@ def _monster_action(track: Track | None, turn: int, situation: Situation) -> int
     monster, hero = track.monster, situation.hero
     if track.seen < hero.turn or situation.fight.tracks.get(monster.position) is not track:
         return MONSTER_ACTIONS.index("vanishes")
-    conduct = situation.fight.conduct.get(monster.species)
-    if conduct and conduct.last_blow > turn and distance(monster.position, hero.position) == 1:
+    behaviour = situation.fight.behaviour.get(monster.species)
+    if behaviour and behaviour.last_blow > turn and distance(monster.position, hero.position) == 1:
         return MONSTER_ACTIONS.index("strikes")
     if track.still_since <= turn:
         return MONSTER_ACTIONS.index("stays")

@@ -12,9 +12,10 @@ from rag_agent.observation.glyphs import Terrain
 from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.policies.tasks import Instruction
 from rag_agent.scenarios.catalogue import INSTRUCTIONS
-from rag_agent.scenarios.instructions.stand_ins import Guesser, Solver
+from rag_agent.scenarios.instructions.baselines import RandomTaskPolicy, SolutionPolicy
 from rag_agent.scenarios.trial import Difficulty, wish
-from rag_agent.skills.repertoire import TASK_SKILLS, Repertoire
+from rag_agent.skills.catalogue import ALL_SKILLS, SkillSet
+from rag_agent.skills.tasks import TASK_SKILLS
 from rag_agent.spoilers import splits
 from rag_agent.spoilers.library import all_kinds, all_species
 
@@ -39,7 +40,7 @@ def verdict(trial, policy):
 
 def carry_out(game, *moves):
     """The hero's memory after these moves, and all that the game said."""
-    _, decisions, memory = played(game, Instruction("Do so."), Solver(("look", *moves)))
+    _, decisions, memory = played(game, Instruction("Do so."), SolutionPolicy(("look", *moves)))
     assert len(decisions) == len(moves) + 2, "a move was not on offer"
     return memory, "  ".join(text for it in decisions for text in it.messages)
 
@@ -51,26 +52,26 @@ def test_is_passed_by_its_solution_and_by_no_habit(name):
     def passed(player):
         return sum(verdict(it, player(it)).ending == "solved" for it in trials) / len(trials)
 
-    assert passed(lambda trial: Solver(trial.solution)) == 1
+    assert passed(lambda trial: SolutionPolicy(trial.solution)) == 1
     assert passed(lambda trial: RulesPolicy()) <= 0.6
-    assert passed(lambda trial: Guesser(trial.setup.seed + trial.wanted)) <= 0.6
+    assert passed(lambda trial: RandomTaskPolicy(trial.setup.seed + trial.wanted)) <= 0.6
 
 
 @each_scenario
 def test_a_twin_is_failed_by_the_others_solution_and_one_by_handing_in_at_once(name):
     even, odd = INSTRUCTIONS[name](SEED), INSTRUCTIONS[name](SEED + 1)
-    assert verdict(even, Solver()).cause.startswith("declared the task done, and never")
-    assert (verdict(odd, Solver()).ending == "solved") == (name == "unless")
+    assert verdict(even, SolutionPolicy()).cause.startswith("declared the task done, and never")
+    assert (verdict(odd, SolutionPolicy()).ending == "solved") == (name == "unless")
     if name in ("meal", "foe", "protect", "damage"):  # what differs is where the right one is shown
         assert shown_at(even) != shown_at(odd)
     else:
-        assert verdict(odd, Solver(even.solution)).ending != "solved"
-        assert verdict(even, Solver(odd.solution)).ending != "solved"
+        assert verdict(odd, SolutionPolicy(even.solution)).ending != "solved"
+        assert verdict(even, SolutionPolicy(odd.solution)).ending != "solved"
 
 
 def shown_at(trial):
     with Game(trial.setup) as game:
-        decision = played(game, trial.task, Solver(trial.solution), trial.referee())[1][-1]
+        decision = played(game, trial.task, SolutionPolicy(trial.solution), trial.referee())[1][-1]
     return [it for it in decision.options if it.verb == decision.chosen.verb].index(decision.chosen)
 
 
@@ -86,7 +87,7 @@ def shown_at(trial):
 def test_a_choice_that_needs_a_page_keeps_to_the_split_and_fails_the_wrong_act(name, verb, cause):
     trial = INSTRUCTIONS[name](SEED)
     [wrong] = (it for it in (trial.subject, trial.rival) if verb.format(it) != trial.solution[1])
-    found = verdict(trial, Solver(("look", verb.format(wrong))))
+    found = verdict(trial, SolutionPolicy(("look", verb.format(wrong))))
     assert (found.ending, found.cause) == ("quit", cause.format(wrong))
     split = {it.name: splits.of_species(it) for it in all_species()}
     split |= {it.name: splits.of_kind(it) for it in all_kinds()}
@@ -99,10 +100,12 @@ def test_a_choice_that_needs_a_page_keeps_to_the_split_and_fails_the_wrong_act(n
 def test_the_cause_tells_of_a_wrong_order_a_guess_and_a_spent_allowance():
     fetch, curse = INSTRUCTIONS["fetch"](SEED), INSTRUCTIONS["curse"](SEED)
     never = f"picked up the {fetch.subject}"
-    assert verdict(fetch, Solver(["descend"])).cause == f"went down a level before it {never}"
-    idle = verdict(fetch, Solver(["wait a turn"] * 20))
+    assert (
+        verdict(fetch, SolutionPolicy(["descend"])).cause == f"went down a level before it {never}"
+    )
+    idle = verdict(fetch, SolutionPolicy(["wait a turn"] * 20))
     assert idle.cause == f"used up the task's 8 decisions, and never {never}"
-    guess = verdict(curse, Solver(curse.solution[-1:]))
+    guess = verdict(curse, SolutionPolicy(curse.solution[-1:]))
     assert guess.cause.endswith("before it tested a piece on the altar")
 
 
@@ -117,8 +120,8 @@ def test_each_difficulty_is_another_trial(name):
 def test_task_skills_are_offered_only_for_a_task_and_only_where_they_apply(level):
     situation = Memory(level("FOUNTAIN: (5,2)").observation).situation()
     verbs = {skill.verb for skill in TASK_SKILLS}
-    assert verbs.isdisjoint(it.verb for it in Repertoire().offer(situation))
-    offered = verbs & {it.verb for it in Repertoire().offer_for_task(situation)}
+    assert verbs.isdisjoint(it.verb for it in SkillSet().offer(situation))
+    offered = verbs & {it.verb for it in SkillSet().offer(situation, ALL_SKILLS)}
     assert offered == {"go to the fountain", "drink from the fountain", "wait a turn"}
 
 

@@ -9,9 +9,9 @@ from rag_agent.facts.facts import Evidence, Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.exact import ExactReader
 from rag_agent.facts.readers.reader import Reader
-from rag_agent.memory.body import Intrinsic
-from rag_agent.memory.clues import Clue, Quote
+from rag_agent.memory.attributes import Intrinsic
 from rag_agent.memory.fight import MOVES_KEPT
+from rag_agent.memory.item_clues import Clue, Quote
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.dialogue import Command, Reply
 from rag_agent.observation.glyphs import Category, Terrain
@@ -59,11 +59,11 @@ def test_a_corpse_ages_from_the_blow_that_made_it(level):
     assert corpse.age == game.observation.hero.turn - killed == 30
 
 
-@pytest.mark.parametrize(("wait", "forsaken"), [("400s", False), ("s", True)])
-def test_a_prayer_is_remembered_with_its_answer(level, wait, forsaken):
+@pytest.mark.parametrize(("wait", "god_angry"), [("400s", False), ("s", True)])
+def test_a_prayer_is_remembered_with_its_answer(level, wait, god_angry):
     memory = watched(level(), Command(wait), PRAY, Command("20s"))
     assert memory.situation().since_prayer == 20
-    assert memory.body.forsaken is forsaken
+    assert memory.attributes.god_angry is god_angry
 
 
 def test_an_intrinsic_is_kept_from_one_message_until_it_is_lost(level, grown):
@@ -71,9 +71,9 @@ def test_an_intrinsic_is_kept_from_one_message_until_it_is_lost(level, grown):
     game = level(prelude=[wish("uncursed ring of slow digestion"), put_on])
     memory = watched(game, grown(7), *[Command("999s")] * 3)
     assert memory.seen.hero.turn > 2000
-    assert memory.body.intrinsics == {Intrinsic.SPEED}
+    assert memory.attributes.intrinsics == {Intrinsic.SPEED}
     memory.observe(game.perform(grown(6)))
-    assert not memory.body.intrinsics
+    assert not memory.attributes.intrinsics
 
 
 def test_a_monster_is_remembered_by_its_moves_and_the_damage_that_it_dealt(level, grown):
@@ -86,7 +86,7 @@ def test_a_monster_is_remembered_by_its_moves_and_the_damage_that_it_dealt(level
     [track] = memory.fight.tracks.values()
     assert len(track.moves) == MOVES_KEPT
     assert sum(columns for _, columns in track.moves) < 0
-    assert track.damage == memory.fight.conduct["jackal"].damage == lost > 0
+    assert track.damage == memory.fight.behaviour["jackal"].damage == lost > 0
 
 
 def test_a_price_narrows_an_item_only_for_one_who_knows_prices(shop, play, grown):
@@ -115,7 +115,7 @@ def test_a_theft_is_laid_to_the_thief_and_not_to_what_bit_meanwhile(level):
     memory = watched(level())
     said = "The jackal bites!  The wood nymph charms you.  She stole a +3 small shield."
     memory.observe(Reply("s", (said,), (), memory.seen))
-    assert [name for name, seen in memory.fight.conduct.items() if seen.stole] == ["wood nymph"]
+    assert [name for name, seen in memory.fight.behaviour.items() if seen.stole] == ["wood nymph"]
 
 
 @pytest.mark.parametrize("kind", ["scroll of identify", "potion of speed", "wand of death"])

@@ -24,7 +24,7 @@ from rag_agent.policies.rules.priorities import Priority, least_first, most_firs
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import POLICIES
-from rag_agent.skills.repertoire import SKILLS
+from rag_agent.skills.catalogue import SKILLS
 from rag_agent.spoilers.library import all_kinds, all_species
 
 BUSY = (

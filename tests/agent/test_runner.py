@@ -16,7 +16,7 @@ from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import POLICIES
 from rag_agent.runner.run import Run
-from rag_agent.skills.repertoire import Repertoire
+from rag_agent.skills.catalogue import SkillSet
 from rag_base.errors import UserError
 from rag_cli import terminal
 
@@ -109,7 +109,7 @@ def test_situations_are_regained_from_the_keys(tmp_path, settings):
     [result] = played(jobs_for(**settings), tmp_path)
     replayed = 0
     for decision, memory in replay(Path(result.record)):
-        offered = {str(option) for option in Repertoire().offer(memory.situation())}
+        offered = {str(option) for option in SkillSet().offer(memory.situation())}
         assert set(decision.options) <= offered
         replayed += 1
     assert replayed == len(list(read_record(Path(result.record)))) > 1

@@ -10,7 +10,7 @@ from rag_agent.facts.readers.reader import Reader
 from rag_agent.game.session import Game
 from rag_agent.policies.tasks import Instruction
 from rag_agent.scenarios.custom import CustomScenario, read_scenario
-from rag_agent.scenarios.instructions.stand_ins import Solver
+from rag_agent.scenarios.instructions.baselines import SolutionPolicy
 from rag_base.errors import UserError
 
 DES = """\
@@ -121,7 +121,7 @@ def test_the_pack_is_given_and_may_be_left_unidentified(scenario):
 def test_a_task_is_marked_when_it_is_handed_in(scenario, text, move, ending, cause):
     trial = scenario(f"{HEAD}task = ' Do  so. '\nsolution = ['{move}']\n{text}").trial(2_000_000)
     assert trial.task == Instruction("Do so.", "false" not in text, 1 if "= 1" in text else None)
-    agent = Agent(Solver(trial.solution), Facts(NoKnowledge(), Reader()))
+    agent = Agent(SolutionPolicy(trial.solution), Facts(NoKnowledge(), Reader()))
     agent.assign(trial.task)
     with Game(trial.setup) as game:
         episode = Episode(game, agent, [trial.referee()])

@@ -36,7 +36,7 @@ def test_hallucinating_it_spares_the_peaceful_and_asks_about_no_species(level, p
     assert played.messages.count("You kill") == 1
     assert "gets angry" not in played.messages
     assert len(played.memory.seen.monsters) == 1
-    assert played.memory.fight.conduct.keys() == {""}
+    assert played.memory.fight.behaviour.keys() == {""}
     # The game gives the true name of a corpse underfoot, even to a hero who hallucinates.
     asked = {query for it in played.decisions for query in it.evidence}
     species = {it.name for it in all_species()}
@@ -91,7 +91,7 @@ def test_robbed_it_kills_the_thief_and_takes_its_things_back(level, play, grown)
     owned = {it.name.base for it in game.observation.pack if it.worn or it.wielded}
     played = play(game, 400, orders=["rest"] * 8)
     assert " stole " in played.messages
-    assert played.memory.fight.conduct["wood nymph"].stole
+    assert played.memory.fight.behaviour["wood nymph"].stole
     assert "You kill the wood nymph" in played.messages
     assert owned <= {it.name.base for it in game.observation.pack if it.worn or it.wielded}
 

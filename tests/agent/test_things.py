@@ -43,7 +43,7 @@ def test_eats_from_the_pack_while_standing_on_other_food(level, play):
 def test_with_no_food_and_an_angry_god_it_goes_down_to_find_some(level, play):
     game = level("STAIR: (6,2), down", [Command("700s")], character="rog-hum")
     played = play(game, 200, orders=["pray", "pray"])
-    assert played.memory.body.forsaken
+    assert played.memory.attributes.god_angry
     assert played.goals[played.verbs.index("descend")] is Goal.FIND_FOOD
 
 

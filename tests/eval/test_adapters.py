@@ -13,7 +13,7 @@ from rag_agent.game.levels import install_level
 from rag_agent.observation.things import Attitude
 from rag_agent.policies.policy import Choice
 from rag_agent.policies.rules.policy import RulesPolicy
-from rag_agent.skills.evasion import Ward
+from rag_agent.skills.evasion import WriteElbereth
 from rag_base.errors import UserError
 from rag_eval.adapters import BalrogAgent, WithPassages, read_passages
 from rag_eval.adapters.balrog.agent import ACTIONS
@@ -117,7 +117,7 @@ def test_reads_a_pile_that_is_skipped_or_too_large_to_be_listed(
 @pytest.mark.parametrize(("character", "writes"), [("wiz", True), (VALKYRIE, False)])
 def test_writes_with_an_item_or_not_at_all(agent, shown, monkeypatch, character, writes):
     def eager(self, situation, options, evidence):
-        scores = tuple({Ward.verb: 2, "rest": 1}.get(option.verb, 0) for option in options)
+        scores = tuple({WriteElbereth.verb: 2, "rest": 1}.get(option.verb, 0) for option in options)
         return Choice(scores.index(max(scores)), scores)
 
     monkeypatch.setattr(RulesPolicy, "choose", eager)

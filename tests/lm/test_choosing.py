@@ -35,8 +35,8 @@ from rag_agent.policies.tasks import Instruction
 from rag_agent.runner.job import Job
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
+from rag_agent.skills.catalogue import ALL_SKILLS
 from rag_agent.skills.option import Option
-from rag_agent.skills.repertoire import SKILLS, TASK_SKILLS
 from rag_base.errors import Unfinished, UserError
 from rag_eval.studies.study import load_study
 from rag_prompts.script import script, shipped
@@ -313,7 +313,7 @@ def test_no_two_options_are_put_alike():
 
 
 def test_the_wording_is_for_verbs_that_exist():
-    verbs = {skill.verb.lower() for skill in (*SKILLS, *TASK_SKILLS)}
+    verbs = {skill.verb.lower() for skill in ALL_SKILLS}
     assert script().verbs.keys() - verbs == {"descend by a hole", "look up", "ask"}
 
 

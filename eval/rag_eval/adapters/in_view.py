@@ -63,12 +63,12 @@ class InView:
     def _monsters(self, arrays: Arrays, hero: Position) -> Iterator[Monster]:
         shown = arrays["glyphs"]
         engulfing = (shown >= nethack.GLYPH_SWALLOW_OFF) & (shown < nethack.GLYPH_WARNING_OFF)
-        for at in self._squares((glyphs.SORTS[shown] == 0) | engulfing, hero):
+        for at in self._squares((glyphs.GLYPH_TYPES[shown] == 0) | engulfing, hero):
             yield Monster(glyphs.species_of(shown.item(at)), at, Attitude.HOSTILE)
 
     def _items(self, arrays: Arrays, hero: Position) -> Iterator[Item]:
         shown, described = arrays["glyphs"], "screen_descriptions" in self._keys
-        for at in self._squares(glyphs.SORTS[shown] == 1, hero):
+        for at in self._squares(glyphs.GLYPH_TYPES[shown] == 1, hero):
             words = _text(arrays["screen_descriptions"][at]) if described else ""
             yield item(words or item_name(shown.item(at)), shown.item(at))
 
@@ -88,7 +88,7 @@ class InView:
         if "inv_strs" in self._keys:
             return [item(_text(row)) for row in arrays["inv_strs"] if row[0]]
         if "inv_glyphs" in self._keys:
-            held = (glyph for glyph in arrays["inv_glyphs"].tolist() if glyphs.SORTS[glyph] == 1)
+            held = (it for it in arrays["inv_glyphs"].tolist() if glyphs.GLYPH_TYPES[it] == 1)
             return [item(item_name(glyph), glyph) for glyph in held]
         return []
 

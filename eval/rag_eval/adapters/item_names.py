@@ -32,8 +32,8 @@ def item_name(glyph: int) -> str:
 
 @cache
 def _description_table() -> NDArray[np.uint8]:
-    table = np.zeros(len(glyphs.SORTS), f"S{nethack.NLE_SCREEN_DESCRIPTION_LENGTH}")
-    for glyph in np.flatnonzero(glyphs.SORTS == 1).tolist():
+    table = np.zeros(len(glyphs.GLYPH_TYPES), f"S{nethack.NLE_SCREEN_DESCRIPTION_LENGTH}")
+    for glyph in np.flatnonzero(glyphs.GLYPH_TYPES == 1).tolist():
         table[glyph] = item_name(glyph)
     return table.view(np.uint8).reshape(len(table), -1)
 

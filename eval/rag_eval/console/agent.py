@@ -12,6 +12,7 @@ from rag_agent.memory.situation import Situation
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import NEVER, Choice, Policy, ServerDown, tell_taken
 from rag_agent.policies.tasks import Instructable, Instruction
+from rag_agent.skills.catalogue import ALL_SKILLS
 from rag_agent.skills.option import Option
 from rag_base.errors import UserError
 from rag_eval.console import panels
@@ -58,9 +59,9 @@ class ConsoleAgent(Agent):
         finally:
             self.deciding = False
 
-    def hand_in(self, reason: str) -> None:
+    def end_task(self, reason: str) -> None:
         if self.task is self.scenario_task:
-            super().hand_in(reason)
+            super().end_task(reason)
         self._controls.pause(f"The agent {reason}.", finished=self.task)
         self.assign(None)
         self._latest = self.policy, None
@@ -86,7 +87,7 @@ class ConsoleAgent(Agent):
         conditions = self._controls.begin_decision()
         decision = self._ask_policy(situation, conditions)
         offered, verbs = decision.options, {option.verb for option in decision.options}
-        unscored = [it for it in self._skills.offer_for_task(situation) if it.verb not in verbs]
+        unscored = [it for it in self._skills.offer(situation, ALL_SKILLS) if it.verb not in verbs]
         read = ((name, line, cited) for name, _, line, cited in decision.shown_passages())
         reply = self._controls.propose(
             conditions,

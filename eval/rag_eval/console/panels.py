@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from rag_agent.agent import Decision
 from rag_agent.facts.fact import FACTS, UNKNOWN
 from rag_agent.facts.facts import Evidence, Facts
-from rag_agent.memory.clues import Clue
+from rag_agent.memory.item_clues import Clue
 from rag_agent.memory.level import Level
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import place_name
 from rag_agent.policies.lm.menu import whereabouts
+from rag_agent.skills.catalogue import ALL_SKILLS
 from rag_agent.skills.option import Option
-from rag_agent.skills.repertoire import SKILLS, TASK_SKILLS
 from rag_eval.replay.encoding import Fields, score_shown
 
 Row = tuple[str, str]  # a heading and a text
@@ -42,7 +42,7 @@ def decision_panel(decision: Decision, unscored: list[Option], number: int) -> F
         "goal": choice.goal or "",
         "thought": choice.thought,
         "options": rows,
-        "idle": [it.verb for it in (*SKILLS, *TASK_SKILLS) if it.verb not in offered],
+        "idle": [it.verb for it in ALL_SKILLS if it.verb not in offered],
     }
 
 
@@ -58,14 +58,14 @@ def messages_panel(played: Sequence[tuple[Decision, bool]]) -> list[Fields]:
 
 
 def memory_panel(situation: Situation) -> list[Row]:
-    body, who = situation.body, situation.identity
-    prayer = "never" if body.last_prayer is None else f"on turn {body.last_prayer:,}"
+    attributes, who = situation.attributes, situation.identity
+    prayer = "never" if attributes.last_prayer is None else f"on turn {attributes.last_prayer:,}"
     rows = [
         ("Hero", f"{who.race} {who.role}".strip()),
-        ("Intrinsics", ", ".join(sorted(body.intrinsics))),
-        ("Spells", ", ".join(spell.name for spell in body.spells)),
-        ("Prayed", f"{prayer}, and the god is angry" if body.forsaken else prayer),
-        ("Underfoot", "Elbereth" if situation.warded else ""),
+        ("Intrinsics", ", ".join(sorted(attributes.intrinsics))),
+        ("Spells", ", ".join(spell.name for spell in attributes.spells)),
+        ("Prayed", f"{prayer}, and the god is angry" if attributes.god_angry else prayer),
+        ("Underfoot", "Elbereth" if situation.on_elbereth else ""),
         ("On the floor", ", ".join(it.item.text for it in (*situation.floor, *situation.goods))),
         ("Bad to eat", ", ".join(sorted(situation.clues.sickening))),
         *((name, ", ".join(_clues(clue))) for name, clue in situation.clues.items()),

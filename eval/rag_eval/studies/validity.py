@@ -15,7 +15,7 @@ from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import BUILT_IN
 from rag_agent.scenarios.custom import read_scenario
-from rag_agent.scenarios.instructions.stand_ins import Guesser, Solver
+from rag_agent.scenarios.instructions.baselines import RandomTaskPolicy, SolutionPolicy
 from rag_agent.scenarios.trial import Difficulty
 from rag_base.errors import UserError
 from rag_base.settings import within
@@ -31,10 +31,10 @@ ORACLE, SOLUTION = _CEILINGS = "oracle", "solution"
 # Each player's policy. `oracle` cannot read a task, so there a written solution takes its place.
 _POLICIES = {
     ORACLE: "oracle",
-    SOLUTION: f"{Solver.__module__}:{Solver.__name__}",
+    SOLUTION: f"{SolutionPolicy.__module__}:{SolutionPolicy.__name__}",
     "scripted": "scripted",
-    "random": f"{Guesser.__module__}:{Guesser.__name__}",
-    "done": f"{Solver.__module__}:{Solver.__name__}",  # declares the task done at once
+    "random": f"{RandomTaskPolicy.__module__}:{RandomTaskPolicy.__name__}",
+    "done": f"{SolutionPolicy.__module__}:{SolutionPolicy.__name__}",  # with no moves, ends at once
 }
 
 
@@ -143,7 +143,7 @@ def _solve(job: Job, resources: Resources, record: Path) -> GameResult:
     """Play a written solution in this process, since a worker's policy cannot see its trial."""
     trial = job.trial()
     assert trial
-    solver = Solver(trial.solution)
+    solver = SolutionPolicy(trial.solution)
     return play_job(job, resources, record, make_agent=lambda _, known: Agent(solver, known))
 
 

@@ -43,7 +43,7 @@ def status(situation: Situation) -> str:
         f"Hit points {hero.hit_points} of {hero.max_hit_points}, energy {hero.energy}, "
         f"armor class {hero.armor_class}, experience level {hero.xp_level}, gold {hero.gold}."
         + f" You are {words}." * bool(words)
-        + " You stand on Elbereth." * situation.warded
+        + " You stand on Elbereth." * situation.on_elbereth
     )
 
 
@@ -63,22 +63,22 @@ def surroundings(situation: Situation) -> Iterator[str]:
 
 def lessons(situation: Situation) -> Iterator[str]:
     """None of them changes with the clock, so that they can stay in the lasting part."""
-    body, clues, who = situation.body, situation.clues, situation.identity
+    attributes, clues, who = situation.attributes, situation.clues, situation.identity
     yield f"Your role is {who.role}, and you are {who.race}."
-    if body.intrinsics:
-        yield f"You have {', '.join(sorted(body.intrinsics))}."
-    if body.last_prayer is not None:
-        yield f"You last prayed on turn {body.last_prayer}."
-    if body.forsaken:
+    if attributes.intrinsics:
+        yield f"You have {', '.join(sorted(attributes.intrinsics))}."
+    if attributes.last_prayer is not None:
+        yield f"You last prayed on turn {attributes.last_prayer}."
+    if attributes.god_angry:
         yield "Your god is angry."
-    for spell in body.spells:
+    for spell in attributes.spells:
         yield f"Casting {spell.name} takes {spell.energy} energy, and fails {spell.failure:.0%}."
     if len(situation.dungeon) > 1:
         deepest = dict(sorted(situation.dungeon))
         yield f"You have been as far as {', '.join(map(place_name, deepest.items()))}."
     yield from (f"Eating the {name} corpse harmed you." for name in sorted(clues.sickening))
     yield from (f"The {name} made you float." for name in sorted(clues.lifting))
-    yield from (f"The {name} is used up." for _, name in sorted(clues.spent))
+    yield from (f"The {name} is used up." for _, name in sorted(clues.empty_wands))
     for name, clue in reversed(clues.items()):
         if clue.used:
             yield f'Using the {name} gave: "{_unasked(clue.used)}"'

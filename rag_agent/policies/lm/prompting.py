@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict
 
 from rag_agent import defaults
-from rag_agent.skills.repertoire import SKILLS, TASK_SKILLS
+from rag_agent.skills.catalogue import ALL_SKILLS
 from rag_base.errors import UserError
 from rag_base.settings import MAX_SETTINGS_BYTES, known
 from rag_prompts.script import WORDING, Files, script, shipped
@@ -60,7 +60,7 @@ def read_prompts(folder: Path) -> Files:
     except ValueError as error:
         raise UserError(f"In {folder}/{error}") from error
     for verb in verbs.keys() - script().verbs.keys():
-        known(f"verb in {folder / WORDING}:", verb, (it.verb for it in (*SKILLS, *TASK_SKILLS)))
+        known(f"verb in {folder / WORDING}:", verb, (it.verb for it in ALL_SKILLS))
     return own
 
 

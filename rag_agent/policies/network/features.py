@@ -7,8 +7,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from rag_agent.memory.clues import Clues
-from rag_agent.memory.fight import Conduct
+from rag_agent.memory.fight import Behaviour
+from rag_agent.memory.item_clues import ItemClues
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import distance
 from rag_agent.observation.glyphs import Category, Slot, Terrain
@@ -31,7 +31,7 @@ _CONDITIONS = (
 _ROLE_BITS = 8  # of a hash of its name, which tell the thirteen apart
 _HUNGERS, _CATEGORIES, _SLOTS = tuple(Hunger), tuple(Category), tuple(Slot)
 _AT_HAND = (0.0,) * OPTION
-_UNSEEN = Conduct()
+_UNSEEN = Behaviour()
 
 
 def scaled(amount: float) -> float:
@@ -40,7 +40,7 @@ def scaled(amount: float) -> float:
 
 
 def of_hero(situation: Situation) -> list[float]:
-    hero, body, level = situation.hero, situation.body, situation.level
+    hero, attributes, level = situation.hero, situation.attributes, situation.level
     role, prayed = crc32(situation.identity.role.encode()), situation.since_prayer
     return [
         *(hero.health, hero.health < 0.5, scaled(hero.hit_points), scaled(hero.max_hit_points)),
@@ -51,10 +51,10 @@ def of_hero(situation: Situation) -> list[float]:
         *[hero.has(condition) for condition in _CONDITIONS],
         *[role >> bit & 1 for bit in range(_ROLE_BITS)],
         *(scaled(hero.energy), scaled(hero.gold), hero.burden / 2, hero.polymorphed, hero.lawful),
-        *(situation.engulfed, situation.warded, situation.escorted, situation.footing),
+        *(situation.engulfed, situation.on_elbereth, situation.escorted, situation.on_solid_ground),
         *(scaled(situation.since_progress), min(situation.idle_for / 600, 2)),
-        *(2 if prayed is None else min(prayed / 800, 2), body.forsaken),
-        *(body.bulky or body.overloaded, scaled(hero.turn - body.fed_until)),
+        *(2 if prayed is None else min(prayed / 800, 2), attributes.god_angry),
+        *(attributes.bulky or attributes.overloaded, scaled(hero.turn - attributes.fed_until)),
         *(1 / (1 + hero.turn - situation.fight.last_hurt), bool(situation.attackers)),
         *(situation.unexplored is None, level.shop.item(hero.position), level.robbed),
         *(level.terrain.item(hero.position) == Terrain.ALTAR, len(situation.pack) / 26),
@@ -65,7 +65,7 @@ def of_hero(situation: Situation) -> list[float]:
 def of_monster(monster: Monster, situation: Situation) -> list[float]:
     hero, fight = situation.hero, situation.fight
     gap, track = distance(monster.position, hero.position), fight.tracks.get(monster.position)
-    seen = fight.conduct.get(monster.species, _UNSEEN)
+    seen = fight.behaviour.get(monster.species, _UNSEEN)
     rows, columns = (abs(a - b) for a, b in zip(monster.position, hero.position, strict=True))
     return [
         *(gap == 1, gap == 2, scaled(gap), not (rows and columns) or rows == columns),
@@ -85,14 +85,14 @@ def of_monster(monster: Monster, situation: Situation) -> list[float]:
     ]
 
 
-def of_clues(item: Item, clues: Clues) -> tuple[bool, ...]:
+def of_clues(item: Item, clues: ItemClues) -> tuple[bool, ...]:
     """Give what the hero has found out about an item in this game."""
     name, clue = item.name.base, clues[item.name.base]
     return (
         *(clue.used is not None, clue.engraved is not None, bool(clue.quotes)),
         *(name in clues.digging, name in clues.wounding, name in clues.lifting),
         *(name in clues.sickening, name in clues.thrown, name == clues.first_weapon),
-        (item.letter, name) in clues.spent,
+        (item.letter, name) in clues.empty_wands,
     )
 
 

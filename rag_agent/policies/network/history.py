@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rag_agent.memory.body import Intrinsic
+from rag_agent.memory.attributes import Intrinsic
 from rag_agent.memory.level import Level
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Terrain
@@ -40,7 +40,7 @@ class History(NamedTuple):
         return History((latest, *self.recent)[:RECENT], places)
 
     def lasting(self, situation: Situation) -> tuple[LastingFact, ...]:
-        gained = sorted(map(_INTRINSICS.index, situation.body.intrinsics))
+        gained = sorted(map(_INTRINSICS.index, situation.attributes.intrinsics))
         return (*((1 + kind, 0, 0) for kind in gained), *self.places)[:LASTING]
 
 

@@ -13,8 +13,8 @@ from rag_agent.policies.network import features
 from rag_agent.policies.network.history import History
 from rag_agent.policies.network.things import NOTHING, Things
 from rag_agent.policies.rules.policy import Advice
+from rag_agent.skills.catalogue import SKILLS
 from rag_agent.skills.option import Option
-from rag_agent.skills.repertoire import SKILLS
 
 MONSTERS = 8  # the most that are shown
 VERBS = {skill.verb: number for number, skill in enumerate(SKILLS, 1)}  # 0 is padding

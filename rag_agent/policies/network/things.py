@@ -7,7 +7,7 @@ from rag_agent.facts.catalogue import query_about, spell_page
 from rag_agent.facts.fact import Fact, Query
 from rag_agent.facts.facts import Evidence
 from rag_agent.facts.readers import reading
-from rag_agent.memory.clues import NO_CLUE, Clues
+from rag_agent.memory.item_clues import NO_CLUE, ItemClues
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.things import Item, Monster
 from rag_agent.policies.network import features
@@ -68,7 +68,7 @@ class Things:
     def spell(self, name: str, evidence: Evidence) -> int:
         return self._named(spell_page(name), False, _OF_MAGIC, evidence)
 
-    def item(self, item: Item, clues: Clues, evidence: Evidence) -> int:
+    def item(self, item: Item, clues: ItemClues, evidence: Evidence) -> int:
         def add(evidence: Evidence) -> int:
             asked = _OF_ITEMS.get(item.category, _OF_MAGIC)
             values = {fact: evidence.of_item(item, fact, clues) for fact in asked}

@@ -36,13 +36,13 @@ def pick_up(option: Option, now: Assessment) -> Rank:
 
 
 def drop(option: Option, now: Assessment) -> Rank:
-    thing, hero, body = option.item, now.hero, now.situation.body
+    thing, hero, attributes = option.item, now.hero, now.situation.attributes
     assert thing
     if thing.for_sale or (now.situation.escorted and thing.category is Category.COINS):
         return Priority.DROP_WHAT_IS_OWED
     # Weakness from hunger makes a light load heavy for a while.
     burdened = hero.burden and (hero.hunger < Hunger.WEAK or hero.burden > Burden.BURDENED)
-    if not (burdened or body.bulky or body.overloaded):
+    if not (burdened or attributes.bulky or attributes.overloaded):
         return NEVER
     if hero.polymorphed or not now.danger.calm or hero.has(Condition.LEVITATING):
         return NEVER

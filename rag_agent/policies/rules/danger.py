@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rag_agent.facts import catalogue
 from rag_agent.facts.facts import Evidence
-from rag_agent.memory.fight import Conduct, Track
+from rag_agent.memory.fight import Behaviour, Track
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import Position, distance
 from rag_agent.observation.hero import Condition, Hero
@@ -20,7 +20,7 @@ BURST = 1.5  # a bad round, as a multiple of the mean
 # it can still stand this many ordinary turns and half a bad one.
 TURNS_IN_HAND, SPARE_POINTS = 2.5, 4
 RETREAT_BETWEEN = 0.3, 0.65  # of the hit points
-_UNSEEN = Conduct()
+_UNSEEN = Behaviour()
 
 
 class Foe(NamedTuple):
@@ -95,11 +95,11 @@ def _is_foe(monster: Monster, situation: Situation) -> bool:
 
 def _size_up(monster: Monster, situation: Situation, evidence: Evidence) -> Foe:
     hero, name = situation.hero, monster.species
-    conduct = situation.fight.conduct.get(name, _UNSEEN) if name else _UNSEEN
+    behaviour = situation.fight.behaviour.get(name, _UNSEEN) if name else _UNSEEN
     track = situation.fight.tracks.get(monster.position)
     speed = evidence.value(name, catalogue.SPEED)
     speed = NORMAL_SPEED if speed is None else speed
-    damage = _damage(evidence.value(name, catalogue.MELEE_DAMAGE), conduct, hero)
+    damage = _damage(evidence.value(name, catalogue.MELEE_DAMAGE), behaviour, hero)
     level = evidence.value(name, catalogue.BASE_LEVEL)
     level = (hero.depth + hero.xp_level) / 3 if level is None else level
     # The game's own odds. Armor below 0 counts for half, and a monster grows with the depth.
@@ -111,14 +111,14 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence) -> Foe:
     # What is quick and deals no damage has come for something else.
     prowling = pace >= 1 and track is not None and bool(track.moves or gap == 1)
     active = moving and ((speed > 0 and damage > 0) or prowling)
-    shooting = hero.turn - min(conduct.last_shot, situation.fight.last_hurt) < ASLEEP_AFTER
+    shooting = hero.turn - min(behaviour.last_shot, situation.fight.last_hurt) < ASLEEP_AFTER
     attacking = name in situation.attackers
     # What has never raised a hand against the hero must have some other defence.
     passive = evidence.value(name, catalogue.PASSIVE_ATTACK)
-    suspect = bool(name) and not (unlikely(passive) or conduct.rounds or conduct.last_shot > 0)
-    paralysing = conduct.froze_striker or likely(evidence.value(name, catalogue.PARALYSES))
-    harmful = conduct.hurt_striker or likely(passive) or suspect or paralysing
-    fearless = monster.human or conduct.fearless or (shooting and (gap > 1 or not damage))
+    suspect = bool(name) and not (unlikely(passive) or behaviour.rounds or behaviour.last_shot > 0)
+    paralysing = behaviour.froze_striker or likely(evidence.value(name, catalogue.PARALYSES))
+    harmful = behaviour.hurt_striker or likely(passive) or suspect or paralysing
+    fearless = monster.human or behaviour.fearless or (shooting and (gap > 1 or not damage))
     return Foe(
         monster,
         track,
@@ -132,15 +132,15 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence) -> Foe:
         fearless=fearless or likely(evidence.value(name, catalogue.IGNORES_ELBERETH)),
         avoided=harmful and not (attacking or situation.engulfed),
         paralysing=paralysing,
-        thief=conduct.stole or likely(evidence.value(name, catalogue.STEALS)),
+        thief=behaviour.stole or likely(evidence.value(name, catalogue.STEALS)),
     )
 
 
-def _damage(believed: float | None, conduct: Conduct, hero: Hero) -> float:
+def _damage(believed: float | None, behaviour: Behaviour, hero: Hero) -> float:
     """Estimate the damage of a round in which every attack hits."""
-    seen = conduct.worst / BURST
+    seen = behaviour.worst / BURST
     if believed is not None:
         return max(believed, seen)
     # The game makes stronger monsters for a deeper and more experienced hero.
-    usual, rounds = 2 + (hero.depth + hero.xp_level) / 3, min(conduct.rounds, 8)
+    usual, rounds = 2 + (hero.depth + hero.xp_level) / 3, min(behaviour.rounds, 8)
     return max((4 * usual + rounds * seen) / (4 + rounds), seen)

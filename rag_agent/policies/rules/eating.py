@@ -1,7 +1,7 @@
 """The rule for what to eat, and when."""
 
 from rag_agent.facts.catalogue import DEADLY_CORPSE, HARMFUL_CORPSE, NUTRITION, ONLY_POISONOUS, RACE
-from rag_agent.memory.body import Intrinsic
+from rag_agent.memory.attributes import Intrinsic
 from rag_agent.observation.hero import Burden, Hunger
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
@@ -49,7 +49,7 @@ def _chance_of_harm(food: Item, now: Assessment) -> float | None:
         identity, kin = now.situation.identity, now.evidence.phrases(food.name.base, RACE) or ()
         if identity.race in kin and identity.role not in CANNIBAL_ROLES:
             return 1.0
-        immune = Intrinsic.POISON_RESISTANCE in now.situation.body.intrinsics
+        immune = Intrinsic.POISON_RESISTANCE in now.situation.attributes.intrinsics
         if immune and now.items.does(food, ONLY_POISONOUS):
             return 0.0
     return 1.0 if food.name.base in now.clues.sickening else now.items.value(food, HARMFUL_CORPSE)

@@ -44,7 +44,7 @@ def put_on(option: Option, now: Assessment) -> Rank:
         return Priority.PUT_ON_OR_TAKE_OFF
     # Most amulets help, and one that is not cursed comes off again.
     hopeful = jewel.category is Category.AMULET and jewel.unidentified and jewel.name.blessing
-    harmful = items.does(jewel, HARMS) or jewel.name.base in now.clues.ailing
+    harmful = items.does(jewel, HARMS) or jewel.name.base in now.clues.strangling
     return Priority.USE_OR_TRY_ITEM if hopeful and not harmful else NEVER
 
 
@@ -58,8 +58,8 @@ def take_off(option: Option, now: Assessment) -> Rank:
     if item.category is Category.TOOL and now.hero.has(Condition.BLIND):
         return Priority.REMOVE_HINDRANCE
     if item.name.base in now.clues.lifting:
-        return Priority.REMOVE_HINDRANCE if now.situation.footing else NEVER
-    harmful = now.at_leisure and now.items.does(item, HARMS) and now.situation.footing
+        return Priority.REMOVE_HINDRANCE if now.situation.on_solid_ground else NEVER
+    harmful = now.at_leisure and now.items.does(item, HARMS) and now.situation.on_solid_ground
     return Priority.PUT_ON_OR_TAKE_OFF if harmful else NEVER
 
 

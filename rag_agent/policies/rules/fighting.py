@@ -1,7 +1,7 @@
 """Rules for whom to attack, with what, and whom to leave alone."""
 
 from rag_agent.facts.catalogue import BOUNCES, TELEPORTS, WOUNDS, spell_page
-from rag_agent.memory.body import Spell
+from rag_agent.memory.attributes import Spell
 from rag_agent.observation.geometry import Position, moved, neighbours, on_map, towards
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
@@ -129,7 +129,7 @@ def _left_asleep(foe: Foe, now: Assessment) -> bool:
 
 def _sheltering_from(foe: Foe, now: Assessment) -> bool:
     """Say whether the hero is recovering on Elbereth, which an attack would smudge."""
-    return now.situation.warded and now.recovering and not foe.fearless
+    return now.situation.on_elbereth and now.recovering and not foe.fearless
 
 
 def _worth_chasing(foe: Foe, cost: int, now: Assessment) -> bool:

@@ -38,7 +38,7 @@ class ItemBeliefs:
 
     def spent(self, item: Item) -> bool:
         empty = any(note.endswith(":0") for note in item.name.notes)
-        return empty or (item.letter, item.name.base) in self._clues.spent
+        return empty or (item.letter, item.name.base) in self._clues.empty_wands
 
     def tried(self, item: Item) -> bool:
         return self._clues[item.name.base].used is not None
@@ -46,7 +46,7 @@ class ItemBeliefs:
     def cursed(self, item: Item) -> bool:
         if item.name.blessing or item.letter:
             return item.name.blessing == "cursed"
-        return (self._situation.hero.place, item.name.base) in self._clues.shunned
+        return (self._situation.hero.place, item.name.base) in self._clues.pet_avoided
 
     def may_blast(self, item: Item) -> bool:
         """Say whether it is an artifact that could kill at a touch, or is not worth a blast."""

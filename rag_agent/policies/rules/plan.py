@@ -99,7 +99,8 @@ def _used_up(situation: Situation) -> bool:
 def _unfit(situation: Situation) -> bool:
     """Say whether to wait an ailment out. A polymorphed hero stays by the gear that fell off."""
     hero = situation.hero
-    blinded = hero.has(Condition.BLIND) and hero.turn - situation.body.sighted_until < BLIND_FOR
+    blind_for = hero.turn - situation.attributes.sighted_until
+    blinded = hero.has(Condition.BLIND) and blind_for < BLIND_FOR
     return blinded or hero.has(Condition.DIZZY) or hero.polymorphed
 
 

@@ -1,6 +1,6 @@
 """Judge whether a prayer is likely to be answered."""
 
-from rag_agent.memory.body import ABOUT_TO_FAINT
+from rag_agent.memory.attributes import ABOUT_TO_FAINT
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.hero import Hero, Hunger
 
@@ -13,7 +13,7 @@ HUNGRY_TO_WEAK = 100  # turns
 
 def due(situation: Situation, turns: int) -> bool:
     """Say whether the god is at peace, and any last prayer was at least `turns` ago."""
-    if situation.body.forsaken or situation.hero.turn < FIRST:
+    if situation.attributes.god_angry or situation.hero.turn < FIRST:
         return False
     since = situation.since_prayer
     return since is None or since >= turns
@@ -26,7 +26,8 @@ def in_time(situation: Situation) -> bool:
 
 def about_to_faint(situation: Situation) -> bool:
     hero = situation.hero
-    return hero.hunger is Hunger.FAINTING or hero.turn - situation.body.fed_until >= ABOUT_TO_FAINT
+    weak_for = hero.turn - situation.attributes.fed_until
+    return hero.hunger is Hunger.FAINTING or weak_for >= ABOUT_TO_FAINT
 
 
 def low_on_hit_points(hero: Hero) -> bool:

@@ -1,6 +1,6 @@
 """Rules for getting out of a fight that goes badly, and for getting well again."""
 
-from rag_agent.memory.body import Intrinsic
+from rag_agent.memory.attributes import Intrinsic
 from rag_agent.memory.fight import ATTACK_REMEMBERED
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Burden, Condition, Hunger
@@ -54,7 +54,7 @@ def flee(option: Option, now: Assessment) -> Rank:
     near = now.danger.near
     if not (near and cornered(now)) or now.hero.has(Condition.DIZZY):
         return NEVER
-    fast = Intrinsic.SPEED in now.situation.body.intrinsics
+    fast = Intrinsic.SPEED in now.situation.attributes.intrinsics
     pace = NORMAL_SPEED * (4 / 3 if fast else 1) * (0.75 if now.hero.burden else 1)
     slower = all(foe.speed < pace or (foe.gap > 1 and foe.speed <= pace) for foe in near)
     return Priority.OUTRUN if slower else NEVER
@@ -120,7 +120,7 @@ def cornered(now: Assessment) -> bool:
 def _sheltered(now: Assessment) -> bool:
     """Say whether the hero stands on Elbereth, and it is working."""
     unhurt = now.hero.turn - now.situation.fight.last_hurt > 1 or not now.danger.near
-    return now.situation.warded and now.danger.wardable and (unhurt or bool(now.danger.beside))
+    return now.situation.on_elbereth and now.danger.wardable and (unhurt or bool(now.danger.beside))
 
 
 def _can_write(now: Assessment) -> bool:
@@ -130,7 +130,7 @@ def _can_write(now: Assessment) -> bool:
 
 def _in_lasting_trouble(now: Assessment) -> bool:
     """Say whether the hero has one of the lasting troubles that a god always mends."""
-    if Intrinsic.LYCANTHROPY in now.situation.body.intrinsics or now.items.hands_tied:
+    if Intrinsic.LYCANTHROPY in now.situation.attributes.intrinsics or now.items.hands_tied:
         return True
     stuck = (it for it in now.situation.pack if it.worn and it.name.blessing == "cursed")
     return any(it.name.base in now.clues.lifting or it.category is Category.TOOL for it in stuck)

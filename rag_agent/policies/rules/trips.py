@@ -11,7 +11,7 @@ from rag_agent.observation.hero import Branch, Condition, Hero, Place
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.items import ItemBeliefs
-from rag_agent.skills.places import unappraised
+from rag_agent.skills.places import untested_on_altar
 
 DIP_FROM = 6  # the experience level that survives the monsters which any fountain may let loose
 TRIP_TURNS = 1200  # after which a trip is given up for good
@@ -71,7 +71,7 @@ def wanted_trips(situation: Situation, items: ItemBeliefs, starving: bool) -> It
             yield Trip(Goal.EQUIP, place)
     for place, level in () if hero.has(Condition.UNSEEING) else near:
         if any(_within_reach(place, at, situation) for at in level.squares(Terrain.ALTAR)):
-            unknown = len(unappraised(situation.pack, situation.clues.appraised))
+            unknown = len(untested_on_altar(situation.pack, situation.clues.altar_tested))
             if unknown >= (1 if place == hero.place else WORTH_AN_ALTAR):
                 yield Trip(Goal.IDENTIFY, place)
 
@@ -81,7 +81,7 @@ def _within_reach(place: Place, at: Position, situation: Situation) -> bool:
 
 
 def _affordable(place: Place, level: Level, situation: Situation) -> Iterator[Item]:
-    for at, pile in level.piles.items() if level.shop.any() and not level.unwelcome else ():
+    for at, pile in level.piles.items() if level.shop.any() and not level.shop_barred else ():
         for ware in pile:
             if 0 < (ware.price or 0) <= situation.hero.gold and _within_reach(place, at, situation):
                 yield ware

@@ -14,7 +14,7 @@ from rag_agent.policies.policy import Policy
 from rag_eval.adapters.balrog.engraving import (
     FINGER,
     TOOL_PROMPT,
-    EngravingRepertoire,
+    EngravingSkillSet,
     WritingTools,
 )
 from rag_eval.adapters.balrog.peaceful import PeacefulTracker
@@ -30,7 +30,7 @@ class Driver(Agent):
     def __init__(self, policy: Policy, facts: Facts) -> None:
         super().__init__(policy, facts)
         self._tools, self._peaceful = WritingTools(), PeacefulTracker()
-        self._skills = EngravingRepertoire(self._tools)
+        self._skills = EngravingSkillSet(self._tools)
 
     def keys(self, screen: Screen) -> Generator[str, Screen, None]:
         while prompt := screen.seen.prompt:  # the greeting, which `skip_more` leaves

@@ -9,10 +9,10 @@ from rag_agent.observation.hero import Burden, Condition
 from rag_agent.observation.prompts import Waiting
 from rag_agent.observation.things import Item
 from rag_agent.observation.view import Observation
-from rag_agent.skills.evasion import Ward
-from rag_agent.skills.magic import EngraveWith
+from rag_agent.skills.catalogue import SKILLS, SkillSet
+from rag_agent.skills.evasion import WriteElbereth
+from rag_agent.skills.items import EngraveWith
 from rag_agent.skills.option import Option
-from rag_agent.skills.repertoire import SKILLS, Repertoire
 from rag_agent.skills.skill import Skill
 from rag_eval.adapters.balrog.screens import Screen
 
@@ -63,7 +63,7 @@ class WritingTools:
         return screen
 
 
-class EngravingRepertoire(Repertoire):
+class EngravingSkillSet(SkillSet):
     """Offers no engraving while the hero has nothing to write with."""
 
     def __init__(self, tools: WritingTools) -> None:
@@ -72,5 +72,5 @@ class EngravingRepertoire(Repertoire):
 
     def offer(self, situation: Situation, skills: tuple[Skill, ...] = SKILLS) -> list[Option]:
         if not self._tools.letter(situation.pack):
-            skills = tuple(it for it in skills if not isinstance(it, Ward | EngraveWith))
+            skills = tuple(it for it in skills if not isinstance(it, WriteElbereth | EngraveWith))
         return super().offer(situation, skills)

@@ -1,4 +1,4 @@
-"""Raw clues about items, such as prices and messages. No conclusion is drawn from them here."""
+"""What the hero has observed of items, such as prices and effects. It identifies nothing."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from rag_agent.observation.view import Observation
 QUOTES_KEPT = 3
 
 _ASKED = re.compile(r"What do you want to (drink|read|write with|zap|use or apply|drop|throw)\?")
-_SHUNNED = re.compile(r"reluctantly over (.+?)\.(?:  |$)")
+_AVOIDED = re.compile(r"reluctantly over (.+?)\.(?:  |$)")
 _WOUNDED = re.compile(r"You (?:kill|destroy) | hits the ")
 _MEAL = re.compile(r"There (?:is|are) (.+) here; eat ")
 _BAD_MEAL = re.compile(
@@ -27,21 +27,23 @@ class Quote(NamedTuple):
 
     price: int
     charisma: int
-    gullible: bool  # a novice Tourist pays more
+    overcharged: bool  # a novice Tourist pays more
 
 
 class Clue(NamedTuple):
+    """What has been observed that may help to identify one kind of item."""
+
     quotes: tuple[Quote, ...] = ()
     engraved: str | None = None  # what the game said when the hero engraved with it
     used: str | None = None  # what it said when it was quaffed, read, zapped or applied
-    cursed: bool | None = None  # as an altar or the pet showed of one of them
+    cursed: bool | None = None  # as an altar or the pet showed for one such item
 
 
 NO_CLUE = Clue()
 
 
-class Clues(dict[str, Clue]):
-    """The clue for each name that the game shows, and what items have been seen to do."""
+class ItemClues(dict[str, Clue]):
+    """Maps an item's name or appearance to its `Clue`, and lists items by their seen effects."""
 
     def __init__(self, pack: tuple[Item, ...]) -> None:
         super().__init__()
@@ -52,24 +54,24 @@ class Clues(dict[str, Clue]):
         )
         self.lifting: set[str] = set()  # what made the hero float
         self.bashing: set[str] = set()  # weapons that are not made for melee
-        self.ailing: set[str] = set()  # amulets that had to come off
+        self.strangling: set[str] = set()  # amulets
         self.digging: set[str] = set()
         self.wounding: set[str] = set()  # wands that hit a monster
         self.sickening: set[str] = set()  # species whose corpse did harm
         self.thrown: set[str] = set()
-        self.spent: set[tuple[str, str]] = set()  # the letters and names of empty wands
-        self.appraised: set[tuple[str, str]] = set()  # the same, of what has lain on an altar
-        self.shunned: set[tuple[Place, str]] = set()  # what the pet was reluctant to step on
+        self.empty_wands: set[tuple[str, str]] = set()  # as (letter, name), like the next
+        self.altar_tested: set[tuple[str, str]] = set()
+        self.pet_avoided: set[tuple[Place, str]] = set()  # the pet was reluctant to step on it
         self.dropped: set[tuple[Place, str]] = set()
 
     def __missing__(self, name: str) -> Clue:
         return NO_CLUE
 
-    def see_prices(self, goods: Iterable[Item], hero: Hero, gullible: bool) -> None:
+    def see_prices(self, goods: Iterable[Item], hero: Hero, overcharged: bool) -> None:
         for thing in goods:
             if thing.unidentified and thing.price:
                 clue = self[thing.name.base]
-                quote = Quote(thing.price // thing.name.count, hero.charisma, gullible)
+                quote = Quote(thing.price // thing.name.count, hero.charisma, overcharged)
                 quotes = tuple(dict.fromkeys((*clue.quotes, quote)))[-QUOTES_KEPT:]
                 self[thing.name.base] = clue._replace(quotes=quotes)
 
@@ -85,11 +87,11 @@ class Clues(dict[str, Clue]):
         if "You begin bashing" in text:
             self.bashing |= {thing.name.base for thing in now.pack if thing.wielded}
         if "constricts your throat" in text:
-            self.ailing |= {it.name.base for it in now.pack if it.worn and not it.slot}
+            self.strangling |= {it.name.base for it in now.pack if it.worn and not it.slot}
         if "reluctantly" in text and not now.hero.has(Condition.HALLUCINATING):
-            for shunned in map(item, _SHUNNED.findall(text)):
-                self.shunned.add((now.hero.place, shunned.name.base))
-                self[shunned.name.base] = self[shunned.name.base]._replace(cursed=True)
+            for avoided in map(item, _AVOIDED.findall(text)):
+                self.pet_avoided.add((now.hero.place, avoided.name.base))
+                self[avoided.name.base] = self[avoided.name.base]._replace(cursed=True)
         for question, key in reply.answers:
             if key == "y" and (meal := _MEAL.search(question)) and _BAD_MEAL.search(text):
                 self.sickening.add(item(meal[1]).name.base)
@@ -106,11 +108,11 @@ class Clues(dict[str, Clue]):
             if not _ON_ALTAR.search(said):
                 self.dropped.add((hero.place, name))
             elif not hero.has(Condition.UNSEEING):
-                self.appraised.add((thing.letter, name))
+                self.altar_tested.add((thing.letter, name))
                 self[name] = clue._replace(cursed="black flash" in said)
             return
         if "Nothing happens" in said or "too worn out" in said:
-            self.spent.add((thing.letter, name))
+            self.empty_wands.add((thing.letter, name))
         if verb == "zap" and _WOUNDED.search(said):
             self.wounding.add(name)
         if "do you want to dig" in said:

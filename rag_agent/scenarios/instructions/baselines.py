@@ -19,7 +19,7 @@ def is_move(option: Option, move: str) -> bool:
     return any(move.lower() == f"{option.verb} {it or ''}".strip().lower() for it in names)
 
 
-class Solver:
+class SolutionPolicy:
     """Makes a written solution's moves, and gives up after them or at one that is not on offer."""
 
     def __init__(self, moves: Iterable[str] = ()) -> None:
@@ -35,6 +35,6 @@ class Solver:
         return Choice(index, tuple(float(n == index) for n in range(len(options))))
 
 
-class Guesser(RandomPolicy):
+class RandomTaskPolicy(RandomPolicy):
     def instruct(self, words: str) -> None:
         """Ignore the words. Having this method gets a policy the options of a task."""

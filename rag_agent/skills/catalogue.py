@@ -5,39 +5,30 @@ from itertools import chain
 
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
-from rag_agent.skills import (
-    combat,
-    evasion,
-    food,
-    gear,
-    magic,
-    obstacles,
-    places,
-    recovery,
-    stairs,
-    tasks,
-    things,
-    travel,
-)
+from rag_agent.observation.glyphs import Category
+from rag_agent.skills import combat, evasion, items, obstacles, places, recovery, travel
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import Skill
+from rag_agent.skills.tasks import TASK_SKILLS
 
 # A checkpoint numbers the verbs in this order, so add a new skill at the end.
 SKILLS: tuple[Skill, ...] = (
     *(travel.Look(), travel.Explore(), travel.Search(), travel.Unlock(), travel.Follow()),
-    *(stairs.Descend(), stairs.Ascend(), stairs.TakePortal()),
+    *(travel.Descend(), travel.Ascend(), travel.TakePortal()),
     *(obstacles.DigDown(), obstacles.Tunnel(), obstacles.Cross()),
     *(combat.Melee(), combat.Throw(), combat.Fire(), combat.Zap(), combat.Cast()),
-    *(evasion.KeepAway(), evasion.HoldCorridor(), evasion.Flee(), evasion.Ward()),
-    *(recovery.Rest(), recovery.Pray(), food.Eat()),
-    *(gear.Wear(), gear.TakeOff(), gear.Wield(), gear.Enhance()),
-    *(magic.QUAFF, magic.READ, magic.APPLY, magic.PUT_ON, magic.EngraveWith()),
-    *(things.PickUp(), things.Drop()),
-    *(places.Browse(), places.Buy(), places.Appraise(), places.Dip()),
+    *(evasion.KeepAway(), evasion.HoldCorridor(), evasion.Flee(), evasion.WriteElbereth()),
+    *(recovery.Rest(), recovery.Pray(), items.Eat()),
+    *(items.Wear(), items.TakeOff(), items.Wield(), items.Enhance()),
+    items.Use("quaff", Category.POTION),
+    items.Use("read", Category.SCROLL, Category.SPELLBOOK),
+    items.Use("apply", Category.TOOL),
+    items.Use("put on", Category.RING, Category.AMULET),
+    *(items.EngraveWith(), items.PickUp(), items.Drop()),
+    *(places.Browse(), places.Buy(), places.LayOnAltar(), places.Dip()),
 )
-# Offered only to a policy that is following a task, so no rule scores them.
-TASK_SKILLS = tasks.TASK_SKILLS
-# These are rightly repeated with the same item and to no visible effect.
+ALL_SKILLS = *SKILLS, *TASK_SKILLS  # for a policy that is following a task
+# It is normal to repeat these with the same item and see no effect.
 _REPEATABLE = {it.verb for it in (obstacles.DigDown, obstacles.Tunnel, combat.Zap, places.Dip)}
 _REST = recovery.Rest.verb
 
@@ -51,18 +42,15 @@ LEAVE_ITEM_FOR = 50
 _Key = tuple[str, str]
 
 
-class Repertoire:
+class SkillSet:
     """Offers and runs the options of one game."""
 
     def __init__(self) -> None:
-        self._skills = {skill.verb: skill for skill in (*SKILLS, *TASK_SKILLS)}
+        self._skills = {skill.verb: skill for skill in ALL_SKILLS}
         self._turn = self._options_this_turn = 0
         self._tries: dict[_Key, tuple[object, int]] = {}  # the state at the last try, and a count
         self._refusals: Counter[_Key] = Counter()
-        self._withdrawn: dict[_Key, int] = {}
-
-    def offer_for_task(self, situation: Situation) -> list[Option]:
-        return self.offer(situation, (*SKILLS, *TASK_SKILLS))
+        self._withdrawn: dict[_Key, int] = {}  # the turn on which each is offered again
 
     def offer(self, situation: Situation, skills: tuple[Skill, ...] = SKILLS) -> list[Option]:
         turn = situation.hero.turn

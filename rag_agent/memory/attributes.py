@@ -1,4 +1,4 @@
-"""What the game has said about the hero that the status lines do not show."""
+"""What the status lines do not show of the hero: role, intrinsics, spells and prayers."""
 
 import re
 from enum import StrEnum
@@ -25,8 +25,8 @@ class Intrinsic(StrEnum):
     LYCANTHROPY = "lycanthropy"
 
 
-# The phrases of the messages that tell of each one's gain, and of its loss. Some are what a
-# hallucinating hero is told, and some only reveal what the hero was born with.
+# Phrases of the messages for gaining each intrinsic, and then for losing it. Some are shown only
+# to a hallucinating hero, and some reveal an intrinsic that the hero had from the start.
 _PHRASES = {
     Intrinsic.FIRE_RESISTANCE: ("momentary chill|be chillin'|You feel cool!", "You feel warmer"),
     Intrinsic.COLD_RESISTANCE: ("full of hot air|You feel warm!", "You feel cooler"),
@@ -77,14 +77,14 @@ class Spell(NamedTuple):
     failure: float  # the chance, from 0 to 1
 
 
-class Body:
+class Attributes:
     def __init__(self) -> None:
         self.identity = Identity()
         self.intrinsics: set[Intrinsic] = set()
         self.spells: tuple[Spell, ...] = ()
         self.spells_read_at: tuple[int, int] | None = None  # the experience level and armor class
         self.last_prayer: int | None = None
-        self.forsaken = False  # the god is angry, and stays so
+        self.god_angry = False
         self.fed_until = 0  # the last turn on which the hero was not weak from hunger
         self.sighted_until = 0  # the last turn on which the hero was not blind
         self.may_enhance = False
@@ -114,8 +114,8 @@ class Body:
         text = "  ".join(reply.messages)
         self.note_intrinsics(text)
         if "You begin praying" in text:
-            self.last_prayer, self.forsaken = hero.turn, not _ANSWERED.search(text)
-        self.forsaken |= "guilty about losing your pet" in text
+            self.last_prayer, self.god_angry = hero.turn, not _ANSWERED.search(text)
+        self.god_angry |= "guilty about losing your pet" in text
         self.may_enhance |= "You feel more confident in your" in text
         if "trouble lifting" in text or "You drop " in text:
             self.overloaded = "You drop " not in text
