@@ -25,7 +25,7 @@ _SWAPPED_GROUPS = ("armor", "weapon", "food")  # which are known by their true n
 
 class DrawnKnowledge(NamedTuple):
     knowledge: Knowledge
-    index: WikiIndex | None  # which its lines come from
+    source: WikiIndex | None  # of its lines
     truth: ExactReader  # for the teacher, and swapped as the pages are
 
 

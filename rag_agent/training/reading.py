@@ -41,7 +41,8 @@ def train_reading(
     progress: Progress,
 ) -> list[Metrics]:
     """Train, and give the learning curve. With no index it learns by name, for `memorizer`."""
-    sources = [list(real_examples(it, Split.TRAINING, RETRIEVED)) for it in [*indexes] or [None]]
+    origins: Sequence[WikiIndex | None] = indexes or [None]
+    sources = [list(real_examples(index, Split.TRAINING, RETRIEVED)) for index in origins]
     sampler = ExampleSampler(sources, seed, augment=bool(indexes))
     vectors: dict[str, Vectors] = {}
     for index, source in zip(indexes, sources, strict=False):
