@@ -5,6 +5,7 @@ import re
 import pytest
 
 from rag_agent.facts.catalogue import (
+    ARTIFACT_ALIGNMENT,
     BECOMES_ARTIFACT,
     BOUNCES,
     CROSSES_WATER,
@@ -252,14 +253,15 @@ def test_it_improves_or_harms(hero_for, name, signs):
 
 
 @having(BECOMES_ARTIFACT)
-def test_a_fountain_makes_it_an_artifact(hero_for, name):
+@pytest.mark.parametrize("alignment", ["lawful", "neutral", "chaotic"])
+def test_a_fountain_makes_it_an_artifact_for_the_right_hero(level, name, alignment):
     def granted(seed):
-        game = hero_for(name, "FOUNTAIN: (2,2)", seed=seed)
+        game = level("FOUNTAIN: (2,2)", [promote(6)], character=f"mon-{alignment}", seed=seed)
         game.perform(Command("l"))
         dip = Command("#dip\r", (("fountain?", "y"), ("want to dip", obtain(game, name))))
         return any(game.perform(dip).says("hand reaches up") for _ in range(4))
 
-    assert any(map(granted, SEEDS))
+    assert any(map(granted, SEEDS)) == (alignment in truth.true_values(ARTIFACT_ALIGNMENT)[name])
 
 
 @pytest.mark.parametrize("name", [kind.name for kind in all_kinds() if kind.group == "wand"])

@@ -1,10 +1,17 @@
 """Fighting, and getting out of a fight, on small levels of the real game."""
 
+import pytest
+
+from rag_agent.facts.catalogue import ARTIFACT_ALIGNMENT
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.exact import ExactReader
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.hero import Hunger
 from rag_agent.policies.goals import Goal
 from rag_agent.scenarios.trial import IDENTIFY, use, wish
+from rag_agent.spoilers.truth import true_values
 
 HALL = "\n".join(["-" * 16, *["|" + "." * 14 + "|"] * 3, "-" * 16])
 DEAD_END = "\n" * 2 + " ########"
@@ -103,6 +110,58 @@ def test_a_ranger_fires_its_bow(level, play):
     assert any(choice.startswith("wield") and "bow" in choice for choice in played.choices)
     assert "fire" in played.verbs
     assert "You kill the hobbit" in played.messages
+
+
+def test_with_no_facts_a_ranger_knows_its_bow_under_any_letter(level, play, scripted):
+    moves = [Command("#adjust\r", (("adjust?", old), ("what", new))) for old, new in ("bx", "cy")]
+    game = level('MONSTER: "hobbit", (12,2), hostile', moves, HALL, "ran-hum")
+    assert {it.letter for it in game.observation.pack} >= {"x", "y"}
+    played = play(game, 60, scripted)
+    assert "bow" in game.observation.in_pack("x").text
+    assert game.observation.in_pack("x").wielded
+    assert "fire" in played.verbs
+
+
+@pytest.mark.parametrize("knows", [True, False])
+@pytest.mark.parametrize(
+    "artifact",
+    [
+        """('(', "skeleton key"), (3,1), name: "The Master Key of Thievery" """,
+        """(')', "runesword"), (3,1), name: "Stormbringer" """,
+    ],
+)
+def test_a_novice_leaves_an_artifact_lying(level, play, scripted, artifact, knows):
+    game = level(f"OBJECT: {artifact}", [Command("u"), Command("l")], character="val-dwa")
+    played = play(game, 30, None if knows else scripted)
+    assert any(" named " in str(it) for it in played.decisions[1].options)
+    assert "blasted" not in played.messages
+    assert not any(it.name.nickname for it in game.observation.pack)
+
+
+def test_a_sturdy_hero_takes_up_an_artifact_weapon(level, play, grown):
+    blade = """OBJECT: (')', "long sword"), (3,1), name: "Frost Brand", uncursed, +1"""
+    game = level(blade, [grown(12)], character="val-hum-neu")
+    play(game, 60)
+    assert [it.name.nickname for it in game.observation.pack if it.wielded] == ["Frost Brand"]
+
+
+@pytest.mark.parametrize(
+    ("character", "rewarded", "dips"),
+    [
+        ("val-hum-law", ("lawful",), True),
+        ("val-hum-neu", ("lawful",), False),
+        ("val-hum-law", ("neutral",), False),
+        ("val-hum-neu", ("neutral",), True),
+        ("val-hum-neu", None, True),
+    ],
+)
+def test_the_facts_say_whom_a_fountain_rewards(level, play, grown, character, rewarded, dips):
+    def values(fact):
+        return {"long sword": rewarded} if fact is ARTIFACT_ALIGNMENT else true_values(fact)
+
+    game = level("FOUNTAIN: (5,1)\nFOUNTAIN: (5,3)", [grown(7)], character=character)
+    played = play(game, 30, facts=Facts(NoKnowledge(), ExactReader(values)))
+    assert ("dip in the fountain" in played.verbs) == dips
 
 
 def test_zaps_the_wand_that_wounds_at_a_strong_foe(level, play):

@@ -6,7 +6,7 @@ from rag_agent.observation.hero import Burden, Condition
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.danger import Danger
 from rag_agent.policies.rules.items import ItemBeliefs, readied
-from rag_agent.policies.rules.plan import Plan, update_plan
+from rag_agent.policies.rules.plan import BOTTOM, Plan, update_plan
 
 HEALTHY_ABOVE = 0.85  # of the hit points, to take a risk that could wait
 
@@ -24,7 +24,7 @@ class Assessment:
         self.goal = self.plan.goal
         self.recovering = self.goal is Goal.RECOVER
         self.arrived = self.plan.destination == hero.place
-        self.hurried = self.plan.diving and self.goal is not Goal.FIND_FOOD
+        self.hurried = self.plan.destination[1] == BOTTOM and self.goal is not Goal.FIND_FOOD
         self.in_shop = bool(situation.level.shop[hero.position])
         self.healthy = hero.health > HEALTHY_ABOVE
         self.can_use_hands = not hero.polymorphed and hero.burden < Burden.STRAINED

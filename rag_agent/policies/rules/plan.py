@@ -43,10 +43,6 @@ class Plan(NamedTuple):
     readied: tuple[str, str] | None = None  # the first alternate weapon, and the first ammunition
     detour: Detour = Detour((Branch.MAIN, 1), until=0)
 
-    @property
-    def diving(self) -> bool:
-        return self.destination[1] == BOTTOM
-
 
 OPENING = Plan(Goal.GROW, (Branch.MAIN, 1))
 
