@@ -53,7 +53,10 @@ class LmOptions:
     ] = None
     server: Annotated[
         str | None,
-        _option("An OpenAI-compatible server. Its key is read from OPENAI_API_KEY.", metavar="URL"),
+        _option(
+            "An OpenAI-compatible server. Key: NETHACK_RAG_API_KEY, or OPENAI_API_KEY for OpenAI.",
+            metavar="URL",
+        ),
     ] = None
     timeout: Annotated[
         float | None,

@@ -1,89 +1,71 @@
-"""Reads the prompt files. Filling one in with a variable missing is an error."""
+"""Load the prompts of a language model that reads. A missing variable is an error."""
 
 import re
 import tomllib
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Annotated, Any
 
 from langchain_core.prompts import PromptTemplate
+from pydantic import BaseModel, PlainValidator
+
+Template = Annotated[PromptTemplate, PlainValidator(lambda it: PromptTemplate.from_template(it))]
+Pattern = Annotated[re.Pattern[str], PlainValidator(lambda it: re.compile(it, re.IGNORECASE))]
 
 
-@dataclass(frozen=True, slots=True)
-class Probe:
+class Probe(BaseModel):
     """A yes-or-no question about one line, with a made-up line for each answer."""
 
-    prompt: PromptTemplate  # takes `line`
+    prompt: Template  # takes `line`
     yes: str
     no: str
 
 
-@dataclass(frozen=True, slots=True)
-class Claim:
-    """Its parts are explained in claims.toml."""
+class Claim(BaseModel):
+    """How to ask whether a line states one fact. claims.toml explains the fields."""
 
-    cue: re.Pattern[str]
-    unless: re.Pattern[str] | None
+    cue: Pattern
+    unless: Pattern | None = None
     probe: Probe
-    named: PromptTemplate | None  # takes `name`
+    named: Template | None = None  # takes `name`
 
 
-@dataclass(frozen=True, slots=True)
-class HazardPrompts:
-    unread: PromptTemplate  # takes `name`
-    cue: re.Pattern[str]
+class HazardPrompts(BaseModel):
+    unread: Template  # takes `name`
+    cue: Pattern
     probes: tuple[Probe, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class NumberPrompts:
-    unread: PromptTemplate  # takes `name`
-    read: PromptTemplate  # takes `lines` and `name`
+class NumberPrompts(BaseModel):
+    unread: Template  # takes `name`
+    read: Template  # takes `lines` and `name`
 
 
 @cache
 def hazard_prompts(name: str) -> HazardPrompts:
-    file = _read(name)
-    probes = (Probe(_template(each["prompt"]), each["yes"], each["no"]) for each in file["probes"])
-    cue = re.compile(file["cue"], re.IGNORECASE)
-    return HazardPrompts(_template(file["unread"]), cue, tuple(probes))
+    return HazardPrompts(**_read(name))
 
 
 @cache
 def number_prompts(name: str) -> NumberPrompts:
-    file = _read(name)
-    return NumberPrompts(_template(file["unread"]), _template(file["read"]))
+    return NumberPrompts(**_read(name))
 
 
 @cache
 def claims() -> dict[str, Claim]:
-    file = _read("claims")
-    prompt = file["prompt"]
-    return {
-        name: Claim(
-            re.compile(each["cue"], re.IGNORECASE),
-            re.compile(each["unless"], re.IGNORECASE) if "unless" in each else None,
-            Probe(
-                _template(prompt, partial_variables={"claim": each["claim"]}),
-                each["yes"],
-                each["no"],
-            ),
-            _template(each["named"]) if "named" in each else None,
-        )
-        for name, each in file.items()
-        if isinstance(each, dict)
-    }
+    file, found = _read("claims"), {}
+    for name, table in file.items():
+        if isinstance(table, dict):
+            prompt = file["prompt"].replace("{claim}", table["claim"])
+            found[name] = Claim(probe=Probe(prompt=prompt, **table), **table)
+    return found
 
 
 @cache
 def any_question() -> PromptTemplate:
     """Give the prompt for a question that has none of its own. It takes `line` and `question`."""
-    return _template(_read("claims")["any_question"])
+    return PromptTemplate.from_template(_read("claims")["any_question"])
 
 
 def _read(name: str) -> dict[str, Any]:
     return tomllib.loads((files("rag_prompts") / "judge" / f"{name}.toml").read_text("utf-8-sig"))
-
-
-_template = PromptTemplate.from_template

@@ -1,4 +1,4 @@
-"""The prompts of a model that chooses: the shipped files, under those of a user's own folder."""
+"""Load the prompts of a language model that chooses. A user's files override the shipped."""
 
 import tomllib
 from collections.abc import Mapping
@@ -6,10 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from string import Formatter
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from langchain_core.prompts import PromptTemplate
 
 WORDING = "wording.toml"
 TARGET = "{target}"
@@ -29,7 +25,7 @@ Files = tuple[tuple[str, str], ...]  # each one's name and text
 class Script:
     rules: tuple[str, ...]  # a line is kept or cut whole
     advice: tuple[str, ...]
-    questions: Mapping[str, "PromptTemplate"]
+    questions: Mapping[str, str]  # templates for `str.format`
     headings: Mapping[str, str]
     verbs: Mapping[str, str]
 
@@ -42,7 +38,7 @@ def shipped() -> dict[str, str]:
 
 @cache
 def script(own: Files = (), guided: bool = True) -> Script:
-    """Raises ValueError, with the file's name first, if one of the user's is unsound."""
+    """Load the prompts. A mistake in a user's file is a ValueError that starts with its name."""
     texts = shipped() | dict(own)
     usual, given = _wording(shipped()[WORDING]), _wording(texts[WORDING])
     if unknown := given["headings"].keys() - usual["headings"].keys():
@@ -63,9 +59,7 @@ def _lines(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.splitlines())))
 
 
-def _question(name: str, text: str) -> "PromptTemplate":
-    from langchain_core.prompts import PromptTemplate  # slow, and most games need none
-
+def _question(name: str, text: str) -> str:
     allowed = QUESTIONS[name]
     advice = f"It may use {' and '.join(f'{{{it}}}' for it in allowed)}. Write a brace twice."
     text = "\n".join(line.rstrip() for line in text.strip().splitlines())
@@ -76,10 +70,9 @@ def _question(name: str, text: str) -> "PromptTemplate":
     for variable, form, conversion in fields:
         if variable not in allowed or form or conversion:
             raise ValueError(f"{name}.txt: `{{{variable}}}` cannot be filled in. {advice}")
-    template = PromptTemplate.from_template(text)
-    if "options" in allowed and "options" not in template.input_variables:
+    if "options" in allowed and not any(field[0] == "options" for field in fields):
         raise ValueError(f"{name}.txt: the model must see what it may answer. Add {{options}}.")
-    return template
+    return text
 
 
 def _wording(text: str) -> dict[str, dict[str, str]]:

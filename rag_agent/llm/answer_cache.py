@@ -1,4 +1,4 @@
-"""A server's answers, by all that was asked of it. It holds no prompt, only a digest."""
+"""Cache a server's answers under a digest of the request. No prompt is stored."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ def recall(cache: Path, request: str) -> str | None:
 
 
 def keep(cache: Path, request: str, answer: str) -> str:
-    """The first answer stands, so that two games that ask at once are both repeatable."""
+    """Store an answer and give the one kept. The first wins, so parallel games stay repeatable."""
     with transaction(cache, _TABLE) as database:
         database.execute("INSERT OR IGNORE INTO answers VALUES (?, ?)", [request, answer])
     return recall(cache, request) or answer

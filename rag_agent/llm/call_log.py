@@ -1,4 +1,4 @@
-"""Every call that a run makes to a server, and the budget of tokens that they share."""
+"""Log every call that a run makes to a server, and enforce its token budget."""
 
 import time
 from dataclasses import dataclass
@@ -34,13 +34,13 @@ class Call:
 
 
 class CallLog:
-    """Without a file, as outside a run, it notes nothing."""
+    """A table of calls that all workers share. With no path, as outside a run, it logs nothing."""
 
     def __init__(self, path: Path | None, budget: int | None = None) -> None:
         self._path, self._budget = path, budget
 
     def open(self, prompt: int, completion: int, outcome: Outcome = Outcome.OPEN) -> int:
-        """Set tokens aside before a call, so that games in flight cannot overspend together."""
+        """Reserve tokens before a call, so that parallel games cannot overspend. Give its id."""
         if not self._path:
             return 0
         with transaction(self._path, _TABLE) as database:

@@ -1,4 +1,4 @@
-"""The likeliest of a few answers, for a model that may say nothing else."""
+"""Constrained decoding: find the likeliest of a fixed set of answers."""
 
 import heapq
 from collections import defaultdict
@@ -14,9 +14,10 @@ Tokens = tuple[int, ...]
 def answer_chances(
     answers: Sequence[Tokens], logits_after: Callable[[Tokens], torch.Tensor], endings: list[int]
 ) -> tuple[float, ...]:
-    """The model runs only where answers part, and only until no group can beat the best answer.
+    """Give each answer's probability, by a best-first search of their common prefixes.
 
-    So the highest chance is exact. Answers that were never told apart share theirs evenly.
+    The model runs only where answers differ, and only until no branch can beat the best answer.
+    So the highest probability is exact, and the answers of an unexplored branch share its own.
     """
     groups = [(-1.0, list(range(len(answers))))]
     while len({answers[at] for at in groups[0][1]}) > 1:

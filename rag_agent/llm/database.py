@@ -13,7 +13,7 @@ _WAIT_SECONDS = 120  # for the other writers
 
 @contextmanager
 def transaction(path: Path, table: str) -> Iterator[sqlite3.Connection]:
-    """`table` is a name and columns. A connection is not kept, so any thread may call."""
+    """Open a transaction, first creating `table` (a name and columns) if the file is new."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path, _WAIT_SECONDS)) as database, database:

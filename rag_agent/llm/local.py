@@ -1,4 +1,4 @@
-"""A local Hugging Face model, encoder-decoder or causal, as a judge or as one who chooses."""
+"""A local Hugging Face model, encoder-decoder or causal, that reads or chooses."""
 
 import hashlib
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _SLOT = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 
 class LanguageModel:
-    """Prompts go one at a time: padding would make an answer depend on its batch."""
+    """Runs one prompt at a time, since padding would make an answer depend on its batch."""
 
     def __init__(self, name: str, device: str) -> None:
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
@@ -37,7 +37,7 @@ class LanguageModel:
             raise _unusable(name, "it has no weights for producing text")
         self._model: Any = model.to(device).eval()
         self.device = device
-        self._before, self._after = self._frame()
+        self._before, self._after = self._template_tokens()
         tokenizer = self._tokenizer
         self._control = {n for n, token in tokenizer.added_tokens_decoder.items() if token.special}
         self._control |= {*tokenizer.all_special_ids}
@@ -46,9 +46,8 @@ class LanguageModel:
         self.window: int | None = getattr(config.get_text_config(), "max_position_embeddings", None)
         self.cache = None if self._seq2seq else PrefixCache(self._model)
         ends = self._model.generation_config.eos_token_id
-        self._ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {
-            None
-        }
+        ends = ends if isinstance(ends, list) else [ends]
+        self._ends = {tokenizer.eos_token_id, *ends} - {None}
         self._yes, self._no = self._first_tokens("yes"), self._first_tokens("no")
         if not (self._yes and self._no):
             raise _unusable(name, 'its vocabulary has no single token for "yes" or for "no"')
@@ -66,7 +65,7 @@ class LanguageModel:
 
     @torch.inference_mode()
     def log_odds_of_yes(self, prompt: str) -> float:
-        inputs = {"input_ids": self._tensor(self._framed(prompt))}
+        inputs = {"input_ids": self._tensor(self._encode_prompt(prompt))}
         if self._seq2seq:
             start = self._model.generation_config.decoder_start_token_id
             inputs["decoder_input_ids"] = self._tensor([start])
@@ -76,7 +75,7 @@ class LanguageModel:
 
     @torch.inference_mode()
     def complete(self, prompt: str, most: int = ANSWER_TOKENS) -> str:
-        tokens = self._tensor(self._framed(prompt))
+        tokens = self._tensor(self._encode_prompt(prompt))
         output = self._model.generate(
             tokens,
             attention_mask=torch.ones_like(tokens),
@@ -92,8 +91,8 @@ class LanguageModel:
     @torch.inference_mode()
     def pick(self, prompt: str, answers: Sequence[str]) -> Pick:
         space = " " * (not self._after)  # a model with no chat template goes on with the text
-        spelt = [tuple(self._words(space + answer)) for answer in answers]
-        asked = self._within_window(prompt, max(map(len, spelt)))
+        encodings = [tuple(self._plain_tokens(space + answer)) for answer in answers]
+        asked = self._within_window(prompt, max(map(len, encodings)))
         encoded = None if self.cache else self._model.get_encoder()(self._tensor(asked))
 
         def logits_after(said: Tokens) -> torch.Tensor:
@@ -104,7 +103,7 @@ class LanguageModel:
             return logits[0, -1].float()
 
         endings = sorted({*self._ends, *self._tokens(".")[-1:], *self._tokens("\n")[-1:]})
-        scores = answer_chances(spelt, logits_after, endings)
+        scores = answer_chances(encodings, logits_after, endings)
         return Pick(answers[scores.index(max(scores))], scores)
 
     @torch.inference_mode()
@@ -120,7 +119,7 @@ class LanguageModel:
         return str(self._tokenizer.decode(said, skip_special_tokens=True)).strip()
 
     def _within_window(self, prompt: str, answer: int) -> list[int]:
-        asked = self._framed(prompt)
+        asked = self._encode_prompt(prompt)
         if self.window and (needed := len(asked) + answer) > self.window:
             raise PromptTooLong(f"the question needs {needed} tokens of the model's {self.window}")
         return asked
@@ -128,18 +127,18 @@ class LanguageModel:
     def _tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False))
 
-    def _words(self, text: str) -> list[int]:
+    def _plain_tokens(self, text: str) -> list[int]:
         # Wiki text that spells a control token must not act as one.
         return [token for token in self._tokens(text) if token not in self._control]
 
-    def _framed(self, prompt: str) -> list[int]:
-        return self._before + self._words(prompt) + self._after
+    def _encode_prompt(self, prompt: str) -> list[int]:
+        return self._before + self._plain_tokens(prompt) + self._after
 
     def _tensor(self, tokens: Sequence[int]) -> torch.Tensor:
         return torch.tensor([tokens], device=self.device)
 
-    def _frame(self) -> tuple[list[int], list[int]]:
-        """The tokens that this model expects before and after a prompt."""
+    def _template_tokens(self) -> tuple[list[int], list[int]]:
+        """Find the tokens that this model expects before and after a prompt."""
         if self._tokenizer.chat_template:
             chat = self._tokenizer.apply_chat_template(
                 [{"role": "user", "content": _SLOT}],

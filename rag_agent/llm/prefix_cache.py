@@ -1,4 +1,4 @@
-"""The keys and values of a causal model's last prompt, kept for as much as the next one shares."""
+"""Reuse a causal model's key-value cache for the prefix that two prompts share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,11 +10,6 @@ _ATTENTION = {"full_attention", "sliding_attention"}
 
 
 class PrefixCache:
-    """A part's keys depend on all before it, so the parts' caches lie end to end in one.
-
-    A new event keeps the lasting part and the earlier events. A new pack keeps what precedes it.
-    """
-
     def __init__(self, model: Any) -> None:
         self._model = model
         layers = getattr(model.config.get_text_config(), "layer_types", None) or ()
@@ -31,7 +26,7 @@ class PrefixCache:
         self._cache: Any = None
 
     def logits(self, tokens: Sequence[int]) -> torch.Tensor:
-        """Of the token that follows these."""
+        """Compute the next token's logits, running the model only on what is not cached."""
         pairs = zip(self._tokens, tokens[:-1], strict=False)
         shared = next((at for at, (a, b) in enumerate(pairs) if a != b), None)
         kept = min(len(self._tokens), len(tokens) - 1) if shared is None else shared

@@ -1,4 +1,4 @@
-"""A model on a server, as a judge or as one who chooses."""
+"""A model on an OpenAI-compatible server that reads or chooses."""
 
 import json
 import re
@@ -29,7 +29,7 @@ _THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
 
 
 def served_name(server: Server, typed: str | None) -> str:
-    """The model to ask for: the one that was named, or the server's only one."""
+    """Give the server's spelling of the model that was named, or else its only model."""
     names = [model.id for model in Client(server).models()]
     if typed is not None:
         return known("model on that server", typed, names) if names else typed.strip()
@@ -40,7 +40,7 @@ def served_name(server: Server, typed: str | None) -> str:
 
 
 def served_identity(server: Server, name: str) -> str:
-    """A fingerprint of all that the server tells of the weights behind that name."""
+    """Fingerprint all that the server says of the weights behind that name."""
     listed = [it.model_dump() for it in Client(server).models() if it.id == name]
     return answer_cache.digest(name, listed)[:16]
 
@@ -62,16 +62,16 @@ class ServedModel:
         return ceil(len(text.encode(errors="replace")) / BYTES_A_TOKEN)
 
     def pick(self, prompt: str, answers: Sequence[str]) -> Pick:
-        """A schema holds most servers to the answers. It is checked all the same."""
+        """Ask for one of the answers, with a JSON schema if the server takes one."""
 
         def index(answer: Answer) -> int | None:
             return answer_among(_text(answer), answers)
 
-        held = {"response_format": _one_of(answers)} if self._takes_schema else {}
+        schema = {"response_format": _one_of(answers)} if self._takes_schema else {}
         try:
-            answer = self._ask(prompt, PICK_TOKENS + self._spare, index, **held)
+            answer = self._ask(prompt, PICK_TOKENS + self._spare, index, **schema)
         except NoSchema:
-            if not held:
+            if not schema:
                 raise
             self._takes_schema = False
             return self.pick(prompt, answers)
@@ -94,7 +94,7 @@ class ServedModel:
     def _ask(
         self, prompt: str, tokens: int, read: Callable[[Answer], object], **more: Any
     ) -> Answer:
-        """One that `read` makes nothing of is not cached, so a server that is mended is asked."""
+        """Ask the cache or the server. An answer for which `read` gives None is not cached."""
         messages = [{"role": "user", "content": _CONTROL.sub(r"\g<0> ", prompt)}]
         request = {"model": self._name, "messages": messages, "max_tokens": tokens} | more
         request["temperature"] = 0
@@ -142,7 +142,7 @@ def _text(answer: Answer) -> str:
 
 
 def answer_among(said: str, answers: Sequence[str]) -> int | None:
-    """Only one of the answers itself counts, bare or in JSON. Nothing is guessed from the like."""
+    """Find which answer was given, bare or in JSON. A merely similar one does not count."""
     with suppress(ValueError, TypeError, KeyError, RecursionError):
         said = str(json.loads(said.strip("`").removeprefix("json"))["choice"])
     if said in answers:

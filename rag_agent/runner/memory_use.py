@@ -1,4 +1,4 @@
-"""How much memory the process that plays the games holds."""
+"""Measure the memory of the process that plays the games."""
 
 from itertools import count
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A user's own policy or source of knowledge, named as `module:attribute`."""
+"""Load a user's own policy or source of knowledge, named as `module:attribute`."""
 
 import inspect
 import pkgutil
@@ -17,7 +17,7 @@ _IMPORT_PATH = re.compile(r"([^\W\d][\w.]*) *: *([^\W\d][\w.]*)")
 
 
 def import_path(typed: str) -> str | None:
-    """Its one spelling, or None if the name is not of that form."""
+    """Normalise a `module:attribute` name, or give None if it is not one."""
     found = _IMPORT_PATH.fullmatch(typed.strip())
     return f"{found[1]}:{found[2]}" if found and found[1].lower() not in ARMS else None
 
@@ -48,7 +48,7 @@ def arguments(path: str) -> frozenset[str]:
 
 
 def make(path: str, methods: Iterable[str], **offered: Callable[[], object]) -> Any:
-    """The plug-in is given those of the offered arguments that it names."""
+    """Call the plug-in with the offered arguments that it names, and check its methods."""
     given = {name: provide() for name, provide in offered.items() if name in arguments(path)}
     try:
         made = load(path)(**given)
@@ -66,7 +66,7 @@ def make(path: str, methods: Iterable[str], **offered: Callable[[], object]) -> 
 
 
 def sources(jobs: Iterable[Job]) -> list[Path]:
-    """The top-level module or package of each plug-in that the jobs name."""
+    """Find the top-level module or package of each plug-in that the jobs name."""
     names = {name for job in jobs for name in (job.policy, job.knowledge)}
     found: set[Path] = set()
     for path in filter(None, map(import_path, names)):

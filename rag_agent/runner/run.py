@@ -100,12 +100,9 @@ class Run:
 
         def finish(tasks: Sequence[Task]) -> Generator[tuple[Job, GameResult], None, None]:
             if here or (ray is None and not apart and min(workers or 1, len(tasks)) == 1):
-                when = Explain.AT_ONCE if here else Explain.AFTER
+                agent, when = make_agent or Agent, Explain.AT_ONCE if here else Explain.AFTER
                 for job, record in tasks:
-                    yield (
-                        job,
-                        play_job(job, resources, record, spectator, make_agent or Agent, when),
-                    )
+                    yield job, play_job(job, resources, record, spectator, agent, when)
             elif ray is None:
                 yield from play_in_workers(tasks, resources, workers or 1, limit)
             else:

@@ -277,9 +277,9 @@ def test_a_prompt_keeps_its_budget_and_its_whole_question(lasting, events, prese
     question = "q" * asked
     parts = [Section("L:", lasting)], Section("E:", events), [Section("P:", present)]
     prompt = lay_out(*parts, question, budget, len)
-    assert str(prompt).endswith(question)
-    assert len(str(prompt)) <= max(budget, asked)
-    rows = (prompt.lasting + prompt.recent).splitlines()
+    assert prompt.endswith(question)
+    assert len(prompt) <= max(budget, asked)
+    rows = prompt.removesuffix(question).splitlines()
     assert all(row in ("", "L:", "E:", "P:") or row.startswith("- ") for row in rows)
 
 
@@ -291,9 +291,10 @@ def test_a_prompt_mostly_begins_with_all_of_the_one_before():
     prompts = [
         lay_out(lasting, Section("E:", events[:n]), [], "q" * n, 2000, len) for n in range(1, 200)
     ]
-    assert len({it.lasting for it in prompts}) == 1
-    assert all(f"event {n}\n" in it.recent for n, it in enumerate(prompts))
-    grown = [b.recent.startswith(a.recent[:-1]) for a, b in pairwise(prompts)]
+    stable, _, recent = zip(*(it.rstrip("q").partition("E:") for it in prompts), strict=True)
+    assert len(set(stable)) == 1
+    assert all(f"event {n}\n" in it for n, it in enumerate(recent))
+    grown = [b.startswith(a[:-1]) for a, b in pairwise(recent)]
     assert 0.9 < sum(grown) / len(grown) < 1
 
 

@@ -14,7 +14,7 @@ from rag_agent.policies.goals import Goal
 from rag_agent.policies.lm.conversation import Conversation
 from rag_agent.policies.lm.describe import event
 from rag_agent.policies.lm.look_ups import pages_for, whole_page
-from rag_agent.policies.lm.menu import labels, standing
+from rag_agent.policies.lm.menu import labels, pack_options
 from rag_agent.policies.lm.model import ChoosingModel
 from rag_agent.policies.lm.prompt_builder import PromptBuilder
 from rag_agent.policies.lm.prompting import Prompting
@@ -30,14 +30,14 @@ QUERIES_KEPT = 6
 QUESTION_TOKENS = 32
 
 
-class _Deed(NamedTuple):
+class _Action(NamedTuple):
     turn: int
     words: str
-    heard: int  # how many messages there had been
+    log_count: int  # how many messages came before it
 
 
 class ChoosingPolicy:
-    """What it keeps is replaced and never changed, so that a copy can be asked apart."""
+    """Asks the model at each decision. Its state is immutable, so a shallow copy is independent."""
 
     def __init__(self, model: ChoosingModel, prompting: Prompting) -> None:
         self._model, self._prompting = model, prompting
@@ -45,31 +45,31 @@ class ChoosingPolicy:
         self._count = lru_cache(4096)(model.count)
         self._task = self._thought = ""
         self._goal: Goal | None = None
-        self._occasion: object = None  # on which the goal was set
+        self._goal_state: object = None  # when it changes, the goal is asked for again
         self._events: tuple[str, ...] = ()
-        self._deed: _Deed | None = None  # under way
+        self._action: _Action | None = None  # under way
         self._read: tuple[Query, ...] = ()  # not their lines, which would outlast a change of arm
         self._knowledge: Knowledge | None = None
-        self._told = ""  # the task that the events know of
+        self._announced = ""  # the last task noted in the events
 
     def instruct(self, words: str) -> None:
-        self._task, self._thought, self._occasion, self._told = words, "", None, ""
+        self._task, self._thought, self._goal_state, self._announced = words, "", None, ""
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
-        self._catch_up(situation, evidence.facts.knowledge)
+        self._update_events(situation, evidence.facts.knowledge)
         verbs = [option.verb for option in options]
         if Look.verb in verbs or len(options) == 1:  # it is free, and tells who the hero is
             index = verbs.index(Look.verb) if Look.verb in verbs else 0
             return Choice(index, tuple(float(at == index) for at in range(len(options))))
         builder = PromptBuilder(self._script, situation, evidence, self._events, self._read)
         builder.earlier_thought = self._thought
-        talk = Conversation(self._model, builder, self._prompting.context, self._count)
+        conversation = Conversation(self._model, builder, self._prompting.context, self._count)
         menu = labels(options, situation.hero.position, self._script.verbs)
-        builder.standing = standing(options, menu)
-        builder.aim = self._aim(situation, talk)
-        scores = self._deliberate(menu, builder, talk)
+        builder.pack_options = pack_options(options, menu)
+        builder.aim = self._aim(situation, conversation)
+        scores = self._score_options(menu, builder, conversation)
         index = scores.index(max(scores))
-        self._deed = _Deed(situation.hero.turn, menu[index], situation.log.count)
+        self._action = _Action(situation.hero.turn, menu[index], situation.log.count)
         self._thought = builder.thought
         self._read = tuple(dict.fromkeys((*builder.found[::-1], *self._read)))[:QUERIES_KEPT]
         chosen = options[index]
@@ -78,57 +78,57 @@ class ChoosingPolicy:
         return Choice(
             index,
             scores,
-            builder.shown(about, talk.exchanges[-1].prompt),
+            builder.shown(about, conversation.exchanges[-1].prompt),
             goal=None if self._task else self._goal,
             thought=builder.thought,
-            exchanges=tuple(talk.exchanges),
+            exchanges=tuple(conversation.exchanges),
         )
 
     def taken(self, option: Option, situation: Situation) -> None:
         [words] = labels([option], situation.hero.position, self._script.verbs)
-        self._deed = _Deed(situation.hero.turn, words, situation.log.count)
+        self._action = _Action(situation.hero.turn, words, situation.log.count)
 
-    def _catch_up(self, situation: Situation, knowledge: Knowledge) -> None:
+    def _update_events(self, situation: Situation, knowledge: Knowledge) -> None:
         news = []
-        if deed := self._deed:
-            news.append(event(deed.turn, deed.words, situation.log.since(deed.heard)))
-        if self._task != self._told and (news or self._events):
+        if action := self._action:
+            news.append(event(action.turn, action.words, situation.log.since(action.log_count)))
+        if self._task != self._announced and (news or self._events):
             news.append(f"Turn {situation.hero.turn}: you were given your present task.")
         events = (*self._events, *news)
         self._events = events[EVENTS_KEPT // 2 :] if len(events) > EVENTS_KEPT else events
-        self._deed, self._told = None, self._task
+        self._action, self._announced = None, self._task
         if knowledge is not self._knowledge:
             # A thought may repeat what was read, and a search found its pages by reading.
             self._knowledge, self._thought, self._read = knowledge, "", ()
 
-    def _aim(self, situation: Situation, talk: Conversation) -> str:
+    def _aim(self, situation: Situation, conversation: Conversation) -> str:
         say, hero = self._script.headings, situation.hero
         if self._task:
             return f"{say['task']} {self._task}"
         trouble = hero.hunger >= Hunger.HUNGRY, hero.health < HURT
-        if (occasion := (hero.place, trouble, hero.turn // GOAL_TURNS)) != self._occasion:
-            scores = talk.pick("goal", list(Goal))
-            self._goal, self._occasion = list(Goal)[scores.index(max(scores))], occasion
+        if (state := (hero.place, trouble, hero.turn // GOAL_TURNS)) != self._goal_state:
+            scores = conversation.pick("goal", list(Goal))
+            self._goal, self._goal_state = list(Goal)[scores.index(max(scores))], state
         return f"{say['goal']} {self._goal}"
 
-    def _deliberate(
-        self, menu: list[str], builder: PromptBuilder, talk: Conversation
+    def _score_options(
+        self, menu: list[str], builder: PromptBuilder, conversation: Conversation
     ) -> tuple[float, ...]:
-        """The scores of the options, once the model prefers one of them to any more reading."""
+        """Let the model think and look things up until it picks an option, and give the scores."""
         look_up, ask = self._script.verbs["look up"], self._script.verbs["ask"]
         names = list(dict.fromkeys(query.name for query in queries(builder.situation)))
         left = self._prompting.look_ups
         while True:
             offer = menu + ([look_up] * bool(names) + [ask] if left else [])
             if self._prompting.think:
-                builder.thought = talk.write("think", offer, self._prompting.think)
-            scores = talk.pick("choose", offer)
+                builder.thought = conversation.write("think", offer, self._prompting.think)
+            scores = conversation.pick("choose", offer)
             if (best := scores.index(max(scores))) < len(menu):
                 return scores[: len(menu)]
             if offer[best] == look_up:
-                scores = talk.pick("page", names)
+                scores = conversation.pick("page", names)
                 builder.found += (whole_page(names[scores.index(max(scores))]),)
             else:
-                question = talk.write("ask", (), QUESTION_TOKENS)
+                question = conversation.write("ask", (), QUESTION_TOKENS)
                 builder.found += pages_for(question, builder.evidence.facts.knowledge)
             left -= 1

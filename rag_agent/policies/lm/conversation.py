@@ -1,4 +1,4 @@
-"""The questions of one decision and their answers, all of which go on record."""
+"""Put the questions of one decision to the model, and keep every exchange for the record."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ class Conversation:
         self.exchanges: list[Exchange] = []
 
     def pick(self, kind: str, answers: Sequence[str]) -> tuple[float, ...]:
-        """A score for each answer."""
+        """Score the answers, asking again while the model's reply is none of them."""
         complaints = ""
         for _ in range(TRIES):
             prompt = self._prompt(complaints + self._builder.question(kind, answers))
@@ -44,4 +44,4 @@ class Conversation:
         budget = self._budget
         if window := self._model.window:
             budget = min(budget, window - ANSWER_ROOM - writing)
-        return str(self._builder.prompt(question, budget, self._count))
+        return self._builder.prompt(question, budget, self._count)

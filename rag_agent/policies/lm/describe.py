@@ -1,4 +1,4 @@
-"""The game in words: only what memory holds, so the same in every arm."""
+"""Describe the game in words. Only memory is used, so the text is the same in every arm."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -22,12 +22,12 @@ _FEATURES = {
 }
 
 
-def event(turn: int, deed: str, messages: Iterable[str]) -> str:
+def event(turn: int, action: str, messages: Iterable[str]) -> str:
     said = [message for message in dict.fromkeys(messages) if not _CHATTER.search(message)]
-    return " ".join((f"Turn {turn}: you chose to {deed}.", *said[-MESSAGES_SHOWN:]))
+    return " ".join((f"Turn {turn}: you chose to {action}.", *said[-MESSAGES_SHOWN:]))
 
 
-def _unasked(said: str) -> str:
+def _without_chatter(said: str) -> str:
     return "  ".join(message for message in said.split("  ") if not _CHATTER.search(message))
 
 
@@ -48,7 +48,7 @@ def status(situation: Situation) -> str:
 
 
 def surroundings(situation: Situation) -> Iterator[str]:
-    """What matters most comes first, since the last may be cut."""
+    """Describe what is around the hero, most important first, since the last may be cut."""
     here = situation.hero.position
     for monster in situation.monsters:
         hostile = "hostile " * (monster.attitude is Attitude.HOSTILE)
@@ -61,8 +61,8 @@ def surroundings(situation: Situation) -> Iterator[str]:
         yield f"{lying.item.text}, {whereabouts(lying.position, here)}{age}"
 
 
-def lessons(situation: Situation) -> Iterator[str]:
-    """None of them changes with the clock, so that they can stay in the lasting part."""
+def discoveries(situation: Situation) -> Iterator[str]:
+    """Describe what this game has shown. Nothing here changes with the turn, so it caches well."""
     attributes, clues, who = situation.attributes, situation.clues, situation.identity
     yield f"Your role is {who.role}, and you are {who.race}."
     if attributes.intrinsics:
@@ -81,9 +81,9 @@ def lessons(situation: Situation) -> Iterator[str]:
     yield from (f"The {name} is used up." for _, name in sorted(clues.empty_wands))
     for name, clue in reversed(clues.items()):
         if clue.used:
-            yield f'Using the {name} gave: "{_unasked(clue.used)}"'
+            yield f'Using the {name} gave: "{_without_chatter(clue.used)}"'
         if clue.engraved:
-            yield f'Engraving with the {name} gave: "{_unasked(clue.engraved)}"'
+            yield f'Engraving with the {name} gave: "{_without_chatter(clue.engraved)}"'
         for quote in clue.quotes[-1:]:
             yield f"A shop asked {quote.price} for the {name}, at charisma {quote.charisma}."
         if clue.cursed is not None:

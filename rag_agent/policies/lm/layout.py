@@ -1,14 +1,14 @@
-"""Fits a prompt into its budget of tokens. What changes least comes first, for the caches.
+"""Fit a prompt into its token budget. What changes least comes first, for the prefix cache.
 
-The lasting part is the rules, the pack, the lessons and the goal. The recent part is the events,
-which only grow at their end, and then the present moment. The question is never cut.
+The stable part holds the rules, the pack, what the game has shown and the goal. Then come the
+events, which only grow at their end, and the present moment. The question is never cut.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 # The most that each may take of the budget. Fixed shares keep a long question from moving the rest.
-LASTING, EVENTS, PRESENT = 0.4, 0.15, 0.3
+STABLE, EVENTS, PRESENT = 0.4, 0.15, 0.3
 
 Count = Callable[[str], int]
 
@@ -20,36 +20,27 @@ class Section(NamedTuple):
     by_name: bool = False  # what is kept is shown in the order of the words before its colon
 
 
-class Prompt(NamedTuple):
-    lasting: str
-    recent: str
-    question: str
-
-    def __str__(self) -> str:
-        return "".join(self)
-
-
 def lay_out(
-    lasting: Iterable[Section],
+    stable: Iterable[Section],
     events: Section,
     present: Iterable[Section],
     question: str,
     budget: int,
     count: Count,
-    standing: str = "",
-) -> Prompt:
-    """`standing` is a piece of the question that seldom changes, and so ends the lasting part."""
-    left = budget - count(question) - count(standing)
+    pack_options: str = "",
+) -> str:
+    """Build the prompt. `pack_options` seldom change, so they end the stable part, uncut."""
+    left = budget - count(question) - count(pack_options)
     now, used = _fit(list(present), min(int(PRESENT * budget), left), count)
     left -= used
     for_events = min(int(EVENTS * budget), left // 3)
-    first, _ = _fit(list(lasting), min(int(LASTING * budget), left - for_events), count)
+    first, _ = _fit(list(stable), min(int(STABLE * budget), left - for_events), count)
     latest = events._replace(lines=events.lines[_first_kept(events, for_events, count) :])
-    return Prompt(first + standing, _fit([latest], for_events, count)[0] + now, question)
+    return first + pack_options + _fit([latest], for_events, count)[0] + now + question
 
 
 def _first_kept(events: Section, room: int, count: Count) -> int:
-    """The older half goes at once. A window that slid would spoil the cache at every decision."""
+    """Find the first event to show. Half go at once, since a sliding window defeats the cache."""
     room -= _heading_cost(events, count)
     costs = [count(_row(events, line)) for line in events.lines]
     first = total = 0
@@ -82,7 +73,7 @@ def _fit(sections: list[Section], room: int, count: Count) -> tuple[str, int]:
 
 
 def _row(section: Section, line: str) -> str:
-    """On one line, so that no text of the wiki or the game can pose as a part of the prompt."""
+    """Put text on one line, so that the wiki or the game cannot pose as a part of the prompt."""
     return f"{'- ' * bool(section.heading)}{' '.join(line.split())}\n"
 
 

@@ -1,4 +1,4 @@
-"""A policy's own look-ups. They are queries like any other, so every arm treats them as it must."""
+"""Turn a language model's own look-ups into queries, so that each arm applies to them too."""
 
 from rag_agent.facts.fact import OpenQuestion, Query
 from rag_agent.facts.knowledge import Knowledge, search
@@ -15,7 +15,7 @@ def whole_page(name: str) -> Query:
 
 
 def pages_for(question: str, knowledge: Knowledge) -> tuple[Query, ...]:
-    """A query for each page that the question finds, or else one that has no lines."""
+    """Search for a question. Give a query for each page found, or else one that has no lines."""
     words = tidy(question)[:MAX_QUERY_CHARACTERS]
     names = search(knowledge, words) if words else ()
     return tuple(Query(name, OpenQuestion(words, FOUND_LINES)) for name in names or [""])

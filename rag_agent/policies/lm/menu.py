@@ -1,4 +1,4 @@
-"""The options in plain words, no two alike."""
+"""Put the options into plain words, no two alike."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -10,29 +10,29 @@ from rag_agent.observation.things import Item
 from rag_agent.skills.option import Option
 from rag_prompts.script import TARGET
 
-STANDING_FROM = 9
+MIN_PACK_OPTIONS = 9  # fewer are not worth listing apart for the prefix cache
 
 
 def labels(options: Sequence[Option], here: Position, verbs: Mapping[str, str]) -> list[str]:
-    """Each is as short as it can be: the prompt describes the things elsewhere."""
+    """Label each option as briefly as possible. The prompt describes the things elsewhere."""
     short = [_label(option, verbs) for option in options]
-    placed = _told_apart(short, [_detail(option, here) for option in options])
+    placed = _disambiguate(short, [_detail(option, here) for option in options])
     seen: Counter[str] = Counter()
     numbers = []
     for label in placed:
         seen[label] += 1
         numbers.append(f"number {seen[label]}")
-    return _told_apart(placed, numbers)
+    return _disambiguate(placed, numbers)
 
 
-def standing(options: Sequence[Option], menu: Sequence[str]) -> list[str]:
-    """Those that change only with the pack, if there are enough of them to be worth a cache."""
+def pack_options(options: Sequence[Option], menu: Sequence[str]) -> list[str]:
+    """Pick the labels that change only with the pack, or none if they are few."""
     pairs = zip(options, menu, strict=True)
     found = [label for it, label in pairs if it.item and it.item.letter and not it.monster]
-    return found if len(found) >= STANDING_FROM else []
+    return found if len(found) >= MIN_PACK_OPTIONS else []
 
 
-def _told_apart(names: list[str], details: list[str]) -> list[str]:
+def _disambiguate(names: list[str], details: list[str]) -> list[str]:
     counts = Counter(names)
     return [
         f"{name} ({detail})" if counts[name] > 1 and detail else name

@@ -1,4 +1,4 @@
-"""How `lm` takes part in a game, and reading a user's own prompts."""
+"""The settings of the `lm` policy, and the prompts that a user may replace."""
 
 import hashlib
 from enum import StrEnum
@@ -19,7 +19,7 @@ class Mode(StrEnum):
 
 
 class Prompting(BaseModel):
-    """It holds the text of a user's prompts, so that a record tells all that the model was told."""
+    """How the model is asked. A user's prompts are held as text, so that records include them."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -36,7 +36,7 @@ class Prompting(BaseModel):
 
 
 def read_prompts(folder: Path) -> Files:
-    """Those files of the folder that take the place of shipped ones."""
+    """Read and check a user's prompt files, which replace the shipped ones of the same name."""
     if not folder.is_dir():
         raise UserError(f"No folder at {folder}. Make one with: nethack-rag prompts {folder}")
     found: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""Plays jobs on a Ray cluster, whose nodes need share no disk with the driver."""
+"""Play jobs on a Ray cluster, whose nodes need share no disk with the driver."""
 
 import logging
 import os
@@ -43,48 +43,48 @@ def play_on_cluster(
     hang_seconds: int,
     address: str,
 ) -> Iterator[tuple[Job, GameResult]]:
-    """Results come as their games end. A worker has one CPU, and one GPU if the device is cuda."""
+    """Give each result as its game ends. A worker takes one CPU, and for cuda one GPU."""
     jobs, device = [job for job, _ in tasks], resources.device
     if any(job.policy == "lm" or reads_index(job) for job in jobs):
         device = resolve_device(device)  # here, so that every node computes alike
     gpus = int(device == "cuda")
     with _connected(address.strip()):
-        count = min(_room(gpus), workers or len(tasks), len(tasks))
+        count = min(_capacity(gpus), workers or len(tasks), len(tasks))
         setup = NodeSetup(jobs, resources)
         actor: Any = ray.remote(num_cpus=1, num_gpus=gpus)(NodeWorker)
 
-        def hire() -> tuple[Any, Any]:
-            player = actor.remote()
-            return player, player.start.remote(setup, device, hang_seconds)
+        def start_worker() -> tuple[Any, Any]:
+            worker = actor.remote()
+            return worker, worker.start.remote(setup, device, hang_seconds)
 
-        yield from _share_out(tasks, count, hire)
+        yield from _distribute(tasks, count, start_worker)
 
 
-def _share_out(
-    tasks: Sequence[Task], count: int, hire: Callable[[], tuple[Any, Any]]
+def _distribute(
+    tasks: Sequence[Task], count: int, start_worker: Callable[[], tuple[Any, Any]]
 ) -> Iterator[tuple[Job, GameResult]]:
-    """Only a player that has started gets a game, so one that Ray cannot place holds up none."""
+    """Give games only to workers that have started, since Ray may be unable to place one."""
     queue, left = deque(tasks), len(tasks)
     calls: dict[Any, tuple[Any, Task | None]] = {}
     idle: list[Any] = []
     losses: Counter[str | None] = Counter()
     while left:
         while len(calls) + len(idle) < count:
-            player, started = hire()
-            calls[started] = player, None
+            worker, started = start_worker()
+            calls[started] = worker, None
         while queue and idle:
-            player, task = idle.pop(), queue.popleft()
-            calls[player.play.remote(task[0])] = player, task
+            worker, task = idle.pop(), queue.popleft()
+            calls[worker.play.remote(task[0])] = worker, task
         [call], _ = ray.wait(list(calls))
-        player, playing = calls.pop(call)
+        worker, playing = calls.pop(call)
         try:
             answer = ray.get(call)
         except RayError as error:
             key = playing[0].name if playing else None
             losses[key] += 1
             if not _is_loss(error) or losses[None] > LOSSES * count:
-                raise _explained(error) from error
-            ray.kill(player)  # one that is only out of reach must not come back
+                raise _user_error(error) from error
+            ray.kill(worker)  # one that is only out of reach must not come back
             _log.warning("A Ray worker was lost. Another starts once the cluster has room.")
             if playing and losses[key] < LOSSES:
                 queue.appendleft(playing)
@@ -92,13 +92,13 @@ def _share_out(
                 left -= 1
                 yield playing[0], lost_game(playing[0], f"Ray lost its worker {LOSSES} times")
             continue
-        idle.append(player)
+        idle.append(worker)
         if playing:
             left -= 1
-            yield playing[0], _brought_home(playing[1], *answer)
+            yield playing[0], _save_record(playing[1], *answer)
 
 
-def _brought_home(path: Path, result: GameResult, record: bytes) -> GameResult:
+def _save_record(path: Path, result: GameResult, record: bytes) -> GameResult:
     if not result.record:
         return result
     with replacing(path) as draft:
@@ -107,12 +107,12 @@ def _brought_home(path: Path, result: GameResult, record: bytes) -> GameResult:
 
 
 def _is_loss(error: RayError) -> bool:
-    """Of a process or a node, as against an exception that would come again."""
+    """Say whether a process or node was lost, as opposed to an exception that would recur."""
     failed_to_import = isinstance(error, RayActorError) and error.actor_init_failed
     return not (isinstance(error, RayTaskError) or failed_to_import)
 
 
-def _explained(error: RayError) -> UserError:
+def _user_error(error: RayError) -> UserError:
     if isinstance(error, RayTaskError) and isinstance(error.cause, UserError):
         return UserError(str(error.cause))
     cause = str(error).strip().rpartition("\n")[2]
@@ -122,7 +122,7 @@ def _explained(error: RayError) -> UserError:
     )
 
 
-def _room(gpus: int) -> int:
+def _capacity(gpus: int) -> int:
     nodes = (node["Resources"] for node in ray.nodes() if node["Alive"])  # type: ignore[no-untyped-call]
     needs = ("CPU", "GPU") if gpus else ("CPU",)
     if room := sum(int(min(node.get(need, 0) for need in needs)) for node in nodes):

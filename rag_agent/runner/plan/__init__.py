@@ -1,4 +1,4 @@
-"""Turns what a user asked for into jobs. Names and numbers are checked here, once."""
+"""Turn what a user asked for into jobs. Names and numbers are checked here, once."""
 
 from datetime import datetime
 from pathlib import Path
@@ -31,8 +31,8 @@ from rag_base.settings import known, within
 from wiki_index.models import model_name
 
 
-def _check_balrog(character: str | None, max_steps: int, staged: object) -> None:
-    if staged or max_steps != defaults.MAX_STEPS or short_form(character or RANDOM) != RANDOM:
+def _check_balrog(character: str | None, max_steps: int, custom: object) -> None:
+    if custom or max_steps != defaults.MAX_STEPS or short_form(character or RANDOM) != RANDOM:
         raise UserError(
             f"BALROG's rules are whole games of {defaults.MAX_STEPS:,} steps with a random "
             "character. Leave out the character, step limit, scenario, level and task."
@@ -64,7 +64,7 @@ def plan_games(
     device: str = "auto",
     **prompting: Any,
 ) -> list[Job]:
-    """Jobs for the seeds from `seed` to `seed + games - 1`.
+    """Make jobs for the seeds from `seed` to `seed + games - 1`.
 
     `prompting` is for `plan_prompting`. Any of it, a `model` or a task means `lm`, if no policy
     is named. `device` only picks the default model.
@@ -84,12 +84,12 @@ def plan_games(
     if protocol is not None:
         protocol = known_protocol(protocol)
         _check_balrog(character, max_steps, scenario or des or task or interactive)
-    tasked = task is not None or interactive or brings_task(custom, scenario)
+    has_task = task is not None or interactive or brings_task(custom, scenario)
     if policy is None:
-        policy = "lm" if model is not None or prompting or tasked else defaults.POLICY
+        policy = "lm" if model is not None or prompting or has_task else defaults.POLICY
     if (policy := known_policy(policy)) != "lm" and prompting:
         raise UserError(f"{policy} is no language model. Give --policy lm, or no options for one.")
-    if not tasked and (max_decisions is not None or not may_finish):
+    if not has_task and (max_decisions is not None or not may_finish):
         raise UserError("--no-finish and --max-decisions serve only a task. Add --task.")
     if max_decisions is not None:
         within("limit on decisions", max_decisions, 1, defaults.MAX_SEED)
@@ -101,13 +101,13 @@ def plan_games(
     if policy not in TRAINED and checkpoint:
         raise UserError(f"{policy} takes no checkpoint. Give it to one of: {', '.join(TRAINED)}.")
     usual = RANDOM if protocol else defaults.CHARACTER
-    how = plan_prompting(tasked, **prompting) if policy == "lm" else Prompting()
+    lm_settings = plan_prompting(has_task, **prompting) if policy == "lm" else Prompting()
     first = Job(
         seed=seed,
         policy=policy,
         checkpoint=checkpoint and str(checkpoint.resolve()),
-        model=default_model(how, device) if model is None else model.strip(),
-        prompting=how,
+        model=default_model(lm_settings, device) if model is None else model.strip(),
+        prompting=lm_settings,
         knowledge=knowledge,
         retrieval=Retrieval(
             passages=passages,

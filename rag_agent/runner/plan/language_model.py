@@ -1,4 +1,4 @@
-"""Checks what a user asked of a language model."""
+"""Check a user's options for a language model, and fill in the defaults."""
 
 from pathlib import Path
 
@@ -14,14 +14,14 @@ def known_mode(typed: str) -> Mode:
 
 
 def default_model(prompting: Prompting, device: str) -> str:
-    """A judge needs no large model, and one that is large enough to choose well needs a GPU."""
+    """Pick the large model only to choose on a GPU. A judge does well with the small one."""
     local_chooser = prompting.mode is Mode.CHOOSE and not prompting.served
     on_gpu = local_chooser and resolve_device(device) == "cuda"
     return defaults.GPU_MODEL if on_gpu else defaults.MODEL
 
 
 def plan_prompting(
-    tasked: bool,
+    has_task: bool,
     mode: str | None = None,
     served: bool = False,
     guided: bool | None = None,
@@ -30,14 +30,14 @@ def plan_prompting(
     look_ups: int | None = None,
     context: int | None = None,
 ) -> Prompting:
-    """Unless `mode` says, a model judges if it is local and nothing calls for choosing."""
+    """Check the options. A local model with no task and no other option judges by default."""
     given = {"guided": guided, "prompts": prompts, "think": think}
     given |= {"look_ups": look_ups, "context": context}
     given = {name: value for name, value in given.items() if value is not None}
     if mode is None:
-        mode = Mode.CHOOSE if tasked or served or given else Mode.JUDGE
-    if (mode := known_mode(mode)) is Mode.JUDGE and (tasked or given):
-        what = "task" if tasked else f"--{next(iter(given)).replace('_', '-')}"
+        mode = Mode.CHOOSE if has_task or served or given else Mode.JUDGE
+    if (mode := known_mode(mode)) is Mode.JUDGE and (has_task or given):
+        what = "task" if has_task else f"--{next(iter(given)).replace('_', '-')}"
         raise UserError(f"A judge takes no {what}. Give --mode choose, or leave --mode out.")
     prompting = Prompting.model_validate(
         given

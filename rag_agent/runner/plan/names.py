@@ -1,4 +1,4 @@
-"""The one spelling of each name that a user may type: arms, policies, scenarios and so on."""
+"""Check and normalise the names that a user types: arms, policies, scenarios and so on."""
 
 import re
 from pathlib import Path
@@ -19,7 +19,7 @@ _SHARE = re.compile(r"(\d{0,3}\.?\d{1,4}) ?(%?)", re.ASCII)
 
 
 def known_arm(typed: str) -> str:
-    """Its one spelling, so that "Partial: 25%" and "partial:.25" are the same arm."""
+    """Normalise an arm's name, so that "Partial: 25%" and "partial:.25" are the same arm."""
     if own := _plug_in(typed):
         return own
     name, colon, number = (part.strip() for part in typed.partition(":"))
@@ -51,7 +51,7 @@ def known_difficulty(typed: str) -> Difficulty:
 
 
 def known_scenarios(typed: str, folder: Path = Path()) -> tuple[str, ...]:
-    """A scenario, all of a family, or the path of a user's own, which is read from `folder`."""
+    """Expand the name of a scenario or a family, or check a user's own file in `folder`."""
     if is_custom(typed):
         path = folder / expanded(typed.strip())
         read_scenario(path)
@@ -69,7 +69,7 @@ def is_custom(scenario: str) -> bool:
 
 
 def has_task(scenario: str) -> bool:
-    """For one that `known_scenarios` gave."""
+    """Say whether a scenario, as `known_scenarios` names it, gives the agent a task."""
     return brings_task(read_scenario(Path(scenario)) if is_custom(scenario) else None, scenario)
 
 

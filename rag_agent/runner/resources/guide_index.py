@@ -1,4 +1,4 @@
-"""The field guide's index, for the `perfect` arm: built on first use, and then kept."""
+"""Build and cache the field guide's index, for the `perfect` arm."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +17,7 @@ from wiki_index.store import ARCHIVE, is_archive
 
 
 def guide_index(like: WikiIndex, device: str) -> WikiIndex:
-    """With the embedder of `like`, so that the two differ only in their text."""
+    """Open the guide's index, built with the embedder of `like` so that only the text differs."""
     name = digest([like.embedder_name.encode()])
     folder = user_cache_path("nethack-rag", ensure_exists=True) / f"guide-{name}"
     with TemporaryDirectory() as scratch:

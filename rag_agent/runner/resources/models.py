@@ -64,7 +64,7 @@ class Models:
         return self._served_model(job.model, self.server, job.prompting.think)
 
     def unload(self) -> None:
-        """Make room for the workers' own copies of a language model."""
+        """Free the language model, to make room for the workers' own copies."""
         if self.language_model.cache_info().currsize:
             import torch
 

@@ -86,7 +86,7 @@ def parts_of(job: Job) -> PolicyParts:
 
 
 def can_be_asked_twice(job: Job) -> bool:
-    """Say whether the rules or the network choose, so that a second opinion is cheap and sure."""
+    """Say whether the rules or the network choose, which can cheaply be asked again."""
     chooser = job.policy == "lm" and job.prompting.mode is Mode.CHOOSE
     return job.policy in POLICIES and job.policy != "random" and not chooser
 

@@ -1,4 +1,4 @@
-"""Plays jobs in worker processes on this machine."""
+"""Play jobs in worker processes on this machine."""
 
 import os
 from collections import deque
@@ -24,7 +24,7 @@ def cores() -> int:
 
 
 def hang_limit(seconds: int | None) -> int:
-    """How long a worker may go without a step: as given, or as the environment says."""
+    """Give the seconds that a worker may go without a step. The default is the environment's."""
     typed = os.environ.get(HANG_VARIABLE, "").strip() if seconds is None else str(seconds)
     try:
         limit = int(typed or USUAL_HANG_SECONDS)
@@ -41,26 +41,22 @@ def hang_limit(seconds: int | None) -> int:
 def play_in_workers(
     tasks: Sequence[Task], resources: Resources, workers: int, hang_seconds: int
 ) -> Iterator[tuple[Job, GameResult]]:
-    """Results come as their games end."""
+    """Play the tasks, and give each result as its game ends."""
     workers = min(workers, len(tasks))
     resources.unload()
-    orders = WorkerSetup(resources.for_worker(), threads(workers), hang_seconds)
-    with start_workers(orders, workers) as crew:
-        yield from distribute(tasks, crew)
-
-
-def threads(workers: int) -> int:
-    return max(cores() // workers, 1)
+    setup = WorkerSetup(resources.for_worker(), max(cores() // workers, 1), hang_seconds)
+    with start_workers(setup, workers) as pool:
+        yield from distribute(tasks, pool)
 
 
 @contextmanager
-def start_workers(orders: WorkerSetup, count: int) -> Iterator[list[Worker]]:
+def start_workers(setup: WorkerSetup, count: int) -> Iterator[list[Worker]]:
     with ExitStack() as stack:
-        yield [stack.enter_context(closing(Worker(orders))) for _ in range(count)]
+        yield [stack.enter_context(closing(Worker(setup))) for _ in range(count)]
 
 
-def distribute(tasks: Sequence[Task], crew: Sequence[Worker]) -> Iterator[tuple[Job, GameResult]]:
-    queue, busy = deque(tasks), list(crew[: len(tasks)])
+def distribute(tasks: Sequence[Task], pool: Sequence[Worker]) -> Iterator[tuple[Job, GameResult]]:
+    queue, busy = deque(tasks), list(pool[: len(tasks)])
     for worker in busy:
         worker.begin(*queue.popleft())
     while busy:

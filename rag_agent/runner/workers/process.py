@@ -24,9 +24,9 @@ from rag_agent.runner.one_game import lost_game, play_job
 from rag_agent.runner.resources import Resources
 from rag_base.errors import Unfinished, UserError
 
-TRIES = 2  # a game that takes two processes down is the cause, and not a victim
+TRIES = 2  # a game that takes two processes down is taken to be the cause
 LOADING_SECONDS = 1800  # added before a game's first step, when a model may be downloading
-_LAST_WORDS = 4000  # bytes kept of what a dead process wrote
+_LOG_BYTES = 4000  # kept of what a dead process wrote
 _PR_SET_PDEATHSIG = 1
 _LOADED = "loaded"
 _LOG = "stderr"
@@ -41,16 +41,16 @@ class WorkerSetup:
 
 
 class Worker:
-    """`begin` a game, and `collect` until that gives its result. Wait on `pipe` to not block."""
+    """Call `begin`, then `collect` until it gives a result. Wait on `pipe` to avoid blocking."""
 
     pipe: Connection
 
-    def __init__(self, orders: WorkerSetup) -> None:
-        self._orders = orders
+    def __init__(self, setup: WorkerSetup) -> None:
+        self._setup = setup
         self.scratch = Path(tempfile.mkdtemp(prefix="nethack-rag-"))
-        # Its input ends when this process closes it or dies, so it sweeps even after `kill -9`.
+        # Its input ends when this process closes it or dies, so it cleans up even after `kill -9`.
         # In a subshell, because Ray kills an actor's own children.
-        self._sweeper = subprocess.Popen(
+        self._cleaner = subprocess.Popen(
             ["/bin/sh", "-c", '(read -r _; rm -rf "$0"); exit', self.scratch],
             stdin=subprocess.PIPE,
             start_new_session=True,
@@ -73,7 +73,7 @@ class Worker:
 
     def close(self) -> None:
         self._stop()
-        self._sweeper.communicate()
+        self._cleaner.communicate()
 
     def _stop(self) -> None:
         self._process.kill()
@@ -86,7 +86,7 @@ class Worker:
         # Spawned, since neither torch's threads nor CUDA survive a fork.
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        arguments = theirs, self._orders, self.scratch, os.getpid()
+        arguments = theirs, self._setup, self.scratch, os.getpid()
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
         # The worker inherits the mask and never sees Ctrl+C, which is for the driver to answer.
         resource_tracker.ensure_running()  # or starting it would lift the mask
@@ -105,7 +105,7 @@ class Worker:
     def _replace(self) -> GameResult | None:
         self._process.join(timeout=5)  # its pipe closes a moment before its status is known
         cause = self._cause()
-        words = (self.scratch / _LOG).read_bytes()[-_LAST_WORDS:].decode(errors="replace")
+        output = (self.scratch / _LOG).read_bytes()[-_LOG_BYTES:].decode(errors="replace")
         if self._tries == TRIES and not self._loaded:
             raise UserError(
                 f"A worker died before its game began: {cause}. If memory is short, try "
@@ -117,42 +117,42 @@ class Worker:
         if self._tries < TRIES:
             self._send()
             return None
-        return lost_game(self.job, cause).model_copy(update={"traceback": words.strip() or None})
+        return lost_game(self.job, cause).model_copy(update={"traceback": output.strip() or None})
 
     def _cause(self) -> str:
         status = self._process.exitcode or 0
         if status == -signal.SIGALRM:
-            return f"the game's process hung: no step in {self._orders.hang_seconds} s"
+            return f"the game's process hung: no step in {self._setup.hang_seconds} s"
         how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         return f"the game's process died: {how}"
 
 
-def _serve(pipe: Connection, orders: WorkerSetup, scratch: Path, driver: int) -> None:
+def _serve(pipe: Connection, setup: WorkerSetup, scratch: Path, driver: int) -> None:
     # The kernel enforces both this and the alarm, so they end a process that is stuck in C.
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != driver:
         return
-    _settle_in(scratch, orders.threads)
+    _set_up_process(scratch, setup.threads)
     with suppress(EOFError, ConnectionError):  # a dying driver's pipe closes before the signal
-        _play(pipe, orders)
+        _play(pipe, setup)
 
 
-def _play(pipe: Connection, orders: WorkerSetup) -> None:
-    def beat(*_: object) -> None:
-        signal.alarm(orders.hang_seconds)
+def _play(pipe: Connection, setup: WorkerSetup) -> None:
+    def reset_alarm(*_: object) -> None:
+        signal.alarm(setup.hang_seconds)
 
     resources = None
     while True:
         job, record = pipe.recv()
-        signal.alarm(orders.hang_seconds + LOADING_SECONDS)
+        signal.alarm(setup.hang_seconds + LOADING_SECONDS)
         answer: GameResult | Exception
         try:
             if not resources:
-                resources = orders.load()
+                resources = setup.load()
                 resources.prepare([job])
                 gc.freeze()  # or each full collection would walk all that has been loaded
                 pipe.send(_LOADED)
-            answer = orders.play(job, resources, record, beat)
+            answer = setup.play(job, resources, record, reset_alarm)
         except Unfinished as stop:
             answer = stop
         except (UserError, OSError) as error:
@@ -163,7 +163,7 @@ def _play(pipe: Connection, orders: WorkerSetup) -> None:
         pipe.send(answer)
 
 
-def _settle_in(scratch: Path, threads: int) -> None:
+def _set_up_process(scratch: Path, threads: int) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # torch is not imported yet
     tempfile.tempdir = str(scratch)  # where NLE makes each game's folder
     # Under "spawn", a lock made by tqdm would be reported as leaked once this process is killed.
