@@ -84,10 +84,10 @@ class Stage:
         """
         name = self.subject(good if self.wanted else bad).name
         dice = random.Random(self.seed // 2)
-        place = dice.randint(0, count)
-        others = dice.sample([it.name for it in self.allowed(bad) if it.name != name], count)
-        self.distractors = others
-        return name, [*others[:place], name, *others[place:]]
+        place: int = dice.randint(0, count)
+        others = [it.name for it in self.allowed(bad) if it.name != name]
+        self.distractors = dice.sample(others, count)
+        return name, [*self.distractors[:place], name, *self.distractors[place:]]
 
     def give(self, *wishes: str, identified: bool = True) -> None:
         self.prelude += [*map(wish, wishes), *[IDENTIFY] * identified]
