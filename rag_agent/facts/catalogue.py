@@ -225,7 +225,7 @@ BECOMES_ARTIFACT = declare(
 )
 ARTIFACT_ALIGNMENT = declare(
     "artifact_alignment",
-    "Which alignment must a hero have to gain by dipping it in a fountain?",
+    "Must a hero be lawful, neutral or chaotic to gain by dipping it?",
     "phrases",
     "weapon",
     parse=phrases(patterns.dipping_alignments),
