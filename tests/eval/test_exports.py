@@ -1,10 +1,11 @@
 import csv
 import io
 
+from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
 from rag_eval.analysis.comparison import compare
-from rag_eval.report import exports, tables
+from rag_eval.report import examples, exports, tables
 
 AWKWARD = "=my_arm & 50% \\input{x}"
 
@@ -36,3 +37,17 @@ def test_text_stays_text_in_latex():
     assert r"score & =my\_arm \& 50\% \textbackslash{}input\{x\} & 6 & 10 " in table
     assert "$-$99 [$-$" in table
     assert {line.count(" & ") for line in table.splitlines() if line.endswith(r"\\")} == {5}
+
+
+def test_replays_stay_within_a_budget_in_which_a_game_that_read_costs_more(monkeypatch, tmp_path):
+    written = []
+    monkeypatch.setattr(examples, "write_replay", lambda game, _: written.append(game.record))
+    games = [
+        lost_game(Job(seed=seed, knowledge=arm)).model_copy(
+            update={"steps": 15_000, "record": f"{arm}-{seed}", "ending": Ending.DIED}
+        )
+        for seed in range(2)
+        for arm in ("on", "off")
+    ]
+    examples.write_first_replays(games, [], tmp_path)
+    assert written == ["on-0", "off-0"]

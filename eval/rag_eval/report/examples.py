@@ -11,13 +11,14 @@ from rag_agent.episode.endings import Ending
 from rag_agent.episode.record import Passage, read_record
 from rag_agent.runner.job import GameResult
 from rag_base.errors import UserError
-from rag_eval.analysis.comparison import FAULTS, leading_arms
+from rag_eval.analysis.comparison import BASELINE, FAULTS, leading_arms
 from rag_eval.analysis.page_effects import changed_trials
 from rag_eval.replay.page import write_replay
 
 EXAMPLES = 2  # for each scenario, of reading that helped and of reading that hurt
 REPLAYED_STEPS = 80_000  # in all: a replay is made by playing the game's keys again
 START_STEPS = 1000  # starting a game takes as long as this many steps
+EXPLAINING = 4  # times as long for a full game, which is first compared with reading nothing
 GAME_STEPS, LEAST_STEPS = 7, 10_000  # each game lowers the budget, to leave time for the figures
 
 
@@ -58,10 +59,10 @@ def write_first_replays(
     wanted = {it.record: it for it in chain((it.on for it in shown), rest) if it.record}
     left = max(REPLAYED_STEPS - GAME_STEPS * len(results), LEAST_STEPS)
     for game in wanted.values():
+        weight = 1 if game.scenario or game.knowledge == BASELINE else EXPLAINING
+        cost = START_STEPS + weight * game.steps
         # A crash with no traceback killed its worker, and could kill this process too.
-        if game.steps + START_STEPS <= left and (
-            game.ending is not Ending.CRASHED or game.traceback
-        ):
-            left -= game.steps + START_STEPS
+        if cost <= left and (game.ending is not Ending.CRASHED or game.traceback):
+            left -= cost
             with suppress(UserError):  # it then has no link, and `replay` says why
                 write_replay(game, folder)

@@ -17,6 +17,7 @@ from rag_eval.report.drawing import BLUE, FAINT, INK, RED, STYLE, WIDTH, label, 
 from rag_eval.stats.means import Estimate
 
 Colors = Mapping[str, str]  # by arm
+Bars = Sequence[tuple[str, Estimate]]
 
 _LABELS = {
     SUCCESS: "trials passed (%)",
@@ -151,8 +152,8 @@ def page_plot(effects: PageEffects) -> str:
     figure = Figure(figsize=(WIDTH, 1 + _ROW_HEIGHT * height))
     for axes, (way, counts, color) in zip(figure.subplots(1, 2, sharex=True), sides, strict=True):
         top = counts.most_common(_BARS)
-        _bars(axes, [(title, Estimate(n)) for title, n in top], color, factor=1)
-        axes.set(xlabel=f"{effects.unit} changed {way}", ylabel="page", ylim=(height - 0.5, -0.5))
+        _bars(axes, [(title, Estimate(n)) for title, n in top], height, color, factor=1)
+        axes.set(xlabel=f"{effects.unit} changed {way}", ylabel="page")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         if not top:
             axes.text(0.5, 0.5, "none", ha="center", transform=axes.transAxes)
@@ -168,18 +169,19 @@ def loss_plot(losses: Losses, color: str) -> str:
     panels = {labels: bars[:_BARS] for labels, bars in panels.items() if bars}
     if not panels:
         return ""
-    figure = Figure(figsize=(WIDTH, 1 + _ROW_HEIGHT * max(map(len, panels.values()))))
+    height = max(map(len, panels.values()))
+    figure = Figure(figsize=(WIDTH, 1 + _ROW_HEIGHT * height))
     for number, ((subject, measure), bars) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), number)
-        _bars(axes, bars, color, factor=100)
+        _bars(axes, bars, height, color, factor=100)
         axes.set(xlabel=measure, ylabel=subject)
     return svg(figure)
 
 
-def _bars(axes: Axes, bars: Sequence[tuple[str, Estimate]], color: str, factor: int) -> None:
+def _bars(axes: Axes, bars: Bars, height: int, color: str, factor: int) -> None:
     for at, (_, size) in enumerate(bars):
         axes.barh(at, factor * size.mean, color=color, alpha=0.6)
         if size.low is not None and size.high is not None:
             axes.hlines(at, factor * size.low, factor * size.high, color=INK, linewidth=1)
     axes.set_yticks(range(len(bars)), [label(name) for name, _ in bars])
-    axes.invert_yaxis()
+    axes.set_ylim(height - 0.5, -0.5)
