@@ -116,7 +116,7 @@ def compare(results: Sequence[GameResult], baseline: str | None = None) -> list[
 
 def corrected_ps(rows: Sequence[Row]) -> dict[tuple[str, str], float]:
     """Return p-values by main metric and arm, corrected for the number of arms."""
-    found = {}
+    found: dict[tuple[str, str], float] = {}
     for metric in MAIN_METRICS:
         ps = {(metric, row.arm): row.p for row in rows if row.metric == metric and row.pairs}
         found.update(zip(ps, holm(list(ps.values())), strict=True))

@@ -46,7 +46,7 @@ def write_summary(source: Path, folder: Path) -> list[str]:
         f"or stalled, and count as they stood: {faults}."
     )
     more = [it for it in rows[GAMES] if "@" in it.metric or it.metric in ("score", "depth")]
-    blocks = [
+    blocks: list[Table | str] = [
         TITLE,
         *map(as_markdown, answer),
         "![Trials passed and progression, by arm](headline.svg)",
