@@ -294,6 +294,15 @@ def test_it_jumps_between_changed_decisions_and_marks_them(game, visit, tmp_path
     assert all(min(abs(it - x) for it in steps) < 2 for x in marked)
 
 
+def test_a_record_that_cannot_be_explained_does_not_claim_that_nothing_changed(
+    game, visit, tmp_path
+):
+    assert "0 changed by retrieval" in visit(game.page).inner_text(".legend")
+    result = edited(game, tmp_path, lambda lines: lines[0]["start"].update(unexplained="old code"))
+    legend = visit(write_replay(result, tmp_path)).inner_text(".legend")
+    assert "could not be worked out" in legend and "0 changed" not in legend
+
+
 def test_the_last_frame_tells_of_the_death(visit, tmp_path):
     death = played(
         tmp_path,

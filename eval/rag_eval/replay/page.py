@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from rag_agent.episode.record import read_start
 from rag_agent.game.session import stderr_muted
 from rag_agent.runner.explaining import explain
 from rag_agent.runner.job import GameResult
@@ -35,7 +36,12 @@ def write_replay(result: GameResult, folder: Path) -> Path:
             return path
         encoded = encode_game(result)
     text = _TEMPLATES.get_template("replay.html.jinja").render(
-        stamp=stamp, name=name_of(result), game=result, ending=ending_of(result), encoded=encoded
+        stamp=stamp,
+        name=name_of(result),
+        game=result,
+        ending=ending_of(result),
+        encoded=encoded,
+        unexplained=bool(read_start(record).unexplained),
     )
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
