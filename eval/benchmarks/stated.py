@@ -22,8 +22,15 @@ from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_agent.scenarios.trial import Difficulty, Trial, is_wanted
 from rag_agent.spoilers.truth import true_values
 from rag_base.errors import UserError
-from rag_eval.analysis.comparison import SUCCESS, cluster_of, compare, grouped, task_of
-from rag_eval.analysis.wording import figure, leading_arms
+from rag_eval.analysis.comparison import (
+    SUCCESS,
+    cluster_of,
+    compare,
+    grouped,
+    leading_arms,
+    task_of,
+)
+from rag_eval.analysis.wording import figure
 from rag_eval.stats.means import estimate
 from rag_eval.studies.headline.tables import read_games
 from wiki_index.index import WikiIndex

@@ -3,6 +3,7 @@
 from collections import deque
 from copy import copy
 from dataclasses import replace
+from typing import NamedTuple
 
 from rag_agent.agent import Agent, Decision, Resigned
 from rag_agent.episode.counterfactual import Explained
@@ -22,9 +23,12 @@ from rag_eval.replay.frames import cells_of
 
 DECISIONS_SHOWN = 40  # in the panel of messages
 
-# A policy between two decisions, and the last task that it was given. Only copies of it are
-# asked, so that a decision can be made again.
-_Saved = tuple[Policy, Instruction | None]
+
+class _Saved(NamedTuple):
+    """A policy between two decisions. Only copies are asked, so a decision can be made again."""
+
+    policy: Policy
+    task: Instruction | None = None  # the last that it was given
 
 
 class ConsoleAgent(Agent):
@@ -38,8 +42,7 @@ class ConsoleAgent(Agent):
         super().__init__(copy(policy), facts)
         self._controls = controls
         self._retrieved, self._nothing = facts, Facts(NoKnowledge(), facts.reader)
-        self._fresh: _Saved = policy, None
-        self._latest = self._unaided = self._fresh
+        self._fresh = self._latest = self._unaided = _Saved(policy)
         self._played: deque[tuple[Decision, bool]] = deque(maxlen=DECISIONS_SHOWN)
         self._number = 1  # of the next decision
         self.scenario_task: Instruction | None = None  # finishing it ends the game
@@ -64,7 +67,7 @@ class ConsoleAgent(Agent):
             super().end_task(reason)
         self._controls.pause(f"The agent {reason}.", finished=self.task)
         self.assign(None)
-        self._latest = self.policy, None
+        self._latest = _Saved(self.policy)
 
     def watch(self, seen: Observation, decision: Decision) -> None:
         """Show the screen before a key, and slow the game to the chosen speed."""
@@ -124,11 +127,11 @@ class ConsoleAgent(Agent):
             return Decision(situation.hero, [], Evidence(self.facts), Choice(0, ()), task=words)
 
     def _save_policies(self, conditions: Conditions) -> None:
-        self._latest = self.policy, self.task
+        self._latest = _Saved(self.policy, self.task)
         if not conditions.retrieval:
             self._unaided = self._latest
         elif isinstance(self.policy, Explained):
-            self._unaided = self.policy.without_reading(), None
+            self._unaided = _Saved(self.policy.without_reading())
         else:  # asking it twice may cost seconds or money, so its second copy starts afresh
             self._unaided = self._fresh
 
