@@ -16,6 +16,7 @@ from rag_cli import (
     console,
     crawl,
     decisions,
+    facts,
     headline,
     index,
     play,
@@ -29,7 +30,7 @@ from rag_cli import (
 from rag_cli.terminal import notify
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Build and query the index": [crawl.crawl, index.index, search.search],
+    "Build and query the index": [crawl.crawl, index.index, search.search, facts.facts],
     "Play": [play.play, console.console],
     "Run experiments": [ablate.ablate, scenarios.scenarios, decisions.decisions, headline.headline],
     "Look at results": [report.report, replay.replay],

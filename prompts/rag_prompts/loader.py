@@ -61,10 +61,12 @@ def claims() -> dict[str, Claim]:
     return found
 
 
-@cache
-def any_question() -> PromptTemplate:
-    """Give the prompt for a question that has none of its own. It takes `line` and `question`."""
-    return PromptTemplate.from_template(_read("claims")["any_question"])
+def any_question(question: str) -> Probe:
+    """Make the probe for a question of yes or no that has no prompt of its own."""
+    probe = Probe(
+        prompt=_read("claims")["any_question"], yes=f"{question} Yes.", no=f"{question} No."
+    )
+    return probe.model_copy(update={"prompt": probe.prompt.partial(question=question)})
 
 
 def _read(name: str) -> dict[str, Any]:

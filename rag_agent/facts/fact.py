@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from rag_agent.observation.glyphs import Category
 from rag_base.errors import UserError
 from wiki_index.lines import Line
 
@@ -102,6 +103,11 @@ def declare(
     if type not in list(AnswerType):
         raise UserError(f"The fact {name} has the type {type!r}. Give {', '.join(AnswerType)}.")
     sorts = frozenset([applies_to] if isinstance(applies_to, str) else applies_to)
+    if unknown := sorts - {MONSTER, ITEM, *Category}:
+        raise UserError(
+            f"The fact {name} applies to {', '.join(sorted(unknown))}. "
+            f"Give {MONSTER}, {ITEM} or a class of item: {', '.join(Category)}."
+        )
     fact = Fact(name, question, AnswerType(type), sorts, truth or name, parse, sentence)
     for other in (it for it in FACTS if it.name == name):
         if any(map(other.applies, sorts)) or any(map(fact.applies, other.applies_to)):

@@ -61,7 +61,7 @@ def make(path: str, methods: Iterable[str], **offered: Callable[[], object]) -> 
         ) from error
     for method in methods:
         if not callable(getattr(made, method, None)):
-            raise UserError(f"{path} has no method `{method}`. Add it, as docs/plugins.md shows.")
+            raise UserError(f"{path} has no method `{method}`. Add it, as docs/extending.md shows.")
     return made
 
 

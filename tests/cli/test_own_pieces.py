@@ -13,7 +13,7 @@ from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_base.errors import UserError
 
-MANUAL = Path(__file__).parents[2] / "docs" / "plugins.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "extending.md"
 STUDY = """
 policy = ["mine:Cautious", "random"]
 arms = ["mine:Shortest", "off"]

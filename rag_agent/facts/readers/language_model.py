@@ -74,12 +74,14 @@ class LanguageModelReader(ParsingReader):
         return Answer(0.0) if patterns.silence_means_no(lines) else UNKNOWN
 
     def _any_question(self, fact: Fact, lines: Lines) -> Answer:
-        """Put a question that has no prompt of its own to each line, and take the clearest yes."""
+        """Answer a question that has no prompt of its own from the best passage.
+
+        Asking about more passages adds as many false yeses as true ones.
+        """
         if not lines:
             return UNKNOWN
-        prompts = (any_question().format(line=it.masked, question=fact.question) for it in lines)
-        odds = list(map(self._log_odds, prompts))
-        return Answer(round(float(expit(max(odds))), 2), (lines[odds.index(max(odds))],))
+        chance = self._chance(any_question(fact.question), lines[0].masked)
+        return Answer(round(chance, 2), lines[:1])
 
     def _chance(self, probe: Probe, line: str) -> float:
         said, yes, no = (
