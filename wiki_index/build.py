@@ -77,12 +77,12 @@ def build_index(
         store.write(out, store.Contents(model.name, model.fingerprint, corpus, *matrices, keywords))
         shutil.rmtree(out / _CHECKPOINTS, ignore_errors=True)
     return Built(
-        pages=len(corpus.pages()),
+        pages=corpus.pages,
         passages=len(passages),
         other_version_passages=sum(bool(passage.version) for passage in corpus.passages),
         entities=len(corpus.lines),
         kept=kept,
-        removed=len(before.pages() - corpus.pages()),
+        removed=len(before.page_keys() - corpus.page_keys()),
         embedded=embedded,
         reused=len(vectors) - embedded,
         embedder=model.name,

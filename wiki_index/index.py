@@ -22,7 +22,7 @@ _CACHE = 16384
 
 
 class WikiIndex:
-    """Open one with `WikiIndex.open`. It is held in memory, so a rebuild does not disturb it."""
+    """An index held in memory, so that a rebuild does not disturb it. Get one from `open`."""
 
     def __init__(self, path: Path, device: str) -> None:
         self.fingerprint, self._contents = store.read(path)

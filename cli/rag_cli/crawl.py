@@ -40,12 +40,7 @@ def crawl(
 ) -> None:
     """Turn a wiki into structured pages, ready to index."""
     if source is not None and source.strip().lower() == "guide":
-        from rag_agent.spoilers.guide import SOURCE, write_guide
-        from wiki_crawler.page_file import check_same_source
-
-        if not replace:
-            check_same_source(out, SOURCE)
-        say(f"Wrote the field guide's {write_guide(out):,} pages to {out}")
+        _write_guide(out, replace)
     else:
         from wiki_crawler.crawl import crawl
 
@@ -56,6 +51,21 @@ def crawl(
         _show(summary, out, update or replace)
     named = "" if out == folders.PAGES else f" {shlex.quote(str(out))}"
     notify(f"Next: nethack-rag index{named}")
+
+
+def _write_guide(out: Path, replace: bool) -> None:
+    from rag_agent.spoilers.guide import SOURCE, write_guide
+    from wiki_crawler.page_file import check_same_source, existing_entries
+
+    def titles() -> set[str]:
+        return {it.title for it in existing_entries(out, damage_allowed=True) if it.type == "page"}
+
+    if not replace:
+        check_same_source(out, SOURCE)
+    earlier = titles()
+    say(f"Wrote the field guide's {write_guide(out):,} pages to {out}")
+    if removed := earlier - titles():
+        say(f"Removed: {len(removed):,}.")
 
 
 def _show(summary: "Summary", out: Path, may_remove: bool) -> None:

@@ -1,10 +1,10 @@
-"""Turns a mirror's documents into pages and redirects. One that is bad is skipped and named."""
+"""Turn the fetched documents into pages and redirects. A bad one is skipped and named."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 
+from wiki_crawler.cache import Cache, Document, Form
 from wiki_crawler.errors import BadPage
-from wiki_crawler.mirror import Document, Form, Mirror
 from wiki_crawler.pages import Entry, Page, Redirect
 from wiki_crawler.rendered.page import RenderedPage
 from wiki_crawler.summary import Progress, Summary
@@ -16,16 +16,16 @@ from wiki_crawler.wikitext.redirects import redirect_target
 _LONGEST_CHAIN = 20  # redirects that lead to one another; MediaWiki itself follows only one
 
 
-def convert(mirror: Mirror, wiki: Wiki, summary: Summary, progress: Progress) -> Iterator[Entry]:
+def convert(cache: Cache, wiki: Wiki, summary: Summary, progress: Progress) -> Iterator[Entry]:
     @lru_cache(maxsize=256)
     def definition(title: str) -> str | None:
-        found = mirror.get(title)
+        found = cache.get(title)
         return found.text if found and found.form in (Form.TEMPLATE, Form.WIKITEXT) else None
 
-    total = mirror.count_articles()
-    for done, document in enumerate(mirror.articles(), start=1):
+    total = cache.count_articles()
+    for done, document in enumerate(cache.articles(), start=1):
         try:
-            if not (redirect := _redirect(document, mirror)):
+            if not (redirect := _redirect(document, cache)):
                 yield _page(document, wiki, definition, summary)
             elif wiki.is_article(redirect.target):
                 yield redirect
@@ -51,7 +51,7 @@ def _page(document: Document, wiki: Wiki, definitions: Definitions, summary: Sum
     return page
 
 
-def _redirect(document: Document, mirror: Mirror) -> Redirect | None:
+def _redirect(document: Document, cache: Cache) -> Redirect | None:
     """Follow a chain of redirects to its end, so that no reader of the pages has to."""
     chain, section = [document.title], ""
     step: Document | None = document
@@ -62,5 +62,5 @@ def _redirect(document: Document, mirror: Mirror) -> Redirect | None:
         if len(chain) > _LONGEST_CHAIN:
             raise BadPage(f"a chain of more than {_LONGEST_CHAIN} redirects")
         chain.append(title)
-        step = mirror.get(title)
+        step = cache.get(title)
     return Redirect(title=chain[0], target=chain[-1], section=section) if chain[1:] else None

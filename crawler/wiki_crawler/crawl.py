@@ -1,16 +1,16 @@
-"""A crawl from end to end: fetch a source into the mirror, then write the mirror as pages."""
+"""Fetch a source into the cache, and then write the cache as pages."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from rag_base.atomic import explaining_full_disk, remove_drafts
 from rag_base.errors import UserError
 from rag_base.paths import expanded
+from wiki_crawler.cache import open_cache
 from wiki_crawler.convert import convert
-from wiki_crawler.mirror import open_mirror
-from wiki_crawler.page_file import check_same_source, existing_source, read_pages, write_pages
+from wiki_crawler.page_file import check_same_source, existing_entries, existing_source, write_pages
 from wiki_crawler.pages import Entry, Page
 from wiki_crawler.settings import DELAY
 from wiki_crawler.sources.api import read_api
@@ -42,17 +42,17 @@ def crawl(
     """
     source = str(source).strip()
     existing_source(out)
-    with open_mirror(out) as mirror, closing(Client(delay, notify)) as client:
-        earlier = {entry.title for entry in _earlier_entries(out, replace)}
+    with open_cache(out) as cache, closing(Client(delay, notify)) as client:
+        earlier = {entry.title for entry in existing_entries(out, replace)}
         with stage("Fetching") as progress:
-            job = Job(mirror, client, out, update, replace, earlier, progress)
+            job = Job(cache, client, out, update, replace, earlier, progress)
             _fetch(source, job)
-        assert mirror.state is not None
-        wiki = mirror.state.wiki
+        assert cache.state is not None
+        wiki = cache.state.wiki
         remove_drafts(out)
         with stage("Parsing") as job.progress, explaining_full_disk(out):
             write_pages(out, wiki.source, _merged_entries(source, wiki, job))
-        mirror.finish()
+        cache.finish()
     return job.summary
 
 
@@ -87,16 +87,10 @@ def _fetch_url(url: str, job: Job) -> None:
         read_site(url, job)
 
 
-def _earlier_entries(out: Path, replace: bool) -> Iterator[Entry]:
-    if existing_source(out):
-        with suppress(UserError) if replace else nullcontext():  # a damaged file can be replaced
-            yield from read_pages(out)
-
-
 def _merged_entries(source: str, wiki: Wiki, job: Job) -> Iterator[Entry]:
     """Yield the entries that were fetched, and then the earlier ones that stay."""
     summary, written = job.summary, set()
-    for entry in convert(job.mirror, wiki, summary, job.progress):
+    for entry in convert(job.cache, wiki, summary, job.progress):
         written.add(entry.title)
         yield summary.count(entry)
     if not summary.pages:
@@ -107,7 +101,7 @@ def _merged_entries(source: str, wiki: Wiki, job: Job) -> Iterator[Entry]:
         )
     if not job.replace:
         check_same_source(job.out, wiki.source)
-    for entry in _earlier_entries(job.out, job.replace):
+    for entry in existing_entries(job.out, job.replace):
         if entry.title in written:
             continue
         if job.replace or (job.update and entry.title in job.deleted):

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -53,6 +54,13 @@ def existing_source(path: Path) -> Source | None:
             f"{path} is not a pages file of this version, so it is left alone. "
             "Remove it, or choose another --out."
         ) from error
+
+
+def existing_entries(path: Path, damage_allowed: bool) -> Iterator[Entry]:
+    """Yield what a file that is about to be written holds, or as much as can be read of it."""
+    if existing_source(path):
+        with suppress(UserError) if damage_allowed else nullcontext():
+            yield from read_pages(path)
 
 
 def check_same_source(path: Path, source: Source) -> None:

@@ -1,4 +1,4 @@
-"""A polite HTTP client: one request at a time, a pause between them, and patience when asked."""
+"""A polite HTTP client: one request at a time, a pause between them, and retries that back off."""
 
 import re
 import time
@@ -132,7 +132,7 @@ class Client:
 
 
 def is_challenge(body: bytes) -> bool:
-    """An article, a dump or the API's JSON may quote a challenge page without being one."""
+    """Recognise a page that keeps crawlers out, but not a wiki's text that quotes one."""
     is_wiki = b"mw-content-text" in body or b"<mediawiki" in body or body.startswith(b"{")
     return not is_wiki and _CHALLENGE.search(body) is not None
 
@@ -148,7 +148,7 @@ def describe(status: int) -> str:
 
 
 def _short(url: str) -> str:
-    """An API's address as the user gave it, without our query."""
+    """Cut our own query off an API's address."""
     return url.partition("?action=")[0]
 
 
@@ -184,7 +184,7 @@ def _read(response: requests.Response, limit: int) -> bytes:
 
 
 def _cause(error: BaseException) -> str:
-    """The first fault, such as "Connection refused", without the wrappers around it."""
+    """Name the first fault, such as "Connection refused", without the wrappers around it."""
     while earlier := error.__cause__ or error.__context__:
         error = earlier
     return getattr(error, "strerror", None) or str(error)

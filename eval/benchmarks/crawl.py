@@ -1,4 +1,4 @@
-"""Checks that `crawl` stays within its memory, and that its time grows linearly with the dump."""
+"""Check that `crawl` stays within its memory, and that its time grows linearly with the dump."""
 
 import math
 import os

@@ -1,4 +1,4 @@
-"""Generates a dump of any size in the shape of NetHackWiki's, for the crawl benchmark."""
+"""Generate a dump of any size in the shape of NetHackWiki's, for the crawl benchmark."""
 
 import gzip
 import random

@@ -1,4 +1,4 @@
-"""Checks that the GPU gives the CPU's results, and times both."""
+"""Check that the GPU gives the CPU's results, and time both."""
 
 import time
 from dataclasses import dataclass

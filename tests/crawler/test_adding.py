@@ -35,7 +35,7 @@ def test_a_small_dump_adds_to_the_pages(crawled, dump, newt, out, update, cache)
 def test_pages_are_dropped_when_asked_and_counted(cli, crawled, dump, newt, out):
     _, first = crawled(dump)
 
-    done = cli("crawl", newt, "--out", out, "--replace", cold=True)
+    done = cli("crawl", newt, "--out", out, "--replace")
 
     assert "Wrote 2 pages" in done.stdout
     assert f"Removed: {first.pages - 1}." in done.stdout
@@ -57,11 +57,17 @@ def test_another_wiki_takes_the_file_only_when_asked(cli, crawled, dump, newt, o
 
     with pytest.raises(UserError, match=r"pages of NetHackWiki.*from Other.*--replace"):
         crawled(newt)
-    guide = cli("crawl", "guide", "--out", out, cold=True)
+    guide = cli("crawl", "guide", "--out", out)
 
     assert (guide.returncode, out.read_bytes()) == (2, before)
     assert list(crawled(newt, replace=True)[0]) == ["Kobold", "Newt"]
     assert read_source(out).name == "Other"
+
+
+def test_the_guide_says_how_many_pages_it_dropped(cli, crawled, dump_of, newt, out):
+    newt.write_text(dump_of({"Newt": "A newt is harmless.", "Tactics": "Run."}))
+    crawled(newt)
+    assert "Removed: 1." in cli("crawl", "guide", "--out", out, "--replace").stdout
 
 
 def test_a_damaged_file_is_replaced_only_when_asked(crawled, dump, newt, out):
@@ -92,7 +98,7 @@ def test_a_users_own_json_lines_are_never_replaced(crawled, dump, out, own):
 
 
 @pytest.mark.parametrize("version", [0, 2])
-def test_a_users_own_database_is_never_taken_for_the_mirror(crawled, dump, out, version):
+def test_a_users_own_database_is_never_taken_for_the_cache(crawled, dump, out, version):
     out.parent.mkdir()
     own = out.with_suffix(".jsonl.mirror")
     with closing(sqlite3.connect(own)) as database:

@@ -72,7 +72,7 @@ def test_a_bad_dump_exits_with_2_and_no_traceback(cli, dump, tmp_path, out):
 
 @pytest.mark.parametrize(("room", "cause"), [(2_000, "disk full"), (200_000, "No room")])
 def test_a_full_disk_loses_nothing(crawled, dump, dump_of, tmp_path, out, room, cause):
-    """The mirror is compressed, so it fits in less room than the pages do."""
+    """The cache is compressed, so it fits in less room than the pages do."""
     crawled(dump)
     before = out.read_bytes()
     (tmp_path / "big.xml").write_text(dump_of({"Big": "word " * 100_000}))

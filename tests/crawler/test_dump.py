@@ -10,7 +10,7 @@ import pytest
 
 from rag_base.errors import UserError
 from wiki_crawler import limits
-from wiki_crawler.mirror import open_mirror
+from wiki_crawler.cache import open_cache
 from wiki_crawler.page_file import read_source
 from wiki_crawler.pages import Infobox, Page, Redirect, Section, Source, Table
 
@@ -229,11 +229,11 @@ def test_an_out_that_cannot_be_a_file_is_refused(crawled, dump):
 
 
 def test_two_crawls_cannot_write_the_same_pages(crawled, dump, out):
-    with open_mirror(out), pytest.raises(UserError, match="Another crawl"):
+    with open_cache(out), pytest.raises(UserError, match="Another crawl"):
         crawled(dump)
 
 
-def test_a_damaged_mirror_is_named(crawled, dump, out):
+def test_a_damaged_cache_is_named(crawled, dump, out):
     crawled(dump)
     out.with_suffix(".jsonl.mirror").write_bytes(b"not a database" * 100)
 

@@ -136,7 +136,7 @@ class _SubjectTracker:
     def _subjects(self, text: str, current: Subjects, owner: Subjects) -> Subjects:
         if not self.entities.members:
             return self.entities.names
-        chain = first_named(text, [it for it in self.finder.find(text) if self._is_name(it, text)])
+        chain = first_named(text, self.finder.find(text))
         if not chain or REFERS_BACK.match(text) or not is_sentence(text):
             return current
         first = chain[0]
@@ -153,13 +153,6 @@ class _SubjectTracker:
             others = (f"{word} {noun}" for word in words(shared[1]))
             named = [name for name in others if name in self.entities.members] + named
         return tuple(dict.fromkeys(named))
-
-    def _is_name(self, mention: Mention, text: str) -> bool:
-        """Reject a proper name in lower case, which is a common noun: the `touch of death`."""
-        written = text[mention.start : mention.end]
-        return not (
-            written.islower() and " " not in written and written.title() in self.entities.infoboxes
-        )
 
 
 def _subgroups(entities: PageEntities) -> dict[str, Subjects]:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from wiki_crawler.pages import Source
+from wiki_crawler.pages import Page, Source
 from wiki_index.lines import ITEM_MASK, MENTION, Line
+from wiki_index.segmenting.notes import NOTES
 from wiki_index.segmenting.passages import Passage
 from wiki_index.segmenting.rows import IDENTITY
 
@@ -13,6 +14,7 @@ from wiki_index.segmenting.rows import IDENTITY
 @dataclass(slots=True)
 class Corpus:
     sources: list[Source] = field(default_factory=list)
+    pages: int = 0
     broken_redirects: list[str] = field(default_factory=list)  # those that go round in a loop
     species: list[str] = field(default_factory=list)  # the entities that are monsters
     passages: list[Passage] = field(default_factory=list)
@@ -30,8 +32,8 @@ class Corpus:
         self.lines.setdefault(entity, []).append(line)
         return self._row(line.masked)
 
-    def pages(self) -> set[tuple[str, str, str]]:
-        return {(passage.source, passage.url, passage.title) for passage in self.passages}
+    def page_keys(self) -> set[tuple[str, ...]]:
+        return {(*origin(passage.source, passage), passage.title) for passage in self.passages}
 
     def items(self) -> list[str]:
         """List the kinds of item that have an infobox or a row."""
@@ -69,6 +71,11 @@ class Corpus:
 
     def _row(self, masked: str) -> int:
         return self.line_rows.setdefault(masked, len(self.line_rows))
+
+
+def origin(source: str, text: Page | Passage | Line) -> tuple[str, str]:
+    """Name what a newer copy replaces: a wiki's page, or the whole file of a note."""
+    return source, text.url if source == NOTES.name else text.title
 
 
 def _describes_an_item(line: Line) -> bool:

@@ -11,7 +11,7 @@ from wiki_index.models import Embedder
 from wiki_index.names import ITEM_CLASSES, name_key, singular
 from wiki_index.segmenting import rows
 from wiki_index.segmenting.attribution import attribute
-from wiki_index.segmenting.corpus import Corpus
+from wiki_index.segmenting.corpus import Corpus, origin
 from wiki_index.segmenting.masking import Masker
 from wiki_index.segmenting.name_finder import NameFinder
 from wiki_index.segmenting.notes import NOTES
@@ -30,9 +30,9 @@ def segment(
     entries = dict.fromkeys((source, entry) for source, file in files for entry in file)
     pages = [(source, entry) for source, entry in entries if isinstance(entry, Page)]
     redirects = [entry for _, entry in entries if isinstance(entry, Redirect)]
-    replaced = {_identity(source.name, page) for source, page in pages}
-    corpus = earlier.only(lambda text: _identity(text.source, text) not in replaced)
-    kept = len(corpus.pages())
+    replaced = {origin(source.name, page) for source, page in pages}
+    corpus = earlier.only(lambda text: origin(text.source, text) not in replaced)
+    kept = len(corpus.page_keys())
     corpus.sources = list(dict.fromkeys([*corpus.sources, *(source for source, _ in pages)]))
 
     titles = {name_key(each.title) for each in (*corpus.passages, *(page for _, page in pages))}
@@ -44,12 +44,8 @@ def segment(
     pages.sort(key=lambda pair: pair[0] == NOTES)
     _add_pages(corpus, pages, leading_to or _implied_redirects(earlier), embedder)
     add_lines_from_other_pages(corpus)
+    corpus.pages = len(corpus.page_keys())
     return corpus, kept
-
-
-def _identity(source: str, text: Page | Passage | Line) -> tuple[str, str]:
-    """Name what a newer copy replaces: a wiki's page, or the whole file of a note."""
-    return source, text.url if source == NOTES.name else text.title
 
 
 def _add_pages(

@@ -17,7 +17,7 @@ _FONT = re.compile(r"text\w*|math\w+|bold\w*|mbox|operatorname")
 
 
 def bracketed(term: str) -> str:
-    """To stand beside a slash, anything but one number, word or bracket needs brackets."""
+    """Bracket a term for use in a fraction, unless it is one number, word or bracket."""
     term = term.strip()
     whole = re.fullmatch(r"[-\N{MINUS SIGN}]?[\w.,%]*(\([^()]*\))?", term)
     return term if whole else f"({term})"
@@ -28,7 +28,7 @@ def from_tex(tex: str) -> str:
 
 
 def _sequence(tokens: Iterator[str], depth: int) -> str:
-    """Up to the closing brace."""
+    """Render the tokens up to the closing brace."""
     parts: list[str] = []
     above = None
     for token in tokens:

@@ -1,4 +1,4 @@
-"""Recognises an infobox by its shape, since the wiki gives it no class of its own."""
+"""Recognise an infobox by its shape, since the wiki gives it no class of its own."""
 
 from collections.abc import Iterator
 
@@ -24,13 +24,13 @@ ITEM_GLYPHS = {
     "gem": "*",
 }
 # Labels are surer than a glyph: a pick-axe is a "(" with a weapon's box.
-_TELLING_LABELS = {"monster": {"Difficulty", "Attacks"}, "weapon": {"Damage vs. small"}}
+_LABELS_OF_KIND = {"monster": {"Difficulty", "Attacks"}, "weapon": {"Damage vs. small"}}
 _NAMED_BY_EFFECT = ("potion", "scroll", "wand", "ring", "amulet", "spellbook")
 _LABELS = {"Frequency (by normal means)": "Frequency", "Cost": "Base price"}
 
 
 def read_infobox(table: Tag, title: str) -> Infobox | None:
-    """An infobox has one heading across the top, and then a label and a value in each row."""
+    """Read a table that has one heading across the top, then a label and a value in each row."""
     rows = rows_of(table)
     if not rows or [cell.name for cell in rows[0]] != ["th"] or max(map(len, rows)) > 2:
         return None
@@ -54,8 +54,8 @@ def read_infobox(table: Tag, title: str) -> Infobox | None:
 
 
 def _kind(labels: list[str], symbols: list[Tag]) -> str:
-    for kind, telling in _TELLING_LABELS.items():
-        if telling.issubset(labels):
+    for kind, typical in _LABELS_OF_KIND.items():
+        if typical.issubset(labels):
             return kind
     shown = symbols[0].get_text().strip() if symbols else ""
     if labels and shown:
@@ -64,7 +64,7 @@ def _kind(labels: list[str], symbols: list[Tag]) -> str:
 
 
 def _full_name(kind: str, name: str, title: str) -> str:
-    """A wand's box says only "digging"."""
+    """Complete a name such as "digging", which is all that a wand's infobox says."""
     if not name:
         return title
     if kind not in _NAMED_BY_EFFECT or kind in name.lower():
@@ -94,7 +94,7 @@ def _traits(cell: Tag, name: str) -> Iterator[str]:
 
 
 def _around_lists(element: Tag) -> Iterator[PageElement]:
-    """The element's children, with those that wrap a list opened up."""
+    """Yield the element's children, with those that wrap a list opened up."""
     for child in element.contents:
         if isinstance(child, Tag) and child.name != "ul" and child.find("ul"):
             yield from _around_lists(child)

@@ -7,11 +7,10 @@ from urllib.parse import unquote, urldefrag, urljoin
 
 from bs4.dammit import UnicodeDammit
 
-from wiki_crawler.banners import read_banners
 from wiki_crawler.errors import BadPage
 from wiki_crawler.limits import MAX_HTML, TOO_MUCH_HTML
 from wiki_crawler.pages import Page
-from wiki_crawler.rendered.sections import read_sections
+from wiki_crawler.rendered.sections import read_article
 from wiki_crawler.rendered.soup import parse_html
 from wiki_crawler.wiki import Wiki, article_prefix, canonical, spaced
 
@@ -27,7 +26,7 @@ def decode_html(body: bytes) -> str:
 
 
 class RenderedPage:
-    """A fragment with no skin is an article too, but it knows nothing of its wiki."""
+    """A page's HTML. It may be a bare article, without the skin that describes the wiki."""
 
     def __init__(self, html: str) -> None:
         self._soup = parse_html(html)
@@ -61,7 +60,7 @@ class RenderedPage:
 
     @property
     def redirected_from(self) -> str:
-        """MediaWiki answers a redirect's address with the page that it leads to."""
+        """The title of the redirect by which this page was reached, if any."""
         return canonical(str(self._setting("wgRedirectedFrom") or ""))
 
     @property
@@ -100,18 +99,11 @@ class RenderedPage:
         listed = self._setting("wgCategories")
         if not isinstance(listed, list):  # a browser may save a page without its scripts
             listed = [link.text for link in self._soup.select("#catlinks li a")]
-        versions, categories = read_banners(canonical(str(name)) for name in listed)
-        return Page(
-            title=title,
-            url=url,
-            revision=self.revision,
-            categories=categories,
-            versions=versions,
-            sections=read_sections(self._content or self._soup, title),
-        )
+        categories = [canonical(str(name)) for name in listed]
+        return read_article(self._content or self._soup, title, url, self.revision, categories)
 
     def _article_prefix(self, url: str) -> str:
-        """Learn it from the link to the main page, since `url` may be any way into the wiki."""
+        """Find how articles' addresses start, from the main page's link: `url` may be unusual."""
         home = self._attribute(_MAIN_PAGE_LINKS, "href")
         is_address = home.startswith(("/", _join(url, "/")))  # and not a file that wget saved
         return article_prefix(_join(url, home) if is_address else url)

@@ -1,4 +1,4 @@
-"""Walks an article's HTML from top to bottom, and sorts what it finds into sections."""
+"""Walk an article's HTML from top to bottom, and sort what it finds into sections."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,8 @@ from itertools import groupby
 from bs4 import Tag
 from bs4.element import PageElement
 
-from wiki_crawler.pages import Infobox, Section, Table
+from wiki_crawler.banners import read_banners
+from wiki_crawler.pages import Infobox, Page, Section, Table
 from wiki_crawler.rendered.infoboxes import read_infobox
 from wiki_crawler.rendered.soup import classes, remove_clutter
 from wiki_crawler.rendered.tables import check_size, is_layout, read_table
@@ -34,7 +35,21 @@ class _Upcoming:
 _Part = _Heading | _Upcoming | Infobox | Table | str
 
 
-def read_sections(article: Tag, title: str) -> tuple[Section, ...]:
+def read_article(
+    article: Tag, title: str, url: str, revision: int | None, categories: Iterable[str]
+) -> Page:
+    versions, topics = read_banners(categories)
+    return Page(
+        title=title,
+        url=url,
+        revision=revision,
+        categories=topics,
+        versions=versions,
+        sections=_sections(article, title),
+    )
+
+
+def _sections(article: Tag, title: str) -> tuple[Section, ...]:
     remove_clutter(article)
     check_size(article.find_all("table"))
     outline: list[_Heading] = []
@@ -69,7 +84,7 @@ def _parts(nodes: Iterable[PageElement], title: str) -> Iterator[_Part]:
 
 
 def _is_block(node: PageElement) -> bool:
-    """An inline tag that was left open holds the blocks that follow it."""
+    """Say whether a node is or holds a block, as an inline tag that was left open does."""
     if not isinstance(node, Tag):
         return False
     return node.name in BLOCKS or _is_upcoming(node) or any(map(_is_block, node.contents))
@@ -97,7 +112,7 @@ def _block(element: Tag, title: str) -> Iterator[_Part]:
 
 
 def _definitions(element: Tag) -> Iterator[str]:
-    """A term stays with its meanings. With no term, each item is an indented paragraph."""
+    """Join each term to its meanings. With no term, each item is an indented paragraph."""
     entries: list[list[Tag]] = []
     for item in element.find_all(recursive=False):
         if item.name == "dd" and entries and entries[-1][0].name == "dt":

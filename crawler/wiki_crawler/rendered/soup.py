@@ -1,4 +1,4 @@
-"""Parses HTML, and removes what is not the article's own words."""
+"""Parse HTML, and remove what is not the article's own words."""
 
 import re
 import warnings

@@ -34,7 +34,7 @@ def rows_of(table: Tag) -> list[list[Tag]]:
 
 
 def is_layout(table: Tag) -> bool:
-    """Whether the table only arranges other things on the screen."""
+    """Say whether the table only arranges other things on the screen."""
     rows = rows_of(table)
     if len(rows) < 2 or table.find(HEADINGS):
         return True
@@ -77,7 +77,7 @@ def read_table(element: Tag) -> tuple[Table, list[str]]:
 
 
 def _cells_in(table: Tag) -> int:
-    """An upper bound on the size of the resolved table, known before it is built."""
+    """Bound the size of the resolved table, before it is built."""
     rows = rows_of(table)
     carried = [0] * (len(rows) + 1)  # the change in width at each row
     for number, row in enumerate(rows):
@@ -128,7 +128,7 @@ def _is_header(row: _Row) -> bool:
 
 
 def _is_full_width(row: _Row, width: int) -> bool:
-    """Editors add columns and forget these rows' spans, so more than half is wide enough."""
+    """Say whether one cell fills the row. Editors forget spans, so over half is enough."""
     alone = all(cell is row[0] or not cell.text for cell in row)
     return alone and row.count(row[0]) > max(1, width / 2)
 
@@ -150,7 +150,7 @@ def _column_names(header: list[_Row], width: int) -> list[str]:
 
 
 def _share_of(name: str, share: int, span: int) -> str:
-    """Over two columns, "Damage (S/L)" is "Damage (S)" and "Damage (L)"."""
+    """Split a heading over its columns: "Damage (S/L)" into "Damage (S)" and "Damage (L)"."""
     before, opening, rest = name.rpartition("(")
     inside, closing, after = rest.partition(")")
     choices = inside.split("/")

@@ -77,7 +77,7 @@ def _raw(node: PageElement, line_break: str) -> str:
         return from_tex(str(node.get("alt", ""))) if is_formula else ""
     inner = "".join(_raw(child, line_break) for child in node.contents)
     if node.name == "sup":
-        return _raised(node, inner)
+        return _superscript(node, inner)
     if _is_fraction_term(node):
         return inner if inner.translate(_PLAIN) == "/" else bracketed(inner)
     if node.name == "dt":
@@ -88,14 +88,14 @@ def _raw(node: PageElement, line_break: str) -> str:
 
 
 def _is_fraction_term(element: Tag) -> bool:
-    """A denominator after its slash, or a storey of a stacked fraction."""
+    """Recognise a denominator after its slash, or either half of a stacked fraction."""
     if element.name == "sub":
         before = element.previous_sibling
         return before is not None and before.get_text().translate(_PLAIN).endswith("/")
     return element.parent is not None and "sfrac" in classes(element.parent)
 
 
-def _raised(element: Tag, text: str) -> str:
+def _superscript(element: Tag, text: str) -> str:
     """Tell a numerator from an exponent, and both from "1st" or a footnote's dagger."""
     if (after := element.next_sibling) and after.get_text().translate(_PLAIN).startswith("/"):
         return _APART + bracketed(text)

@@ -1,1 +1,1 @@
-"""Where pages come from. Each source fills a `Mirror` with documents that are not yet parsed."""
+"""Where pages come from. Each source fills a `Cache` with documents that are not yet parsed."""

@@ -1,4 +1,4 @@
-"""The MediaWiki API: list every page's revision, then fetch those that the mirror lacks."""
+"""The MediaWiki API: list every page's revision, then fetch those that the cache lacks."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 from pydantic import BaseModel, Field, ValidationError
 
 from rag_base.errors import UserError
+from wiki_crawler.cache import Document, Form
 from wiki_crawler.limits import MAX_API_REPLY, MAX_WIKITEXT, TOO_MUCH_WIKITEXT
-from wiki_crawler.mirror import Document, Form
 from wiki_crawler.sources.job import Job
 from wiki_crawler.web import USE_THE_DUMP, describe
 from wiki_crawler.wiki import Wiki, article_prefix, is_translation
@@ -59,14 +59,14 @@ def read_api(url: str, job: Job) -> None:
     url = url.partition("?")[0]
     job.begin(_describe(url, job), rendered=False)
     listed = {page.title: page for page in _list_pages(url, job)}
-    known = job.mirror.stamps()
+    known = job.cache.stamps()
     wanted = [page for page in listed.values() if known.get(page.title) != str(page.lastrevid)]
-    job.mirror.remove(known.keys() - listed.keys())  # deleted, or moved
+    job.cache.remove(known.keys() - listed.keys())  # deleted, or moved
     job.deleted = job.earlier - listed.keys()
     job.summary.unchanged = len(listed) - len(wanted)
     for start in range(0, len(wanted), BATCH):
         _fetch(url, wanted[start : start + BATCH], job)
-        job.mirror.save()
+        job.cache.save()
         job.progress(min(start + BATCH, len(wanted)), len(wanted))
 
 
@@ -95,7 +95,7 @@ def _list_pages(url: str, job: Job) -> Iterator[_Page]:
 
 
 def _fetch(url: str, pages: list[_Page], job: Job) -> None:
-    """Ask by revision, so that a page edited or moved since the listing is still the one listed."""
+    """Fetch by revision, so that an edit or a move since the listing changes nothing."""
     texts: dict[int, str | None] = {}
     if revids := "|".join(str(page.lastrevid) for page in pages if page.length <= MAX_WIKITEXT):
         content = {"prop": "revisions", "rvprop": "ids|content", "rvslots": "main"}
@@ -110,7 +110,7 @@ def _fetch(url: str, pages: list[_Page], job: Job) -> None:
             document = Document(page.title, Form.UNREADABLE, "the wiki did not send its text")
         else:
             document = Document(page.title, _NAMESPACES[page.ns], text, stamp)
-        job.mirror.put(document)
+        job.cache.put(document)
         job.summary.fetched += 1
 
 

@@ -13,8 +13,8 @@ from xml.parsers import expat
 from urllib3.exceptions import HTTPError
 
 from rag_base.errors import UserError
+from wiki_crawler.cache import Document, Form
 from wiki_crawler.limits import MAX_ELEMENT_DEPTH, MAX_TITLE, MAX_WIKITEXT, TOO_MUCH_WIKITEXT
-from wiki_crawler.mirror import Document, Form
 from wiki_crawler.sources.job import Job
 from wiki_crawler.web import USE_THE_DUMP, describe, refuse_challenge
 from wiki_crawler.wiki import Wiki, article_prefix, is_translation, spaced
@@ -36,7 +36,7 @@ _FIELDS = {
 
 
 class _Refused(Exception):
-    """The end of a sentence that starts with the dump's name."""
+    """The dump cannot be used. The message follows the dump's name: "is empty"."""
 
 
 def read_dump_file(path: Path, job: Job) -> None:
@@ -55,18 +55,18 @@ def read_dump_url(url: str, job: Job) -> None:
 
 
 def _read(name: str, address: str, file: io.BufferedReader, job: Job) -> None:
-    export = _Export(address, job)
-    with _explained(name, export):
+    parser = _DumpParser(address, job)
+    with _explaining_faults(name, parser):
         stream = _unpacked(file)
         chunk = stream.read(_CHUNK)
         refuse_challenge(name, chunk)
         if not chunk.strip():
             raise _Refused("is empty")
-        job.mirror.clear()
+        job.cache.clear()
         while chunk:
-            export.feed(chunk)
+            parser.feed(chunk)
             chunk = stream.read(_CHUNK)
-        export.close()
+        parser.close()
 
 
 def _unpacked(file: io.BufferedReader) -> IO[bytes] | io.BufferedIOBase:
@@ -84,22 +84,22 @@ def _unpacked(file: io.BufferedReader) -> IO[bytes] | io.BufferedIOBase:
 
 
 @contextmanager
-def _explained(name: str, export: "_Export") -> Iterator[None]:
+def _explaining_faults(name: str, parser: "_DumpParser") -> Iterator[None]:
     try:
         yield
     except _Refused as error:
         raise UserError(f"{name} {error}. {_GET_ANOTHER}") from error
     except (EOFError, HTTPError) as error:
-        raise UserError(f"{name} is cut off after {export.pages} pages. {_GET_ANOTHER}") from error
+        raise UserError(f"{name} is cut off after {parser.pages} pages. {_GET_ANOTHER}") from error
     except (OSError, zlib.error) as error:
         raise UserError(f"{name} is damaged ({error}). {_GET_ANOTHER}") from error
     except (expat.ExpatError, LookupError, ValueError) as error:  # the last two: its encoding
-        fault = "is damaged XML" if export.started else "is not XML"
+        fault = "is damaged XML" if parser.started else "is not XML"
         raise UserError(f"{name} {fault} ({error}). {_GET_ANOTHER}") from error
 
 
-class _Export:
-    """Holds one page at a time, and none of the text that is left out or over the limit."""
+class _DumpParser:
+    """Parses a dump, holding one page at a time and no text that is left out or too long."""
 
     def __init__(self, address: str, job: Job) -> None:
         self.pages = 0
@@ -131,7 +131,7 @@ class _Export:
             if self._path or error.code == _INSIDE_A_TAG:
                 raise EOFError from error
             raise
-        self._job.mirror.describe(self._wiki, rendered=False)
+        self._job.cache.describe(self._wiki, rendered=False)
 
     def _doctype(self, name: str, *_: object) -> None:
         if name.lower() == "html":
@@ -175,7 +175,7 @@ class _Export:
                 self._end_page()
 
     def _form(self) -> Form | None:
-        """How the present page is kept, if it is."""
+        """Say in which form the present page is cached, or None if it is left out."""
         title, namespace = self._title, self._fields.get("page/ns")
         if title.startswith("Template:"):
             return Form.TEMPLATE
@@ -191,7 +191,7 @@ class _Export:
                 form, text = Form.UNREADABLE, TOO_MUCH_WIKITEXT
             elif len(self._title) > MAX_TITLE:
                 form, text = Form.UNREADABLE, f"a title of more than {MAX_TITLE} characters"
-            self._job.mirror.put_if_newer(Document(self._title[:MAX_TITLE], form, text, stamp))
+            self._job.cache.put_if_newer(Document(self._title[:MAX_TITLE], form, text, stamp))
             self._kept = True
 
     def _end_page(self) -> None:

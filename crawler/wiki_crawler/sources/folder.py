@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from rag_base.errors import UserError
+from wiki_crawler.cache import Document, Form
 from wiki_crawler.errors import BadPage
 from wiki_crawler.limits import MAX_HTML
-from wiki_crawler.mirror import Document, Form
 from wiki_crawler.rendered.page import RenderedPage, decode_html
 from wiki_crawler.sources.job import Job
 from wiki_crawler.web import is_challenge
@@ -26,7 +26,7 @@ def read_saved(path: Path, job: Job) -> None:
         raise UserError(
             f"{path} has no HTML files. If it holds a dump, name the file: nethack-rag crawl DUMP"
         )
-    job.mirror.clear()
+    job.cache.clear()
     nameless = Wiki(name=path.resolve().name, article_prefix="")
     wiki = None
     for done, file in enumerate(files, start=1):
@@ -36,7 +36,7 @@ def read_saved(path: Path, job: Job) -> None:
         except (BadPage, OSError) as error:
             job.summary.skipped[str(file)] = str(error)
         job.progress(done, len(files))
-    job.mirror.describe(wiki or nameless, rendered=True)
+    job.cache.describe(wiki or nameless, rendered=True)
 
 
 def _saved_pages(folder: Path) -> Iterator[Path]:
@@ -56,7 +56,7 @@ def _is_html(file: Path) -> bool:
 
 
 def _read_file(file: Path, nameless: Wiki, job: Job) -> Wiki | None:
-    """Put one file in the mirror, and give the wiki that it says it is from."""
+    """Put one file in the cache, and give the wiki that it says it is from."""
     with file.open("rb") as opened:
         body = opened.read(MAX_HTML + 1)
     html = decode_html(body)
@@ -69,13 +69,13 @@ def _read_file(file: Path, nameless: Wiki, job: Job) -> Wiki | None:
         job.summary.leave_out(title)
         return wiki
     if page.redirected_from and nameless.is_article(page.redirected_from):
-        job.mirror.put(
+        job.cache.put(
             Document(page.redirected_from, Form.WIKITEXT, redirect_to(page.redirected_to))
         )
     if page.target:
-        job.mirror.put(Document(title, Form.WIKITEXT, redirect_to(page.target)))
+        job.cache.put(Document(title, Form.WIKITEXT, redirect_to(page.target)))
     else:
         url = wiki.url(title) if wiki else file.resolve().as_uri()
-        job.mirror.put_if_newer(Document(title, Form.HTML, html, str(page.revision or ""), url))
+        job.cache.put_if_newer(Document(title, Form.HTML, html, str(page.revision or ""), url))
     job.summary.fetched += 1
     return wiki

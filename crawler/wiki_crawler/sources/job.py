@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wiki_crawler.mirror import Mirror
+from wiki_crawler.cache import Cache
 from wiki_crawler.page_file import check_same_source
 from wiki_crawler.summary import Progress, Summary
 from wiki_crawler.web import Client
@@ -12,7 +12,7 @@ from wiki_crawler.wiki import Wiki
 
 @dataclass
 class Job:
-    mirror: Mirror
+    cache: Cache
     client: Client
     out: Path
     update: bool
@@ -26,4 +26,4 @@ class Job:
         """Start or resume fetching page by page. A resumed update is still an update."""
         if not self.replace:
             check_same_source(self.out, wiki.source)  # now, and not after an hour of fetching
-        self.update = self.mirror.begin(wiki, rendered=rendered, update=self.update)
+        self.update = self.cache.begin(wiki, rendered=rendered, update=self.update)

@@ -11,7 +11,7 @@ _LONGEST = 500 * 1024  # the bytes that RFC 9309 asks a crawler to read
 
 
 class Robots:
-    """Reading a server's rules also slows the client to the pace that they ask for."""
+    """Checks addresses against robots.txt, and slows the client to the pace that it asks for."""
 
     def __init__(self, client: Client) -> None:
         self._client = client

@@ -6,9 +6,9 @@ from http import HTTPStatus
 from urllib.parse import unquote, urljoin
 
 from rag_base.errors import UserError
+from wiki_crawler.cache import Document, Form
 from wiki_crawler.errors import BadPage
 from wiki_crawler.limits import MAX_HTML, MAX_SITE_PAGES
-from wiki_crawler.mirror import Document, Form
 from wiki_crawler.rendered.page import RenderedPage, decode_html
 from wiki_crawler.sources.dump import read_dump_url
 from wiki_crawler.sources.job import Job
@@ -38,7 +38,7 @@ def read_site(url: str, job: Job) -> None:
     assert wiki is not None
     job.begin(wiki, rendered=True)
     site = _Site(wiki, robots, job)
-    site.add([first.title, *site.titles_in(first.links(reply.url)), *job.mirror.stamps()])
+    site.add([first.title, *site.titles_in(first.links(reply.url)), *job.cache.stamps()])
     site.add(sorted(job.earlier) if job.update else ())
     site.add_all_pages()
     site.crawl()
@@ -72,14 +72,14 @@ class _Site:
                 self._job.summary.leave_out(title)
             elif not self._robots.allow(self._wiki.url(title)):
                 self._job.summary.left_out["closed by robots.txt"] += 1
-                self._job.mirror.remove([title])
+                self._job.cache.remove([title])
             else:
                 self._queue.append(title)
         if len(self._seen) > MAX_SITE_PAGES:
             raise UserError(f"The site has more than {MAX_SITE_PAGES:,} pages. {USE_THE_DUMP}")
 
     def add_all_pages(self) -> None:
-        """The wiki's own list also has the pages that nothing links to."""
+        """Queue the titles in Special:AllPages, which also has those that nothing links to."""
         url = self._wiki.url("Special:AllPages")
         listed: set[str] = set()
         while self._may_visit(url):
@@ -101,7 +101,7 @@ class _Site:
         done = failures = 0
         while self._queue:
             title = self._queue.popleft()
-            old = self._job.mirror.get(title)
+            old = self._job.cache.get(title)
             try:
                 self._visit(title, old)
                 failures = 0
@@ -113,7 +113,7 @@ class _Site:
                 if failures == MOST_FAILURES:
                     raise
                 self._skip(title, old, error.trouble)
-            self._job.mirror.save()
+            self._job.cache.save()
             done += 1
             self._job.progress(done, done + len(self._queue))
 
@@ -128,7 +128,7 @@ class _Site:
             reply = self._get(url)  # an earlier date: the title now redirects to an older page
         if reply.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
             self._job.deleted.add(title)
-            return self._job.mirror.remove([title])
+            return self._job.cache.remove([title])
         if reply.status != HTTPStatus.OK:
             raise RequestFailed(url, describe(reply.status), USE_THE_DUMP)
 
@@ -139,7 +139,7 @@ class _Site:
             document = Document(title, Form.HTML, decode_html(reply.body), stamp)
         else:
             return self._job.summary.leave_out(title)
-        self._job.mirror.put(document)
+        self._job.cache.put(document)
         self._job.summary.fetched += 1
         return self._follow(document, page)
 
@@ -158,7 +158,7 @@ class _Site:
         if old and old.form is not Form.UNREADABLE:
             self._job.summary.skipped[title] = f"{reason} (its earlier copy is kept)"
         else:
-            self._job.mirror.put(Document(title, Form.UNREADABLE, reason))
+            self._job.cache.put(Document(title, Form.UNREADABLE, reason))
 
     def _may_visit(self, url: str) -> bool:
         return url.startswith(urljoin(self._wiki.article_prefix, "/")) and self._robots.allow(url)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from wiki_crawler.wikitext.verbatim import symbol
+from wiki_crawler.wikitext.preprocess import symbol
 
 
 @dataclass(frozen=True)

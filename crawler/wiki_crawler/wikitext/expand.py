@@ -1,4 +1,4 @@
-"""Replaces every template call on a page.
+"""Replace every template call on a page.
 
 A template is put into words by the first of: this package's own rendering, the wiki's definition
 of it, and its bare arguments. Only the last counts as not understood.
@@ -14,9 +14,9 @@ from wiki_crawler.wiki import canonical, spaced
 from wiki_crawler.wikitext import templates
 from wiki_crawler.wikitext.call import Call
 from wiki_crawler.wikitext.functions import FUNCTIONS, Operand
+from wiki_crawler.wikitext.preprocess import literal, preprocess
 from wiki_crawler.wikitext.redirects import redirect_target
 from wiki_crawler.wikitext.syntax import Code, Parameter, Template, parse
-from wiki_crawler.wikitext.verbatim import literal, settle
 
 Definitions = Callable[[str], str | None]  # a title, such as "Template:Monsym" -> its wikitext
 
@@ -34,8 +34,8 @@ class Expansion:
         self._calls = 0
         self._characters = 0
 
-    def of(self, wikitext: str) -> str:
-        return self._expand(parse(settle(wikitext)), {}, 0)
+    def expand_page(self, wikitext: str) -> str:
+        return self._expand(parse(preprocess(wikitext)), {}, 0)
 
     def _expand(self, code: Code, scope: Mapping[str, str], depth: int) -> str:
         pieces = []
@@ -78,7 +78,7 @@ class Expansion:
                 arguments[str(position)] = expand(value)
             else:
                 arguments[expand(key).strip()] = expand(value).strip()
-        return self._words(rest if prefix in ("subst", "safesubst") else name, arguments, depth)
+        return self._render(rest if prefix in ("subst", "safesubst") else name, arguments, depth)
 
     def _function(self, name: str, subject: str, operands: list[Operand]) -> str:
         if name in FUNCTIONS and (result := FUNCTIONS[name](subject, operands)) is not None:
@@ -86,7 +86,7 @@ class Expansion:
         self.not_understood[name] += 1
         return subject if name == "#expr" else ""  # a sum is a fact before it is worked out
 
-    def _words(self, name: str, arguments: Mapping[str, str], depth: int) -> str:
+    def _render(self, name: str, arguments: Mapping[str, str], depth: int) -> str:
         if name.lower().startswith("template:"):
             name = name.partition(":")[2]
         call = Call(spaced(name).lower(), arguments)
@@ -96,12 +96,12 @@ class Expansion:
         definition = self._definitions(namespace + canonical(name))
         if definition is not None and (target := redirect_target(definition)):
             name = target[0] if target[0].startswith("Template:") else f":{target[0]}"
-            return self._words(name, arguments, self._deeper(depth))
+            return self._render(name, arguments, self._deeper(depth))
         if definition is not None and (code := _parse_definition(definition)) is not None:
             words = self._expand(code, arguments, depth)
             return f"\n{words}" if words.startswith(("{|", "*", "#", ":", ";")) else words
-        if call.name in templates.STAND_INS:
-            return templates.STAND_INS[call.name](call)
+        if call.name in templates.FALLBACKS:
+            return templates.FALLBACKS[call.name](call)
         self.not_understood[call.name] += 1
         return templates.bare_arguments(call)
 
@@ -118,8 +118,8 @@ class Expansion:
 
 @lru_cache(maxsize=256)
 def _parse_definition(definition: str) -> Code | None:
-    """A definition that is broken, or written in Lua, must not take every page with it."""
+    """Parse a template, or return None if it is broken or in Lua: its pages can still be read."""
     try:
-        return None if "#invoke" in definition else parse(settle(definition, transcluded=True))
+        return None if "#invoke" in definition else parse(preprocess(definition, transcluded=True))
     except BadPage:
         return None

@@ -1,4 +1,4 @@
-"""The parser functions that templates are written with. One that gives None was not understood."""
+"""The parser functions that templates are written with. None means not understood."""
 
 import ast
 import html

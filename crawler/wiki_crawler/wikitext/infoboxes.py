@@ -7,7 +7,7 @@ from wiki_crawler.rendered.infoboxes import ITEM_GLYPHS
 from wiki_crawler.wiki import canonical, spaced
 from wiki_crawler.wikitext.blocks import to_html
 from wiki_crawler.wikitext.call import Call
-from wiki_crawler.wikitext.verbatim import literal, symbol
+from wiki_crawler.wikitext.preprocess import literal, symbol
 
 INFOBOX = re.compile(
     rf"(?:(?P<variant>{VARIANT}) )?(?:artifact (?=\w))?(?P<kind>monster|weapon|armor|potion|scroll"

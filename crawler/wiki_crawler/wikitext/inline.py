@@ -5,7 +5,7 @@ import re
 
 from wiki_crawler.limits import MAX_TEMPLATE_DEPTH
 from wiki_crawler.wiki import canonical
-from wiki_crawler.wikitext.verbatim import literal
+from wiki_crawler.wikitext.preprocess import literal
 
 _TAGS = (
     "abbr|b|big|blockquote|br|caption|center|cite|code|dd|del|div|dl|dt|em|font|h[1-6]|hr|i|ins|kbd"
@@ -48,13 +48,13 @@ def render_inline(wikitext: str) -> tuple[str, list[str]]:
 
 
 def _emphasis(run: re.Match[str]) -> str:
-    """Two, three or five apostrophes are markup, and any more are text."""
+    """Drop the two, three or five apostrophes that are markup, and keep any more as text."""
     length = len(run[0])
     return literal("'" * (1 if length == 4 else length - 5)) + "<wbr>"
 
 
 def _caption(options: str) -> str:
-    """Only a framed picture shows its caption."""
+    """Keep a picture's caption if it is framed, since no other shows one."""
     parts = [part.strip() for part in options.split("|")]
     captions = [part for part in parts if not _PICTURE_OPTION.fullmatch(part)]
     framed = {"thumb", "thumbnail", "frame"}.intersection(parts)

@@ -1,12 +1,11 @@
-"""Reads a page from its wikitext."""
+"""Read a page from its wikitext."""
 
 from collections import Counter
 
-from wiki_crawler.banners import read_banners
 from wiki_crawler.errors import BadPage
 from wiki_crawler.limits import MAX_WIKITEXT, TOO_MUCH_WIKITEXT
 from wiki_crawler.pages import Page
-from wiki_crawler.rendered.sections import read_sections
+from wiki_crawler.rendered.sections import read_article
 from wiki_crawler.rendered.soup import parse_html
 from wiki_crawler.wikitext.blocks import render_blocks
 from wiki_crawler.wikitext.expand import Definitions, Expansion
@@ -24,16 +23,7 @@ def read_wikitext(
     if len(wikitext) > MAX_WIKITEXT:
         raise BadPage(TOO_MUCH_WIKITEXT)
     expansion = Expansion(title, definitions)
-    text, linked = render_inline(expansion.of("\n".join(wikitext.splitlines())))
+    text, linked = render_inline(expansion.expand_page("\n".join(wikitext.splitlines())))
     # <wbr> only held places in the wikitext, and each would cost the soup an element.
     soup = parse_html(f"<div>{render_blocks(text).replace('<wbr>', '')}</div>")
-    versions, categories = read_banners(linked)
-    page = Page(
-        title=title,
-        url=url,
-        revision=revision,
-        categories=categories,
-        versions=versions,
-        sections=read_sections(soup, title),
-    )
-    return page, expansion.not_understood
+    return read_article(soup, title, url, revision, linked), expansion.not_understood

@@ -1,4 +1,4 @@
-"""A redirect's wikitext, which is how the mirror holds one from any source."""
+"""A redirect's wikitext, which is how the cache holds one from any source."""
 
 import html
 import re

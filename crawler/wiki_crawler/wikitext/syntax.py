@@ -1,4 +1,4 @@
-"""Finds the template calls in wikitext, and parses them with mwparserfromhell.
+"""Find the template calls in wikitext, and parse them with mwparserfromhell.
 
 That parser backtracks over unclosed markup, in quadratic time or worse. So it is given only calls
 whose brackets were checked, with the tags, tables and external links in them hidden from it.

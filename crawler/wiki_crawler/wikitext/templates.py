@@ -11,7 +11,7 @@ from wiki_crawler.wikitext.blocks import to_html
 from wiki_crawler.wikitext.call import Call
 from wiki_crawler.wikitext.functions import calculate
 from wiki_crawler.wikitext.infoboxes import INFOBOX, infobox
-from wiki_crawler.wikitext.verbatim import symbol
+from wiki_crawler.wikitext.preprocess import symbol
 
 # Citations, quoted literature, navigation, layout and notes to editors: none of it is advice.
 _SILENT = re.compile(
@@ -64,7 +64,7 @@ def _fraction(call: Call) -> str | None:
 
 
 def _items(names: list[str], call: Call) -> str:
-    """The sentence supplies the class: "wands of {{of|wand|fire|cold|or=1}}"."""
+    """List items without their class: "wands of {{of|wand|fire|cold|or=1}}"."""
     conjunction = " or " if call["or"] else " and " if call["and"] else ", "
     return conjunction.join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
@@ -83,7 +83,7 @@ def _upcoming(call: Call) -> str:
 
 
 def _average_damage(call: Call) -> str | None:
-    """`{{davg|2|4}}` is the mean of 2d4. More dice may follow."""
+    """Render `{{davg|2|4}}` as the mean of 2d4. More dice may follow."""
     numbers = call.positional
     dice = (f"{n}*({sides}+1)/2" for n, sides in zip(numbers[::2], numbers[1::2], strict=False))
     mean = calculate("+".join([*dice, call["bonus"] or "0"]))
@@ -91,7 +91,7 @@ def _average_damage(call: Call) -> str | None:
 
 
 def _random_range(call: Call) -> str | None:
-    """`{{rn1|x|y}}` is the range of the game's `rn1(x, y)`."""
+    """Render `{{rn1|x|y}}` as the range of the game's `rn1(x, y)`."""
     low, high = calculate(call[2]), calculate(f"{call[1]}+{call[2]}-1")
     return None if low is None or high is None else f"{low:g} to {high:g}"
 
@@ -119,7 +119,7 @@ _WORDS: dict[str, Callable[[Call], str | None]] = {
 }
 
 # For a source that lacks the wiki's own definition, which knows more: each monster's glyph, say.
-STAND_INS: dict[str, Callable[[Call], str]] = {
+FALLBACKS: dict[str, Callable[[Call], str]] = {
     "monsym": lambda call: f"the {call[1]} symbol",
     "monsymlink": lambda call: call[2] or call[1],
     "monclasslink": lambda call: f"the {call.symbol} class",

@@ -1,7 +1,7 @@
-"""The documents of a wiki as they were fetched, in an SQLite file beside the pages.
+"""Cache a wiki's documents as they were fetched, in an SQLite file beside the pages.
 
 It lets a page use a template that comes later in the dump, an interrupted crawl go on where it
-stopped, and an update fetch only what changed. It is a cache: deleting it loses nothing else.
+stopped, and an update fetch only what changed. Deleting it loses only time.
 """
 
 import sqlite3
@@ -53,7 +53,7 @@ class State(Frozen):
     finished: bool = False
 
 
-class Mirror:
+class Cache:
     """The fetched documents by title. Changes are lost unless `save` or `finish` is called."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
@@ -79,7 +79,7 @@ class Mirror:
         return update
 
     def describe(self, wiki: Wiki, *, rendered: bool) -> None:
-        """For a source that is read whole, and names its wiki only on the way."""
+        """Record the wiki of a source that is read whole, such as a dump."""
         self._set_state(State(wiki=wiki, rendered=rendered))
 
     def finish(self) -> None:
@@ -101,7 +101,7 @@ class Mirror:
         )
 
     def put_if_newer(self, document: Document) -> None:
-        """Of two revisions keep the later, in whichever order they come."""
+        """Keep the later of two revisions, in whichever order they come."""
         old = self.get(document.title)
         if old is None or (old.revision or 0) <= (document.revision or 0):
             self.put(document)
@@ -116,7 +116,7 @@ class Mirror:
         return dict(self._database.execute("SELECT title, stamp FROM documents"))
 
     def articles(self) -> Iterator[Document]:
-        """Everything but the templates, in order of title."""
+        """Yield everything but the templates, in order of title."""
         return self._select("WHERE form != ? ORDER BY title", Form.TEMPLATE)
 
     def count_articles(self) -> int:
@@ -134,26 +134,26 @@ class Mirror:
 
 
 @contextmanager
-def open_mirror(pages: Path) -> Iterator[Mirror]:
-    """Open the mirror of a pages file, and keep other crawls away from both."""
+def open_cache(pages: Path) -> Iterator[Cache]:
+    """Open the cache of a pages file, and keep other crawls away from both."""
     path = pages.with_name(f"{pages.name}.mirror")
     path.parent.mkdir(parents=True, exist_ok=True)
     empty = False
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:
             database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
-            mirror = Mirror(database)
+            cache = Cache(database)
             tables = dict(database.execute("SELECT tbl_name, type FROM sqlite_master")).keys()
             [version] = database.execute("PRAGMA user_version").fetchone()
             if empty := not tables:
                 database.executescript(_SCHEMA)
             elif (tables, version) != ({"documents", "state"}, FORMAT):
-                raise UserError(_not_a_mirror(path))
+                raise UserError(_not_a_cache(path))
             try:
-                yield mirror
+                yield cache
             finally:
                 database.rollback()
-                empty = mirror.state is None
+                empty = cache.state is None
     except sqlite3.DatabaseError as error:
         raise UserError(_explain(error, path)) from error
     finally:
@@ -161,7 +161,7 @@ def open_mirror(pages: Path) -> Iterator[Mirror]:
             path.unlink()
 
 
-def _not_a_mirror(path: Path) -> str:
+def _not_a_cache(path: Path) -> str:
     return (
         f"{path} is damaged, or is not the crawler's cache, so it is left alone. "
         "If it is the cache, delete it and crawl again. If not, choose another --out."
@@ -172,7 +172,7 @@ def _explain(error: sqlite3.DatabaseError, path: Path) -> str:
     if error.sqlite_errorname == "SQLITE_BUSY":
         return f"Another crawl is using {path}. Wait for it, or choose another --out."
     if error.sqlite_errorname in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
-        return _not_a_mirror(path)
+        return _not_a_cache(path)
     return (
         f"Cannot write {path} ({error}). Is the disk full, or the folder read-only? "
         "Mend that or choose another --out, and run the same command again."

@@ -1,4 +1,4 @@
-"""Comments and tags whose content is not wikitext. They are settled before anything else."""
+"""Remove comments, and escape or drop the tags whose content is not wikitext."""
 
 import re
 from collections.abc import Callable
@@ -12,7 +12,7 @@ def literal(text: str) -> str:
 
 
 def symbol(text: str) -> str:
-    """One character is a glyph or a key, such as "[" or "#". More than one is wikitext."""
+    """Escape one character, which is a glyph or a key such as "[". Longer text is wikitext."""
     return literal(text) if len(text) == 1 else text
 
 
@@ -38,8 +38,8 @@ _TAGS: dict[str, Callable[[str], str]] = {
 }
 
 
-def settle(text: str, *, transcluded: bool = False) -> str:
-    """Settle a page's text, or a template's as other pages include it."""
+def preprocess(text: str, *, transcluded: bool = False) -> str:
+    """Preprocess a page's text, or a template's as other pages include it."""
     if transcluded and "<onlyinclude>" in text:
         text = "".join(p.partition("</onlyinclude>")[0] for p in text.split("<onlyinclude>")[1:])
     hidden = "noinclude" if transcluded else "includeonly"
