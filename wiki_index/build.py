@@ -72,9 +72,9 @@ def build_index(
         texts = [*passages, *corpus.line_rows]
         known = _reusable_vectors(earlier, model)
         vectors, embedded = embed_missing(texts, known, model, out / _CHECKPOINTS, progress)
-        matrices = np.split(np.stack([vectors[text] for text in texts]), [len(passages)])
-        keywords = Keywords.of(passages)
-        store.write(out, store.Contents(model.name, model.fingerprint, corpus, *matrices, keywords))
+        matrix = np.stack([vectors[text] for text in texts])
+        searched = matrix[: len(passages)], matrix[len(passages) :], Keywords.of(passages)
+        store.write(out, store.Contents(model.name, model.fingerprint, corpus, *searched))
         shutil.rmtree(out / _CHECKPOINTS, ignore_errors=True)
     return Built(
         pages=corpus.pages,

@@ -143,7 +143,7 @@ def open_cache(pages: Path) -> Iterator[Cache]:
         with closing(sqlite3.connect(path, timeout=0)) as database:
             database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
             cache = Cache(database)
-            tables = dict(database.execute("SELECT tbl_name, type FROM sqlite_master")).keys()
+            tables = {name for [name] in database.execute("SELECT tbl_name FROM sqlite_master")}
             [version] = database.execute("PRAGMA user_version").fetchone()
             if empty := not tables:
                 database.executescript(_SCHEMA)

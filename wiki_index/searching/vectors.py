@@ -38,7 +38,7 @@ class VectorSearch:
     def among(self, rows: Sequence[int], query: Vectors) -> dict[int, float]:
         """Search only these rows, and return their cosines. A GPU index ignores the selector."""
         ids = np.unique(np.array(rows, np.int64))
-        only = faiss.SearchParameters(sel=faiss.IDSelectorArray(ids))
+        only = faiss.SearchParameters(sel=faiss.IDSelectorArray(ids))  # type: ignore[call-arg]
         cosines, found = self._index.search(query[np.newaxis], len(ids), params=only)
         return dict(zip(found[0].tolist(), cosines[0].tolist(), strict=True))
 

@@ -35,7 +35,8 @@ def segment(
     kept = len(corpus.page_keys())
     corpus.sources = list(dict.fromkeys([*corpus.sources, *(source for source, _ in pages)]))
 
-    titles = {name_key(each.title) for each in (*corpus.passages, *(page for _, page in pages))}
+    titles = {name_key(page.title) for _, page in pages}
+    titles |= {name_key(passage.title) for passage in corpus.passages}
     leading_to, corpus.broken_redirects = _follow(redirects, titles)
     for title in titles & corpus.names.keys():
         aliases = {name_key(each.title): corpus.names[title] for each in leading_to.get(title, ())}
