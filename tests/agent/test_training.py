@@ -147,6 +147,18 @@ def test_a_folder_of_another_config_or_of_other_files_is_refused(trained, resour
         next(train(config, resources, trained[0], workers, unshown))
 
 
+def test_a_crashed_game_is_reported_and_most_crashing_stops_the_training(workers, tmp_path, caplog):
+    jobs = [
+        Job(seed=2_000_000 + at, policy="scripted", knowledge="off", max_steps=5) for at in (0, 1)
+    ]
+    (tmp_path / f"{jobs[0].name}.json").write_text(lost_game(jobs[0], "a fault").model_dump_json())
+    results = workers(jobs, tmp_path, lambda done, total: None)
+    assert [it.ending for it in results] == ["crashed", "step_limit"]
+    assert f"1 of 2 games in {tmp_path} crashed: a fault" in caplog.text
+    with pytest.raises(UserError, match=r"1 of 1 games .* crashed: a fault"):
+        workers(jobs[:1], tmp_path, lambda done, total: None)
+
+
 def test_a_misspelt_key_is_refused_with_the_nearest_one(tmp_path):
     (path := tmp_path / "config.toml").write_text("[network]\nrecurent = true\n")
     with pytest.raises(UserError, match=r"line 2.*recurrent"):
