@@ -12,7 +12,7 @@ from typer.main import get_command
 from rag_cli.main import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -71,9 +71,10 @@ def home(tmp_path, small_guide, monkeypatch):
 @pytest.mark.parametrize(
     ("page", "words", "expected"),
     [
-        ("README.md", "search", "Newt"),
+        ("docs/tutorial.md", "search", "Newt"),
+        ("docs/tutorial.md", "facts", "Attacks: Passive"),
         ("docs/playing.md", "--scenario", "touch: "),
-        ("docs/tasks.md", "prompts", "Wrote ask.txt"),
+        ("docs/language-models.md", "prompts", "Wrote ask.txt"),
     ],
 )
 def test_a_short_command_runs_as_written(cli, home, page, words, expected):
