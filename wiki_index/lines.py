@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from rag_base.digests import digest
+from rag_base.paths import without_folders
 
 # What stands in `Line.masked` for a name and its article, in the singular and in the plural.
 MONSTER_MASK = ("this monster", "these monsters")
@@ -33,7 +34,7 @@ class Line:
     fields: Fields = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "url", shareable_url(self.url))
+        object.__setattr__(self, "url", without_folders(self.url))
         cells = self.text.partition(": ")[2] if self.part == "table" else self.text
         if not (self.fields and join_fields(self.fields) in (self.text, cells)):
             object.__setattr__(self, "fields", _split_fields(self.text, self.part))
@@ -52,16 +53,6 @@ class Line:
     def field(self, label: str) -> str:
         """Return the value under a label such as "Speed", or "" if there is none."""
         return next((value for key, value in self.fields if key == label), "")
-
-
-def shareable_url(url: str) -> str:
-    """Cut the address of a local file down to its name, and a hash that tells namesakes apart.
-
-    Records and replays are shared, and must not show the folders of the user's machine.
-    """
-    if not url.startswith("file:"):
-        return url
-    return f"{url.rpartition('/')[2]}#{digest([url.encode()])}"
 
 
 def join_fields(fields: Fields) -> str:

@@ -66,8 +66,8 @@ def console(
                 threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
             with lm.metered(session.calls):
                 result = session.play()
-            if result.traceback:
-                notify(result.traceback)
+            if result.traceback or result.fault:
+                notify(result.traceback or result.cause)
             say(f"{ending_of(result)}. Score {result.score}, {result.turns} turns.")
             if result.record:
                 say(f"Record: {result.record}")

@@ -46,6 +46,7 @@ def decisions(
     settings = player | {"passages": passages, "method": method, "device": device} | lm.prompting()
     played, job = plan_replay(opened.results(), of_arm, games, knowledge, settings)
     resources = load([job], index, device, embedder, lm.connection())
+    resources.pin([job])
     flips = flips_path(opened.folder, played[0], job, resources)
     resources.log_calls_in(flips.with_suffix(""))
     with lm.metered(flips.with_suffix("")), progress("Replaying") as advance:

@@ -1,4 +1,6 @@
-"""A crash is never passed over, and a user's own files are never replaced."""
+"""A crash is never passed over, and a user's files are never replaced nor their paths shared."""
+
+import json
 
 import pytest
 from bs4 import BeautifulSoup
@@ -15,6 +17,18 @@ BROKEN = """
 class Policy:
     def choose(self, *asked):
         raise ValueError("no idea")
+"""
+BREAKS_LATER = """
+from rag_agent.policies.policy import Choice
+
+class Policy:
+    began = False
+
+    def choose(self, situation, options, evidence):
+        if self.began:
+            raise ValueError(__file__)
+        self.began = True
+        return Choice(0, [0.0] * len(options))
 """
 STUDY = """
 policy = "broken:Policy"
@@ -49,6 +63,29 @@ def test_ablate_reports_its_crashes_and_then_fails(cli, home):
     assert (done.returncode, "2 of 2 games crashed" in done.stderr) == (3, True)
     page = BeautifulSoup((home / "run/report/games.html").read_text(), "lxml")
     assert [row.select("td")[3].text.strip() for row in page.select("tbody tr")] == ["crashed"] * 2
+
+
+def test_a_report_holds_no_path_of_the_machine(cli, home):
+    (home / "broken.py").write_text(BREAKS_LATER)
+    done = cli("ablate", "study.toml", "--games", 2, "--workers", 1, "--out", "run", forking=True)
+    assert f"ValueError: {home}" in done.stderr
+
+    def change(name, **fields):
+        path = home / "run" / name
+        path.write_text(json.dumps(json.loads(path.read_text()) | fields))
+
+    folder = str(home / "my-model")
+    change("run.json", model=f"hub/model, {folder}", embedder=folder, index="f" * 16)
+    change("games/game-off-1000000.json", retrieval={"embedder": folder})
+    change("games/game-off-1000001.json", traceback=None, fault="server_down")
+    assert str(home) in cli("report", "run", COLUMNS="500").stdout
+    for command in (["report", "run"], ["replay", "run"]):
+        assert cli(*command).returncode == 0
+        files = [it for it in (home / "run/report").rglob("*") if it.is_file()]
+        assert [it.name for it in files if str(home.parent) in it.read_text()] == []
+    for name in ("index.html", "games.html", "games.csv", "replays/game-off-1000000.html"):
+        assert "ValueError" in (home / "run/report" / name).read_text()
+    assert "my-model#" in (home / "run/report/index.html").read_text()
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import csv
 import shutil
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
 import pytest
@@ -12,12 +13,13 @@ from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import POLICIES
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS
-from rag_base.errors import UserError
+from rag_base.errors import Unfinished, UserError
 from rag_base.settings import read_settings
 from rag_eval.analysis.comparison import compare
 from rag_eval.report.exports import figure_fields
 from rag_eval.studies.headline import playing, tables
 from rag_eval.studies.headline.summary import write_summary
+from wiki_index.build import build_index
 
 SMALL = playing.Design(pairs=1, games=2, replayed=2, decisions=5, seed=1_000_000, max_steps=40)
 
@@ -84,6 +86,21 @@ def test_a_study_taken_up_again_repeats_nothing(study, resources, monkeypatch):
     monkeypatch.setattr(playing, "replay_decisions", None)
     play(resources, study)
     assert before == {path: path.read_bytes() for path in before}
+
+
+def test_a_decision_replay_refuses_an_index_that_was_rebuilt_meanwhile(
+    study, small_guide, tmp_path, monkeypatch
+):
+    resources = Resources(shutil.copytree(small_guide, tmp_path / "index"))
+    resources.open_index()
+    (note := tmp_path / "newt.md").write_text("A newt is more dangerous than it looks.")
+    build_index([note], tmp_path / "index", resources.open_index().embedder)
+    run = shutil.copytree(study / "games", tmp_path / "run", ignore=shutil.ignore_patterns("dec*"))
+    # A thread is given new resources just as a process is, and starts sooner.
+    monkeypatch.setattr(playing, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor())
+    with pytest.raises(Unfinished, match="Changed since the replay started: index"):
+        list(playing._replays(SMALL, Run.open(run), playing.replay_jobs()[:1], resources, 2))
+    assert not list(run.glob("decisions/*"))
 
 
 def test_a_table_that_a_spreadsheet_has_changed_is_refused(study, tmp_path):

@@ -8,9 +8,9 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from rag_base.errors import UserError
+from rag_base.paths import without_folders
 from wiki_crawler.pages import Page, Section, Source, Table
 from wiki_index.defaults import MAX_NOTE_BYTES
-from wiki_index.lines import shareable_url
 
 NOTES = Source(name="Notes", licence="your own")
 _FRONT_MATTER = re.compile(r"\A---\s*\n(?:\w[\w -]*:.*\n|[ -] .*\n)+---\s*\n")
@@ -49,7 +49,7 @@ def _read_note(path: Path) -> Iterator[Page]:
             pages.append((_plain(node), []))
         else:
             pages[-1][1].append(node)
-    url = shareable_url(path.resolve().as_uri())
+    url = without_folders(path.resolve().as_uri())
     for title, nodes in pages:
         if nodes:
             yield Page(title=title, url=url, sections=tuple(_sections(nodes)))

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from rag_base.paths import without_folders
 from wiki_crawler.pages import Page, Source
-from wiki_index.lines import Fields, Line, shareable_url
+from wiki_index.lines import Fields, Line
 from wiki_index.models import Embedder
 from wiki_index.segmenting.statements import Statement
 
@@ -35,7 +36,7 @@ class Passage:
     score: float = 0.0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "url", shareable_url(self.url))
+        object.__setattr__(self, "url", without_folders(self.url))
 
     def line(self, text: str, masked: str, part: str, fields: Fields = ()) -> Line:
         """Make a line that is credited as this passage is."""

@@ -20,6 +20,7 @@ from rag_agent.runner.resources import Resources
 from rag_agent.scenarios.edits import EDITS
 from rag_base.atomic import replacing
 from rag_base.errors import Unfinished, UserError
+from rag_base.paths import without_folders
 from rag_base.settings import known
 from rag_eval.analysis.comparison import Cluster, by_arm, cluster_of
 from rag_eval.analysis.decision_replay import Effect, Flip, Replayed, replay_record
@@ -68,7 +69,10 @@ def replay_decisions(
     progress: Callable[[int, int], None] = lambda done, total: None,
     most: int | None = None,
 ) -> Summary:
-    """Replay up to `most` decisions a game, and write those that retrieval changed to `flips`."""
+    """Replay up to `most` decisions a game, and write those that retrieval changed to `flips`.
+
+    Stop if the index, the code or a model is no longer what `resources.pin` found for `job`.
+    """
     counts: dict[Cluster, Counter[str]] = defaultdict(Counter)
     passages: dict[Effect, Counter[Line]] = {effect: Counter() for effect in Effect}
     if flips.exists():
@@ -76,6 +80,11 @@ def replay_decisions(
     with replacing(flips) as draft, draft.open("w", encoding="utf-8") as file:
         for done, game in enumerate(games):
             progress(done, len(games))
+            if changes := resources.changes(job):
+                raise Unfinished(
+                    f"Changed since the replay started: {changes}. "
+                    "Undo the change, and give the same command again."
+                )
             if not (game.record and Path(game.record).is_file()):
                 raise UserError(f"The record of seed {game.seed} is missing. Play the run again.")
             record = Path(game.record)
@@ -146,4 +155,4 @@ def flips_path(run: Path, game: GameResult, job: Job, resources: Resources) -> P
     words += [job.model, job.prompting.digest()] if job.policy == "lm" else []
     words += [resources.checkpoint(job.checkpoint).label.digest] if job.checkpoint else []
     words += [job.knowledge, *(str(it[1]) for it in job.retrieval if it not in game.retrieval)]
-    return run / FOLDER / f"{file_name('-'.join(words))}.jsonl"
+    return run / FOLDER / f"{file_name('-'.join(map(without_folders, words)))}.jsonl"

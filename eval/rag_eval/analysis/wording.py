@@ -11,6 +11,7 @@ from rag_agent.policies.lm.prompting import Mode
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.manifest import Manifest
 from rag_agent.spoilers import guide
+from rag_base.paths import without_folders
 from rag_eval.analysis.comparison import (
     BASELINE,
     FAULTS,
@@ -149,4 +150,8 @@ def caveats(manifest: Manifest, results: Sequence[GameResult]) -> list[str]:
 def player(manifest: Manifest) -> str:
     """Name a run's policy, with its language model if it has one."""
     part = "as a judge" if manifest.mode == Mode.JUDGE else "choosing"
-    return manifest.policy + (f" ({manifest.model}, {part})" if manifest.model else "")
+    return manifest.policy + (f" ({models(manifest)}, {part})" if manifest.model else "")
+
+
+def models(manifest: Manifest) -> str:
+    return ", ".join(map(without_folders, (manifest.model or "").split(", ")))

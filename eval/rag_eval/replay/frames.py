@@ -35,10 +35,18 @@ def record_of(result: GameResult) -> Path:
     return Path(result.record)
 
 
-def ending_of(result: GameResult) -> str:
-    """Say how a game ended. Of an exception give only the type, as its message may hold a path."""
-    ending = result.ending.replace("_", " ").capitalize()
+def shareable(result: GameResult) -> GameResult:
+    """Copy a result for pages that others may see. An error's message may hold a path, so of a
+    crash only the kind is kept.
+    """
     cause = result.cause.partition(":")[0] if result.traceback else result.cause
+    cause = result.fault.replace("_", " ") if result.fault else cause
+    return result.model_copy(update={"cause": cause})
+
+
+def ending_of(result: GameResult) -> str:
+    """Say how a game ended, in words that may be shared."""
+    ending, cause = result.ending.replace("_", " ").capitalize(), shareable(result).cause
     return f"{ending}: {cause}" if cause else ending
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from rag_agent.runner.job import GameResult
+from rag_base.paths import without_folders
 from rag_eval.analysis.comparison import MAIN_METRICS, Row, corrected_ps
 from rag_eval.report.tables import Table
 from rag_eval.stats.means import Estimate
@@ -46,7 +47,8 @@ def _named(name: str, it: Estimate | None) -> dict[str, object]:
 
 
 def game_fields(result: GameResult) -> dict[str, object]:
-    return {name: getattr(result, name) for name in _GAME_FIELDS} | dict(result.retrieval)
+    retrieval = dict(result.retrieval, embedder=without_folders(result.retrieval.embedder or ""))
+    return {name: getattr(result, name) for name in _GAME_FIELDS} | retrieval
 
 
 def as_csv(rows: Iterable[Mapping[str, object]]) -> str:

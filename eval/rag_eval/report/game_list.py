@@ -7,8 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
+from rag_base.paths import without_folders
 from rag_eval.analysis import wording
-from rag_eval.replay.frames import name_of
+from rag_eval.replay.frames import name_of, shareable
 from rag_eval.replay.page import replay_path
 from rag_eval.report.files import write_all
 
@@ -17,11 +18,12 @@ TEMPLATES = Environment(
     loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
 )
 TEMPLATES.globals["wording"] = wording
+TEMPLATES.filters["without_folders"] = without_folders
 
 
 def write_game_list(run: Run, results: Sequence[GameResult]) -> None:
     folder = run.folder / "report"
-    write_all(folder, {"games.html": game_list(folder, results)}, SIGNATURE)
+    write_all(folder, {"games.html": game_list(folder, [*map(shareable, results)])}, SIGNATURE)
 
 
 def game_list(report: Path, results: Sequence[GameResult]) -> str:

@@ -11,6 +11,7 @@ from rag_eval.analysis.curves import dose_curves, survival
 from rag_eval.analysis.losses import losses
 from rag_eval.analysis.page_effects import page_effects
 from rag_eval.analysis.usage import saved_usage
+from rag_eval.replay.frames import shareable
 from rag_eval.report import exports, plots, tables
 from rag_eval.report.drawing import palette
 from rag_eval.report.examples import examples, write_first_replays
@@ -20,6 +21,7 @@ from rag_eval.report.game_list import SIGNATURE, TEMPLATES, game_list, replay_li
 
 def write_report(run: Run, results: Sequence[GameResult], rows: Sequence[Row]) -> Path:
     """Write the report, and return the path of its first page."""
+    results = list(map(shareable, results))
     folder, shown = run.folder / "report", examples(results)
     write_first_replays(results, shown, folder / "replays")
 

@@ -11,6 +11,7 @@ from rag_agent import defaults
 from rag_agent.runner.plan.names import known_arm, known_method, known_policy
 from rag_agent.runner.resources.policies import MEMORIZER, RULES, TRAINED
 from rag_base.errors import UserError
+from rag_base.paths import without_folders
 from rag_base.settings import Existing, Settings, placed
 from wiki_index.models import model_name
 
@@ -117,4 +118,4 @@ def _short_names(models: tuple[Named, ...]) -> dict[Named, str]:
         }
         if len(set(names.values())) == len(models):
             return names
-    return {it: str(it) for it in models}
+    return {it: without_folders(str(it)) for it in models}

@@ -122,6 +122,7 @@ def _replays(
     # One game of each seed, by each character in turn.
     games = [same[at % len(same)] for at, same in enumerate(by_seed)][: design.replayed]
     replay = partial(_replay, games, run.folder / "decisions", design.decisions)
+    resources.pin(jobs)  # a worker opens the index anew, and must find the one that was played
     if workers == 1:
         yield from (replay(lambda: resources, job) for job in jobs)
         return

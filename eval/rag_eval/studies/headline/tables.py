@@ -11,6 +11,8 @@ from pydantic import BaseModel
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.manifest import Manifest
 from rag_base.errors import UserError
+from rag_base.paths import without_folders
+from rag_eval.replay.frames import shareable
 from rag_eval.report.exports import as_csv
 from rag_eval.report.files import write
 
@@ -48,7 +50,7 @@ def write_games(folder: Path, name: str, results: Iterable[GameResult]) -> None:
         titles = _BETWEEN_TITLES.join(result.pages) if result.arm == "on" else ""
         return {field: getattr(result, field) for field in _TRIAL} | {"pages": titles}
 
-    write(folder / f"{name}.csv", as_csv(map(row, results)))
+    write(folder / f"{name}.csv", as_csv(map(row, map(shareable, results))))
 
 
 def write_provenance(folder: Path, manifest: Manifest, design: dict[str, int]) -> None:
@@ -56,8 +58,9 @@ def write_provenance(folder: Path, manifest: Manifest, design: dict[str, int]) -
         format=1,
         design=design,
         sources=[f"{source.name} ({source.licence})" for source in manifest.sources],
+        embedder=manifest.embedder and without_folders(manifest.embedder),
         checkpoint=manifest.parts.get("checkpoint"),
-        **manifest.model_dump(include={"index", "embedder", "code", "version", "machine"}),
+        **manifest.model_dump(include={"index", "code", "version", "machine"}),
     )
     write(folder / PROVENANCE, made.model_dump_json(indent=1) + "\n")
 
