@@ -160,12 +160,16 @@ def test_the_guides_best_lines_carry_every_answer(reader, tmp_path):
         for fact in FACTS
         for name in names & true_values(fact).keys()
     }
+    unknown = set()
     for (name, fact), truth in truths.items():
         value = reader.answer(name, fact, index.lines(name, fact.question, PASSAGES)).value
-        if isinstance(truth, tuple):
-            assert (value or ()) == truth, (name, fact.name)
+        if value is None and not truth:
+            unknown.add(fact.name)
+        elif isinstance(truth, tuple):
+            assert value == truth, (name, fact.name)
         else:
-            assert (value or 0) == pytest.approx(truth, abs=0.45), (name, fact.name)
+            assert value == pytest.approx(truth, abs=0.45), (name, fact.name)
+    assert unknown == {"missile_damage"}  # a number that a page leaves out where it is 0
     assert {fact for (_, fact), truth in truths.items() if truth} == set(FACTS)
 
 
@@ -216,9 +220,11 @@ def test_dice_are_averaged(dice, bonus):
 
 
 @given(st.text("d+ 0123456789.-x", max_size=12))
-def test_any_answer_is_a_number_or_no_opinion(answer):
-    assert (mean_of_dice(answer) or 0) >= 0
-    assert armor_points(answer) in (None, *range(10))
+def test_an_answer_has_a_mean_only_if_it_has_dice_and_an_armor_class_is_in_the_answer(answer):
+    assert mean_of_dice(answer.replace("d", "x")) is None
+    assert mean_of_dice(f"2d4, or {answer}") == 5
+    points = armor_points(answer)
+    assert points is None or (points < 10 and f"{points:g}" in answer)
 
 
 @pytest.mark.parametrize(

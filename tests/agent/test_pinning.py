@@ -22,14 +22,16 @@ PLUG_IN = """
 from pathlib import Path
 from rag_agent.policies.uniform import RandomPolicy
 
-LOG = Path("seen.txt")
+def note(name):
+    log = Path(name)
+    log.write_text((log.read_text() if log.exists() else "") + "asked")
 
 class Policy(RandomPolicy):
     def choose(self, *asked):
         import pinned_helper
         Path(__file__).with_name("weights.npy").read_bytes()
-        with LOG.open("a") as log:
-            log.write("asked")
+        for name in ("seen.txt", "choices.json", "choice_log.npy"):
+            note(name)
         return super().choose(*asked)
 """
 SUPPORT = {"pinned_helper.py": "import pinned_deeper", "pinned_deeper.py": "", "weights.npy": "1"}
@@ -79,21 +81,27 @@ def test_an_edit_to_a_helper_or_weights_stops_a_run_until_it_is_undone(home, nam
 @pytest.mark.parametrize(
     ("source", "found"),
     [
-        ("load(HERE / 'saved' / 'best.pt')", ["saved/best.pt"]),
-        ("from_pretrained('saved')", ["saved/best.pt", "saved/last.pt"]),
-        ("load(f'{name}.npy')", ["weights.npy"]),
+        ("load('saved/best.pt')", ["saved/best.pt"]),
+        ("load(HERE / 'saved' / name)", ["saved/best.pt", "saved/last.pt"]),
         ("load(os.environ['WEIGHTS'])", ["saved/last.pt"]),
-        ("open('seen.txt').read()", ["seen.txt"]),
-        ("open('seen.txt', 'a').write('/' + 'word' * 999)", []),
+        ("open('tuned/weights.json')", ["tuned/weights.json"]),
+        ("append('seen.txt'), append('logs'), append('logs/seen.npy')", []),
         ("import json, numpy, absent, rag_agent.agent", []),
-        (f"'\\0', '{'x' * 5000}.pt'", []),
+        (f"'/', '\\0', '\\ud800', '{'x' * 5000}.pt'", []),
     ],
-    ids=range(8),
+    ids=range(7),
 )
-def test_the_files_that_a_plug_in_reads_are_found_in_its_source(home, monkeypatch, source, found):
-    write(home, {"own.py": source, "saved/best.pt": "", "saved/last.pt": ""})
+def test_weights_are_found_beside_a_plug_in_and_where_it_says(home, monkeypatch, source, found):
+    others = "saved/best.pt", "saved/last.pt", "tuned/weights.json", "logs/seen.npy"
+    write(home, {"own.py": source} | dict.fromkeys(others, ""))
     monkeypatch.setenv("WEIGHTS", str(home / "saved/last.pt"))
-    assert list(plugin_files([home / "own.py"])) == ["own.py", *found]
+    assert list(plugin_files([home / "own.py"])) == ["own.py", "weights.npy", *found]
+
+
+def test_an_installed_plug_in_brings_its_own_weights_and_not_its_neighbours(tmp_path):
+    own = ["own/__init__.py", "own/deep/best.pt"]
+    write(tmp_path / "site-packages", dict.fromkeys([*own, "own/seen.json", "other.pth"], ""))
+    assert list(plugin_files([tmp_path / "site-packages/own"])) == own
 
 
 def test_a_worker_does_not_read_an_index_rebuilt_since_the_start(tmp_path, small_guide):

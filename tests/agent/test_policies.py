@@ -53,6 +53,8 @@ def test_a_policy_scores_every_option_cites_what_it_got_and_repeats_itself(
         assert choice.scores[choice.index] == max(choice.scores)
         read = {line for it in decision.evidence.answers.values() for line in it.lines}
         assert set(choice.passages) <= read
+    cites = any(decision.choice.passages for decision in first.decisions)
+    assert cites == (name in ("reader", "rules", "parser", "lm"))
 
 
 @pytest.mark.parametrize("arm", ["on", "off"])

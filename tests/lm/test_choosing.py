@@ -322,6 +322,7 @@ def test_guided_and_unguided_differ_in_their_advice(play):
     guided, unguided = Parrot(DONE), Parrot(DONE)
     play(guided, Instruction("wait"))
     play(unguided, Instruction("wait"), guided=False)
+    assert script().advice
     assert all(line in guided.prompts[0] for line in script().advice)
     assert not any(line in unguided.prompts[0] for line in script().advice)
 

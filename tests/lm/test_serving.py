@@ -4,6 +4,7 @@ import gzip
 import json
 import threading
 from pathlib import Path
+from string import ascii_letters
 
 import pytest
 from hypothesis import given
@@ -304,10 +305,17 @@ def test_a_bad_address_is_refused_and_not_repeated(typed):
     assert "hush" not in str(refusal.value)
 
 
-@given(st.text(max_size=30) | st.sampled_from(["[]", '{"choice": null}', "7", "[" * 5000]))
-def test_only_an_answer_itself_is_taken_for_one(said):
-    found = answer_among(said, ["rest", "eat the zorp"])
-    assert found is None or ["rest", "eat the zorp"][found] in said.lower()
+@given(st.text(ascii_letters, min_size=1), st.sampled_from(["{}", '{{"choice": "{}"}}']))
+def test_an_answer_with_words_added_is_not_taken_for_it(more, form):
+    answers = ["rest", "eat the zorp"]
+    assert answer_among(form.format("eat the zorp"), answers) == 1
+    for said in (f"eat the zorp {more}", f"{more} rest"):
+        assert answer_among(form.format(said), answers) is None
+
+
+@pytest.mark.parametrize("said", ["", "[]", '{"choice": null}', "7", "[" * 5000], ids=range(5))
+def test_json_of_another_shape_is_no_answer(said):
+    assert answer_among(said, ["rest", "eat the zorp"]) is None
 
 
 @pytest.mark.parametrize("said", ["Rest.", "- rest", '```json\n{"choice": "rest"}\n```', '"rest"'])

@@ -1,7 +1,7 @@
-"""Find the files that a plug-in depends on, by reading its source.
+"""Find the files that a plug-in depends on: the user's own modules, and their weights.
 
-They are its own modules, the user's modules that those import, and the weights and data files
-whose paths stand as strings in any of them.
+Weights are told by the file's name alone, so a log is never taken for an input. They may lie in or
+beside a module's package, or at a path that stands in it as a string or an environment variable.
 """
 
 # ruff: noqa: PTH112, PTH113
@@ -13,14 +13,17 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
+from itertools import product
 from os.path import isdir, isfile
 from pathlib import Path
 
 from rag_base.paths import expanded
 
-_WEIGHTS = re.compile(r".*\.(pth?|bin|ckpt|safetensors|gguf|onnx|np[yz]|pkl|pickle|joblib|h5)")
-_TEXT = re.compile(r".*\.(json|toml|ya?ml|txt|csv)")
-_WRITE_MODE = re.compile(r"[wax][bt+]*")
+_WEIGHTS = re.compile(
+    r".*\.(pth?|bin|ckpt|safetensors|gguf|onnx|np[yz]|pkl|pickle|joblib|h5)"
+    r"|.*weights\.(json|toml|ya?ml|txt|csv)"
+)
+_LOG = re.compile(r"(?<![a-z])logs?(?![a-z])", re.IGNORECASE)  # which may be an array or a pickle
 _THIS_PROJECT = re.compile(r"rag_(agent|base|cli|eval|prompts)|wiki_(crawler|index)")
 
 
@@ -29,14 +32,15 @@ def plugin_files(packages: Iterable[Path]) -> dict[str, Path]:
     queue = [it for it in packages if not _THIS_PROJECT.fullmatch(it.name)]
     files: dict[str, Path] = {}
     for package in queue:
-        for name, path in contents(package).items():
-            found = [(name, path)] if path.suffix == ".py" or _WEIGHTS.fullmatch(path.name) else []
-            if path.suffix == ".py" and (tree := _parse(path)):
-                queue += [it for it in dict.fromkeys(_own_imports(tree)) if it not in queue]
-                found += _named_files(_strings_read(tree), package.parent, Path(name).parent)
-            for label, file in found:
-                while files.setdefault(label, file.resolve()) != file.resolve():
-                    label += " (another)"
+        inside = contents(package)
+        modules = {name: path for name, path in inside.items() if path.suffix == ".py"}
+        nodes = [node for path in modules.values() for node in _syntax(path)]
+        queue += [it for it in _own_imports(nodes) if it not in queue]
+        near = [*inside.items(), *_beside_or_named(package, nodes)]
+        weights = [it for it in near if _WEIGHTS.fullmatch(it[0]) and not _LOG.search(it[0])]
+        for name, path in (*modules.items(), *weights):
+            while files.setdefault(name, path.resolve()) != path.resolve():
+                name += " (another)"
     return files
 
 
@@ -50,17 +54,21 @@ def contents(source: Path) -> dict[str, Path]:
     }
 
 
-def _parse(path: Path) -> ast.Module | None:
+def _syntax(path: Path) -> Iterable[ast.AST]:
     try:
-        return ast.parse(path.read_bytes())
+        return ast.walk(ast.parse(path.read_bytes()))
     except (SyntaxError, ValueError):  # Python could not import it either
-        return None
+        return ()
 
 
-def _own_imports(tree: ast.Module) -> Iterator[Path]:
+def _is_installed(path: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+
+
+def _own_imports(nodes: Iterable[ast.AST]) -> Iterator[Path]:
     """Find the top-level modules and packages imported, even late, that are not installed."""
     names = set()
-    for node in ast.walk(tree):
+    for node in nodes:
         if isinstance(node, ast.Import):
             names |= {alias.name.partition(".")[0] for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
@@ -69,48 +77,19 @@ def _own_imports(tree: ast.Module) -> Iterator[Path]:
         spec = sys.modules[name].__spec__ if sys.modules.get(name) else find_spec(name)
         if spec and not _THIS_PROJECT.fullmatch(name):
             places = map(Path, spec.submodule_search_locations or filter(None, [spec.origin]))
-            yield from (it for it in places if not {"site-packages", "dist-packages"} & {*it.parts})
+            yield from (it for it in places if not _is_installed(it))
 
 
-def _strings_read(tree: ast.Module) -> set[str]:
-    """Collect the strings that may be paths, but for those of files that the module writes."""
-    targets = [it for it in map(_write_target, ast.walk(tree)) if it]
-    variables = set(map(ast.unparse, targets))
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in variables:
-            targets.append(node.value)
-    written = {it for it in _strings(targets) if _TEXT.fullmatch(it)}
-    strings = _strings([tree]) - written
-    return strings | {os.environ[it] for it in strings & {*os.environ} if isfile(os.environ[it])}
-
-
-def _write_target(node: ast.AST) -> ast.AST | None:
-    match node:
-        case ast.Call(ast.Attribute(path, "write_text" | "write_bytes" | "touch")):
-            return path
-        case ast.Call(ast.Attribute(path, "open")) | ast.Call(ast.Name("open"), [path, *_]):
-            return path if any(map(_WRITE_MODE.fullmatch, _strings([node]))) else None
-    return None
-
-
-def _strings(trees: Iterable[ast.AST]) -> set[str]:
-    constants = (
-        it.value for tree in trees for it in ast.walk(tree) if isinstance(it, ast.Constant)
-    )
-    return {it for it in constants if isinstance(it, str) and re.search(r"\w", it)}
-
-
-def _named_files(strings: set[str], top: Path, inner: Path) -> Iterator[tuple[str, Path]]:
-    """Look beside the module, in the current folder, and in the folders that the strings name."""
-    paths = list(map(expanded, sorted(strings)))
-    data = [it for it in paths if _WEIGHTS.fullmatch(it.name) or _TEXT.fullmatch(it.name)]
-    for base, start in ((top, inner), (top, Path()), (Path(), Path())):
-        for folder in (start, *(start / it for it in paths if isdir(base / start / it))):
-            found = [folder / it for it in data if isfile(base / folder / it)]
-            weights = (it for it in (base / folder).glob("*") if _WEIGHTS.fullmatch(it.name))
-            # A folder named alone is a saved model, and a bare suffix ends a computed name.
-            whole = folder != start and not any(_WEIGHTS.fullmatch(it.name) for it in found)
-            found += sorted(folder / it.name for it in weights if whole or it.suffix in strings)
-            for path in found:
-                parts = path.parts[1:][-2:] if path.is_absolute() else path.parts
-                yield "/".join(it for it in parts if it != ".."), base / path
+def _beside_or_named(package: Path, nodes: Iterable[ast.AST]) -> Iterator[tuple[str, Path]]:
+    """List the files beside a package, those that its strings name, and those in such folders."""
+    constants = {it.value for it in nodes if isinstance(it, ast.Constant)}
+    strings = sorted(it for it in constants if isinstance(it, str) and re.search(r"\w", it))
+    variables = dict(os.environ)
+    named = [expanded(variables.get(it, it)) for it in strings]
+    places = [] if _is_installed(package) else [(package.parent, Path())]
+    for base, path in (*places, *product((package.parent, Path()), named)):
+        within = sorted((base / path).glob("[!.]*")) if isdir(base / path) else ()
+        for file in (path, *(path / it.name for it in within)):
+            if isfile(base / file):
+                parts = file.parts[1:][-2:] if file.is_absolute() else file.parts
+                yield "/".join(it for it in parts if it != ".."), base / file
