@@ -16,6 +16,8 @@ _MASK = re.compile("|".join((*MONSTER_MASK, *ITEM_MASK)), re.IGNORECASE)
 
 
 class Control(ABC):
+    """An arm that alters what `on` retrieves. A subclass picks each query's lines in `_choose`."""
+
     def __init__(self, on: IndexKnowledge) -> None:
         self._on, self._index = on, on.index
         self._given: dict[Query, tuple[Line, ...]] = {}
@@ -53,7 +55,7 @@ class SomeEntities(Control):
 
 
 def drawn(share: float, seed: int) -> Callable[[str], bool]:
-    """A larger share keeps all that a smaller one does, so doses differ only by what is added."""
+    """Make a test that a random share of names pass. A larger share keeps all of a smaller one."""
     return lambda entity: random.Random(f"{seed} {entity}").random() < share
 
 
@@ -88,10 +90,10 @@ class Shuffled(Control):
                 self._donors |= zip(ring, [*ring[1:], ring[0]], strict=True)
 
     def search(self, question: str) -> tuple[str, ...]:
-        """Whoever now has the pages. Their true names would answer "which monster...?"."""
-        heirs = {donor: entity for entity, donor in self._donors.items()}
+        """Name the things that were given the pages found, since true names would leak facts."""
+        receivers = {donor: entity for entity, donor in self._donors.items()}
         found = (self._index.entity(name) for name in self._on.search(question))
-        return tuple(heirs[entity] for entity in found if entity in heirs)
+        return tuple(receivers[entity] for entity in found if entity in receivers)
 
     def _choose(self, query: Query) -> tuple[Line, ...]:
         donor = self._donors.get(self._index.entity(query.name) or "")
@@ -101,6 +103,8 @@ class Shuffled(Control):
 
 
 def unmasked(masked: str, name: str) -> str:
+    """Put the name in the place of "this monster" or "this item"."""
+
     def phrase(mask: re.Match[str]) -> str:
         plural = mask[0].lower().startswith("these")
         return f"{mask[0][0]}he {name}{'s' * plural}"
@@ -126,7 +130,7 @@ class Irrelevant(Control):
         }
 
     def search(self, question: str) -> tuple[str, ...]:
-        """As many pages, drawn by lot."""
+        """Name as many pages as `on` would find, drawn at random."""
         entities = sorted(self._index.entities())
         count = min(len(self._on.search(question)), len(entities))
         return tuple(random.Random(f"{self._seed} {question}").sample(entities, count))

@@ -11,7 +11,7 @@ from wiki_index.lines import Line
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """The patterns are matched against masked text, in any letter case."""
+    """A change to one page. Its patterns are matched against masked text, in any letter case."""
 
     name: str  # of the monster or item
     rewritten: tuple[str, str] | None = None  # a pattern, and what takes its place

@@ -15,7 +15,7 @@ EDITING = EDITED, REWORDED = "edited", "reworded"  # these play scenarios only
 
 @dataclass(frozen=True, slots=True)
 class Materials:
-    """An arm opens an index only if it reads it."""
+    """What an arm is made from. The indexes are opened only if the arm calls for them."""
 
     on: Callable[[], IndexKnowledge]
     guide: Callable[[], IndexKnowledge]

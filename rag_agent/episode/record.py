@@ -17,7 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 from rag_agent.agent import Decision
 from rag_agent.facts.fact import Answer, Fact
 from rag_agent.game.setup import Setup
-from rag_agent.policies.policy import NEVER
+from rag_agent.policies.policy import NEVER, Exchange
 from rag_base.atomic import replacing
 from rag_base.errors import UserError
 from wiki_index.lines import Line
@@ -59,13 +59,6 @@ class RecordedAnswer(Stored):
     passages: list[Passage]
 
 
-class RecordedExchange(Stored):
-    kind: str
-    prompt: str
-    answer: str
-    valid: bool
-
-
 class RecordedDecision(Stored):
     turn: int
     depth: int
@@ -83,7 +76,7 @@ class RecordedDecision(Stored):
     new_facts: list[RecordedAnswer] = []
     task: str = ""
     thought: str = ""
-    exchanges: list[RecordedExchange] = []
+    exchanges: list[Exchange] = []
     start: Start | None = None
     answers: list[RecordedAnswer] = Field([], exclude=True)  # `facts`, as `read_record` finds them
 
@@ -152,7 +145,7 @@ def recorded(start: Start, decisions: Iterable[Decision]) -> Iterator[RecordedDe
             new_facts=new,
             task=decision.task,
             thought=choice.thought,
-            exchanges=[RecordedExchange(**it._asdict()) for it in choice.exchanges],
+            exchanges=list(choice.exchanges),
             start=None if at else start,
         )
 

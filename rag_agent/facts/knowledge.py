@@ -6,7 +6,7 @@ from rag_agent.facts.fact import Lines, Query
 
 
 class Knowledge(Protocol):
-    """A source of passages. It may also have `search`, as `NoKnowledge` does."""
+    """A source of passages. It may also have `search(question)`, which names pages."""
 
     def lines(self, query: Query) -> Lines:
         """Retrieve the passages for a query, best first, and the same each time."""
@@ -22,10 +22,6 @@ class NoKnowledge:
         return ()
 
     def kinds(self, category: str) -> tuple[str, ...]:
-        return ()
-
-    def search(self, question: str) -> tuple[str, ...]:
-        """Name the pages that bear most on free text."""
         return ()
 
 

@@ -11,7 +11,7 @@ from transformers.utils import logging
 
 from rag_agent.llm.constrained import Tokens, answer_chances
 from rag_agent.llm.prefix_cache import PrefixCache
-from rag_agent.policies.lm.model import Pick
+from rag_agent.policies.lm.conversation import Pick
 from rag_agent.policies.policy import PromptTooLong
 from rag_base.errors import UserError
 
@@ -52,12 +52,9 @@ class LanguageModel:
         if not (self._yes and self._no):
             raise _unusable(name, 'its vocabulary has no single token for "yes" or for "no"')
 
-    def fingerprint(self) -> str:
-        """Hash the weights, which can change under one name."""
-        return self._weights_digest
-
     @cached_property
-    def _weights_digest(self) -> str:
+    def fingerprint(self) -> str:
+        """A hash of the weights, which can change under one name."""
         digest = hashlib.sha256()
         for weights in self._model.parameters():
             digest.update(weights.detach().cpu().contiguous().view(torch.uint8).numpy().data)

@@ -12,7 +12,7 @@ from scipy.special import logsumexp
 from rag_agent.llm import answer_cache
 from rag_agent.llm.call_log import Outcome
 from rag_agent.llm.client import Answer, Client, NoSchema
-from rag_agent.policies.lm.model import Pick
+from rag_agent.policies.lm.conversation import Pick
 from rag_agent.policies.lm.server import Server
 from rag_agent.policies.policy import InvalidAnswer
 from rag_base.errors import UserError
@@ -51,12 +51,9 @@ class ServedModel:
 
     def __init__(self, name: str, server: Server, identity: str, spare_tokens: int = 0) -> None:
         """`spare_tokens` are added to each short answer, for a model that must reason first."""
-        self._name, self._server, self._identity = name, server, identity
+        self._name, self._server, self.fingerprint = name, server, identity
         self._client, self._spare = Client(server), spare_tokens
         self._takes_schema = True
-
-    def fingerprint(self) -> str:
-        return self._identity
 
     def count(self, text: str) -> int:
         return ceil(len(text.encode(errors="replace")) / BYTES_A_TOKEN)
@@ -99,7 +96,7 @@ class ServedModel:
         request = {"model": self._name, "messages": messages, "max_tokens": tokens} | more
         request["temperature"] = 0
         cache = self._server.cache
-        asked = answer_cache.digest(self._server.url, self._identity, request)
+        asked = answer_cache.digest(self._server.url, self.fingerprint, request)
         if cache and (earlier := answer_cache.recall(cache, asked)):
             self._client.call_log.open(0, 0, Outcome.CACHED)
             return Answer.model_validate_json(earlier)

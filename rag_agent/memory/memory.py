@@ -1,7 +1,7 @@
 """Updates every part of memory from each reply of the game, and builds the situation."""
 
 from rag_agent.memory import surroundings
-from rag_agent.memory.attributes import Attributes, Identity
+from rag_agent.memory.attributes import Attributes
 from rag_agent.memory.dungeon import Dungeon
 from rag_agent.memory.fight import Fight
 from rag_agent.memory.item_clues import ItemClues
@@ -32,10 +32,6 @@ class Memory:
         self.attributes.note_intrinsics(first.message)  # only a scenario opens with such a message
         self.level.see(first)
         self.fight.see(first, same_level=False)
-
-    @property
-    def identity(self) -> Identity:
-        return self.attributes.identity
 
     @property
     def escorted(self) -> bool:
@@ -79,8 +75,8 @@ class Memory:
             level.see(self.seen)
             self.dungeon.note_passage(was, reply.keys[0], hero, reply.says("a magic portal!"))
         if listed := surroundings.note_underfoot(level, before, reply):
-            overcharged = self.identity.role == "Tourist" and hero.xp_level < FAIR_PRICES_LEVEL
-            self.clues.see_prices(listed, hero, overcharged)
+            tourist = self.attributes.identity.role == "Tourist"
+            self.clues.see_prices(listed, hero, tourist and hero.xp_level < FAIR_PRICES_LEVEL)
             # A corpse that a scenario lays under the hero is fresh.
             if hero.turn == self._start:
                 corpses = (thing.name.base for thing in listed if thing.is_corpse)

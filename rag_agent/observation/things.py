@@ -50,6 +50,11 @@ class Item:
     def __str__(self) -> str:
         return self.text
 
+    @property
+    def short_name(self) -> str:
+        """Its name with no count or notes: "dagger", "newt corpse"."""
+        return f"{self.name.base} {self.name.form}".strip() or self.text
+
 
 @lru_cache(maxsize=4096)
 def item(text: str, glyph: int | None = None, letter: str = "") -> Item:

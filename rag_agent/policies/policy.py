@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
@@ -13,7 +13,8 @@ from wiki_index.lines import Line
 NEVER = -1.0  # the score of an option that is ruled out
 
 
-class Exchange(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Exchange:
     """A question to a language model, and its answer."""
 
     kind: str  # the name of its prompt file

@@ -9,10 +9,9 @@ from pydantic import BaseModel, ConfigDict, JsonValue, computed_field
 from rag_agent import defaults
 from rag_agent.episode.endings import Ending
 from rag_agent.episode.progression import by_depth, by_xp_level
-from rag_agent.episode.record import RecordedExchange
 from rag_agent.policies.lm.prompting import Prompting
+from rag_agent.policies.policy import Exchange
 from rag_agent.policies.tasks import Instruction
-from rag_agent.runner.memory_use import MemoryUse
 from rag_agent.scenarios.catalogue import BUILT_IN
 from rag_agent.scenarios.custom import CustomScenario
 from rag_agent.scenarios.trial import Difficulty, Trial
@@ -94,6 +93,14 @@ def distinct_needs(jobs: Iterable[Job]) -> list[Job]:
     return list({job.needs: job for job in jobs}.values())
 
 
+class MemoryUse(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    games: int  # that the process has played, this one included
+    resident_mb: float
+    peak_mb: float
+
+
 class GameResult(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -130,7 +137,7 @@ class GameResult(BaseModel):
     declared_done: bool = False
     invalid_answers: int = 0
     fault: str | None = None  # a language model's, which ended the game
-    unanswered: list[RecordedExchange] = []  # no decision came of these, so no record has them
+    unanswered: list[Exchange] = []  # no decision came of these, so no record has them
 
     @computed_field  # type: ignore[prop-decorator]
     @property

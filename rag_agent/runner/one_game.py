@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import asdict
 from enum import Enum, auto
+from itertools import count
 from math import inf
 from pathlib import Path
 
@@ -11,19 +13,20 @@ from rag_agent.defaults import BALROG
 from rag_agent.episode.endings import Ending, Referee, StallWatch, StepLimit, Verdict
 from rag_agent.episode.episode import Episode, Spectator, Tally
 from rag_agent.episode.progression import progression
-from rag_agent.episode.record import RecordedExchange, Start, recorded, write_record
+from rag_agent.episode.record import Start, recorded, write_record
 from rag_agent.facts.facts import Facts
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
 from rag_agent.policies.policy import Policy
 from rag_agent.runner.explaining import explain
-from rag_agent.runner.job import GameResult, Job
-from rag_agent.runner.memory_use import memory_after_game
+from rag_agent.runner.job import GameResult, Job, MemoryUse
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.fingerprints import code_digest
 from rag_agent.runner.resources.policies import can_be_asked_twice
 from rag_agent.scenarios.trial import Trial
 from rag_base.errors import Unfinished
+
+_games = count(1)
 
 
 class Explain(Enum):
@@ -78,7 +81,7 @@ def play_job(
         update={
             "seconds": seconds,
             "record": str(record),
-            "role": agent.memory.identity.role if agent.memory else "",
+            "role": agent.memory.attributes.identity.role if agent.memory else "",
             "traceback": episode.traceback or None,
             "turns_by_verb": dict(episode.turn_use.turns.most_common()),
             "wasted_by_verb": dict(episode.turn_use.wasted.most_common()),
@@ -86,8 +89,8 @@ def play_job(
             "declared_done": episode.declared_done,
             "invalid_answers": episode.invalid_answers,
             "fault": episode.fault,
-            "unanswered": [RecordedExchange(**it._asdict()) for it in agent.unanswered],
-            "footprint": memory_after_game(),
+            "unanswered": agent.unanswered,
+            "footprint": _memory_use(),
         }
     )
 
@@ -100,13 +103,9 @@ def lost_game(job: Job, cause: str = "the game's process died") -> GameResult:
 def _result(job: Job, trial: Trial | None, tally: Tally, verdict: Verdict) -> GameResult:
     ascended = verdict.ending is Ending.ASCENDED
     return GameResult(
+        **asdict(tally),
         seed=job.seed,
-        score=tally.score,
-        depth=tally.depth,
-        xp_level=tally.xp_level,
         progression=1.0 if ascended else progression(tally.depth, tally.xp_level),
-        turns=tally.turns,
-        steps=tally.steps,
         seconds=0.0,
         ending=verdict.ending,
         cause=verdict.cause,
@@ -124,4 +123,17 @@ def _result(job: Job, trial: Trial | None, tally: Tally, verdict: Verdict) -> Ga
         protocol=job.protocol,
         task=job.instruction(trial).words or None,
         subject=trial.subject if trial else None,
+    )
+
+
+def _memory_use() -> MemoryUse:
+    """Measure this process's memory after a game."""
+    # Not from getrusage, whose peak a spawned worker inherits from its parent.
+    status = Path("/proc/self/status").read_bytes()
+
+    def megabytes(field: bytes) -> float:
+        return round(int(status.partition(field)[2].split()[0]) * 1024 / 1e6, 2)
+
+    return MemoryUse(
+        games=next(_games), resident_mb=megabytes(b"\nVmRSS:"), peak_mb=megabytes(b"\nVmHWM:")
     )

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from rag_agent.episode.endings import Ending, Verdict
 from rag_agent.observation.geometry import COLUMNS, ROWS, Position
-from rag_agent.observation.glyphs import TERRAIN, Terrain
+from rag_agent.observation.glyphs import TERRAIN, Category, Terrain
 from rag_agent.observation.hero import Place
 from rag_agent.observation.things import Item
 from rag_agent.observation.view import Observation
@@ -163,4 +163,6 @@ def _among(names: tuple[str, ...], items: list[Item]) -> bool:
     for kind in all_kinds() if names else ():
         if kind.appearance and not shown.isdisjoint(both := (kind.name, kind.appearance)):
             shown.update(both)
+        if kind.name in shown or (kind.category in shown and kind.category is not Category.OTHER):
+            shown.add(kind.group)
     return shown.issuperset(names)

@@ -57,13 +57,9 @@ def _chose(words: str, name: str, verbs: str) -> Event:
 
     def happened(before: Observation, key: str, now: Observation) -> bool:
         asked = re.search(rf"want to (?:{verbs})\?", question(before))
-        return bool(asked) and _is_named(before.in_pack(key), name)
+        return bool(asked and (thing := before.in_pack(key)) and thing.short_name == name)
 
     return Event(f"{words} the {name}", happened)
-
-
-def _is_named(thing: Item | None, name: str) -> bool:
-    return thing is not None and f"{thing.name.base} {thing.name.form}".strip() == name
 
 
 def dropped(name: str) -> Event:
@@ -79,7 +75,7 @@ def ate(name: str) -> Event:
 
     def happened(before: Observation, key: str, now: Observation) -> bool:
         if underfoot := _UNDERFOOT.search(question(before)):
-            return key == "y" and _is_named(item(underfoot[1]), name)
+            return key == "y" and item(underfoot[1]).short_name == name
         return from_pack.happened(before, key, now)
 
     return Event(from_pack.words, happened)

@@ -31,8 +31,8 @@ def use_item(item: Item, direction: str = AT_SELF, pick: str = "") -> Command:
     return Command(_USES.get(item.category, "a"), answers, pick)
 
 
-def take_off(item: Item, follows: bool = False) -> Command:
-    return with_item("T" if item.category is Category.ARMOR else "R", item, follows=follows)
+def take_off(item: Item) -> Command:
+    return with_item("T" if item.category is Category.ARMOR else "R", item)
 
 
 def drop(item: Item, follows: bool = False) -> Command:

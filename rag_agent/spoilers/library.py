@@ -7,6 +7,8 @@ from functools import cache
 from nle import nethack
 from nle.nethack.nethack import DLPATH
 
+from rag_agent.observation.glyphs import CATEGORIES, Category
+
 
 class _Attack(c.Structure):
     _fields_ = [(name, c.c_ubyte) for name in ("how", "effect", "dice", "sides")]
@@ -77,7 +79,8 @@ class Kind:
     name: str  # as the game prints it once identified: "potion of healing"
     appearance: str  # only if it is the same in every game and no other kind shares it
     looks: tuple[str, ...]  # all that it may be shown as, unless its whole class is shuffled
-    group: str  # "weapon", "armor", "potion", ...
+    group: str  # the game's word for its class: "weapon", "gem", "chain", ...
+    category: Category  # the agent's, which has "stone" for a gem and "other" for a chain
     subtype: int  # a weapon's skill, negative for missiles; a piece of armor's slot
     material: int
     magic: bool
@@ -90,17 +93,7 @@ class Kind:
     damage_dice: tuple[int, int]  # sides, against small and large monsters
 
 
-_GROUPS = {
-    nethack.WEAPON_CLASS: "weapon",
-    nethack.ARMOR_CLASS: "armor",
-    nethack.RING_CLASS: "ring",
-    nethack.AMULET_CLASS: "amulet",
-    nethack.TOOL_CLASS: "tool",
-    nethack.FOOD_CLASS: "food",
-    nethack.POTION_CLASS: "potion",
-    nethack.SCROLL_CLASS: "scroll",
-    nethack.SPBOOK_CLASS: "spellbook",
-    nethack.WAND_CLASS: "wand",
+_GROUPS = {number: str(category) for number, category in CATEGORIES.items()} | {
     nethack.COIN_CLASS: "coin",
     nethack.GEM_CLASS: "gem",
     nethack.ROCK_CLASS: "boulder",
@@ -115,7 +108,7 @@ _MINERAL = 21  # a material
 
 @cache
 def all_species() -> tuple[Species, ...]:
-    """One for each name: a werecreature is listed in its animal form."""
+    """List the species, one for each name: a werecreature is listed in its animal form."""
     found: dict[str, Species] = {}
     for raw in (_Species * nethack.NUMMONS).in_dll(c.CDLL(DLPATH), "mons"):
         attacks = (Attack(a.how, a.effect, a.dice, a.sides) for a in raw.attacks)
@@ -163,6 +156,7 @@ def all_kinds() -> tuple[Kind, ...]:
                 appearance=looks[number] if fixed and looks.count(looks[number]) == 1 else "",
                 looks=tuple(filter(None, (_shown(looks[peer], group, raw) for peer in peers))),
                 group=group,
+                category=CATEGORIES.get(raw.group, Category.OTHER),
                 subtype=c.c_byte(raw.rest >> 7).value,
                 material=raw.material,
                 magic=bool(raw.magic),
@@ -180,7 +174,7 @@ def all_kinds() -> tuple[Kind, ...]:
 
 
 def _shown(look: str, group: str, raw: _Object) -> str:
-    """The name that a look gives an unidentified item, or none where a whole class is shuffled."""
+    """Give the name of an unidentified item with this look, or "" if its class is shuffled."""
     if not look or group in ("weapon", "armor", "tool"):
         return look
     if group == "gem":

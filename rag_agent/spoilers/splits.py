@@ -23,7 +23,7 @@ def of_seed(seed: int) -> Split:
 
 
 def of_species(species: Species) -> Split:
-    """By whole class, since relatives share facts and pages."""
+    """Give the split of its whole class, since relatives share facts and pages."""
     if species.symbol in _HELD_OUT_CLASSES:
         return Split.EVALUATION
     return Split.VALIDATION if species.symbol in _VALIDATION_CLASSES else Split.TRAINING

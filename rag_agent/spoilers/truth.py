@@ -39,12 +39,12 @@ Values = dict[Fact, Value]
 
 
 def touch_hazards(species: Species) -> tuple[Attack, ...]:
-    """What it does to whoever strikes it in melee."""
+    """List what it does to whoever strikes it in melee."""
     return tuple(a for a in species.attacks if a.how in (PASSIVE, EXPLODES_AT_DEATH))
 
 
 def corpse_hazards(species: Species) -> tuple[str, ...]:
-    """What eating it fresh does to a hero with no resistances. Cannibalism depends on the hero."""
+    """List what eating it fresh does to a hero with no resistances, leaving out cannibalism."""
     hazards = [words for words, names in effects.CORPSE_EFFECTS.items() if species.name in names]
     if any(attack.effect in (_STUNS, _HALLUCINATES) for attack in species.attacks):
         hazards.append("causes hallucination")
@@ -66,7 +66,7 @@ def is_armed(species: Species) -> bool:
 
 
 def round_of_melee(species: Species) -> float:
-    """The mean damage if every attack hits, in the worse of a werecreature's forms."""
+    """Give the mean damage if every attack hits, in the worse of a werecreature's forms."""
     total = 0.0
     for attack in species.attacks:
         if attack.how == _SPELL:
@@ -89,7 +89,7 @@ def mean(dice: Dice) -> float:
 
 
 def made_for_melee(kind: Kind) -> bool:
-    """Missiles, launchers and polearms only bash when they are swung."""
+    """Say whether it is a melee weapon. Missiles, launchers and polearms only bash when swung."""
     skill = kind.subtype
     return kind.group == "weapon" and skill > 0 and skill not in (_POLEARM, _LANCE, *_LAUNCHERS)
 
@@ -103,7 +103,7 @@ def is_missile(kind: Kind) -> bool:
 
 
 def launcher(kind: Kind) -> tuple[str, ...]:
-    """The sort of launcher that it is, or that fires it."""
+    """Name the sort of launcher that it is, or that fires it."""
     concerned = kind.group == "weapon" or is_missile(kind)
     skill = abs(kind.subtype)
     return (_LAUNCHERS[skill],) if concerned and skill in _LAUNCHERS else ()
@@ -175,7 +175,7 @@ _FORMS: dict[str, tuple[str, Values]] = {
 
 def true_value(fact: Fact, thing: Species | Kind) -> Value | None:
     """Give a fact's value for one species or kind, or None where the fact does not apply."""
-    if not fact.applies(MONSTER if isinstance(thing, Species) else thing.group):
+    if not fact.applies(MONSTER if isinstance(thing, Species) else thing.category):
         return None
     derived = _OF_SPECIES if isinstance(thing, Species) else _OF_KINDS
     if callable(fact.truth):

@@ -185,3 +185,10 @@ def test_any_value_is_read_or_refused(tmp_path_factory, key, value):
         assert str(read_scenario(folder / "any.toml").success).startswith(key)
     except UserError as error:
         assert "any.toml, line 4" in str(error)
+
+
+@pytest.mark.parametrize(("thing", "group"), [("ruby", "gem"), ("iron chain", "chain")])
+def test_a_class_is_held_under_the_games_word_for_it(scenario, thing, group):
+    condition = f'success.holding = "{group}"'
+    assert played(scenario(f'{HEAD}pack = ["{thing}"]\n{condition}'), "s") == ("solved", 1)
+    assert played(scenario(HEAD + condition), "s")[0] == "step_limit"

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 from nle import nethack
@@ -8,6 +9,7 @@ from rag_agent.facts.fact import FACTS
 from rag_agent.facts.readers.exact import ExactReader
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import towards
+from rag_agent.observation.glyphs import Category
 from rag_agent.observation.hero import Condition
 from rag_agent.spoilers import splits, truth
 from rag_agent.spoilers.effects import CORPSE_EFFECTS, EXTRA_DAMAGE
@@ -150,3 +152,9 @@ def test_the_field_guide_has_a_page_for_everything_and_says_what_it_is(tmp_path)
     blob = pages["Acid blob"].sections[0]
     assert ("Attacks", "Passive 1d8 acid") in blob.infoboxes[0].fields
     assert "its corpse is acidic" in blob.paragraphs[1]
+
+
+@pytest.mark.parametrize("category", Category)
+def test_a_fact_on_any_class_of_item_has_true_values(category):
+    weight = replace(WEIGHT, applies_to=frozenset([category]))
+    assert truth.true_values(weight).keys() & {it.name for it in all_kinds()}

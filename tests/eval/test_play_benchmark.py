@@ -6,8 +6,7 @@ import pytest
 from benchmarks import play_tables
 from benchmarks.__main__ import BENCHMARKS, run
 from rag_agent.episode.endings import Ending
-from rag_agent.runner.job import Job
-from rag_agent.runner.memory_use import MemoryUse
+from rag_agent.runner.job import Job, MemoryUse
 from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.run import Run
 from rag_base.errors import UserError

@@ -25,11 +25,10 @@ from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
 from rag_agent.observation.things import Attitude, Monster, item
 from rag_agent.policies.goals import Goal
-from rag_agent.policies.lm.choosing import ChoosingPolicy
+from rag_agent.policies.lm.choosing import ChoosingPolicy, pages_for
+from rag_agent.policies.lm.conversation import Pick
 from rag_agent.policies.lm.layout import Section, lay_out
-from rag_agent.policies.lm.look_ups import pages_for
 from rag_agent.policies.lm.menu import labels
-from rag_agent.policies.lm.model import Pick
 from rag_agent.policies.lm.prompting import Prompting, copy_prompts, read_prompts
 from rag_agent.policies.tasks import Instruction
 from rag_agent.runner.job import Job

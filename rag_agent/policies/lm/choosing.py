@@ -5,29 +5,32 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rag_agent.facts.catalogue import queries, query_about
-from rag_agent.facts.fact import Query
+from rag_agent.facts.fact import OpenQuestion, Query
 from rag_agent.facts.facts import Evidence
-from rag_agent.facts.knowledge import Knowledge
+from rag_agent.facts.knowledge import Knowledge, search
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.hero import Hunger
 from rag_agent.policies.goals import Goal
-from rag_agent.policies.lm.conversation import Conversation
+from rag_agent.policies.lm.conversation import ChoosingModel, Conversation
 from rag_agent.policies.lm.describe import event
-from rag_agent.policies.lm.look_ups import pages_for, whole_page
 from rag_agent.policies.lm.menu import labels, pack_options
-from rag_agent.policies.lm.model import ChoosingModel
 from rag_agent.policies.lm.prompt_builder import PromptBuilder
 from rag_agent.policies.lm.prompting import Prompting
 from rag_agent.policies.policy import Choice
 from rag_agent.skills.option import Option
 from rag_agent.skills.travel import Look
 from rag_prompts.script import script
+from wiki_index.defaults import MAX_QUERY_CHARACTERS
+from wiki_index.names import tidy
 
 GOAL_TURNS = 500  # a goal is asked for again after so many, on a new level, or when in trouble
 HURT = 0.5  # of the hit points
 EVENTS_KEPT = 200  # more than any prompt shows
 QUERIES_KEPT = 6
 QUESTION_TOKENS = 32
+# The model's own look-ups become queries, so that each arm applies to them too.
+FOUND_LINES = 2  # from each page that a search finds
+_WHOLE_PAGE = OpenQuestion("What does it do, and what are its dangers?", lines=12)
 
 
 class _Action(NamedTuple):
@@ -127,8 +130,15 @@ class ChoosingPolicy:
                 return scores[: len(menu)]
             if offer[best] == look_up:
                 scores = conversation.pick("page", names)
-                builder.found += (whole_page(names[scores.index(max(scores))]),)
+                builder.found += (Query(names[scores.index(max(scores))], _WHOLE_PAGE),)
             else:
                 question = conversation.write("ask", (), QUESTION_TOKENS)
                 builder.found += pages_for(question, builder.evidence.facts.knowledge)
             left -= 1
+
+
+def pages_for(question: str, knowledge: Knowledge) -> tuple[Query, ...]:
+    """Search for a question. Give a query for each page found, or else one that has no lines."""
+    words = tidy(question)[:MAX_QUERY_CHARACTERS]
+    names = search(knowledge, words) if words else ()
+    return tuple(Query(name, OpenQuestion(words, FOUND_LINES)) for name in names or [""])

@@ -1,15 +1,33 @@
 """Put the questions of one decision to the model, and keep every exchange for the record."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 from rag_agent.policies.lm.layout import Count
-from rag_agent.policies.lm.model import ChoosingModel
 from rag_agent.policies.lm.prompt_builder import PromptBuilder
 from rag_agent.policies.policy import Exchange, InvalidAnswer
 
 TRIES = 3  # at one question, after which the game ends: no move is made in the model's place
 QUOTED = 80  # characters of an invalid answer, when it is shown again
 ANSWER_ROOM = 96  # tokens of a model's window, for its chat template and the longest option
+
+
+class Pick(NamedTuple):
+    said: str  # the model's own words
+    scores: tuple[float, ...] | None  # for each answer, the chosen one's highest; None if invalid
+
+
+class ChoosingModel(Protocol):
+    """A language model that chooses, whether it is local or on a server."""
+
+    window: int | None  # the tokens that it can take, if that is known
+
+    def count(self, text: str) -> int:
+        """Count the text's tokens. An estimate should err on the high side."""
+
+    def pick(self, prompt: str, answers: Sequence[str]) -> Pick: ...
+
+    def write(self, prompt: str, tokens: int) -> str: ...
 
 
 class Conversation:

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from rag_agent.observation.geometry import Position, distance
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import place_name
-from rag_agent.observation.things import Item
 from rag_agent.skills.option import Option
 from rag_prompts.script import TARGET
 
@@ -45,7 +44,7 @@ def _label(option: Option, verbs: Mapping[str, str]) -> str:
     if option.exit and option.exit.ground is Terrain.HOLE:
         verb += " by a hole"
     words = verbs.get(verb.lower(), verb)
-    means = f"the {short_name(option.item)}" if option.item else option.spell and option.spell.name
+    means = f"the {option.item.short_name}" if option.item else option.spell and option.spell.name
     whom = option.monster and (f"the {option.monster}" if option.monster.species else "something")
     target = " at ".join(filter(None, (means, whom)))
     return (words.replace(TARGET, target) if TARGET in words else f"{words} {target}").strip()
@@ -58,10 +57,6 @@ def _detail(option: Option, here: Position) -> str:
     if at := option.monster.position if option.monster else option.position:
         parts.append(whereabouts(at, here))
     return ", ".join(parts)
-
-
-def short_name(item: Item) -> str:
-    return f"{item.name.base} {item.name.form}".strip() or item.text
 
 
 def whereabouts(at: Position, here: Position) -> str:

@@ -68,7 +68,7 @@ class Danger:
         fearless = sum(foe.rate / max(foe.gap - 1, 1) for foe in self.near if foe.fearless)
         # Writing and striking by turns is worse than either, since each blow smudges the word.
         pressed = any(foe.fearless for foe in self.beside)
-        self.wardable = fearless <= self.rate / 2 and not (pressed or situation.engulfed)
+        self.elbereth_helps = fearless <= self.rate / 2 and not (pressed or situation.engulfed)
 
 
 def _price_of_victory(foes: list[Foe], power: float, hero: Hero) -> float:

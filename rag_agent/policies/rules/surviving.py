@@ -15,7 +15,7 @@ WRITE_BELOW = 0.6  # of the hit points, a rest is taken on Elbereth even with no
 
 def write_elbereth(option: Option, now: Assessment) -> Rank:
     danger = now.danger
-    if not (now.recovering and danger.wardable and _can_write(now)):
+    if not (now.recovering and danger.elbereth_helps and _can_write(now)):
         return NEVER
     if danger.grave:
         # Written blind, it comes out whole one time in three.
@@ -114,13 +114,14 @@ def cornered(now: Assessment) -> bool:
     """Say whether the hero is in grave danger, from which Elbereth is no way out."""
     if not now.danger.grave or _sheltered(now):
         return False
-    return not (now.danger.wardable and _can_write(now)) or now.hero.has(Condition.BLIND)
+    return not (now.danger.elbereth_helps and _can_write(now)) or now.hero.has(Condition.BLIND)
 
 
 def _sheltered(now: Assessment) -> bool:
     """Say whether the hero stands on Elbereth, and it is working."""
     unhurt = now.hero.turn - now.situation.fight.last_hurt > 1 or not now.danger.near
-    return now.situation.on_elbereth and now.danger.wardable and (unhurt or bool(now.danger.beside))
+    protected = now.situation.on_elbereth and now.danger.elbereth_helps
+    return protected and (unhurt or bool(now.danger.beside))
 
 
 def _can_write(now: Assessment) -> bool:

@@ -1,14 +1,19 @@
 """What runs on a node of a Ray cluster: a local worker, given its files by the driver."""
 
+import hashlib
 import os
+import shutil
 import socket
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+import ray
+from filelock import FileLock
+from platformdirs import user_cache_path
+
 from rag_agent.runner import plugins
-from rag_agent.runner.cluster.files import SharedFiles
 from rag_agent.runner.job import GameResult, Job, distinct_needs
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.plugin_files import contents
@@ -16,6 +21,33 @@ from rag_agent.runner.resources.policies import reads_index
 from rag_agent.runner.workers.process import Worker, WorkerSetup
 from rag_base.errors import UserError
 from wiki_index.store import ARCHIVE
+
+
+class SharedFiles:
+    """Files that the driver sends to the nodes, through Ray's object store."""
+
+    def __init__(self, files: Mapping[str, Path]) -> None:
+        """Put the files in the store. Each key is the relative path that it will have on a node."""
+        digest = hashlib.sha256()
+        self._stored: dict[str, ray.ObjectRef[bytes]] = {}
+        for name, path in files.items():
+            content = path.read_bytes()
+            digest.update(bytes(Path(name)) + hashlib.sha256(content).digest())
+            self._stored[name] = ray.put(content)
+        self._digest = digest.hexdigest()[:16]
+
+    def unpack(self) -> Path:
+        """Write the files to a folder, which all of this node's workers and later runs reuse."""
+        folder = user_cache_path("nethack-rag", ensure_exists=True) / f"shipped-{self._digest}"
+        with FileLock(f"{folder}.lock"):
+            if not folder.exists():
+                draft = folder.with_suffix(".draft")
+                shutil.rmtree(draft, ignore_errors=True)
+                for name, content in self._stored.items():
+                    (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                    (draft / name).write_bytes(ray.get(content))
+                draft.rename(folder)
+        return folder
 
 
 class NodeSetup:

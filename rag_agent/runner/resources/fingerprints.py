@@ -32,7 +32,7 @@ def fingerprints(jobs: Sequence[Job], models: Models) -> dict[str, str]:
         if rankers := list(filter(None, (models.ranker(index, *way) for way in ways))):
             found["ranking models"] = digest(it.fingerprint.encode() for it in rankers)
     for label, job in language_models(jobs).items():
-        found[label] = models.model(job).fingerprint()
+        found[label] = models.model(job).fingerprint
     if trained := dict.fromkeys(checkpoint_of(job) for job in jobs if job.policy in TRAINED):
         found["checkpoint"] = listed(models.checkpoint(it).label.digest for it in trained)
     return found

@@ -37,7 +37,7 @@ class Models:
         pinned: Pins | None = None,
         moved: Mapping[str, str] | None = None,
     ) -> None:
-        """The keyword-only arguments are what a driver hands to its workers.
+        """Load nothing yet. The keyword-only arguments are what a driver hands to its workers.
 
         `identities` are the fingerprints of the server's models, `pinned` those that each job must
         find, and `moved` says where the files that jobs name are on this machine.
@@ -45,7 +45,7 @@ class Models:
         self.index_path, self.device = index, check_device(device)
         self.pinned, self.moved = pinned or {}, moved or {}
         self.server, self.identities = server, dict(identities or {})
-        self.arguments = index, self.device, embedder  # to make the same in a worker
+        self.arguments = index, self.device, embedder  # of `WikiIndex.open`, and of a worker's copy
         self.plugin_files = cache(plugin_files)
         self.open_index = cache(self._open_index)
         self.open_guide = cache(self._open_guide)

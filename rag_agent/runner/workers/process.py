@@ -41,7 +41,7 @@ class WorkerSetup:
 
 
 class Worker:
-    """Call `begin`, then `collect` until it gives a result. Wait on `pipe` to avoid blocking."""
+    """Plays a game at a time: call `begin`, then `collect` as `pipe` is ready, until a result."""
 
     pipe: Connection
 

@@ -15,7 +15,7 @@ def is_move(option: Option, move: str) -> bool:
     """Tell whether an option is this move: a verb, and perhaps the bare name of its target."""
     names = ["", option.monster and option.monster.species, option.spell and option.spell.name]
     if option.item:
-        names.append(f"{option.item.name.base} {option.item.name.form}")
+        names.append(option.item.short_name)
     return any(move.lower() == f"{option.verb} {it or ''}".strip().lower() for it in names)
 
 
