@@ -27,6 +27,11 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def write(path: Path, content: str | bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
 @contextmanager
 def explaining_full_disk(path: Path) -> Iterator[None]:
     """Turn a lack of room for `path` into an error that says what to do."""

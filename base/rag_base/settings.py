@@ -1,4 +1,4 @@
-"""What a user typed or wrote in TOML, checked once. A refusal names the place and the near miss."""
+"""Check settings from the command line or a TOML file. An error gives the line and a suggestion."""
 
 import re
 import tomllib
@@ -34,7 +34,7 @@ Existing = Annotated[Path, AfterValidator(_existing)]  # read against the settin
 
 @contextmanager
 def placed() -> Iterator[None]:
-    """Inside a validator, lets `read_settings` add the place to a `UserError`."""
+    """In a validator, turn a `UserError` into one to which `read_settings` adds file and line."""
     try:
         yield
     except UserError as error:
@@ -42,7 +42,7 @@ def placed() -> Iterator[None]:
 
 
 def known(kind: str, name: str, names: Iterable[str]) -> str:
-    """The registered spelling of a name that a user typed."""
+    """Return the one of `names` that the user typed, in any letter case, or list the choices."""
     choices, typed = {it.lower(): it for it in names}, name.strip().lower()
     if typed in choices:
         return choices[typed]
@@ -62,7 +62,7 @@ def within(name: str, value: float, least: float, most: int) -> None:
 def read_settings(
     path: Path | None, kind: type[_Settings], overrides: Mapping[str, object] | None = None
 ) -> _Settings:
-    """The file's settings, under those overrides that are not None.
+    """Read and check a settings file. Each override that is not None replaces the file's value.
 
     Validators find the file's folder, against which its paths are read, in `info.context`.
     """
@@ -93,18 +93,18 @@ def _read(path: Path) -> tuple[str, dict[str, Any]]:
         raise UserError(f"{path} is too large: the limit is {MAX_SETTINGS_BYTES:,} bytes.")
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return text, _folded(tomllib.loads(text), path)
+        return text, _normalised(tomllib.loads(text), path)
     except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
         raise UserError(f"{path} is not TOML in UTF-8: {error}. Mend it and run again.") from error
 
 
-def _folded(value: Any, path: Path) -> Any:
-    """`Max-Steps` is `max_steps`, in every table."""
+def _normalised(value: Any, path: Path) -> Any:
+    """Normalise the keys of every table: `Max-Steps` becomes `max_steps`."""
     if isinstance(value, list):
-        return [_folded(it, path) for it in value]
+        return [_normalised(it, path) for it in value]
     if not isinstance(value, dict):
         return value
-    table = {key.lower().replace("-", "_"): _folded(it, path) for key, it in value.items()}
+    table = {key.lower().replace("-", "_"): _normalised(it, path) for key, it in value.items()}
     if len(table) < len(value):
         raise UserError(f"{path} has one setting under two spellings. Remove one of them.")
     return table
@@ -122,7 +122,7 @@ def _table(kind: type[BaseModel], place: _Place) -> type[BaseModel]:
 
 
 def _line(text: str, place: _Place, value: object) -> str:
-    """tomllib keeps no positions, so each key is sought after the one before it."""
+    """Find a setting's line by searching for each of its keys, as tomllib keeps no positions."""
     patterns = [
         rf"(?im)(?:^|[{{,.])[ \t\[\"']*{re.escape(key).replace('_', '[-_]')}[\"' \t]*[=.\]]"
         for key in place

@@ -9,14 +9,13 @@ from rag_agent import defaults
 from rag_base.errors import UserError
 from rag_base.paths import expanded
 from rag_cli import options
-from rag_cli.lm_options import LmOptions, with_lm_options
+from rag_cli.lm_options import LmOptions
 from rag_cli.options import repeated
 from rag_cli.terminal import json_line, progress, say
 
 USUAL_WORKERS = 4  # each loads its own models; a GPU may hold only one copy of the large one
 
 
-@with_lm_options
 def ablate(
     study: Annotated[
         Path | None,

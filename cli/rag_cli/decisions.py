@@ -5,11 +5,10 @@ from typing import Annotated
 from typer import Option
 
 from rag_cli import options
-from rag_cli.lm_options import LmOptions, with_lm_options
+from rag_cli.lm_options import LmOptions
 from rag_cli.terminal import json_line, notify, progress, say, show_table
 
 
-@with_lm_options
 def decisions(
     run: options.Run,
     index: options.Index = None,

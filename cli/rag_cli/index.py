@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rag_cli import folders
+from rag_cli import folders, options
 from rag_cli.terminal import notify, progress, say
 from wiki_index import defaults
 
@@ -29,7 +29,7 @@ def index(
     replace: Annotated[
         bool, Option("--replace", help="Drop the pages in the index that PAGES do not have.")
     ] = False,
-    device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
+    device: options.Device = "auto",
 ) -> None:
     """Add pages and notes to an index. Only text that has changed is embedded."""
     from wiki_index.build import build_index

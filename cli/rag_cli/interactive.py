@@ -3,15 +3,16 @@
 import io
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 
 from rag_agent.agent import Agent, Decision
 from rag_agent.episode.interactive import InteractiveAgent
 from rag_agent.facts.facts import Facts
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import Policy
-from rag_agent.policies.tasks import Instruction
+from rag_agent.runner.job import GameResult, Job
+from rag_agent.runner.resources import Resources
+from rag_agent.runner.run import Run
 from rag_cli.live import SCREEN_WIDTH, screen
 from rag_cli.terminal import notices, notify
 
@@ -37,12 +38,11 @@ class _Terminal:
         notify(words)
 
 
-@contextmanager
-def at_the_keyboard(terms: Instruction) -> Iterator[Callable[[Policy, Facts], Agent]]:
-    """Yield a maker of agents that take tasks from the terminal, with the limits of `terms`."""
+def play_interactively(run: Run, job: Job, resources: Resources) -> Iterator[GameResult]:
+    """Play one game, whose tasks are typed at the terminal."""
 
     def make(policy: Policy, facts: Facts) -> Agent:
-        agent = InteractiveAgent(policy, facts, _Terminal(), terms)
+        agent = InteractiveAgent(policy, facts, _Terminal(), job.instruction(job.trial()))
         signal.signal(signal.SIGINT, agent.on_ctrl_c)
         notify("Type a task. Ctrl+C interrupts it; quit or Ctrl+D ends the game.")
         return agent
@@ -51,6 +51,7 @@ def at_the_keyboard(terms: Instruction) -> Iterator[Callable[[Policy, Facts], Ag
         sys.stdin.reconfigure(errors="surrogateescape")  # which `task_words` refuses
     before = signal.getsignal(signal.SIGINT)
     try:
-        yield make
+        [result] = run.play([job], resources, make_agent=make)
     finally:
         signal.signal(signal.SIGINT, before)
+    yield result

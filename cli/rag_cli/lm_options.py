@@ -1,10 +1,8 @@
 """The options for a language model and its server, which several commands share."""
 
-import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
-from functools import wraps
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -112,19 +110,3 @@ class LmOptions:
 
     def _given(self, *names: str) -> dict[str, Any]:
         return {name: value for name in names if (value := getattr(self, name)) is not None}
-
-
-def with_lm_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of `LmOptions` as options, and pass them to the command as `lm`."""
-    own, added = inspect.signature(command), inspect.signature(LmOptions)
-
-    @wraps(command)
-    def run(*arguments: Any, **given: Any) -> None:
-        options = {it.name: given.pop(it.name, None) for it in fields(LmOptions)}
-        command(*arguments, lm=LmOptions(**options), **given)
-
-    kept = [it for it in own.parameters.values() if it.name != "lm"]
-    parameters = [*kept, *added.parameters.values()]
-    run.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {it.name: it.annotation for it in parameters}
-    return run

@@ -1,10 +1,13 @@
 """The entry point. Commands import their heavy parts late, so that `--help` answers at once."""
 
+import inspect
 import io
 import os
 import platform
 import sys
 from collections.abc import Callable
+from dataclasses import is_dataclass
+from functools import wraps
 from typing import Any
 
 from typer import Typer
@@ -48,6 +51,25 @@ class _GroupedByJob(TyperGroup):
                 formatter.write_dl([(name.ljust(9), it.rstrip(".")) for name, it in summaries])
 
 
+def _with_groups_expanded(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of shared options, by showing Typer each of its fields."""
+    own = inspect.signature(command).parameters
+    groups = {name: own[name].annotation for name in own if is_dataclass(own[name].annotation)}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{field: given.pop(field) for field in fields[name]})
+        command(**given)
+
+    expanded = (it for name in own for it in fields.get(name, {name: own[name]}).values())
+    shown = [it.replace(kind=it.KEYWORD_ONLY) for it in expanded]
+    run.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
+    run.__annotations__ = {it.name: it.annotation for it in shown}
+    return run
+
+
 app = Typer(
     cls=_GroupedByJob,
     help="Index the NetHack Wiki, play NetHack by reading it, and measure how much that helps.",
@@ -58,7 +80,7 @@ app = Typer(
 )
 for commands in COMMANDS.values():
     for command in commands:
-        app.command()(command)
+        app.command()(_with_groups_expanded(command))
 
 
 @app.callback()

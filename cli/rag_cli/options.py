@@ -1,13 +1,19 @@
 """The options that several commands share."""
 
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from rag_agent import defaults
 from rag_base.errors import UserError
 from rag_cli import folders
+from rag_cli.lm_options import LmOptions
+from rag_cli.terminal import notify
+
+if TYPE_CHECKING:
+    from rag_agent.runner.job import Job
 
 
 def _cores() -> int:
@@ -68,25 +74,43 @@ Model = Annotated[
     ),
 ]
 Checkpoint = Annotated[Path | None, Option(help=CHECKPOINT_HELP)]
-Retrieval = Annotated[
-    bool | None,
-    Option(
-        "--retrieval/--no-retrieval", help="Short for --knowledge on or off.", show_default=False
-    ),
-]
-Knowledge = Annotated[str | None, Option(help=ARMS_HELP, metavar="ARM", show_default="on")]
-Character = Annotated[
-    str | None, Option(help=CHARACTER_HELP, metavar="SPEC", show_default=defaults.CHARACTER)
-]
-Scenario = Annotated[str | None, Option(help=SCENARIO_HELP, metavar="NAME")]
-Difficulty = Annotated[str, Option(help=DIFFICULTY_HELP, show_default=False)]
-Des = Annotated[Path | None, Option(help="Start on this des file's level.", metavar="FILE")]
 
 
-def arm(retrieval: bool | None, knowledge: str | None) -> str:
-    """Return the arm that --retrieval, --no-retrieval or --knowledge names."""
-    if knowledge is None:
-        return "off" if retrieval is False else "on"
-    if retrieval is not None:
-        raise UserError("Give only one of --retrieval, --no-retrieval and --knowledge.")
-    return knowledge
+@dataclass(frozen=True)
+class GameOptions:
+    """Who plays which game, for `play` and `console`."""
+
+    policy: Policy = None
+    model: Model = None
+    checkpoint: Checkpoint = None
+    retrieval: Annotated[
+        bool | None, Option(help="Short for --knowledge on or off.", show_default=False)
+    ] = None
+    knowledge: Annotated[str | None, Option(help=ARMS_HELP, metavar="ARM", show_default="on")] = (
+        None
+    )
+    character: Annotated[
+        str | None, Option(help=CHARACTER_HELP, metavar="SPEC", show_default=defaults.CHARACTER)
+    ] = None
+    scenario: Annotated[str | None, Option(help=SCENARIO_HELP, metavar="NAME")] = None
+    difficulty: Annotated[str, Option(help=DIFFICULTY_HELP, show_default=False)] = "normal"
+    des: Annotated[Path | None, Option(help="Start on this des file's level.", metavar="FILE")] = (
+        None
+    )
+    seed: Annotated[int, Option(help="The first game's seed.")] = 0
+
+    def plan(self, lm: LmOptions, **more: Any) -> list["Job"]:
+        """Plan the games. `more` are further keywords of `plan_games`."""
+        from rag_agent.runner.plan import plan_games
+
+        given = asdict(self) | lm.prompting()
+        given["model"] = lm.model(self.model)
+        del given["retrieval"]
+        if self.knowledge is None:
+            given["knowledge"] = "off" if self.retrieval is False else "on"
+        elif self.retrieval is not None:
+            raise UserError("Give only one of --retrieval, --no-retrieval and --knowledge.")
+        jobs = plan_games(**given, **more)
+        if self.scenario and self.character:
+            notify("A scenario brings its own hero, so --character is not used.", style="yellow")
+        return jobs

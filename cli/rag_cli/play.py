@@ -7,25 +7,15 @@ from typer import Option
 from rag_agent import defaults
 from rag_base.errors import UserError
 from rag_cli import options
-from rag_cli.lm_options import LmOptions, with_lm_options
+from rag_cli.lm_options import LmOptions
 from rag_cli.terminal import json_line, notices, notify, say
 
 
-@with_lm_options
 def play(
+    game: options.GameOptions,
     index: options.Index = None,
-    policy: options.Policy = None,
-    model: options.Model = None,
-    checkpoint: options.Checkpoint = None,
-    retrieval: options.Retrieval = None,
-    knowledge: options.Knowledge = None,
     passages: Annotated[int, Option(help=options.PASSAGES_HELP)] = defaults.PASSAGES,
     method: Annotated[str, Option(help=options.METHOD_HELP)] = defaults.METHODS[0],
-    character: options.Character = None,
-    scenario: options.Scenario = None,
-    difficulty: options.Difficulty = "normal",
-    des: options.Des = None,
-    seed: Annotated[int, Option(help="The first game's seed.")] = 0,
     games: Annotated[
         int | None,
         Option(
@@ -61,25 +51,17 @@ def play(
     """Let the agent play NetHack. Prints a line for each game, and records every decision with the
     passages behind it. Run the same command again to play only the games that are missing.
     """
-    from rag_agent.runner.plan import plan_games
     from rag_cli import live, runs
+    from rag_cli.interactive import play_interactively
 
     if watch and ray is not None:
         raise UserError("A game on a cluster cannot be watched. Leave out --watch or --ray.")
     games = games or (defaults.BALROG_GAMES if protocol else 1)
     if interactive and (games > 1 or watch or ray is not None):
         raise UserError("--interactive plays one local game. Leave out --games, --watch and --ray.")
-    jobs = plan_games(
-        seed=seed,
+    jobs = game.plan(
+        lm,
         games=games,
-        policy=policy,
-        model=lm.model(model),
-        checkpoint=checkpoint,
-        knowledge=options.arm(retrieval, knowledge),
-        character=character,
-        scenario=scenario,
-        difficulty=difficulty,
-        des=des,
         passages=passages,
         method=method,
         max_steps=max_steps,
@@ -89,16 +71,13 @@ def play(
         interactive=interactive,
         may_finish=finish,
         max_decisions=max_decisions,
-        **lm.prompting(),
     )
-    if scenario and character:
-        notify("A scenario brings its own hero, so --character is not used.", style="yellow")
     if watch is None:
         watch = notices.is_terminal and games == 1 and not as_json and ray is None
     resources = runs.load(jobs, index, device, embedder, lm.connection())
     run = runs.start_run(jobs, resources, out, resuming=not (watch or interactive))
     if interactive:
-        played = runs.play_interactively(run, jobs[0], resources)
+        played = play_interactively(run, jobs[0], resources)
     elif watch:
         played = live.play_watched(run, jobs, resources, speed)
     else:

@@ -1,5 +1,6 @@
 """`nethack-rag prompts`"""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -14,4 +15,4 @@ def prompts(folder: Annotated[Path, Argument(help="The folder to copy them into.
 
     written = copy_prompts(folder)
     say(f"Wrote {', '.join(written)}." if written else f"{folder} has all the files already.")
-    say(f"Play with them: nethack-rag play --prompts {folder}")
+    say(f"Play with them: nethack-rag play --prompts {shlex.quote(str(folder))}")

@@ -1,16 +1,16 @@
 """`nethack-rag replay`"""
 
-from pathlib import Path
+import shlex
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from rag_base.errors import UserError
-from rag_cli.terminal import notify, progress, say
+from rag_cli import options
+from rag_cli.terminal import notify, say
 
 
 def replay(
-    run: Annotated[Path, Argument(help="The folder of a run.")],
+    run: options.Run,
     games: Annotated[
         list[str] | None,
         Argument(help="Names such as game-on-3. A run of a few games needs none."),
@@ -20,6 +20,7 @@ def replay(
 ) -> None:
     """Write pages that replay a run's games, with the options and passages of each decision."""
     from rag_agent.runner.run import Run
+    from rag_cli.runs import write_replays
     from rag_eval.replay.page import write_replay
     from rag_eval.replay.selection import chosen_games
     from rag_eval.replay.ttyrec import write_ttyrec
@@ -28,22 +29,13 @@ def replay(
     opened = Run.open(run)
     chosen = chosen_games(opened, games or [], every)
     write, folder = (write_ttyrec, "ttyrec") if ttyrec else (write_replay, "report/replays")
-    paths, faults = [], []
-    with progress("Replaying") as advance:
-        advance(0, len(chosen))
-        for done, result in enumerate(chosen, 1):
-            try:
-                paths.append(write(result, opened.folder / folder))
-            except UserError as fault:  # one bad record must not cost the others their replays
-                faults.append(fault)
-            advance(done, len(chosen))
+    paths = write_replays(write, chosen, opened.folder / folder)
     for path in paths:
         say(str(path))
     if not ttyrec and (opened.folder / "report/index.html").exists():
         write_game_list(opened, opened.results())
     elif paths and not ttyrec:
-        notify(f"The pages link to the run's report. Write it with: nethack-rag report {run}")
-    for error in faults:
-        notify(f"Error: {error}", style="red")
-    if faults:
+        command = f"nethack-rag report {shlex.quote(str(run))}"
+        notify(f"The pages link to the run's report. Write it with: {command}")
+    if len(paths) < len(chosen):
         raise Exit(2)

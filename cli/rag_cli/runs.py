@@ -2,17 +2,18 @@
 
 import shlex
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+
+from typer import Exit
 
 from rag_agent.episode.endings import Ending
 from rag_agent.policies.lm.server import Server
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
-from rag_base.errors import Unfinished
+from rag_base.errors import Unfinished, UserError
 from rag_cli import folders
-from rag_cli.interactive import at_the_keyboard
 from rag_cli.terminal import json_line, notices, notify, progress, say, show_table
 from rag_eval.replay.ttyrec import write_ttyrec
 
@@ -44,12 +45,6 @@ def start_run(
     return run
 
 
-def play_interactively(run: Run, job: Job, resources: Resources) -> Iterator[GameResult]:
-    with at_the_keyboard(job.instruction(job.trial())) as make_agent:
-        [result] = run.play([job], resources, make_agent=make_agent)
-    yield result
-
-
 def describe(result: GameResult) -> str:
     if result.scenario:
         from rag_eval.analysis.wording import outcome
@@ -62,17 +57,32 @@ def describe(result: GameResult) -> str:
     )
 
 
+def write_replays(
+    write: Callable[[GameResult, Path], Path], results: Sequence[GameResult], folder: Path
+) -> list[Path]:
+    """Write a page or a ttyrec for each game. A bad record is reported, and costs only its own."""
+    paths = []
+    with progress("Replaying") as advance:
+        advance(0, len(results))
+        for done, result in enumerate(results, 1):
+            try:
+                paths.append(write(result, folder))
+            except UserError as error:
+                notify(f"Error: {error}", style="red")
+            advance(done, len(results))
+    return paths
+
+
 def finish_run(run: Run, ttyrec: bool) -> None:
-    """Save the ttyrecs if they are wanted, and fail if a game crashed."""
+    """Save the ttyrecs if they are wanted, and fail if a game crashed or one could not be saved."""
     results = run.results()
-    if ttyrec:
-        recorded = [result for result in results if result.record]
-        with progress("Saving") as advance:
-            for done, result in enumerate(recorded, 1):
-                write_ttyrec(result, run.folder / "ttyrec")
-                advance(done, len(recorded))
+    wanted = [result for result in results if ttyrec and result.record]
+    saved = write_replays(write_ttyrec, wanted, run.folder / "ttyrec") if wanted else []
+    if saved:
         notify(f"Ttyrecs: {run.folder / 'ttyrec'}")
     fail_if_crashed(results, run.folder)
+    if len(saved) < len(wanted):
+        raise Exit(2)
 
 
 def fail_if_crashed(results: Sequence[GameResult], folder: Path) -> None:

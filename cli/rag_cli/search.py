@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from rag_base.errors import UserError
-from rag_cli import folders
+from rag_cli import folders, options
 from rag_cli.terminal import json_line, notify, say
 from wiki_index import defaults
 
@@ -33,9 +33,9 @@ def search(
     reranker: Annotated[
         str | None, Option(help=f"The cross-encoder, if not {defaults.RERANKER}.")
     ] = None,
-    embedder: Annotated[str | None, Option(help="Refuse an index from any other embedder.")] = None,
-    device: Annotated[str, Option(help="auto, cpu or cuda.")] = "auto",
-    json: Annotated[bool, Option("--json", help="Print JSON Lines.")] = False,
+    embedder: options.Embedder = None,
+    device: options.Device = "auto",
+    as_json: options.Json = False,
 ) -> None:
     """Show the passages that answer a question, or that describe a monster or an item."""
     from wiki_index.index import WikiIndex
@@ -56,7 +56,7 @@ def search(
         found = [*wiki.lines(query, ask, k)]
 
     for rank, result in enumerate(found, 1):
-        if json:
+        if as_json:
             json_line(asdict(result))
         else:
             _show(rank, result)

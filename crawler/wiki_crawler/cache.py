@@ -64,6 +64,11 @@ class Cache:
         row = self._database.execute("SELECT json FROM state").fetchone()
         return State.model_validate_json(row[0]) if row else None
 
+    @state.setter
+    def state(self, state: State) -> None:
+        self._database.execute("DELETE FROM state")
+        self._database.execute("INSERT INTO state VALUES (?)", (state.model_dump_json(),))
+
     def begin(self, wiki: Wiki, *, rendered: bool, update: bool) -> bool:
         """Keep this wiki's documents for an update or an unfinished crawl, and clear any others.
 
@@ -75,16 +80,12 @@ class Cache:
             update = update or old.updating
         else:
             self.clear()
-        self._set_state(State(wiki=wiki, rendered=rendered, updating=update))
+        self.state = State(wiki=wiki, rendered=rendered, updating=update)
         return update
-
-    def describe(self, wiki: Wiki, *, rendered: bool) -> None:
-        """Record the wiki of a source that is read whole, such as a dump."""
-        self._set_state(State(wiki=wiki, rendered=rendered))
 
     def finish(self) -> None:
         assert self.state is not None
-        self._set_state(self.state.model_copy(update={"finished": True}))
+        self.state = self.state.model_copy(update={"finished": True})
         self.save()
 
     def save(self) -> None:
@@ -127,10 +128,6 @@ class Cache:
         rows = self._database.execute(f"SELECT * FROM documents {clause}", (value,))
         for title, form, stamp, url, content in rows:
             yield Document(title, Form(form), zlib.decompress(content).decode(), stamp, url)
-
-    def _set_state(self, state: State) -> None:
-        self._database.execute("DELETE FROM state")
-        self._database.execute("INSERT INTO state VALUES (?)", (state.model_dump_json(),))
 
 
 @contextmanager

@@ -27,11 +27,11 @@ from rag_agent.training.jobs import base_job, validation_jobs
 from rag_agent.training.optimizer import Progress
 from rag_agent.training.rollouts import Play, rollout_workers
 from rag_agent.training.train import best_path, train
+from rag_base.atomic import write
 from rag_base.settings import known
 from rag_eval.analysis.comparison import SUCCESS, compare
 from rag_eval.analysis.wording import PLAIN, SHARE, figure
 from rag_eval.report.drawing import BLUE, STYLE, WIDTH, svg
-from rag_eval.report.files import write
 from rag_eval.stats.means import Estimate, ratio
 
 STEPS, UPDATES = 800, 4  # of cloning, and of PPO

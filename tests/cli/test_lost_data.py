@@ -57,6 +57,12 @@ def test_play_prints_a_crashed_trial_as_crashed_and_fails(cli, home):
     assert done.stderr.endswith(f"run:\nnethack-rag {command}\n")
 
 
+def test_a_ttyrec_that_cannot_be_made_does_not_hide_the_crash(cli, home):
+    command = "play --policy broken:Policy --no-retrieval --seed 1000000 --ttyrec --out run"
+    done = cli(*command.split(), forking=True)
+    assert (done.returncode, "1 of 1 games crashed" in done.stderr) == (3, True)
+
+
 def test_ablate_reports_its_crashes_and_then_fails(cli, home):
     done = cli("ablate", "study.toml", "--workers", 1, "--out", "run", forking=True)
     assert "Games that crashed, counted with what they had reached: 2." in done.stdout

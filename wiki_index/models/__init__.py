@@ -1,6 +1,144 @@
-"""Load the neural models, and turn text into vectors."""
+"""Load the embedder and the cross-encoder on a device. Torch is imported only then."""
 
-from wiki_index.models.devices import check_device, resolve_device
-from wiki_index.models.encoders import Embedder, Reranker, Vectors, model_name
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
 
-__all__ = ["Embedder", "Reranker", "Vectors", "check_device", "model_name", "resolve_device"]
+import numpy as np
+from numpy.typing import NDArray
+
+from rag_base.errors import UserError
+from rag_base.paths import expanded
+from wiki_index.defaults import DEVICES
+
+Vectors = NDArray[np.float32]
+Model = TypeVar("Model")
+
+_BATCH = {"cpu": 16, "cuda": 256}
+# The first E5 models need these, and do not say so in their settings.
+_E5_PROMPTS = {"query": "query: ", "document": "passage: "}
+
+
+def check_device(device: str) -> str:
+    """Refuse a device that is unknown or absent. Torch is loaded only to check "cuda"."""
+    device = device.strip().lower()
+    if device not in DEVICES:
+        raise UserError(f"Unknown device {device!r}. Use --device with: {', '.join(DEVICES)}")
+    if device == "cuda" and resolve_device("auto") != "cuda":
+        raise UserError(
+            "Device cuda was asked for, but PyTorch finds no GPU here. Use --device cpu"
+        )
+    return device
+
+
+def resolve_device(device: str) -> str:
+    """Turn "auto" into "cuda" or "cpu"."""
+    if device != "auto":
+        return check_device(device)
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def model_name(name: str) -> str:
+    """Spell a model's name in full: a folder by its path, and a hub model with its owner."""
+    name = name.strip()
+    if name and (folder := expanded(name)).is_dir():
+        return str(folder.resolve())
+    return name if "/" in name else f"sentence-transformers/{name}"
+
+
+class Embedder:
+    """Any sentence-transformers model. Vectors have length 1, so a dot product is a cosine."""
+
+    def __init__(self, name: str, device: str = "auto") -> None:
+        from sentence_transformers import SentenceTransformer
+
+        self.name = model_name(name)
+        self.device = resolve_device(device)
+        self._model = _load(SentenceTransformer, "embedder", self.name, self.device)
+        prompts: Mapping[str, str | None] = self._model.prompts
+        if "e5" in Path(self.name).name.lower().split("-") and not any(prompts.values()):
+            prompts = _E5_PROMPTS
+        self._query_prompt = prompts.get("query") or ""
+        self._document_prompt = prompts.get("document") or prompts.get("passage") or ""
+        self.fingerprint = _fingerprint(
+            self._model, f"{self._query_prompt}|{self._document_prompt}"
+        )
+
+    @property
+    def window(self) -> int:
+        """How many tokens of a document the model reads. It silently drops the rest."""
+        frame = self._model.tokenizer(self._document_prompt)["input_ids"]
+        return int(self._model.max_seq_length or 512) - len(frame)
+
+    def count_tokens(self, texts: Sequence[str]) -> list[int]:
+        if not texts:
+            return []
+        tokens = self._model.tokenizer(
+            list(texts),
+            add_special_tokens=False,
+            return_attention_mask=False,
+            return_token_type_ids=False,
+            verbose=False,
+        )
+        return [len(ids) for ids in tokens["input_ids"]]
+
+    def documents(self, texts: Sequence[str]) -> Vectors:
+        return self._encode(texts, self._document_prompt)
+
+    def queries(self, texts: Sequence[str]) -> Vectors:
+        return self._encode(texts, self._query_prompt)
+
+    def _encode(self, texts: Sequence[str], prompt: str) -> Vectors:
+        vectors = self._model.encode(
+            list(texts),
+            prompt=prompt,
+            batch_size=_BATCH[self.device],
+            normalize_embeddings=True,
+            show_progress_bar=False,
+        )
+        return np.asarray(vectors, dtype=np.float32)
+
+
+class Reranker:
+    """A cross-encoder, which reads the query and a passage together."""
+
+    def __init__(self, name: str, device: str = "auto") -> None:
+        from sentence_transformers import CrossEncoder
+
+        self._device = resolve_device(device)
+        self._model = _load(CrossEncoder, "reranker", name.strip(), self._device)
+        self.fingerprint = _fingerprint(self._model)
+
+    def scores(self, query: str, texts: Sequence[str]) -> Vectors:
+        pairs: Any = [(query, text) for text in texts]
+        scores = self._model.predict(
+            pairs, batch_size=_BATCH[self._device], show_progress_bar=False
+        )
+        return np.asarray(scores, dtype=np.float32)
+
+
+def _fingerprint(model: Any, prompts: str = "") -> str:
+    digest = hashlib.sha256(prompts.encode())
+    for weights in model.parameters():
+        digest.update(weights.detach().float().cpu().contiguous().numpy().data)
+    return digest.hexdigest()[:16]
+
+
+def _load(kind: Callable[..., Model], role: str, name: str, device: str) -> Model:
+    from safetensors import SafetensorError
+    from transformers.utils.logging import disable_progress_bar
+
+    disable_progress_bar()  # type: ignore[no-untyped-call]
+    # The copy on disk comes first: an update on the hub would change the weights under an index.
+    for on_disk in (True, False):
+        try:
+            return kind(name, device=device, local_files_only=on_disk)
+        except (OSError, ValueError, SafetensorError) as error:
+            cause = str(error).strip().partition("\n")[0]
+    raise UserError(
+        f"Cannot load the {role} {name!r}: {cause}\n"
+        f"Give --{role} the name of a model on Hugging Face, or the folder of one."
+    )

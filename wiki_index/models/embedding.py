@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from rag_base.atomic import replacing
-from wiki_index.models.encoders import Embedder, Vectors
+from wiki_index.models import Embedder, Vectors
 
 Progress = Callable[[int, int], None]
 

@@ -13,7 +13,7 @@ from xml.parsers import expat
 from urllib3.exceptions import HTTPError
 
 from rag_base.errors import UserError
-from wiki_crawler.cache import Document, Form
+from wiki_crawler.cache import Document, Form, State
 from wiki_crawler.limits import MAX_ELEMENT_DEPTH, MAX_TITLE, MAX_WIKITEXT, TOO_MUCH_WIKITEXT
 from wiki_crawler.sources.job import Job
 from wiki_crawler.web import USE_THE_DUMP, describe, refuse_challenge
@@ -131,7 +131,7 @@ class _DumpParser:
             if self._path or error.code == _INSIDE_A_TAG:
                 raise EOFError from error
             raise
-        self._job.cache.describe(self._wiki, rendered=False)
+        self._job.cache.state = State(wiki=self._wiki, rendered=False)
 
     def _doctype(self, name: str, *_: object) -> None:
         if name.lower() == "html":

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from rag_base.errors import UserError
-from wiki_crawler.cache import Document, Form
+from wiki_crawler.cache import Document, Form, State
 from wiki_crawler.errors import BadPage
 from wiki_crawler.limits import MAX_HTML
 from wiki_crawler.rendered.page import RenderedPage, decode_html
@@ -36,7 +36,7 @@ def read_saved(path: Path, job: Job) -> None:
         except (BadPage, OSError) as error:
             job.summary.skipped[str(file)] = str(error)
         job.progress(done, len(files))
-    job.cache.describe(wiki or nameless, rendered=True)
+    job.cache.state = State(wiki=wiki or nameless, rendered=True)
 
 
 def _saved_pages(folder: Path) -> Iterator[Path]:

@@ -9,6 +9,7 @@ from rag_agent.runner.job import Job
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_base.errors import UserError
+from rag_base.paths import expanded
 
 # These set up the game, which with an adapter is the caller's job.
 _GAME_SETTINGS = {
@@ -18,15 +19,15 @@ _GAME_SETTINGS = {
 _shared = cache(Resources)  # the environments of a vector read one copy of the index
 
 
-class Settings:
+class AdapterSettings:
     """Checks the settings at once, but loads nothing until a game begins."""
 
     def __init__(self, index: str | Path, device: str, given: Mapping[str, Any]) -> None:
         if misplaced := sorted(given.keys() & _GAME_SETTINGS):
             raise UserError(f"The environment decides the game here. Leave out {misplaced[0]}.")
-        settings, folder = dict(given), Path(index).expanduser().resolve()
+        settings, folder = dict(given), expanded(str(index)).resolve()
         if checkpoint := settings.get("checkpoint"):
-            settings["checkpoint"] = Path(checkpoint).expanduser()
+            settings["checkpoint"] = expanded(str(checkpoint))
         if server := settings.pop("server", None):
             settings["served"] = True
         (self.job,) = plan_games(**settings)

@@ -15,7 +15,7 @@ from rag_agent.facts.fact import Query
 from rag_agent.facts.knowledge import Knowledge
 from rag_base.errors import UserError
 from rag_eval.adapters.in_view import InView
-from rag_eval.adapters.settings import Settings
+from rag_eval.adapters.settings import AdapterSettings
 
 KEY, LEFT_OUT = "passages", "passages_left_out"
 SIZE = 32_768  # bytes: about a hundred passages, or three each for a crowded view and a full pack
@@ -69,7 +69,7 @@ class WithPassages(gymnasium.Wrapper[Obs, Any, Obs, Any], gymnasium.utils.Record
             raise UserError(f"The size is {size}. Give a number of bytes, such as {SIZE}.")
         if KEY in env.observation_space.spaces:
             raise UserError(f"The observation already has {KEY}. Wrap the environment only once.")
-        self._settings = Settings(index, device, settings)
+        self._settings = AdapterSettings(index, device, settings)
         self.observation_space = spaces.Dict(
             {**env.observation_space.spaces, KEY: spaces.Box(0, 255, (size,), np.uint8)}
         )

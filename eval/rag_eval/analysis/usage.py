@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from rag_agent.llm.call_log import CALLS, Call, CallLog, Outcome
-from rag_base.atomic import replacing
+from rag_base.atomic import write
 from rag_base.errors import UserError
 
 USAGE = "usage.json"  # in a run's folder
@@ -106,8 +106,7 @@ def save_usage(run: Path, price: Price | None) -> Usage:
     """Write a run's usage. Without a price, keep the one that was given before."""
     earlier = saved_usage(run)  # which refuses a file of that name that is not ours
     found = usage(CallLog(run / CALLS).calls(), price or (earlier.price if earlier else None))
-    with replacing(run / USAGE) as draft:
-        draft.write_text(found.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    write(run / USAGE, found.model_dump_json(indent=1) + "\n")
     return found
 
 

@@ -1,6 +1,5 @@
 """Write the replay of a game as one HTML file that needs nothing else."""
 
-import hashlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -11,7 +10,8 @@ from rag_agent.episode.record import read_start
 from rag_agent.game.session import stderr_muted
 from rag_agent.runner.explaining import explain
 from rag_agent.runner.job import GameResult
-from rag_base.atomic import replacing
+from rag_base.atomic import write
+from rag_base.digests import digest
 from rag_base.errors import UserError
 from rag_eval.replay.encoding import encode_game
 from rag_eval.replay.frames import ending_of, name_of, record_of
@@ -31,7 +31,7 @@ def write_replay(result: GameResult, folder: Path) -> Path:
         with suppress(UserError):  # `encode_game` reports a damaged record, with the remedy
             explain(record)
         outcome = result.model_dump_json(exclude={"record"})  # the path changes if a run is moved
-        stamp = hashlib.sha256(_code_digest() + record.read_bytes() + outcome.encode()).hexdigest()
+        stamp = digest([_page_sources(), record.read_bytes(), outcome.encode()])
         if path.is_file() and stamp.encode() in path.read_bytes():
             return path
         encoded = encode_game(result)
@@ -43,12 +43,10 @@ def write_replay(result: GameResult, folder: Path) -> Path:
         encoded=encoded,
         unexplained=bool(read_start(record).unexplained),
     )
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+    write(path, text)
     return path
 
 
 @cache
-def _code_digest() -> bytes:
-    files = sorted(path for path in _HERE.iterdir() if path.is_file())
-    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).digest()
+def _page_sources() -> bytes:
+    return b"".join(path.read_bytes() for path in sorted(_HERE.iterdir()) if path.is_file())

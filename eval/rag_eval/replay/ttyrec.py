@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rag_agent.game.session import stderr_muted
 from rag_agent.runner.job import GameResult
-from rag_base.atomic import replacing
+from rag_base.atomic import write
 from rag_eval.replay.frames import COLUMNS, REVERSE, ROWS, ending_of, name_of, replay_frames
 
 # In microseconds, how long a screen stays up: long enough to follow a walk, or to notice a message.
@@ -24,8 +24,7 @@ def write_ttyrec(result: GameResult, folder: Path) -> Path:
             _HEADER.pack(*divmod(time, 1_000_000), len(text)) + text.encode("ascii")
             for time, text in _chunks(result)
         )
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+    write(path, content)
     return path
 
 

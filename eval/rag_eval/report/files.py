@@ -1,15 +1,10 @@
-"""Writes the files of reports, and refuses to replace a user's own."""
+"""Write the files of reports, and refuse to replace a user's own."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from rag_base.atomic import replacing
+from rag_base.atomic import write
 from rag_base.errors import UserError
-
-
-def write(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", newline="")
 
 
 def write_all(folder: Path, files: Mapping[str, str], signature: str) -> None:

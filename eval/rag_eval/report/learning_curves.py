@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from rag_agent.training.log import Stage, TrainingLog
 from rag_agent.training.optimizer import Metrics
+from rag_base.atomic import write
 from rag_eval.report.drawing import FAINT, STYLE, WIDTH, svg
-from rag_eval.report.files import write
 
 _PHASES = {"reading": ("reading",), "cloning and DAgger": ("cloning", "dagger"), "PPO": ("ppo",)}
 _RATES = {

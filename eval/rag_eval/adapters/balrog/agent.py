@@ -10,7 +10,7 @@ from rag_agent.agent import Decision
 from rag_base.errors import UserError
 from rag_eval.adapters.balrog.driver import Driver
 from rag_eval.adapters.balrog.screens import Screen, read_screen
-from rag_eval.adapters.settings import Settings
+from rag_eval.adapters.settings import AdapterSettings
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class BalrogAgent:
     prompt_builder = _NoPrompts()
 
     def __init__(self, index: str | Path, device: str = "auto", **settings: Any) -> None:
-        self._settings = Settings(index, device, settings)
+        self._settings = AdapterSettings(index, device, settings)
         self._driver: Driver | None = None
         self._keys: Generator[str, Screen, None] | None = None
         self._last = ""

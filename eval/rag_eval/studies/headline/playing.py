@@ -20,13 +20,13 @@ from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import MEMORIZER, READER
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS
+from rag_base.atomic import write
 from rag_base.errors import UserError
 from rag_base.lock import locked
 from rag_base.settings import read_settings
 from rag_eval.analysis.comparison import grouped
 from rag_eval.analysis.decision_summary import replay_decisions
 from rag_eval.report.exports import as_csv
-from rag_eval.report.files import write
 from rag_eval.studies.arms import READING_REFERENCES
 from rag_eval.studies.headline import tables
 from rag_eval.studies.headline.summary import check_folder

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rag_agent.runner.job import GameResult
 from rag_agent.spoilers import guide
+from rag_base.atomic import write
 from rag_eval.analysis import wording
 from rag_eval.analysis.comparison import FAULTS, FOLLOWED, SUCCESS, Row, compare
 from rag_eval.analysis.curves import dose_curves, survival
@@ -14,7 +15,7 @@ from rag_eval.analysis.page_effects import trial_effects
 from rag_eval.report import plots
 from rag_eval.report.drawing import palette
 from rag_eval.report.exports import as_markdown
-from rag_eval.report.files import check_replaceable, write
+from rag_eval.report.files import check_replaceable
 from rag_eval.report.tables import Table, means_table, tested_table
 from rag_eval.studies.headline import tables
 from rag_eval.studies.headline.tables import EDITED, GAMES, ITEMS, PAGES, PARTS

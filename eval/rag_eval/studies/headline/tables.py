@@ -10,11 +10,11 @@ from pydantic import BaseModel
 
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.manifest import Manifest
+from rag_base.atomic import write
 from rag_base.errors import UserError
 from rag_base.paths import without_folders
 from rag_eval.replay.frames import shareable
 from rag_eval.report.exports import as_csv
-from rag_eval.report.files import write
 
 T = TypeVar("T")
 FOLDER, DECISIONS, PROVENANCE = "tables", "decisions.csv", "provenance.json"
