@@ -123,7 +123,7 @@ ITEM_EFFECTS = {
 }
 
 # Whom a fountain rewards for dipping a kind. It curses the weapon of any other hero.
-ARTIFACT_ALIGNMENTS = {"lawful": ("long sword",)}
+ARTIFACT_ALIGNMENTS: dict[str, tuple[str, ...]] = {"lawful": ("long sword",)}
 
 # Parts of what the game says. Some wands say nothing unless the square is already written on.
 ENGRAVING = {

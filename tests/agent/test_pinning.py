@@ -84,16 +84,18 @@ def test_an_edit_to_a_helper_or_weights_stops_a_run_until_it_is_undone(home, nam
         ("load('saved/best.pt')", ["saved/best.pt"]),
         ("load(HERE / 'saved' / name)", ["saved/best.pt", "saved/last.pt"]),
         ("load(os.environ['WEIGHTS'])", ["saved/last.pt"]),
+        ("os.environ['HOME']", []),
         ("open('tuned/weights.json')", ["tuned/weights.json"]),
         ("append('seen.txt'), append('logs'), append('logs/seen.npy')", []),
         ("import json, numpy, absent, rag_agent.agent", []),
         (f"'/', '\\0', '\\ud800', '{'x' * 5000}.pt'", []),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_weights_are_found_beside_a_plug_in_and_where_it_says(home, monkeypatch, source, found):
     others = "saved/best.pt", "saved/last.pt", "tuned/weights.json", "logs/seen.npy"
     write(home, {"own.py": source} | dict.fromkeys(others, ""))
+    monkeypatch.setenv("HOME", str(home / "saved"))
     monkeypatch.setenv("WEIGHTS", str(home / "saved/last.pt"))
     assert list(plugin_files([home / "own.py"])) == ["own.py", "weights.npy", *found]
 

@@ -1,5 +1,6 @@
 """The layers that the reading network and the policy network share."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
@@ -25,9 +26,9 @@ class Block(nn.Module):
     def forward(self, tokens: Tensor, keys_and_values: Tensor, mask: Tensor | None) -> Tensor:
         """Attend to `keys_and_values`, [batch, tokens, 2 * width], wherever `mask` is true."""
         queries = self.query(tokens).unflatten(2, (HEADS, -1)).transpose(1, 2)
-        keys, values = keys_and_values.unflatten(2, (2, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        keys, values = torch.unflatten(keys_and_values, 2, (2, HEADS, -1)).permute(2, 0, 3, 1, 4)
         mask = None if mask is None else mask[:, None, None]
         attended = scaled_dot_product_attention(queries, keys, values, mask)
         tokens = tokens + self.output(attended.transpose(1, 2).flatten(2))
-        change: Tensor = self.feed_forward(tokens)
-        return tokens + change
+        result: Tensor = tokens + self.feed_forward(tokens)
+        return result

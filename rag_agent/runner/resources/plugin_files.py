@@ -84,7 +84,8 @@ def _beside_or_named(package: Path, nodes: Iterable[ast.AST]) -> Iterator[tuple[
     """List the files beside a package, those that its strings name, and those in such folders."""
     constants = {it.value for it in nodes if isinstance(it, ast.Constant)}
     strings = sorted(it for it in constants if isinstance(it, str) and re.search(r"\w", it))
-    variables = dict(os.environ)
+    # A variable that names a folder, such as HOME, says little about where the weights are.
+    variables = {name: value for name, value in os.environ.items() if isfile(value)}
     named = [expanded(variables.get(it, it)) for it in strings]
     places = [] if _is_installed(package) else [(package.parent, Path())]
     for base, path in (*places, *product((package.parent, Path()), named)):
