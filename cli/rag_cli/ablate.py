@@ -11,7 +11,7 @@ from rag_base.paths import expanded
 from rag_cli import options
 from rag_cli.lm_options import LmOptions
 from rag_cli.options import repeated
-from rag_cli.terminal import json_line, progress, say
+from rag_cli.terminal import json_line, say
 
 USUAL_WORKERS = 4  # each loads its own models; a GPU may hold only one copy of the large one
 
@@ -66,7 +66,7 @@ def ablate(
     from rag_agent.runner.plan.names import is_custom
     from rag_agent.runner.run import Run
     from rag_agent.runner.workers import cores
-    from rag_cli.runs import finish_run, load, show_comparison, start_run
+    from rag_cli.runs import finish_run, load, playing, show_comparison, start_run
     from rag_eval.studies.forecast import forecast, sentences
     from rag_eval.studies.study import load_study
 
@@ -105,7 +105,7 @@ def ablate(
         return
     resources = load(jobs, index, device, embedder, server)
     run, workers = start_run(jobs, resources, out), workers or (usual if ray is None else None)
-    with lm.metered(run.folder), progress("Playing") as advance:
+    with lm.metered(run.folder), playing(run, jobs) as advance:
         list(run.play(jobs, resources, workers, progress=advance, apart=True, ray=ray))
     show_comparison(run, as_json)
     finish_run(run, ttyrec)

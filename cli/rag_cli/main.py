@@ -8,9 +8,9 @@ import sys
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import wraps
-from typing import Any
+from typing import Annotated, Any
 
-from typer import Typer
+from typer import Exit, Option, Typer
 from typer.core import TyperGroup
 
 from rag_base.errors import Unfinished, UserError
@@ -30,7 +30,7 @@ from rag_cli import (
     search,
     train,
 )
-from rag_cli.terminal import notify
+from rag_cli.terminal import notify, say
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Build and query the index": [crawl.crawl, index.index, search.search, facts.facts],
@@ -83,8 +83,20 @@ for commands in COMMANDS.values():
         app.command()(_with_groups_expanded(command))
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"nethack-rag {version('nethack-rag-agent')}")
+        raise Exit
+
+
 @app.callback()
-def _require_linux() -> None:
+def _require_linux(
+    _: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
     if platform.system() != "Linux":
         raise UserError("nethack-rag runs only on Linux, as NLE does: use WSL or a container.")
 

@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from typer import Exit
@@ -43,6 +44,13 @@ def start_run(
     if resuming and (done := len(jobs) - len(run.unplayed(jobs))):
         notify(f"{done} of {len(jobs)} games were already played in {run.folder}.")
     return run
+
+
+def playing(run: Run, jobs: Sequence[Job]) -> AbstractContextManager[Callable[[int, int], None]]:
+    """Show a run's progress. In the time left, a full game weighs as much as many trials."""
+    from rag_eval.studies.forecast import usual_seconds
+
+    return progress("Playing", list(map(usual_seconds, run.unplayed(jobs))))
 
 
 def describe(result: GameResult) -> str:

@@ -1,32 +1,23 @@
 """Results go to standard output and progress to standard error, always as plain text."""
 
 import json
-import math
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
+from itertools import accumulate
 
 from rich.box import SIMPLE_HEAD
 from rich.console import Console
-from rich.progress import (
-    BarColumn,
-    MofNCompleteColumn,
-    Progress,
-    ProgressColumn,
-    Task,
-    TextColumn,
-    TimeElapsedColumn,
-)
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
-from rich.text import Text
 
 # Wiki, game and user text must never be read as markup, emoji codes or escape sequences.
 results = Console(markup=False, emoji=False, highlight=False)
 notices = Console(markup=False, emoji=False, highlight=False, stderr=True)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 LOG_SECONDS = 30  # between lines of progress, where no bar can be drawn
+TIMED_STEPS, TIMED_SECONDS = 5, 20  # the least from which the time left is estimated
 
 
 def printable(text: str) -> str:
@@ -59,35 +50,51 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], title: st
     results.print(table)
 
 
-class _TimeLeft(ProgressColumn):
-    """Shows the time left. Games finished before a run was resumed do not count as speed."""
+class _TimeLeft:
+    """Estimates the time left from the pace since the first step, which also paid for loading."""
 
-    def render(self, task: Task) -> Text:
-        left = task.time_remaining
-        return Text(f"about {timedelta(seconds=left)} left" if left else "")
+    def __init__(self, costs: Sequence[float] | None) -> None:
+        self._last_costs = costs and [0, *accumulate(reversed(costs))]
+        self._reports, self._first = 0, (0.0, 0.0)
+
+    def after(self, done: int, total: int) -> str:
+        """Note a report of progress, and put the estimate into words if there is ground for one."""
+        now, left = time.monotonic(), max(total - done, 0)
+        work = self._last_costs[min(left, len(self._last_costs) - 1)] if self._last_costs else left
+        self._reports += 1
+        if self._reports <= 2:  # the first only says where a resumed run stands
+            self._first = now, work
+        seconds, worked = now - self._first[0], self._first[1] - work
+        if self._reports - 2 < TIMED_STEPS or seconds < TIMED_SECONDS or worked <= 0 or not left:
+            return ""
+        minutes = max(round(work * seconds / worked / 60), 1)
+        return f"about {minutes} min left" if minutes < 90 else f"about {minutes / 60:.1f} h left"
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int | None], None]]:
-    """Show a bar, and yield the function that reports (done, total) to it."""
-    count, left = MofNCompleteColumn(), _TimeLeft()
-    bar = Progress(
-        *(TextColumn(label, markup=False), BarColumn(), count, TimeElapsedColumn(), left),
-        console=notices,
-        redirect_stdout=False,
-        speed_estimate_period=math.inf,  # one game can outlast any short window
-    )
-    bar.add_task(label, total=None)
+def progress(
+    label: str, costs: Sequence[float] | None = None
+) -> Iterator[Callable[[int, int | None], None]]:
+    """Show a bar, and yield the function that reports (done, total) to it.
+
+    Where steps are unlike, `costs` gives the expected cost of each that is still to do, in order.
+    """
+    count, estimate = MofNCompleteColumn(), _TimeLeft(costs)
+    columns = TextColumn(label, markup=False), BarColumn(), count, TimeElapsedColumn()
+    bar = Progress(*columns, "{task.description}", console=notices, redirect_stdout=False)
+    bar.add_task("", total=None)
     [task], logged = bar.tasks, time.monotonic()
 
     def advance(done: int, total: int | None) -> None:
-        nonlocal logged
+        nonlocal logged, estimate
         if done < task.completed:  # another count has begun
             bar.reset(task.id)
-        bar.update(task.id, completed=done, total=total)
+            estimate = _TimeLeft(costs)
+        left = estimate.after(done, total) if total else ""
+        bar.update(task.id, completed=done, total=total, description=left)
         if not notices.is_terminal and time.monotonic() - logged >= LOG_SECONDS:
             logged = time.monotonic()
-            notify(f"{label} {count.render(task).plain.strip()} {left.render(task)}".strip())
+            notify(f"{label} {count.render(task).plain.strip()} {left}".strip())
 
     with bar:
         yield advance

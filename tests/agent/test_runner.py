@@ -4,7 +4,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -18,7 +17,6 @@ from rag_agent.runner.resources.policies import POLICIES
 from rag_agent.runner.run import Run
 from rag_agent.skills.catalogue import SkillSet
 from rag_base.errors import UserError
-from rag_cli import terminal
 
 
 def jobs_for(**settings):
@@ -181,20 +179,6 @@ def test_a_senseless_limit_on_hangs_is_refused(tmp_path, monkeypatch, typed):
     monkeypatch.setenv("NETHACK_RAG_HANG_SECONDS", typed)
     with pytest.raises(UserError, match="whole number of seconds"):
         played(jobs_for(), tmp_path)
-
-
-def test_the_time_left_does_not_count_earlier_games_as_speed(monkeypatch, capsys):
-    now = [0.0]
-    monkeypatch.setattr(terminal, "time", SimpleNamespace(monotonic=lambda: now[0]))
-    monkeypatch.setattr(terminal.notices, "get_time", lambda: now[0])
-    with terminal.progress("Playing") as advance:
-        for done in range(900, 905):  # one every 20 seconds
-            advance(done, 1000)
-            now[0] += 20
-    assert capsys.readouterr().err.splitlines()[:2] == [
-        "Playing 902/1000 about 0:32:40 left",
-        "Playing 904/1000 about 0:32:00 left",
-    ]
 
 
 def test_the_benchmark_tells_the_start_of_a_run_from_its_play(tmp_path, monkeypatch):

@@ -31,7 +31,7 @@ def forecast(
     """Estimate a study's size, time and detectable effects, from the earlier run `like` if any."""
     workers, earlier = min(workers, len(jobs)), grouped(like or (), _kind)
     measured = {kind: fmean(game.seconds for game in games) for kind, games in earlier.items()}
-    seconds = sum(measured.get(_kind(job)) or _usual_seconds(job) for job in jobs)
+    seconds = sum(measured.get(_kind(job)) or usual_seconds(job) for job in jobs)
     found: dict[str, float | None] = {
         "games": len(jobs),
         "trials": sum(1 for job in jobs if job.scenario),
@@ -67,7 +67,7 @@ def _kind(game: Job | GameResult) -> tuple[object, ...]:
     return game.policy, game.knowledge == BASELINE, game.scenario
 
 
-def _usual_seconds(job: Job) -> float:
+def usual_seconds(job: Job) -> float:
     usual = _SECONDS.get(job.policy, _SCRIPTED_SECONDS)
     trial, step, game = _CHOOSING_SECONDS if job.prompting.mode is Mode.CHOOSE else usual
     return trial if job.scenario else min(game, trial + job.max_steps * step)
