@@ -21,6 +21,7 @@ LONGEST_WAIT = 600  # seconds; a server that asks for more is better visited ano
 USE_THE_DUMP = "Download the wiki's dump in a browser, and run: nethack-rag crawl DUMP"
 _TIMEOUT = 15, 60  # seconds to connect, and between bytes
 _MOST_REDIRECTS = 10
+_PASSING_ERROR = re.compile(r"maxlag|ratelimited|internal_api_error_\w*")
 _CHALLENGE = re.compile(rb"<title>(Just a moment|Attention Required|Making sure you)|_cf_chl_opt")
 
 _Result = TypeVar("_Result")
@@ -69,9 +70,9 @@ class Client:
 
         return self._follow(url, headers or {}, may_follow, read)
 
-    def stream(self, url: str) -> requests.Response:
+    def stream(self, url: str, headers: Mapping[str, str]) -> requests.Response:
         """Open a download, for the caller to read and close."""
-        return self._follow(url, {}, lambda url: True, lambda response: response)
+        return self._follow(url, headers, lambda url: True, lambda response: response)
 
     def _follow(
         self,
@@ -102,7 +103,7 @@ class Client:
                         "network. With no network, run: nethack-rag crawl guide"
                     ) from error
             failures += 1
-            self._back_off(url, trouble, failures, asked)
+            self.back_off(url, trouble, failures, asked)
         raise RequestFailed(url, "HTTP redirects in a loop", "Check the address in a browser.")
 
     def _send(self, url: str, headers: Mapping[str, str]) -> requests.Response:
@@ -116,7 +117,8 @@ class Client:
             raise _challenged(url)
         return response
 
-    def _back_off(self, url: str, trouble: str, failures: int, asked: float) -> None:
+    def back_off(self, url: str, trouble: str, failures: int, asked: float = 0) -> None:
+        """Wait before the next attempt, or give up after too many failures in a row."""
         server = urlsplit(url).netloc
         later = "Run the same command later: what was fetched is kept."
         if asked > LONGEST_WAIT:
@@ -159,8 +161,8 @@ def _challenged(url: str) -> UserError:
 
 def _trouble(response: requests.Response) -> str | None:
     """Say what is wrong with a reply that is worth asking for again."""
-    if response.headers.get("MediaWiki-API-Error") in ("maxlag", "ratelimited"):
-        return f"the wiki is busy: {response.headers['MediaWiki-API-Error']}"
+    if passing := _PASSING_ERROR.search(response.headers.get("MediaWiki-API-Error", "")):
+        return f"the wiki is busy: {passing[0]}"
     if response.status_code == HTTPStatus.TOO_MANY_REQUESTS or response.status_code >= 500:
         return describe(response.status_code)
     return None

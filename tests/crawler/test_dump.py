@@ -5,6 +5,7 @@ import codecs
 import gzip
 import lzma
 import re
+from itertools import permutations
 
 import pytest
 
@@ -157,24 +158,37 @@ def test_a_title_is_spaced_as_the_wiki_spaces_it(crawled_text, dump_of):
     assert not summary.not_understood
 
 
-def test_the_latest_revision_wins_in_either_order(crawled_text, dump_of):
-    others = "<revision><id>900</id><text>New.</text></revision><revision><id>5</id></revision>"
+@pytest.mark.parametrize("between", ["", "</page><page><title>Newt</title>"])
+def test_the_latest_revision_wins_in_any_order(crawled_text, between):
+    history = [(90, 2009, "Imported."), (4, 2020, "Same second."), (5, 2020, "New.")]
+    revision = "<revision><id>{}</id><timestamp>{}-05-01T00:00:00Z</timestamp><text>{}</text>"
+    for order in permutations(history):
+        page = between.join(f"{revision.format(*it)}</revision>" for it in order)
 
-    entries, _ = crawled_text(dump_of({"Newt": "Old."}).replace("</page>", f"{others}</page>"))
+        entries, _ = crawled_text(f"<mediawiki><page><title>Newt</title>{page}</page></mediawiki>")
 
-    assert (entries["Newt"].revision, entries["Newt"].sections[0].paragraphs) == (900, ("New.",))
+        assert (entries["Newt"].revision, entries["Newt"].sections[0].paragraphs) == (5, ("New.",))
+
+
+@pytest.mark.parametrize("word", ["#WEITERLEITUNG ", "#転送", "#перенаправление: "])
+def test_a_redirect_in_any_language_is_a_redirect(crawled_text, dump_of, word):
+    dump = dump_of({"Eft": f"{word}[[newt#Young]]", "Newt": "#Eat [[it]]\n#Rest"})
+
+    entries, _ = crawled_text(dump.replace("<revision>", '<redirect title="Newt"/><revision>', 1))
+
+    assert entries["Eft"] == Redirect(title="Eft", target="Newt", section="Young")
+    assert entries["Newt"].sections[0].paragraphs == ("Eat it", "Rest")
 
 
 def test_bad_pages_are_skipped_and_named(crawled_text, dump_of):
     huge = "x" * (limits.MAX_WIKITEXT + 1)
-    pages = {"Huge": huge, "Open": "{{monster|name=x", "Self": "#REDIRECT [[self]]", "Good": "Yes."}
+    pages = {"Huge": huge, "Self": "#REDIRECT [[self]]", "Good": "Yes."}
 
     entries, summary = crawled_text(dump_of(pages | {"Source:Huge.c": huge, "T" * 300: "Long."}))
 
     assert list(entries) == ["Good"]
     assert summary.skipped == {
         "Huge": "more than 2 MiB of wikitext",
-        "Open": "the template {{monster is never closed",
         "Self": "a redirect loop: Self -> Self",
         "T" * 255: "a title of more than 255 characters",
     }

@@ -87,11 +87,65 @@ def test_a_server_that_is_not_there_is_not_waited_for(crawled, waits):
     assert waits == []
 
 
-def test_a_download_that_breaks_off_is_refused(server, crawled, dump):
-    server.answer = in_turn((200, {"Content-Length": 10**6}, dump.read_bytes()[:5000]))
+def ranges(server, body, version, most, heeds_if_range=True):
+    """Serve a file by ranges, and break off after `most` bytes of each reply."""
 
-    with pytest.raises(UserError, match="is cut off"):
-        crawled(f"{server.url}/dump.xml")
+    def answer(path):
+        asked = server.requests[-1].headers
+        if not asked["Range"] or (heeds_if_range and asked["If-Range"] not in version.values()):
+            return 200, version | {"Content-Length": len(body)}, body[:most]
+        start = int(asked["Range"].removeprefix("bytes=").removesuffix("-"))
+        if start >= len(body):
+            return 416, version, ""
+        span = {"Content-Range": f"bytes {start}-{len(body) - 1}/{len(body)}"}
+        return 206, version | span | {"Content-Length": len(body) - start}, body[start:][:most]
+
+    server.answer = answer
+    server.requests.clear()
+    return f"{server.url}/dump.xml"
+
+
+@pytest.mark.parametrize("version", [{"ETag": '"1"'}, {"ETag": 'W/"1"', "Last-Modified": "then"}])
+def test_a_download_goes_on_where_it_broke_off(server, crawled, dump_of, out, version):
+    body = dump_of({"Newt": "Weak. " * 100}).encode()
+
+    entries, _ = crawled(ranges(server, body, version, most=100))
+
+    assert entries["Newt"].sections[0].paragraphs == (("Weak. " * 100).strip(),)
+    asked = [request.headers["Range"] for request in server.requests]
+    assert asked == [None, *(f"bytes={start}-" for start in range(100, len(body), 100))]
+    assert not list(out.parent.glob("*.part"))
+
+
+@pytest.mark.parametrize(
+    ("text", "tag", "heeds_if_range", "requests"),
+    [
+        ("Old. " * 100, '"1"', True, 1),
+        ("New. " * 100, '"2"', True, 1),
+        ("New. " * 100, '"2"', False, 2),
+        ("Short.", '"2"', False, 2),
+    ],
+    ids=["same", "changed", "If-Range ignored", "shorter"],
+)
+def test_a_later_crawl_resumes_only_the_same_file(
+    server, crawled, dump_of, text, tag, heeds_if_range, requests
+):
+    url = ranges(server, dump_of({"Newt": "Old. " * 100}).encode(), {"ETag": '"1"'}, most=700)
+    first = server.answer
+    server.answer = lambda path: (503, {}, "") if server.requests[1:] else first(path)
+    with pytest.raises(UserError, match="what was fetched is kept"):
+        crawled(url)
+
+    ranges(server, dump_of({"Newt": text}).encode(), {"ETag": tag}, None, heeds_if_range)
+
+    assert crawled(url)[0]["Newt"].sections[0].paragraphs == (text.strip(),)
+    assert (server.requests[0].headers["Range"], len(server.requests)) == ("bytes=700-", requests)
+
+
+def test_a_download_with_no_version_starts_again_and_is_given_up(server, crawled, dump):
+    with pytest.raises(UserError, match=r"5 times.*is cut off"):
+        crawled(ranges(server, dump.read_bytes(), {}, most=5000))
+    assert [request.headers["Range"] for request in server.requests] == [None] * 5
 
 
 def test_a_dump_is_known_by_its_content_and_may_be_compressed_on_the_way(server, crawled, dump):
@@ -101,6 +155,25 @@ def test_a_dump_is_known_by_its_content_and_may_be_compressed_on_the_way(server,
 
 
 SITE_INFO = {"query": {"general": {"sitename": "W", "base": "http://w.example/Main"}}}
+
+
+def test_the_api_is_asked_again_after_an_internal_error_and_marks_redirects(server, crawled, waits):
+    def reply(*pages):
+        return 200, {}, json.dumps({"batchcomplete": True, "query": {"pages": pages}})
+
+    def page(number, title, text, **more):
+        revision = {"revid": number, "slots": {"main": {"content": text}}}
+        return {"title": title, "ns": 0, "lastrevid": number, "revisions": [revision], **more}
+
+    code = "internal_api_error_DBQueryError"
+    failure = 200, {"MediaWiki-API-Error": code}, json.dumps({"error": {"code": code}})
+    pages = reply(page(1, "Newt", "Weak."), page(2, "Eft", "#PATRZ [[Newt]]", redirect=True))
+    described = 200, {}, json.dumps(SITE_INFO | {"batchcomplete": True})
+    server.answer = in_turn(described, failure, pages, reply(), failure, failure, pages)
+
+    entries, _ = crawled(f"{server.url}/api.php")
+
+    assert (entries["Eft"].target, len(server.requests)) == ("Newt", 7)
 
 
 @pytest.mark.parametrize(

@@ -97,6 +97,43 @@ def test_an_unclosed_tag_does_not_swallow_the_next_section(opening):
     )
 
 
+OPENINGS = ["b", "I", "center", "div", "span class=x", "font", "small", "blockquote", "p", "ul"]
+
+
+@given(st.lists(st.sampled_from(OPENINGS), max_size=3), st.sampled_from(["\n|", "||"]))
+def test_a_tag_left_open_stays_in_its_cell(names, between):
+    tags = "".join(f"<{name}>" for name in names)
+    rows = "".join(f"|-\n|{tags}dart{between}{tags}{cost}\n" for cost in "27")
+
+    [section] = read(f"<center>\n{{|\n!Item!!Cost\n{rows}|}}\n</center>After.")[0].sections
+
+    assert [table.rows for table in section.tables] == [(("dart", "2"), ("dart", "7"))]
+    assert section.paragraphs == ("After.",)
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "words"),
+    [
+        ("It is not <b>slow.\n\nRun.", ["It is not slow.", "Run."]),
+        ("It is not <i>slow.\n\nRun</i> away.", ["It is not slow.", "Run away."]),
+        ("* It is not <u>slow\n* Run", ["It is not slow", "Run"]),
+        ("It is fast. <s>It is slow.\n\nRun.", ["It is fast.", "Run."]),
+        ("It is fast. <s>It is slow.\n\nWalk.</s>", ["It is fast."]),
+        ("Up to 10<sup>3\n\nRun.", ["Up to 10^3", "Run."]),
+    ],
+)
+def test_a_tag_cuts_no_sentence_and_if_left_open_ends_with_its_paragraph(wikitext, words):
+    assert paragraphs(wikitext) == words
+
+
+@pytest.mark.parametrize("strays", [1, 50])
+def test_a_template_left_open_is_text_and_is_counted(strays):
+    page, not_understood = read("Odds {{frac|1|4} or so.\n\n" * strays + "Or {{frac|1|2}}.")
+
+    assert page.sections[0].paragraphs == (*["Odds {{frac|1|4} or so."] * strays, "Or 1/2.")
+    assert not_understood == {"frac left open": strays}
+
+
 def test_a_list_item_keeps_its_own_items_and_a_term_its_meaning():
     text = "* Eat:\n** lichens\n** newts\n* Avoid\n;Gas spore\n:It explodes.\n\n:Indented."
 
@@ -247,7 +284,6 @@ def test_nesting_is_read_up_to_the_limit():
 
 
 BAD_PAGES = {
-    "the template {{monster is never closed": "{{monster\n|name={{red|d}}\n\nText.",
     "templates or links nested more than 20": nested(limits.MAX_TEMPLATE_DEPTH + 1),
     "links nested more than 20": "{{yes|" + "[[a|" * 10_000 + "}}",
     "use one another more than 60 deep": "{{itself}}",
@@ -255,7 +291,7 @@ BAD_PAGES = {
     "expand to more than": "{{grow|{{grow|{{grow|laughs}}}}}}",
     "more than 50,000 template calls": "{{a}}" * 50_001,
     "more than 100,000 template arguments": "{{a" + "|" * 100_001 + "}}",
-    "tags or lists nested more than 100": "<div>" * 100_000,
+    "tags or lists nested more than 100": "<div>" * 1_000 + "</div>" * 1_000,
     "lists nested more than 100": "*" * 100,
     "more than 100,000 cells": "{|\n" + "|-\n|colspan=100|x\n" * 1_001 + "|}",
     "more than 1,000 columns": "{|\n|" + "x||" * 1_001 + "\n|}",

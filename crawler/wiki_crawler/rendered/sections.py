@@ -74,7 +74,7 @@ def _sections(article: Tag, title: str) -> tuple[Section, ...]:
 
 
 def _parts(nodes: Iterable[PageElement], title: str) -> Iterator[_Part]:
-    for is_block, run in groupby(nodes, _is_block):
+    for is_block, run in groupby(_unwrapped(nodes), _is_block):
         if is_block:
             for element in run:
                 assert isinstance(element, Tag)
@@ -83,11 +83,17 @@ def _parts(nodes: Iterable[PageElement], title: str) -> Iterator[_Part]:
             yield text_of(run, " ")
 
 
+def _unwrapped(nodes: Iterable[PageElement]) -> Iterator[PageElement]:
+    """Put its contents in the place of an inline tag that holds a block, so no sentence is cut."""
+    for node in nodes:
+        if isinstance(node, Tag) and not _is_block(node) and any(map(_is_block, node.descendants)):
+            yield from _unwrapped(node.contents)
+        else:
+            yield node
+
+
 def _is_block(node: PageElement) -> bool:
-    """Say whether a node is or holds a block, as an inline tag that was left open does."""
-    if not isinstance(node, Tag):
-        return False
-    return node.name in BLOCKS or _is_upcoming(node) or any(map(_is_block, node.contents))
+    return isinstance(node, Tag) and (node.name in BLOCKS or _is_upcoming(node))
 
 
 def _is_upcoming(element: Tag) -> bool:

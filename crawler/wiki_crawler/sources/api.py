@@ -12,6 +12,7 @@ from wiki_crawler.limits import MAX_API_REPLY, MAX_WIKITEXT, TOO_MUCH_WIKITEXT
 from wiki_crawler.sources.job import Job
 from wiki_crawler.web import USE_THE_DUMP, describe
 from wiki_crawler.wiki import Wiki, article_prefix, is_translation
+from wiki_crawler.wikitext.redirects import in_english
 
 BATCH = 50  # the most pages whose content MediaWiki sends at once
 MAX_LAG = 5  # seconds of database lag at which we are asked to wait; MediaWiki's own advice
@@ -32,6 +33,7 @@ class _Page(BaseModel):
     ns: int
     lastrevid: int = 0
     length: int = 0
+    redirect: bool = False
     contentmodel: str = "wikitext"
     revisions: list[_Revision] = []
 
@@ -109,6 +111,7 @@ def _fetch(url: str, pages: list[_Page], job: Job) -> None:
         elif (text := texts.get(page.lastrevid)) is None:
             document = Document(page.title, Form.UNREADABLE, "the wiki did not send its text")
         else:
+            text = in_english(text) if page.redirect else text
             document = Document(page.title, _NAMESPACES[page.ns], text, stamp)
         job.cache.put(document)
         job.summary.fetched += 1

@@ -7,17 +7,17 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 from xml.parsers import expat
-
-from urllib3.exceptions import HTTPError
 
 from rag_base.errors import UserError
 from wiki_crawler.cache import Document, Form, State
 from wiki_crawler.limits import MAX_ELEMENT_DEPTH, MAX_TITLE, MAX_WIKITEXT, TOO_MUCH_WIKITEXT
+from wiki_crawler.sources.download import downloaded
 from wiki_crawler.sources.job import Job
-from wiki_crawler.web import USE_THE_DUMP, describe, refuse_challenge
+from wiki_crawler.web import refuse_challenge
 from wiki_crawler.wiki import Wiki, article_prefix, is_translation, spaced
+from wiki_crawler.wikitext.redirects import in_english
 
 _CHUNK = 2**16
 _GET_ANOTHER = "Download it again, or fetch the public dump with: nethack-rag crawl"
@@ -31,7 +31,8 @@ _INSIDE_A_TAG = expat.errors.codes[expat.errors.XML_ERROR_UNCLOSED_TOKEN]
 _TEXT = "page/revision/text"
 _FIELDS = {
     *("siteinfo/sitename", "siteinfo/base", "siteinfo/namespaces/namespace"),
-    *("page/title", "page/ns", "page/revision/id", "page/revision/model", _TEXT),
+    *("page/title", "page/ns", "page/redirect", _TEXT),
+    *("page/revision/id", "page/revision/timestamp", "page/revision/model"),
 }
 
 
@@ -45,13 +46,8 @@ def read_dump_file(path: Path, job: Job) -> None:
 
 
 def read_dump_url(url: str, job: Job) -> None:
-    with job.client.stream(url) as response:
-        if not response.ok:
-            refuse_challenge(url, next(response.iter_content(_CHUNK), b""))
-            raise UserError(f"{url} answered {describe(response.status_code)}. {USE_THE_DUMP}")
-        response.raw.decode_content = True
-        response.raw.auto_close = False  # or the buffer could not tell the end from a closed file
-        _read(url, url, io.BufferedReader(cast(io.RawIOBase, response.raw), _CHUNK), job)
+    with downloaded(url, job) as file:
+        _read(url, url, file, job)
 
 
 def _read(name: str, address: str, file: io.BufferedReader, job: Job) -> None:
@@ -89,7 +85,7 @@ def _explaining_faults(name: str, parser: "_DumpParser") -> Iterator[None]:
         yield
     except _Refused as error:
         raise UserError(f"{name} {error}. {_GET_ANOTHER}") from error
-    except (EOFError, HTTPError) as error:
+    except EOFError as error:
         raise UserError(f"{name} is cut off after {parser.pages} pages. {_GET_ANOTHER}") from error
     except (OSError, zlib.error) as error:
         raise UserError(f"{name} is damaged ({error}). {_GET_ANOTHER}") from error
@@ -108,6 +104,7 @@ class _DumpParser:
         self._wiki = Wiki(name=address.rpartition("/")[2], article_prefix=f"{address}#")
         self._path: list[str] = []
         self._fields: dict[str, str] = {}
+        self._latest: dict[str, tuple[str, int]] = {}  # by title: (timestamp, revision)
         self._kept = False  # whether any revision of the present page was
         self._pieces: list[str] | None = None  # of the field being read
         self._length = self._bytes = 0
@@ -185,13 +182,21 @@ class _DumpParser:
     def _end_revision(self) -> None:
         text = self._fields.pop(_TEXT, "")
         stamp = self._fields.pop("page/revision/id", "")
+        time = self._fields.pop("page/revision/timestamp", "")
         model = self._fields.pop("page/revision/model", "wikitext")
         if (form := self._form()) and model == "wikitext":
             if len(text) > MAX_WIKITEXT:
                 form, text = Form.UNREADABLE, TOO_MUCH_WIKITEXT
             elif len(self._title) > MAX_TITLE:
                 form, text = Form.UNREADABLE, f"a title of more than {MAX_TITLE} characters"
-            self._job.cache.put_if_newer(Document(self._title[:MAX_TITLE], form, text, stamp))
+            elif "page/redirect" in self._fields:
+                text = in_english(text)
+            document = Document(self._title[:MAX_TITLE], form, text, stamp)
+            # An old revision that was imported later has the higher number.
+            age = time, document.revision or 0
+            if age >= self._latest.get(document.title, age):
+                self._latest[document.title] = age
+                self._job.cache.put(document)
             self._kept = True
 
     def _end_page(self) -> None:

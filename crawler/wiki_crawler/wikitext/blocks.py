@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from wiki_crawler.wikitext.inline import render_inline
+from wiki_crawler.wikitext.open_tags import close_open_tags
 
 _LISTS = {"*": ("ul", "li"), "#": ("ol", "li"), ":": ("dl", "dd"), ";": ("dl", "dt")}
 _BLOCK_TAG = re.compile(r"</?(table|t[rdh]|caption|div|p|pre|[uod]l|li|blockquote)\b", re.I)
@@ -32,7 +33,7 @@ def render_blocks(text: str) -> str:
             html.append(content if markers else _line(line))
     html += _change_lists(lists, "")
     joined = "".join(html).replace("</pre><pre>", "&#10;")
-    return joined.strip()
+    return close_open_tags(joined.strip())
 
 
 def _line(line: str) -> str:

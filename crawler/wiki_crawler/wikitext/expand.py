@@ -16,7 +16,7 @@ from wiki_crawler.wikitext.call import Call
 from wiki_crawler.wikitext.functions import FUNCTIONS, Operand
 from wiki_crawler.wikitext.preprocess import literal, preprocess
 from wiki_crawler.wikitext.redirects import redirect_target
-from wiki_crawler.wikitext.syntax import Code, Parameter, Template, parse
+from wiki_crawler.wikitext.syntax import Code, Parameter, Template, broken_calls, parse
 
 Definitions = Callable[[str], str | None]  # a title, such as "Template:Monsym" -> its wikitext
 
@@ -35,7 +35,9 @@ class Expansion:
         self._characters = 0
 
     def expand_page(self, wikitext: str) -> str:
-        return self._expand(parse(preprocess(wikitext)), {}, 0)
+        code = parse(preprocess(wikitext))
+        self.not_understood.update(f"{name.lower()} left open" for name in broken_calls(code))
+        return self._expand(code, {}, 0)
 
     def _expand(self, code: Code, scope: Mapping[str, str], depth: int) -> str:
         pieces = []
@@ -120,6 +122,7 @@ class Expansion:
 def _parse_definition(definition: str) -> Code | None:
     """Parse a template, or return None if it is broken or in Lua: its pages can still be read."""
     try:
-        return None if "#invoke" in definition else parse(preprocess(definition, transcluded=True))
+        code = parse(preprocess(definition, transcluded=True))
     except BadPage:
         return None
+    return None if "#invoke" in definition or broken_calls(code) else code

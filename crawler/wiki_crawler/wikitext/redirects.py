@@ -20,3 +20,9 @@ def redirect_target(wikitext: str) -> tuple[str, str] | None:
 
 def redirect_to(target: str) -> str:
     return f"#REDIRECT [[{target}]]"
+
+
+def in_english(redirect: str) -> str:
+    """Respell a page that the wiki marks as a redirect, such as "#WEITERLEITUNG [[Newt]]"."""
+    _, link, rest = redirect.partition("[[")
+    return f"#REDIRECT [[{rest}" if link else redirect

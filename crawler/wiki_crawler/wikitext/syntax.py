@@ -22,7 +22,8 @@ from wiki_crawler.limits import (
 _TOO_DEEP = f"templates or links nested more than {MAX_TEMPLATE_DEPTH} deep"
 
 _BRACES = re.compile(r"\{\{+|\}\}+")
-_NAMED = re.compile(r"\{+\s*([#\w][\w -]{0,40})")
+# With no name after them, the braces are two fountains on a map.
+_NAMED = re.compile(r"\{\{\s*([#\w][\w -]{0,40})")
 # Unicode's noncharacters, which no text holds, stand in for the hidden characters.
 _HIDDEN = {character: chr(0xFDD0 + number) for number, character in enumerate("<>&[]{")}
 _RESTORED = str.maketrans({stand_in: character for character, stand_in in _HIDDEN.items()})
@@ -60,17 +61,20 @@ def parse(text: str) -> Code:
     return (*code, text[position:])
 
 
+def broken_calls(code: Code) -> list[str]:
+    """Name the calls that stay text, as in MediaWiki, because they are never closed."""
+    return [name.strip() for it in code if isinstance(it, str) for name in _NAMED.findall(it)]
+
+
 def _outermost_calls(text: str) -> list[tuple[int, int]]:
     """Match runs of braces as MediaWiki does: three where it can, and otherwise two."""
-    spans: list[tuple[int, int]] = []
+    spans: list[tuple[int, int, int]] = []  # (start, end, depth)
     opened: list[tuple[int, int]] = []  # (position, braces still open)
     for number, run in enumerate(_BRACES.finditer(text)):
         if number > 2 * MAX_TEMPLATE_CALLS:
             raise BadPage(TOO_MANY_CALLS)
         if run[0][0] == "{":
             opened.append((run.start(), len(run[0])))
-            if sum(count // 2 for _, count in opened) > MAX_TEMPLATE_DEPTH:
-                raise BadPage(_TOO_DEEP)
             continue
         end = run.start()
         while opened and run.end() - end >= 2:
@@ -79,14 +83,13 @@ def _outermost_calls(text: str) -> list[tuple[int, int]]:
             start, end = position + count - matched, end + matched
             if count - matched >= 2:
                 opened.append((position, count - matched))
+            depth = 1
             while spans and spans[-1][0] >= start:
-                spans.pop()
-            spans.append((start, end))
-    for position, _ in opened:
-        # With no name after them, the braces are two fountains on a map.
-        if named := _NAMED.match(text, position):
-            raise BadPage(f"the template {{{{{named[1].strip()} is never closed")
-    return spans
+                depth = max(depth, spans.pop()[2] + 1)
+            if depth > MAX_TEMPLATE_DEPTH:
+                raise BadPage(_TOO_DEEP)
+            spans.append((start, end, depth))
+    return [(start, end) for start, end, _ in spans]
 
 
 def _check_links(call: str) -> None:
