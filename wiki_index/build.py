@@ -18,7 +18,7 @@ from wiki_index.models import Embedder, Vectors, check_device
 from wiki_index.models.embedding import Progress, embed_missing, holds_only_checkpoints
 from wiki_index.searching.keywords import Keywords
 from wiki_index.segmenting import notes
-from wiki_index.segmenting.corpus import Corpus
+from wiki_index.segmenting.corpus import Corpus, origin
 from wiki_index.segmenting.segment import segment
 
 _CHECKPOINTS = ".unfinished"
@@ -54,23 +54,31 @@ def build_index(
 
     A page takes the place of the one with its source and title, and a note that of its own
     earlier text. Other pages are dropped only with `replace`. Without `embedder`, an index that
-    is added to keeps its own.
+    is added to keeps its own. If one of the files is another index, the build starts from its
+    pages, embedder and vectors, and leaves it as it is.
     """
     device, out = check_device(device), Path(out)
-    files = [_read(Path(path)) for path in dict.fromkeys(page_files)]
-    if not any(isinstance(entry, Page) for _, entries in files for entry in entries):
+    base, paths = _split_off_index(list(dict.fromkeys(map(Path, page_files))), out)
+    files = list(map(_read, paths))
+    if not base and not any(isinstance(entry, Page) for _, entries in files for entry in entries):
         raise _nothing_to_index(page_files)
     with _sole_writer(out):
         earlier = _earlier_index(out, replace)
         before = earlier.corpus if earlier else Corpus()
-        embedder = embedder or (earlier.embedder if earlier and not replace else defaults.EMBEDDER)
+        start = base or (None if replace else earlier)
+        embedder = embedder or (start.embedder if start else defaults.EMBEDDER)
         model = Embedder(embedder, device) if isinstance(embedder, str) else embedder
-        corpus, kept = segment(files, Corpus() if replace else before, model)
+        corpus, kept = segment(files, start.corpus if start else Corpus(), model)
+        if base and not replace and (lost := _origins(before) - _origins(corpus)):
+            raise UserError(
+                f"The index at {out} has pages that these inputs lack ({len(lost):,}). "
+                "Add --replace to drop them, or choose another folder with --out."
+            )
         if not corpus.passages:
             raise _nothing_to_index(page_files)
         passages = [passage.indexed_text for passage in corpus.passages]
         texts = [*passages, *corpus.line_rows]
-        known = _reusable_vectors(earlier, model)
+        known = _reusable_vectors(earlier, model) | _reusable_vectors(base, model)
         vectors, embedded = embed_missing(texts, known, model, out / _CHECKPOINTS, progress)
         matrix = np.stack([vectors[text] for text in texts])
         searched = matrix[: len(passages)], matrix[len(passages) :], Keywords.of(passages)
@@ -81,7 +89,7 @@ def build_index(
         passages=len(passages),
         other_version_passages=sum(bool(passage.version) for passage in corpus.passages),
         entities=len(corpus.lines),
-        kept=kept,
+        kept=0 if base else kept,
         removed=len(before.page_keys() - corpus.page_keys()),
         embedded=embedded,
         reused=len(vectors) - embedded,
@@ -89,6 +97,20 @@ def build_index(
         device=model.device,
         broken_redirects=tuple(corpus.broken_redirects),
     )
+
+
+def _split_off_index(paths: list[Path], out: Path) -> tuple[store.Contents | None, list[Path]]:
+    """Read the other index among the inputs, if there is one, and list the rest."""
+    indexes = [
+        it for it in paths if store.is_archive(it / store.ARCHIVE) and it.resolve() != out.resolve()
+    ]
+    if indexes[1:]:
+        raise UserError("A build can start from only one index. Give the pages of the others.")
+    return store.read(indexes[0])[1] if indexes else None, [it for it in paths if it not in indexes]
+
+
+def _origins(corpus: Corpus) -> set[tuple[str, str]]:
+    return {origin(passage.source, passage) for passage in corpus.passages}
 
 
 def _read(path: Path) -> tuple[Source, list[Entry]]:

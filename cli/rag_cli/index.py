@@ -15,7 +15,8 @@ def index(
     pages: Annotated[
         list[Path] | None,
         Argument(
-            help="Files from `crawl`, Markdown notes, or folders of notes.", metavar="PAGES..."
+            help="Files from `crawl`, notes, folders of notes, or another index to start from.",
+            metavar="PAGES...",
         ),
     ] = None,
     out: Annotated[Path, Option(help="The index's folder.")] = folders.INDEX,

@@ -46,6 +46,20 @@ def test_a_note_added_later_gives_what_one_build_does(wiki, out, pages, quick_in
     assert (noted(out, "kobold"), added.entity("a tanko")) == ([ADVICE], "plate mail")
 
 
+def test_another_index_is_a_start_and_stays_as_it_is(wiki, out, pages, quick_index, tmp_path):
+    tactics, both = note(tmp_path / "tactics.md"), tmp_path / "both"
+    assert build_index([out, tactics], both).embedded == 3  # only the note is new
+    assert WikiIndex.open(both).all_passages() == quick_index(pages, tactics).all_passages()
+    assert WikiIndex.open(out).fingerprint == wiki.fingerprint
+
+    build_index([out, note(tactics, "A kobold is best fought in a corridor.")], both)
+    with pytest.raises(UserError, match=r"these inputs lack \(1\)"):
+        build_index([out], both)
+    assert noted(both, "kobold") == ["A kobold is best fought in a corridor."]
+    with pytest.raises(UserError, match="only one index"):
+        build_index([out, both], tmp_path / "third")
+
+
 def test_the_same_command_twice_gives_the_same_index(wiki, out, pages, tiny):
     built = build_index([pages], out, tiny)
     assert (built.kept, built.removed, built.embedded) == (0, 0, 0)
