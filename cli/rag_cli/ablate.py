@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from rag_agent import defaults
 from rag_base.errors import UserError
-from rag_base.paths import expanded
 from rag_cli import options
 from rag_cli.lm_options import LmOptions
 from rag_cli.options import repeated
@@ -25,7 +24,10 @@ def ablate(
             metavar="[STUDY.toml]",
         ),
     ] = None,
-    index: options.Index = None,
+    index: Annotated[
+        list[Path] | None, repeated("An index's folder. Each is compared with the first.", "FOLDER")
+    ] = None,
+    knowledge: Annotated[list[str] | None, repeated(options.ARMS_HELP, "ARM")] = None,
     policy: Annotated[list[str] | None, repeated(options.POLICY_HELP, "NAME")] = None,
     model: options.Model = None,
     checkpoint: Annotated[list[Path] | None, repeated(options.CHECKPOINT_HELP, "FILE")] = None,
@@ -63,7 +65,6 @@ def ablate(
     """Measure how much reading helps. Plays the same seeds with and without retrieval (or in each
     arm of a study), prints the differences and writes a report. Options override the study's file.
     """
-    from rag_agent.runner.plan.names import is_custom
     from rag_agent.runner.run import Run
     from rag_agent.runner.workers import cores
     from rag_cli.runs import finish_run, load, playing, show_comparison, start_run
@@ -72,13 +73,13 @@ def ablate(
 
     if like and not dry_run:
         raise UserError("--like applies only to a dry run. Add --dry-run, or leave it out.")
-    # A study's paths are read from its own folder, and these from the current one.
-    named = [str(expanded(it.strip()).absolute()) if is_custom(it) else it for it in scenario or ()]
     overrides = lm.prompting() | {
+        "index": index or None,
+        "arms": knowledge or None,
         "policy": policy or None,
         "model": model,
-        "checkpoint": [str(it.absolute()) for it in checkpoint or ()] or None,
-        "scenarios": named or None,
+        "checkpoint": checkpoint or None,
+        "scenarios": scenario or None,
         "difficulty": difficulty or None,
         "pairs": pairs,
         "games": games,
@@ -86,7 +87,6 @@ def ablate(
         "seed": seed,
         "max_steps": max_steps,
         "protocol": protocol,
-        "prompts": lm.prompts and lm.prompts.absolute(),
     }
     server, planned = lm.connection(), load_study(study, overrides)
     if server and not dry_run:
@@ -103,8 +103,9 @@ def ablate(
         if not like:
             say("This assumes the default models on a CPU. For your own machine, add --like RUN.")
         return
-    resources = load(jobs, index, device, embedder, server)
-    run, workers = start_run(jobs, resources, out), workers or (usual if ray is None else None)
+    resources = load(jobs, planned.indexes, device, embedder, server)
+    run = start_run(jobs, resources, out, study=planned.settings())
+    workers = workers or (usual if ray is None else None)
     with lm.metered(run.folder), playing(run, jobs) as advance:
         list(run.play(jobs, resources, workers, progress=advance, apart=True, ray=ray))
     show_comparison(run, as_json)

@@ -11,7 +11,7 @@ from functools import wraps
 from typing import Annotated, Any
 
 from typer import Exit, Option, Typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from rag_base.errors import Unfinished, UserError
 from rag_cli import (
@@ -51,6 +51,18 @@ class _GroupedByJob(TyperGroup):
                 formatter.write_dl([(name.ljust(9), it.rstrip(".")) for name, it in summaries])
 
 
+class _OneIndex(TyperCommand):
+    """Refuses a second --index where one is taken. Typer would keep the last without a word."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given = self.make_parser(ctx).parse_args([*args])[2]
+        if sum(it.name == "index" and not it.multiple for it in given) > 1:
+            raise UserError(
+                f"{self.name} takes one --index. To compare two, give both to: nethack-rag ablate"
+            )
+        return super().parse_args(ctx, args)
+
+
 def _with_groups_expanded(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a dataclass of shared options, by showing Typer each of its fields."""
     own = inspect.signature(command).parameters
@@ -80,7 +92,7 @@ app = Typer(
 )
 for commands in COMMANDS.values():
     for command in commands:
-        app.command()(_with_groups_expanded(command))
+        app.command(cls=_OneIndex)(_with_groups_expanded(command))
 
 
 def _show_version(wanted: bool) -> None:

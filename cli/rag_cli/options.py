@@ -52,7 +52,7 @@ POLICY_HELP = (
 )
 ARMS_HELP = (
     "What the policy may read: on, off, irrelevant, shuffled, partial:0.25, monsters, items, "
-    "infobox, prose, perfect, edited, reworded, or your own as module:attribute."
+    "infobox, prose, without:TITLE, perfect, edited, reworded, or your own as module:attribute."
 )
 CHECKPOINT_HELP = "Weights for reader, rules or memorizer, in place of those that are shipped."
 CHARACTER_HELP = "A role with any of race, alignment and gender, or @ for a random one."

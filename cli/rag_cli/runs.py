@@ -2,9 +2,10 @@
 
 import shlex
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 from typer import Exit
 
@@ -23,7 +24,7 @@ TOP_ROWS = 6  # of a ranking; the report has them all
 
 def load(
     jobs: Sequence[Job],
-    index: Path | None,
+    index: Path | Mapping[str, Path] | None,
     device: str,
     embedder: str | None,
     server: Server | None = None,
@@ -31,16 +32,21 @@ def load(
     """Load the index and the models that the jobs need, behind a spinner."""
     resources = Resources(index or folders.INDEX, device, embedder, server)
     with notices.status("Loading (a model is downloaded on first use)"):
-        if index or embedder:
-            resources.open_index()  # one that was asked for must be sound, even if no arm reads it
+        for name in resources.indexes if index or embedder else ():
+            resources.open_index(name)  # one that was asked for must be sound, even if unread
         resources.prepare(jobs)
     return resources
 
 
 def start_run(
-    jobs: Sequence[Job], resources: Resources, out: Path | None, resuming: bool = True
+    jobs: Sequence[Job],
+    resources: Resources,
+    out: Path | None,
+    resuming: bool = True,
+    **origin: Any,
 ) -> Run:
-    run = Run.create(jobs, resources, out or folders.RUNS, inside=out is None)
+    folder, command = out or folders.RUNS, _command()
+    run = Run.create(jobs, resources, folder, inside=out is None, commands=[command], **origin)
     if resuming and (done := len(jobs) - len(run.unplayed(jobs))):
         notify(f"{done} of {len(jobs)} games were already played in {run.folder}.")
     return run
@@ -51,6 +57,17 @@ def playing(run: Run, jobs: Sequence[Job]) -> AbstractContextManager[Callable[[i
     from rag_eval.studies.forecast import usual_seconds
 
     return progress("Playing", list(map(usual_seconds, run.unplayed(jobs))))
+
+
+def _command() -> str:
+    """Give the command as it was typed, but for a server's address, which may hold a secret."""
+    words = ["nethack-rag", *sys.argv[1:]]
+    for at, word in enumerate(words):
+        if word.startswith("--server="):
+            words[at] = "--server=URL"
+        elif words[at - 1] == "--server":
+            words[at] = "URL"
+    return shlex.join(words).encode(errors="replace").decode()
 
 
 def describe(result: GameResult) -> str:

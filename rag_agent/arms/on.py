@@ -1,11 +1,14 @@
-"""The arm `on`, which searches the index."""
+"""The arm `on`, which searches the index, and the same without one page."""
 
 from collections.abc import Collection, Sequence
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from rag_agent import defaults
 from rag_agent.facts.fact import Query
+from rag_base.errors import UserError
+from wiki_index.defaults import MAX_RESULTS
 from wiki_index.lines import Line
 
 if TYPE_CHECKING:
@@ -62,6 +65,44 @@ class IndexKnowledge:
 
     def _search_index(self, question: str) -> list["Passage"]:
         return self.index.search(question, PASSAGES_SEARCHED)
+
+
+class WithoutPage(IndexKnowledge):
+    """Retrieves as `on` does, but from no page with this title: the next best take its place."""
+
+    def __init__(self, on: IndexKnowledge, title: str) -> None:
+        super().__init__(on.index, on.passages, on.ranker)
+        titles = dict.fromkeys(passage.title for passage in on.index.all_passages())
+        self._titles = {it for it in titles if _title_key(it) == _title_key(title)}
+        if not self._titles:
+            keys = {_title_key(it): it for it in titles}
+            [nearest] = get_close_matches(_title_key(title), keys, 1, 0)
+            raise UserError(
+                f"The index at {on.index.path} has no page {title!r}. Did you mean "
+                f"{keys[nearest]}? To find a page's title, run: nethack-rag search"
+            )
+
+    def lines(self, query: Query) -> tuple[Line, ...]:
+        return self.page(query)[: self.wanted(query)]
+
+    def page(self, query: Query) -> tuple[Line, ...]:
+        return tuple(filter(self._kept, super().page(query)))
+
+    def kinds(self, category: str) -> tuple[str, ...]:
+        names = super().kinds(category)
+        return tuple(it for it in names if any(map(self._kept, self.index.all_lines(it))))
+
+    def _search_index(self, question: str) -> list["Passage"]:
+        return list(filter(self._kept, self.index.search(question, MAX_RESULTS)))[
+            :PASSAGES_SEARCHED
+        ]
+
+    def _kept(self, text: "Line | Passage") -> bool:
+        return text.title not in self._titles
+
+
+def _title_key(title: str) -> str:
+    return " ".join(title.replace("_", " ").casefold().split())
 
 
 def _page_name(passage: "Passage") -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from rag_agent.arms.controls import Irrelevant, Shuffled, SomeEntities, SomeParts, drawn
 from rag_agent.arms.edited import Edit, Edited
-from rag_agent.arms.on import IndexKnowledge
+from rag_agent.arms.on import IndexKnowledge, WithoutPage
 from rag_agent.facts.knowledge import Knowledge, NoKnowledge
 from wiki_index.lines import MENTION
 
-PARTIAL = "partial"  # the one arm that takes a number: "partial:0.25"
+PARTIAL, WITHOUT = "partial", "without"  # these take an argument: "partial:0.25", "without:Newt"
 EDITING = EDITED, REWORDED = "edited", "reworded"  # these play scenarios only
 
 
@@ -20,7 +20,7 @@ class Materials:
     on: Callable[[], IndexKnowledge]
     guide: Callable[[], IndexKnowledge]
     seed: int
-    share: float = 1.0
+    argument: str = ""
     edit: Edit | None = None
 
 
@@ -38,12 +38,13 @@ ARMS: dict[str, Callable[[Materials], Knowledge]] = {
     "off": lambda given: NoKnowledge(),
     "irrelevant": lambda given: Irrelevant(given.on(), given.seed),
     "shuffled": lambda given: Shuffled(given.on(), given.seed),
-    PARTIAL: lambda given: SomeEntities(given.on(), drawn(given.share, given.seed)),
+    PARTIAL: lambda given: SomeEntities(given.on(), drawn(float(given.argument), given.seed)),
     "monsters": lambda given: _of_monsters(given.on(), True),
     "items": lambda given: _of_monsters(given.on(), False),
     # A row of a table is all the infobox that many items have.
     "infobox": lambda given: SomeParts(given.on(), ("infobox", "table")),
     "prose": lambda given: SomeParts(given.on(), ("prose", MENTION)),
+    WITHOUT: lambda given: WithoutPage(given.on(), given.argument),
     "perfect": lambda given: given.guide(),
     **dict.fromkeys(EDITING, _edited),
 }

@@ -29,6 +29,7 @@ class Retrieval(BaseModel):
     passages: int = defaults.PASSAGES
     method: str = defaults.METHODS[0]
     embedder: str | None = None  # None for the index's own
+    index: str = ""  # its name, in a study that has several; without one, the first is read
 
 
 class Job(BaseModel):
@@ -58,10 +59,14 @@ class Job(BaseModel):
     stratum: str = ""  # its character or difficulty, in a study that has several
 
     @property
+    def series(self) -> str:
+        """The name shared by the games of a run that differ only in their seed."""
+        return file_name("-".join(filter(None, (self.scenario or "game", self.stratum, self.arm))))
+
+    @property
     def name(self) -> str:
         """Unique within a run."""
-        parts = self.scenario or "game", self.stratum, self.arm, str(self.seed)
-        return file_name("-".join(filter(None, parts)))
+        return f"{self.series}-{self.seed}"
 
     @property
     def needs(self) -> tuple[object, ...]:
@@ -70,7 +75,10 @@ class Job(BaseModel):
         return *player, self.knowledge, self.retrieval
 
     def recorded_settings(self) -> dict[str, JsonValue]:
-        return self.model_dump(mode="json", exclude={"des", "custom"})  # the setup has the level
+        """Give the settings for a record, whose setup has the level and whose arm the index."""
+        return self.model_dump(
+            mode="json", exclude={"des": True, "custom": True, "retrieval": {"index"}}
+        )
 
     def instruction(self, trial: Trial | None) -> Instruction:
         """Give the job's task, or else its scenario's. With neither, the words are empty."""

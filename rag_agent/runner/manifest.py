@@ -5,21 +5,34 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, JsonValue
 
-from rag_agent.runner.job import Job
+from rag_agent.runner.job import Job, distinct_needs
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.resources.fingerprints import (
-    NLE,
-    PLUGIN_FILE,
-    fingerprints,
-    language_models,
-    listed,
-)
+from rag_agent.runner.resources.fingerprints import fingerprints, language_models, listed
 from rag_agent.runner.resources.policies import reads_index
 from rag_agent.runner.workers import cores
 from rag_base.digests import digest
 from wiki_crawler.pages import Source
+
+
+class Series(BaseModel):
+    """All but the seed that decides an arm's games in one scenario, or with one character."""
+
+    settings: dict[str, JsonValue]  # under the names that a study has for them
+    parts: dict[str, str]  # fingerprints
+
+    def differences(self, now: "Series") -> dict[str, str]:
+        """Put each difference into words. A part that a changed setting adds or drops is none."""
+        settings = {
+            name: f"{name} (was {was if was not in ('', None) else 'not set'})"
+            for name in self.settings | now.settings
+            if (was := self.settings.get(name)) != now.settings.get(name)
+        }
+        labels = (
+            [it for it in self.parts if it in now.parts] if settings else self.parts | now.parts
+        )
+        return {it: it for it in labels if self.parts.get(it) != now.parts.get(it)} | settings
 
 
 class Manifest(BaseModel):
@@ -40,27 +53,25 @@ class Manifest(BaseModel):
     max_steps: int
     version: str
     code: str  # a digest of the source and prompts that decide a game
-    index: str | None  # its fingerprint
+    index: str | None  # the first one's fingerprint
+    indexes: dict[str, str] = {}  # each one's by name, in a study that has several
     embedder: str | None
     sources: list[Source]
     libraries: dict[str, str]
     machine: str
-
-    def differences(self, now: "Manifest") -> list[str]:
-        """Name the parts that have changed, among those that this manifest's version recorded."""
-        if not self.parts:
-            return [] if self.fingerprint == now.fingerprint else ["code"]
-        labels = list(self.parts | now.parts)
-        if NLE not in self.parts:
-            labels = [it for it in labels if not it.startswith((NLE, PLUGIN_FILE))]
-        return [it for it in labels if self.parts.get(it) != now.parts.get(it)]
+    series: dict[str, Series] = {}  # by `Job.series`; older runs have none
+    # These may hold paths of the user's machine, and so stay out of reports.
+    study: dict[str, JsonValue] = {}
+    commands: list[str] = []  # the one that started the run, and each that extended it
 
 
 def describe(jobs: Sequence[Job], resources: Resources) -> Manifest:
     # A reference is an arm that is named after its policy.
     studied = [job for job in jobs if job.arm != job.policy] or jobs
     games = [job for job in jobs if not job.scenario] or jobs
-    index = resources.open_index() if any(map(reads_index, jobs)) else None
+    read = dict.fromkeys(job.retrieval.index for job in jobs if reads_index(job))
+    indexes = {name: resources.open_index(name) for name in read}
+    index = next(iter(indexes.values()), None)
     models = language_models(jobs)
     parts = {"settings": digest(job.model_dump_json().encode() for job in jobs)}
     parts |= fingerprints(jobs, resources)
@@ -79,8 +90,27 @@ def describe(jobs: Sequence[Job], resources: Resources) -> Manifest:
         version=version("nethack-rag-agent"),
         code=parts["code"],
         index=index.fingerprint if index else None,
+        indexes={name: it.fingerprint for name, it in indexes.items() if name},
         embedder=index.embedder_name if index else None,
-        sources=list(index.sources) if index else [],
+        sources=list(dict.fromkeys(source for it in indexes.values() for source in it.sources)),
         libraries={name: version(name) for name in ("nle", "torch", "transformers")},
         machine=f"{platform.machine()}, {cores()} cores",
+        series=describe_series(jobs, resources),
     )
+
+
+def describe_series(jobs: Sequence[Job], resources: Resources) -> dict[str, Series]:
+    loaded = {job.needs: fingerprints([job], resources) for job in distinct_needs(jobs)}
+    samples = {job.series: job for job in jobs}
+    return {name: _series(job, loaded[job.needs]) for name, job in samples.items()}
+
+
+def _series(job: Job, loaded: dict[str, str]) -> Series:
+    settings = job.model_dump(mode="json", exclude={"seed", "arm", "baseline", "stratum"})
+    settings |= settings.pop("prompting") | settings.pop("retrieval")
+    texts = {"des": "des", "custom": "scenario file", "prompts": "prompts"}
+    parts = {label: digest([ascii(settings.pop(key)).encode()]) for key, label in texts.items()}
+    del settings["index"], settings["checkpoint"]  # known by their fingerprints, wherever they are
+    if job.policy != "lm":
+        del settings["model"]
+    return Series(settings=settings, parts=parts | loaded)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from math import ceil
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from rag_agent.agent import Agent
 from rag_agent.episode.endings import Ending
@@ -14,7 +14,7 @@ from rag_agent.facts.facts import Facts
 from rag_agent.policies.policy import Policy, ServerDown
 from rag_agent.runner import run_folder
 from rag_agent.runner.job import GameResult, Job
-from rag_agent.runner.manifest import Manifest, describe
+from rag_agent.runner.manifest import Manifest, describe, describe_series
 from rag_agent.runner.one_game import Explain, play_job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run_folder import GAMES, RECORD
@@ -44,15 +44,22 @@ class Run:
 
     @classmethod
     def create(
-        cls, jobs: Sequence[Job], resources: Resources, folder: Path, inside: bool = False
+        cls,
+        jobs: Sequence[Job],
+        resources: Resources,
+        folder: Path,
+        inside: bool = False,
+        **origin: Any,
     ) -> Self:
-        """Start a run, or resume the same one. `inside` uses a subfolder named by fingerprint."""
+        """Start a run, or resume or extend the one that is there.
+
+        `inside` uses a subfolder named by fingerprint. `origin` is the `study` and `commands`.
+        """
         resources.prepare(jobs)
-        manifest = describe(jobs, resources)
+        manifest = describe(jobs, resources).model_copy(update=origin)
         if inside:
             folder /= manifest.fingerprint
-        run_folder.claim(folder, manifest, jobs)
-        return cls(folder, manifest)
+        return cls(folder, run_folder.claim(folder, manifest, jobs))
 
     def results(self) -> list[GameResult]:
         """Read the results of the games finished so far, in the order planned."""
@@ -90,8 +97,7 @@ class Run:
         """
         limit, here = hang_limit(hang_seconds), bool(spectator or make_agent)
         resources.pin(jobs)
-        if len(jobs) == len(self.manifest.games):  # a part of a run has other fingerprints
-            run_folder.refuse_changes(self.folder, self.manifest, describe(jobs, resources))
+        run_folder.refuse_changes(self.folder, self.manifest, describe_series(jobs, resources))
         resources.log_calls_in(self.folder)
         if resources.server:
             if ray is not None:

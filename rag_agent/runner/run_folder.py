@@ -1,7 +1,7 @@
 """Read and write a run's manifest and results, and keep a new run from touching other files."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,9 +10,10 @@ from pydantic import BaseModel, ValidationError
 from rag_agent.episode.record import read_start
 from rag_agent.llm.call_log import CALLS
 from rag_agent.runner.job import GameResult, Job
-from rag_agent.runner.manifest import Manifest
+from rag_agent.runner.manifest import Manifest, Series
 from rag_base.atomic import replacing
 from rag_base.errors import UserError
+from rag_base.lock import locked
 
 GAMES, RESULT, RECORD = "games", ".json", ".jsonl.gz"
 _MANIFESTS = "run.json", ".run.json"  # the second is a copy, for when the first is lost
@@ -39,11 +40,18 @@ def write_result(folder: Path, name: str, result: GameResult) -> None:
     _write(folder / GAMES / f"{name}{RESULT}", result)
 
 
-def claim(folder: Path, manifest: Manifest, jobs: Sequence[Job]) -> None:
-    """Write the manifest, if the folder is free or holds this same run."""
+def claim(folder: Path, manifest: Manifest, jobs: Sequence[Job]) -> Manifest:
+    """Store the manifest, if the folder is free or holds this run or a part of it."""
     if earlier := read_manifest(folder):
-        refuse_changes(folder, earlier, manifest)
-    elif _holds_only(folder, jobs):
+        successors = _successors(folder, earlier, manifest, jobs)
+        if earlier.fingerprint == manifest.fingerprint:
+            return _store(folder, earlier)
+        with locked(folder):
+            for name, job in successors.items():
+                _relabel(folder, name, job)
+            commands = [*earlier.commands, *manifest.commands]
+            return _store(folder, manifest.model_copy(update={"commands": commands}))
+    if _holds_only(folder, jobs):
         _log.warning(
             f"{folder} had lost its run.json. Its games have these settings and are kept, but "
             "nothing shows whether they were played with this code, index and models."
@@ -53,16 +61,70 @@ def claim(folder: Path, manifest: Manifest, jobs: Sequence[Job]) -> None:
             f"{folder} is in use for something else: {taken} is there. Give --out a new folder. "
             "If these are the games of a run, give the command that played them."
         )
+    return _store(folder, manifest)
+
+
+def _store(folder: Path, manifest: Manifest) -> Manifest:
     for name in _MANIFESTS:
         _write(folder / name, manifest)
+    return manifest
 
 
-def refuse_changes(folder: Path, earlier: Manifest, now: Manifest) -> None:
-    if differences := earlier.differences(now):
-        raise UserError(
-            f"{folder} holds a run that differs in: {', '.join(differences)}. "
-            "Undo the change to go on with it, or give --out a new folder."
-        )
+def refuse_changes(folder: Path, earlier: Manifest, now: Mapping[str, Series]) -> None:
+    """Refuse if any of these series, by its earlier name, is not what the run has."""
+    if not earlier.series:
+        raise _refusal(folder, ["code"])  # it is from before runs had them
+    changes: dict[str, str] = {}
+    for name in filter(earlier.series.__contains__, now):
+        changes |= earlier.series[name].differences(now[name])
+    if changes:
+        raise _refusal(folder, changes.values())
+
+
+def _refusal(folder: Path, differences: Iterable[str]) -> UserError:
+    return UserError(
+        f"{folder} holds a run that differs in: {', '.join(differences)}. A run can only gain "
+        "seeds, arms and scenarios. Undo the change to go on with it, or give --out a new folder."
+    )
+
+
+def _successors(
+    folder: Path, earlier: Manifest, now: Manifest, jobs: Sequence[Job]
+) -> dict[str, Job]:
+    """Find the job that each earlier game now is, or refuse.
+
+    An arm's name holds what the study varies, so `on` may have become `on wiki`.
+    """
+    names = {name: name for name in earlier.series if name in now.series}
+    for name, was in earlier.series.items():
+        if name not in names:
+            free = [it for it in now.series if it not in names.values()]
+            gaps = {it: len(was.differences(now.series[it])) for it in free}
+            if not gaps:
+                raise _refusal(folder, [f"arms or scenarios (it also has {name})"])
+            names[name] = min(gaps, key=gaps.__getitem__)
+    refuse_changes(folder, earlier, {old: now.series[new] for old, new in names.items()})
+    planned, found = {job.name: job for job in jobs}, {}
+    for game in earlier.games:
+        series, _, seed = game.rpartition("-")
+        if not (job := planned.get(f"{names[series]}-{seed}")):
+            raise _refusal(folder, [f"seeds (it also has {game})"])
+        found[game] = job
+    return found
+
+
+def _relabel(folder: Path, name: str, job: Job) -> None:
+    """Give a stored game its place in the extended study. If cut short, this can be redone."""
+    if not (result := read_result(folder, name)):
+        return
+    place = {it: getattr(job, it) for it in ("arm", "baseline", "stratum", "retrieval")}
+    placed = result.model_copy(update=place | {"record": result.record and job.name + RECORD})
+    if placed != result:
+        write_result(folder, job.name, placed)
+    if job.name != name:
+        if (record := folder / GAMES / f"{name}{RECORD}").exists():
+            record.replace(record.with_name(job.name + RECORD))
+        (folder / GAMES / f"{name}{RESULT}").unlink()
 
 
 def _in_the_way(folder: Path) -> Path | None:

@@ -1,8 +1,9 @@
 """A user's own scenario: a des file, and what counts as success in it."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
@@ -14,7 +15,7 @@ from rag_agent.observation.dialogue import Command
 from rag_agent.policies.tasks import Instruction, task_words
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_agent.scenarios.conditions import Condition, ConditionReferee, known_name
-from rag_agent.scenarios.trial import IDENTIFY, Trial, wish
+from rag_agent.scenarios.trial import IDENTIFY, Trial, is_wanted, wish
 from rag_agent.spoilers.library import all_kinds, all_species
 from rag_base.errors import UserError
 from rag_base.paths import expanded
@@ -43,12 +44,18 @@ def _wishable(typed: str) -> str:
     return words
 
 
+def _subject(typed: str) -> str:
+    names = [it.name for it in all_species()] + [it.name for it in all_kinds()]
+    return known_name("monster or item", typed, names)
+
+
 class CustomScenario(Settings):
     """A user's scenario. It holds the level's text, so it can be played on another machine."""
 
     name: str = ""
     about: str = ""
     des: str
+    subject: Annotated[str, AfterValidator(_subject)] | None = None  # whose facts decide it
     character: Annotated[str, AfterValidator(placed()(short_form))] = defaults.CHARACTER
     turn_limit: int = Field(1000, ge=1, strict=True)
     pack: tuple[Annotated[str, AfterValidator(_wishable)], ...] = Field((), max_length=MAX_PACK)
@@ -59,15 +66,18 @@ class CustomScenario(Settings):
     solution: tuple[Annotated[str, AfterValidator(_single_spaced)], ...] = ()
     success: Condition | None = None
     failure: Condition | None = None
+    twin: "CustomScenario | None" = None  # played on odd seeds
 
     def trial(self, seed: int) -> Trial:
+        if self.twin and not is_wanted(seed):
+            return replace(self.twin.trial(seed - 1), wanted=False)  # with the same luck
         # Any prelude makes it a game of wizard mode, with no pet and no monsters but the level's.
         prelude = *map(wish, self.pack), IDENTIFY if self.identified else Command(":")
         frame = map_frame(self.des)
         origin = frame.origin if frame else (0, 0)
         return Trial(
             Setup(seed, self.character, self.des, prelude),
-            None,
+            self.subject,
             lambda: ConditionReferee(self.success, self.failure, self.turn_limit, origin),
             task=Instruction(self.task, self.may_finish, self.decisions) if self.task else None,
             solution=("look", *self.solution) if self.solution else (),
@@ -76,6 +86,19 @@ class CustomScenario(Settings):
 
 class _ScenarioFile(CustomScenario):
     """A scenario as it is written in TOML, with a path for `des`."""
+
+    twin: "_ScenarioFile | None" = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_twin(cls, given: Any) -> Any:
+        """Give the twin each setting that it does not have, but none that says what is right."""
+        if not (isinstance(given, dict) and isinstance(twin := given.get("twin"), dict)):
+            return given
+        if "twin" in twin or ("task" in twin and "task" not in given):
+            raise ValueError("A twin has no twin, and a `task` only if the first has one too.")
+        own = "twin", "success", "failure", "solution"
+        return given | {"twin": {key: it for key, it in given.items() if key not in own} | twin}
 
     @field_validator("des")
     @classmethod
@@ -119,4 +142,4 @@ def read_scenario(path: Path) -> CustomScenario:
             f"In {path}: a scenario cannot be called {name!r}. Set `name` to at most 40 letters, "
             "digits and hyphens, and not to that of a built-in scenario."
         )
-    return CustomScenario.model_validate(dict(written) | {"name": name})
+    return CustomScenario.model_validate(written.model_dump() | {"name": name})

@@ -80,7 +80,7 @@ def _play_in_worker(job: Job, resources: Resources, path: Path, spectator: Spect
 
 def _labelling_policy(job: Job, resources: Resources) -> tuple[LabellingPolicy, Facts]:
     checkpoint, actor = checkpoint_of(job), Actor(job.arm)
-    indexes = {"wiki": resources.open_index, "guide": resources.open_guide}
+    indexes = {"wiki": lambda: resources.open_index(), "guide": resources.open_guide}
     # PPO's rewards come from the true game, so there a page must not lie.
     knowledge, index, truth = draw_knowledge(
         job.seed, indexes if job.policy == READER else {}, may_swap=actor is not Actor.SAMPLED

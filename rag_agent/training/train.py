@@ -55,7 +55,7 @@ def train(
     model = _initial_model(config, resources)
     parts = fingerprints([Job(seed=0, policy="random")], resources)
     parts |= {"start": checkpoint.load(config.start).label.digest} if config.start else {}
-    device = resolve_device(resources.arguments[1])
+    device = resolve_device(resources.device)
     machine = f"{platform.machine()}, {cores()} cores, {device}"
     new_log = TrainingLog(recipe=config.model_dump(mode="json"), parts=parts, machine=machine)
 

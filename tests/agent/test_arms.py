@@ -15,6 +15,7 @@ from rag_agent.runner.resources import Resources, guide_index
 from rag_agent.runner.resources.fingerprints import fingerprints
 from rag_base.errors import UserError
 from wiki_crawler.page_file import write_pages
+from wiki_index.build import build_index
 from wiki_index.index import WikiIndex
 
 EYE, SWORD = Query("floating eye", PASSIVE_ATTACK), Query("long sword", DAMAGE)
@@ -27,9 +28,11 @@ def index(small_guide):
 
 @pytest.fixture(scope="module")
 def arm(index):
-    def make(name, seed=0, share=0.5, passages=PASSAGES):
+    def make(name, seed=0, share=0.5, passages=PASSAGES, title="Newt"):
         on = IndexKnowledge(index, passages)
-        return ARMS[name](Materials(lambda: on, lambda: on, seed, share))
+        return ARMS[name](
+            Materials(lambda: on, lambda: on, seed, title if name == "without" else str(share))
+        )
 
     return make
 
@@ -109,6 +112,29 @@ def test_one_part_of_a_page_is_ranked_alone(arm, part):
     lines = arm(part).lines(EYE)
     assert [line.part for line in lines] == [part] * PASSAGES
     assert [line.score for line in lines] == sorted((line.score for line in lines), reverse=True)
+
+
+def test_without_a_page_the_next_best_take_its_place(arm, index, tmp_path):
+    (tmp_path / "Tactics.md").write_text("A floating eye is best killed from afar.")
+    build_index([index.path, tmp_path / "Tactics.md"], tmp_path / "both", index.embedder)
+    on = IndexKnowledge(WikiIndex.open(tmp_path / "both"), 1)
+    without = ARMS["without"](Materials(lambda: on, lambda: on, 0, "floating_EYE"))
+    assert [it.title for it in on.lines(EYE) + without.lines(EYE)] == ["Floating eye", "Tactics"]
+    assert without.lines(SWORD) == on.lines(SWORD) != ()
+
+    on, without = arm("on"), arm("without", title="Floating eye")
+    found = [it.search("floating eye") for it in (on, without)]
+    assert (found[0][0], len(found[1])) == ("floating eye", 3)
+    assert "floating eye" not in found[1]
+    assert without.lines(EYE) == ()
+
+
+def test_an_unknown_title_is_refused_with_the_nearest(arm):
+    assert known_arm(" Without : Sokoban:  level 1") == "without:Sokoban: level 1"
+    with pytest.raises(UserError, match="needs a page's title"):
+        known_arm("without")
+    with pytest.raises(UserError, match=r"Did you mean Floating eye\?"):
+        arm("without", title="flaoting eyes")
 
 
 def test_twins_share_their_draw_and_full_games_do_not(small_guide):

@@ -1,6 +1,5 @@
 """A run never mixes games of different code, indexes or weights, and never loses any."""
 
-import json
 import shutil
 import sys
 from pathlib import Path
@@ -133,19 +132,12 @@ def test_a_retrained_checkpoint_is_refused_by_workers_and_on_resuming(tmp_path):
         playing(tmp_path, policy="reader", checkpoint=path)
 
 
-def test_an_earlier_run_resumes_unless_a_part_that_it_recorded_differs(home):
-    first = next(playing(home / "run", policy="pinned:Policy"))
-    stored = json.loads((home / "run/run.json").read_text())
-    parts = {label: stored["parts"][label] for label in ("settings", "code", "plug-in code")}
-
-    def resumed(**changed):
-        earlier = stored | {"fingerprint": "earlier", "parts": parts | changed}
-        write(home, {"run/run.json": json.dumps(earlier)})
-        return list(playing(home / "run", policy="pinned:Policy"))
-
-    with pytest.raises(UserError, match=r"differs in: code, index\."):
-        resumed(code="older", index="another")
-    assert resumed()[0].seconds == first.seconds
+def test_a_run_of_format_1_opens_but_gains_no_games(tmp_path):
+    samples = shutil.copytree(FORMAT_1, tmp_path / "1")
+    jobs = plan_games(seed=2_000_000, games=2, max_steps=30)
+    with pytest.raises(UserError, match=r"differs in: code\."):
+        Run.create(jobs, Resources(samples / "index"), samples / "run")
+    assert len(Run.open(samples / "run").results()) == 1
 
 
 def test_following_the_advice_on_a_damaged_manifest_keeps_the_games(tmp_path):
@@ -155,7 +147,7 @@ def test_following_the_advice_on_a_damaged_manifest_keeps_the_games(tmp_path):
         playing(tmp_path)
     (tmp_path / "run.json").rename(tmp_path / "damaged")
     assert Run.open(tmp_path).results() == [first]
-    with pytest.raises(UserError, match=r"differs in: settings\."):
+    with pytest.raises(UserError, match=r"differs in: max_steps \(was 5\)\."):
         playing(tmp_path, max_steps=6)
     assert next(playing(tmp_path)) == first
     assert (tmp_path / "run.json").is_file()

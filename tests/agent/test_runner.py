@@ -140,7 +140,7 @@ def test_a_fault_in_a_policy_is_one_crashed_game(tmp_path, monkeypatch):
 
 def test_a_run_does_not_mix_with_another_and_can_be_moved(tmp_path):
     played(jobs_for(max_steps=10), tmp_path / "run")
-    with pytest.raises(UserError, match=r"differs in: settings\."):
+    with pytest.raises(UserError, match=r"differs in: max_steps \(was 10\)\."):
         played(jobs_for(max_steps=11), tmp_path / "run")
     (tmp_path / "run").rename(tmp_path / "moved")
     [result] = Run.open(tmp_path / "moved").results()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -44,9 +46,9 @@ def scenario(tmp_path):
     return read
 
 
-def played(scenario, keys):
+def played(scenario, keys, seed=2_000_000):
     """The ending, and the number of keys that it took. The hero waits after the last."""
-    trial = scenario.trial(2_000_000)
+    trial = scenario.trial(seed)
     referee = trial.referee()
     with Game(trial.setup) as game:
         for number, key in enumerate(keys + "s" * 30, 1):
@@ -129,6 +131,22 @@ def test_a_task_is_marked_when_it_is_handed_in(scenario, text, move, ending, cau
     assert (episode.verdict.ending, episode.verdict.cause[: len(cause)]) == (ending, cause)
 
 
+def test_twins_share_their_luck_and_each_has_its_own_level_subject_and_goal(scenario, tmp_path):
+    (tmp_path / "other.des").write_text(DES.replace("lichen", "acid blob"))
+    first = HEAD + 'subject = "Lichen"\nsuccess.killed = "lichen"\nfailure.turns = 9\n'
+    mine = scenario(first + '[twin]\ndes = "other.des"\nsubject = "acid blob"\nsuccess.turns = 10')
+    even, odd = mine.trial(2_000_000), mine.trial(2_000_001)
+    assert (even.subject, even.wanted, odd.subject, odd.wanted) == (
+        "lichen",
+        True,
+        "acid blob",
+        False,
+    )
+    assert odd.setup == replace(even.setup, des=DES.replace("lichen", "acid blob"))
+    assert (played(mine, ""), played(mine, "", 2_000_001)) == (("quit", 9), ("solved", 10))
+    assert CustomScenario.model_validate_json(mine.model_dump_json()) == mine
+
+
 def test_it_travels_whole_and_is_the_same_however_it_was_saved(scenario):
     clean = scenario(HEAD + '[success]\nkilled = ["lichen"]', name="my-level.toml")
     untidy = HEAD.replace("turn_limit", "Turn-Limit") + '[Success]\nKilled = " LICHEN"'
@@ -157,6 +175,11 @@ def test_it_travels_whole_and_is_the_same_however_it_was_saved(scenario):
         ("task = 'Wait.'", "success.*required"),
         ("task = 'Wait.'\ndecisions = 0\nsuccess.depth = 2", "line 5"),
         ("decisions = 5\nsuccess.depth = 2", "need a `task`"),
+        ("subject = 'lichn'\nsuccess.depth = 2", "line 4.*Did you mean lichen"),
+        ("success.depth = 2\n[twin]\nturn_limit = 5", "line 5.*success.*required"),
+        ("success.depth = 2\n[twin]\nsuccess.deph = 2", "line 6.*Did you mean depth"),
+        ("success.depth = 2\n[twin.twin]", "has no twin"),
+        ("success.depth = 2\n[twin]\ntask = 'Wait.'", "only if the first has one"),
         ("name = '../up'\nsuccess.depth = 2", "cannot be called"),
     ],
 )

@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rag_agent.episode.record import read_start
 from rag_agent.runner.resources.policies import SHIPPED, TRAINED
+from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_base.errors import UserError
-from rag_eval.studies.study import Study, load_study
+from rag_eval.studies.study import Study, load_study, run_study
 
 CLEAN = 'policy = "oracle"\nscenarios = ["eat"]\npairs = 2\nmax_steps = 50\n'
 
@@ -113,6 +115,7 @@ def test_a_sweep_plays_each_distinct_way_once():
         "passages": 5,
         "method": "dense",
         "embedder": "b/large",
+        "index": "",
     }
 
 
@@ -166,3 +169,55 @@ def test_rules_and_parser_read_as_references_and_the_others_do_not():
 def test_a_path_that_only_looks_like_a_home_folder_is_reported_missing(key):
     with pytest.raises(UserError, match="~nobody-at-all"):
         load_study(None, {key: "~nobody-at-all.toml"})
+
+
+def test_each_index_has_its_arms_and_the_rest_is_played_once(tmp_path):
+    text = 'index = ["a/index", "b/index", "./a/index"]\narms = ["on", "off", "perfect"]'
+    jobs = jobs_in(tmp_path, text, references=["rules"])
+    assert {job.arm: job.retrieval.index for job in jobs} == {
+        **{"on a": "a", "on b": "b", "rules": "a"},
+        **{"off": "", "perfect": ""},
+    }
+    assert load_study(tmp_path / "study.toml").indexes == {
+        it: tmp_path / it / "index" for it in "ab"
+    }
+    assert load_study(tmp_path / "study.toml", {"index": "c"}).indexes == {"": Path.cwd() / "c"}
+
+
+SMALL = {"policy": "random", "arms": "off", "references": [], "scenarios": [], "seed": 2_000_000}
+SMALL |= {"games": 1, "max_steps": 5}
+
+
+def test_a_run_gains_seeds_and_arms_and_keeps_its_games_under_their_new_names(tmp_path):
+    [first] = run_study(out=tmp_path, **SMALL).results()
+    larger = SMALL | {
+        "policy": ["scripted", "random"],
+        "games": 2,
+        "character": ["val-dwa-law-fem", "@"],
+    }
+    run = run_study(out=tmp_path, **larger)
+    kept = run.result("game-val-dwa-law-fem-random_off-2000000")
+    assert (kept.footprint, kept.arm, kept.baseline) == (first.footprint, *["random/off"] * 2)
+    assert read_start(Path(kept.record)).settings["policy"] == "random"
+    assert len(run.results()) == 8 == len(list((tmp_path / "games").iterdir())) / 2
+    stored = Run.open(tmp_path).manifest.study
+    assert Study(**stored).jobs() == Study(**larger).jobs()
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"games": 2, "max_steps": 6}, r"max_steps \(was 5\)"),
+        ({"character": ["wiz", "sam"]}, r"character \(was val-dwa-law-fem\)"),
+        ({"policy": "scripted"}, r"policy \(was random\)"),
+        ({"seed": 2_000_001}, r"seeds \(it also has game-off-2000000\)"),
+        ({"references": []}, r"arms or scenarios \(it also has game-oracle\)"),
+    ],
+)
+def test_a_refusal_names_what_differs_and_changes_nothing(tmp_path, change, named):
+    study = SMALL | {"references": "oracle"}
+    run = run_study(out=tmp_path, **study)
+    before = run.manifest, run.results()
+    with pytest.raises(UserError, match=rf"differs in: {named}\."):
+        run_study(out=tmp_path, **study | change)
+    assert (Run.open(tmp_path).manifest, run.results()) == before

@@ -54,7 +54,7 @@ def _doses(game: GameResult) -> Iterator[tuple[str, float, object]]:
     if name in ("on", PARTIAL):
         yield COVERAGE, 100 * float(share or 1), how
     if name != BASELINE:
-        yield PASSAGES, how.passages, (game.knowledge, how.method, how.embedder)
+        yield PASSAGES, how.passages, (game.knowledge, how.method, how.embedder, how.index)
 
 
 def survival(results: Sequence[GameResult]) -> list[Survival]:

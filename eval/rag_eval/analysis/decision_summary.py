@@ -142,7 +142,8 @@ def plan_replay(
     if not (arms := by_arm(recorded)):
         raise UserError("The run has no recorded game. Make one with: nethack-rag play")
     games = arms[next(iter(arms)) if arm is None else known("arm", arm, arms)][:most]
-    given = dict(games[0].retrieval) | {name: it for name, it in settings.items() if it is not None}
+    given = games[0].retrieval.model_dump(exclude={"index"})
+    given |= {name: it for name, it in settings.items() if it is not None}
     [job] = plan_games(
         knowledge=knowledge, scenario=games[0].scenario if editing else None, **given
     )

@@ -5,13 +5,13 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
+from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, ValidationInfo
 
 from rag_agent import defaults
 from rag_agent.runner.plan.names import known_arm, known_method, known_policy
 from rag_agent.runner.resources.policies import MEMORIZER, RULES, TRAINED
 from rag_base.errors import UserError
-from rag_base.paths import without_folders
+from rag_base.paths import expanded, without_folders
 from rag_base.settings import Existing, Settings, placed
 from wiki_index.models import model_name
 
@@ -36,6 +36,10 @@ def checked(check: Callable[[str], str]) -> AfterValidator:
     return AfterValidator(placed()(lambda typed: check(typed)))
 
 
+def _folder(path: Path, info: ValidationInfo) -> Path:
+    return Path(info.context or "", expanded(str(path).strip())).resolve()
+
+
 class Factors(Settings):
     """The settings of a study that tell its arms apart."""
 
@@ -43,6 +47,7 @@ class Factors(Settings):
     model: Factor[Annotated[str, checked(str.strip)]] = ()  # empty for the default
     checkpoint: Listed[Existing] = ()  # empty for the one that is shipped
     arms: Factor[Annotated[str, checked(known_arm)]] = ("on", "off")
+    index: Listed[Annotated[Path, AfterValidator(_folder)]] = ()  # empty for the usual one
     passages: Factor[Passages] = (defaults.PASSAGES,)
     method: Factor[Annotated[str, checked(known_method)]] = defaults.METHODS[:1]
     embedder: Listed[Annotated[str, checked(model_name)]] = ()  # empty for the index's own
@@ -53,19 +58,24 @@ class Factors(Settings):
     def all_policies(self) -> set[str]:
         return {*self.policy, *self.references}
 
+    @property
+    def indexes(self) -> dict[str, Path]:
+        """The indexes, by the names that they have in arms. A lone one needs no name."""
+        return {name if self.index[1:] else "": it for it, name in _short_names(self.index).items()}
+
     def plan_arms(self) -> Iterator[tuple[str, str, Keywords]]:
         """Yield each arm's name, baseline and settings. A name holds only what the study varies."""
         players = self._players()
         prefixes = [f"{name}/" if len(players) > 1 else "" for name in players]
         for prefix, player in zip(prefixes, players.values(), strict=True):
             for arm in self.arms:
-                for suffix, retrieval in self._retrievals() if arm != "off" else [("", {})]:
+                for suffix, retrieval in self._retrievals(arm):
                     settings = player | retrieval | {"knowledge": arm}
                     yield prefix + arm + suffix, prefix + "off", settings
         for policy in (it for it in self.references if it not in self.policy):
             model, checkpoint = (next(iter(it), None) for it in (self.model, self._weights(policy)))
             settings = {"policy": policy, "model": model, "checkpoint": checkpoint}
-            reading = {"knowledge": "on"} | next(self._retrievals())[1]
+            reading = {"knowledge": "on"} | next(self._retrievals("on"))[1]
             settings |= reading if policy in READING_REFERENCES else {"knowledge": "off"}
             yield policy, prefixes[0] + "off", settings
 
@@ -97,21 +107,27 @@ class Factors(Settings):
         reads = policy != MEMORIZER
         return tuple(it for it in self.checkpoint if load(it).label.shape.reads == reads)
 
-    def _retrievals(self) -> Iterator[tuple[str, Keywords]]:
+    def _retrievals(self, arm: str) -> Iterator[tuple[str, Keywords]]:
         """Yield each way to retrieve, with the words that it adds to an arm's name."""
-        for passages, method in product(self.passages, self.method):
+        if arm == "off":
+            yield "", {}
+            return
+        indexes = () if arm == "perfect" else self.indexes  # which reads the field guide
+        for index, passages, method in product(indexes or [""], self.passages, self.method):
             embedders = self.embedder if method in defaults.EMBEDDING_METHODS else ()
             for embedder in embedders or [None]:
-                words = f" k={passages}" if self.passages[1:] else ""
+                words = f" {index}" if index else ""
+                words += f" k={passages}" if self.passages[1:] else ""
                 words += f" {method}" if self.method[1:] else ""
                 words += (
                     f" {_short_names(embedders)[embedder]}" if embedder and embedders[1:] else ""
                 )
-                yield words, {"passages": passages, "method": method, "embedder": embedder}
+                how = {"passages": passages, "method": method, "embedder": embedder}
+                yield words, how | {"index_name": index}
 
 
 def _short_names(models: tuple[Named, ...]) -> dict[Named, str]:
-    """Name each model by the last part of its path that tells them apart."""
+    """Name each model or index by the last part of its path that tells them apart."""
     for part in (-1, -2):
         names = {
             it: "".join(Path(it).parts[part:][:1]).removesuffix(".safetensors") for it in models

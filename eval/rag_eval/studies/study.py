@@ -1,5 +1,6 @@
 """A study: which arms play which scenarios and games, on which seeds."""
 
+import json
 from collections.abc import Iterator, Mapping
 from itertools import product
 from pathlib import Path
@@ -10,6 +11,7 @@ from pydantic import AfterValidator, Field, StrictInt, ValidationInfo, model_val
 from rag_agent import defaults
 from rag_agent.game.characters import RANDOM, short_form
 from rag_agent.policies.lm.prompting import Mode, Prompting
+from rag_agent.policies.lm.server import Server
 from rag_agent.runner import plugins
 from rag_agent.runner.job import Job
 from rag_agent.runner.plan import plan_games
@@ -21,8 +23,12 @@ from rag_agent.runner.plan.names import (
     known_protocol,
     known_scenarios,
 )
+from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import reads_index
+from rag_agent.runner.run import Run
 from rag_agent.scenarios.trial import Difficulty
 from rag_base.errors import UserError
+from rag_base.paths import expanded
 from rag_base.settings import Existing, known, placed, read_settings
 from rag_eval.studies.arms import Factor, Factors, Keywords, Listed, checked
 
@@ -86,6 +92,14 @@ class Study(Factors):
             raise UserError("Two scenarios, policies or arms would share a file name. Rename one.")
         return jobs
 
+    def settings(self) -> dict[str, Any]:
+        """Give every setting, as a study file would have it."""
+        given = {name: it for name, it in self._with_task_defaults() if it is not None}
+        if not self.model:
+            del given["model"]
+        text = json.dumps(given, ensure_ascii=False, default=str)
+        return dict(json.loads(text.encode(errors="replace")))  # a path need not be UTF-8
+
     def _with_task_defaults(self) -> Self:
         """Change the defaults if a scenario has a task, which only a choosing model can read."""
         if not any(map(has_task, self.scenarios)):
@@ -118,8 +132,9 @@ class Study(Factors):
                 yield stratum, trials | {"scenario": scenario, "difficulty": level}
 
 
-def load_study(path: Path | None, overrides: Mapping[str, object]) -> Study:
+def load_study(path: Path | str | None, overrides: Mapping[str, object] | None = None) -> Study:
     """Read a study file or a ready study, if one is named, and apply the overrides that are set."""
+    path = Path(path) if path else None
     if path and path.is_file():
         plugins.search(path.parent)
     elif path and (path.suffix or path.parent != Path()):
@@ -129,4 +144,37 @@ def load_study(path: Path | None, overrides: Mapping[str, object]) -> Study:
         )
     elif path:
         path = READY[known("study", str(path), READY)]
-    return read_settings(path, Study, overrides)
+    given = {key: _from_here(key, value) for key, value in (overrides or {}).items()}
+    return read_settings(path, Study, given)
+
+
+def _from_here(key: str, value: object) -> object:
+    """Read an override's paths from the current folder, and not from the study file's."""
+    if isinstance(value, list | tuple):
+        return [_from_here(key, it) for it in value]
+    is_path = key in ("index", "checkpoint", "prompts") or (
+        key == "scenarios" and is_custom(str(value))
+    )
+    if is_path and isinstance(value, str | Path):
+        return str(expanded(str(value).strip()).absolute())
+    return value
+
+
+def run_study(
+    path: Path | str | None = None,
+    *,
+    out: Path | str,
+    workers: int | None = None,
+    device: str = "auto",
+    server: Server | None = None,
+    **overrides: object,
+) -> Run:
+    """Play a study, or what the run in `out` lacks of it. `overrides` are keys of a study file."""
+    study = load_study(path, overrides | ({"served": True} if server else {}))
+    jobs = study.jobs(device)
+    if not study.index and any(map(reads_index, jobs)):
+        raise UserError("The study reads an index, and names none. Give `index`.")
+    resources = Resources(study.indexes or Path(), device, server=server)
+    run = Run.create(jobs, resources, Path(out), study=study.settings())
+    list(run.play(jobs, resources, workers))
+    return run

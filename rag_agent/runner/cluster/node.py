@@ -55,9 +55,9 @@ class NodeSetup:
 
     def __init__(self, jobs: Sequence[Job], resources: Resources) -> None:
         self.jobs, self.pinned = distinct_needs(jobs), resources.pinned
-        self.index = self.plugins = None
-        if any(map(reads_index, self.jobs)):
-            self.index = SharedFiles({ARCHIVE: resources.index_path / ARCHIVE})
+        self.plugins = None
+        indexes = resources.indexes if any(map(reads_index, self.jobs)) else {}
+        self.indexes = {name: SharedFiles({ARCHIVE: it / ARCHIVE}) for name, it in indexes.items()}
         if packages := tuple(plugins.sources(self.jobs)):
             own = {name: path for it in packages for name, path in contents(it).items()}
             self.plugins = SharedFiles(own | resources.plugin_files(packages))
@@ -74,7 +74,7 @@ class NodeWorker:
         if setup.plugins:
             os.chdir(folder := setup.plugins.unpack())  # for the relative paths that they name
             sys.path.insert(0, str(folder))
-        index = setup.index.unpack() if setup.index else Path()
+        index = {name: files.unpack() for name, files in setup.indexes.items()} or Path()
         moved = {name: str(files.unpack() / it) for name, (files, it) in setup.models.items()}
         make = partial(Resources, index, device, pinned=setup.pinned, moved=moved)
         self._worker = Worker(WorkerSetup(partial(_load, make, setup.jobs), 1, hang_seconds))

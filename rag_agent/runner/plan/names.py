@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from rag_agent import defaults
-from rag_agent.arms.registry import ARMS, PARTIAL
+from rag_agent.arms.registry import ARMS, PARTIAL, WITHOUT
 from rag_agent.runner import plugins
 from rag_agent.runner.resources.policies import POLICIES
 from rag_agent.scenarios.catalogue import BUILT_IN, INSTRUCTIONS, SCENARIOS
@@ -22,13 +22,17 @@ def known_arm(typed: str) -> str:
     """Normalise an arm's name, so that "Partial: 25%" and "partial:.25" are the same arm."""
     if own := _plug_in(typed):
         return own
-    name, colon, number = (part.strip() for part in typed.partition(":"))
+    name, colon, argument = (part.strip() for part in typed.partition(":"))
     name = known("knowledge arm", name, ARMS)
+    if name == WITHOUT:
+        if not argument:
+            raise UserError(f"The arm {name} needs a page's title. Give, say, {name}:Newt.")
+        return f"{name}:{' '.join(argument.split())}"
     if name != PARTIAL:
         if colon:
             raise UserError(f"The arm {name} takes no number. Give just {name}.")
         return name
-    found = _SHARE.fullmatch(number)
+    found = _SHARE.fullmatch(argument)
     if not found or (share := float(found[1]) / (100 if found[2] else 1)) > 1:
         raise UserError(f"The arm {PARTIAL} needs a share from 0 to 1. Give, say, {PARTIAL}:0.25.")
     return f"{PARTIAL}:{round(share, 4):g}"

@@ -31,22 +31,24 @@ class Resources(Models):
         # The twins of a scenario get the same draw, so that they still differ in one thing only.
         seed = job.seed - job.seed % 2 if job.scenario else job.seed
 
+        index = partial(self.open_index, job.retrieval.index)
+
         def on() -> IndexKnowledge:
-            return self._reading(self.open_index(), job.retrieval)
+            return self._reading(index(), job.retrieval)
 
         def guide() -> IndexKnowledge:
             return self._reading(self.open_guide(), job.retrieval)
 
         if plugins.import_path(job.knowledge):
             own: Knowledge = plugins.make(
-                job.knowledge, ("lines", "kinds"), seed=lambda: seed, index=self.open_index, on=on
+                job.knowledge, ("lines", "kinds"), seed=lambda: seed, index=index, on=on
             )
             return own
-        name, _, share = job.knowledge.partition(":")
+        name, _, argument = job.knowledge.partition(":")
         edit = None
         if name in EDITING and job.scenario and (trial := job.trial()):
             edit = edit_for(job.scenario, job.seed, trial, name == REWORDED)
-        return ARMS[name](Materials(on, guide, seed, float(share or 1), edit))
+        return ARMS[name](Materials(on, guide, seed, argument, edit))
 
     def policy(self, job: Job) -> Policy:
         return parts_of(job).chooses_with(job, self)
@@ -68,9 +70,8 @@ class Resources(Models):
         self.server = self.server and replace(self.server, call_log=folder / CALLS)
 
     def for_worker(self) -> Callable[[], "Resources"]:
-        return partial(
-            Resources, *self.arguments, self.server, identities=self.identities, pinned=self.pinned
-        )
+        arguments = self.indexes, self.device, self.embedder, self.server
+        return partial(Resources, *arguments, identities=self.identities, pinned=self.pinned)
 
     def pin(self, jobs: Iterable[Job]) -> None:
         """Note the fingerprints that these jobs must find from now on, in any process."""

@@ -15,21 +15,18 @@ from rag_agent.runner.resources.models import Models
 from rag_agent.runner.resources.policies import TRAINED, checkpoint_of, reads_index
 from rag_base.digests import digest, source_digest
 
-NLE, PLUGIN_FILE = "NLE", "plug-in file"  # labels that the earliest runs lack
-
 
 def fingerprints(jobs: Sequence[Job], models: Models) -> dict[str, str]:
     """Fingerprint each part, under a label for users. The index and models are those loaded."""
-    found = {"code": code_digest(), NLE: _nle_version()}
+    found = {"code": code_digest(), "NLE": _nle_version()}
     if packages := plugins.sources(jobs):
         found["plug-in code"] = source_digest(packages)
         for name, path in models.plugin_files(tuple(packages)).items():
-            found[f"{PLUGIN_FILE} {name}"] = _file_digest(path)
-    if reading := list(filter(reads_index, jobs)):
-        index = models.open_index()
-        found["index"] = index.fingerprint
-        ways = dict.fromkeys((job.retrieval.method, job.retrieval.embedder) for job in reading)
-        if rankers := list(filter(None, (models.ranker(index, *way) for way in ways))):
+            found[f"plug-in file {name}"] = _file_digest(path)
+    if ways := dict.fromkeys(job.retrieval for job in jobs if reads_index(job)):
+        found["index"] = listed(models.open_index(it.index).fingerprint for it in ways)
+        ranked = (models.ranker(models.open_index(it.index), it.method, it.embedder) for it in ways)
+        if rankers := list(filter(None, ranked)):
             found["ranking models"] = digest(it.fingerprint.encode() for it in rankers)
     for label, job in language_models(jobs).items():
         found[label] = models.model(job).fingerprint

@@ -28,7 +28,7 @@ Pins = dict[tuple[object, ...], dict[str, str]]  # fingerprints by label, for ea
 class Models:
     def __init__(
         self,
-        index: Path,
+        index: Path | Mapping[str, Path],
         device: str = "auto",
         embedder: str | None = None,
         server: Server | None = None,
@@ -39,15 +39,16 @@ class Models:
     ) -> None:
         """Load nothing yet. The keyword-only arguments are what a driver hands to its workers.
 
+        Several indexes are given by the names that jobs have for them.
         `identities` are the fingerprints of the server's models, `pinned` those that each job must
         find, and `moved` says where the files that jobs name are on this machine.
         """
-        self.index_path, self.device = index, check_device(device)
+        self.indexes = dict(index) if isinstance(index, Mapping) else {"": index}
+        self.device, self.embedder = check_device(device), embedder
         self.pinned, self.moved = pinned or {}, moved or {}
         self.server, self.identities = server, dict(identities or {})
-        self.arguments = index, self.device, embedder  # of `WikiIndex.open`, and of a worker's copy
         self.plugin_files = cache(plugin_files)
-        self.open_index = cache(self._open_index)
+        self._index_at = cache(self._open_index)
         self.open_guide = cache(self._open_guide)
         self.ranker = cache(self._load_ranker)
         self.language_model = cache(self._load_language_model)
@@ -55,6 +56,14 @@ class Models:
         self.checkpoint = lru_cache(CHECKPOINTS_KEPT)(self._load_checkpoint)
         self.trained_reader = lru_cache(CHECKPOINTS_KEPT)(self._make_trained_reader)
         self.language_model_reader = cache(self._make_language_model_reader)
+
+    def index_path(self, name: str) -> Path:
+        if name and name not in self.indexes:
+            raise UserError(f"These games need an index named {name}. Give `Resources` one.")
+        return self.indexes[name or next(iter(self.indexes))]
+
+    def open_index(self, name: str = "") -> "WikiIndex":
+        return self._index_at(self.index_path(name))
 
     def model(self, job: Job) -> "LanguageModel | ServedModel":
         if not job.prompting.served:
@@ -73,10 +82,10 @@ class Models:
             gc.collect()
             torch.cuda.empty_cache()
 
-    def _open_index(self) -> "WikiIndex":
+    def _open_index(self, path: Path) -> "WikiIndex":
         from wiki_index.index import WikiIndex  # FAISS is most of the size of an idle worker
 
-        index = WikiIndex.open(*self.arguments)
+        index = WikiIndex.open(path, self.device, self.embedder)
         index.check_embedder()
         return index
 

@@ -37,7 +37,8 @@ def _trained_reader(job: Job, models: Models) -> Reader:
         )
     if job.policy == MEMORIZER or job.knowledge == "off":
         return models.trained_reader(path, None)
-    index = models.open_guide() if job.knowledge == "perfect" else models.open_index()
+    guide = job.knowledge == "perfect"
+    index = models.open_guide() if guide else models.open_index(job.retrieval.index)
     return models.trained_reader(path, index)  # which gives it the vectors of the lines
 
 
