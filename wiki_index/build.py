@@ -1,4 +1,4 @@
-"""Build an index from files of pages and Markdown notes, or add them to one."""
+"""Build an index from files of pages and notes, or add them to one."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -39,6 +39,7 @@ class Built:
     embedder: str
     device: str
     broken_redirects: tuple[str, ...]
+    left_out: tuple[str, ...]  # what was not read in a folder of notes, each with the reason
 
 
 def build_index(
@@ -59,7 +60,15 @@ def build_index(
     """
     device, out = check_device(device), Path(out)
     base, paths = _split_off_index(list(dict.fromkeys(map(Path, page_files))), out)
-    files = list(map(_read, paths))
+    files: list[tuple[Source, Sequence[Entry]]] = []
+    left_out: list[str] = []
+    for path in paths:
+        if path.is_dir() or notes.is_note(path):
+            pages, unread = notes.read_notes(path)
+            files.append((notes.NOTES, pages))
+            left_out += unread
+        else:
+            files.append((read_source(path), list(read_pages(path))))
     if not base and not any(isinstance(entry, Page) for _, entries in files for entry in entries):
         raise _nothing_to_index(page_files)
     with _sole_writer(out):
@@ -96,6 +105,7 @@ def build_index(
         embedder=model.name,
         device=model.device,
         broken_redirects=tuple(corpus.broken_redirects),
+        left_out=tuple(left_out),
     )
 
 
@@ -111,12 +121,6 @@ def _split_off_index(paths: list[Path], out: Path) -> tuple[store.Contents | Non
 
 def _origins(corpus: Corpus) -> set[tuple[str, str]]:
     return {origin(passage.source, passage) for passage in corpus.passages}
-
-
-def _read(path: Path) -> tuple[Source, list[Entry]]:
-    if path.is_dir() or notes.is_note(path):
-        return notes.NOTES, list(notes.read_notes(path))
-    return read_source(path), list(read_pages(path))
 
 
 def _nothing_to_index(page_files: Sequence[Path]) -> UserError:

@@ -57,8 +57,8 @@ class WikiIndex:
         embedder = Embedder(self.embedder_name, self._device)
         if embedder.fingerprint != self._contents.embedder_fingerprint:
             raise UserError(
-                f"The embedder {self.embedder_name} now has other weights than when the index at "
-                f"{self.path} was built. Rebuild it with: {store.rebuild_hint(self.path)}"
+                f"The embedder {self.embedder_name} now has other weights or prompts than when the "
+                f"index at {self.path} was built. Rebuild it with: {store.rebuild_hint(self.path)}"
             )
         return embedder
 

@@ -23,6 +23,10 @@ def replacing(path: Path) -> Iterator[Path]:
         with draft.open("rb") as written:
             os.fsync(written.fileno())
         draft.replace(path)
+    except OSError as error:
+        if error.errno in _NO_ROOM:
+            error.filename = str(path)  # a failed write names no file
+        raise
     finally:
         draft.unlink(missing_ok=True)
 
@@ -33,15 +37,16 @@ def write(path: Path, content: str | bytes) -> None:
 
 
 @contextmanager
-def explaining_full_disk(path: Path) -> Iterator[None]:
-    """Turn a lack of room for `path` into an error that says what to do."""
+def explaining_full_disk(path: Path | None = None) -> Iterator[None]:
+    """Turn a lack of room, for `path` or any other file, into an error that says what to do."""
     try:
         yield
     except OSError as error:
         if error.errno not in _NO_ROOM:
             raise
+        file = path or error.filename2 or error.filename or "a file"
         raise UserError(
-            f"No room to write {path} ({error.strerror}). What was there before is kept. "
+            f"No room to write {file} ({error.strerror}). What was there before is kept. "
             "Free some disk space or choose another --out, and run the same command again."
         ) from error
 

@@ -41,6 +41,8 @@ def index(
         )
     for title in built.broken_redirects:
         notify(f"Skipped the redirect {title}, which goes round in a loop.", style="yellow")
+    for path_and_reason in built.left_out:
+        notify(f"Left out {path_and_reason}.", style="yellow")
     say(
         f"Indexed {built.pages:,} pages: {built.passages:,} passages "
         f"({built.other_version_passages:,} on variants or other versions), "

@@ -13,6 +13,7 @@ from typing import Annotated, Any
 from typer import Exit, Option, Typer
 from typer.core import TyperCommand, TyperGroup
 
+from rag_base.atomic import explaining_full_disk
 from rag_base.errors import Unfinished, UserError
 from rag_cli import (
     ablate,
@@ -120,7 +121,8 @@ def main(program: Callable[[], None] = app) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack the wiki's characters
     try:
-        program()
+        with explaining_full_disk():
+            program()
     except Unfinished as stop:
         notify(f"Stopped: {stop}", style="yellow")
         sys.exit(3)

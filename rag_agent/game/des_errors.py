@@ -1,16 +1,20 @@
 """Turns the level compiler's first error into a message that suggests the nearest valid name."""
 
 import re
+import unicodedata
 from difflib import get_close_matches
 from pathlib import Path
 
 from nle import nethack
 from nle.nethack.nethack import HACKDIR
 
+from rag_base.errors import UserError
+
 _ERROR = re.compile(r"line (\d+)(?:, pos \d+)? ?: (?:WARNING : )?(.+)")
 _UNKNOWN_NAME = re.compile(r"""Unknown (monster|object) (?:\('.', )?"(.*)\"""")
 _UNKNOWN_TYPE = re.compile(r"""Unknown (trap|room) type ['"](.*)['"]!""")
 _STRAY_WORD = re.compile(r'syntax error at "(\w+)"')
+_FREE_TEXT = re.compile(r"""'[ -~]'|"[^"]*"|#.*""")  # a symbol, a string or a comment
 _TYPES = {
     "trap": "arrow, dart, falling rock, board, bear, land mine, rolling boulder, sleep gas, rust, "
     "fire, pit, spiked pit, hole, trap door, teleport, level teleport, magic portal, web, statue, "
@@ -21,6 +25,18 @@ _TYPES = {
 }
 # Words of the language that none of the game's own levels use.
 _RARE_WORDS = "GRAVE LADDER POOL SINK paralyzed blinded fleeing stunned confused uncursed cursed"
+
+
+def refuse_typography(label: str, des: str) -> None:
+    """Name the first character that a word processor put in, which the compiler cannot show."""
+    for number, line in enumerate(des.split("\n"), start=1):
+        if odd := next((it for it in _FREE_TEXT.sub("", line) if not it.isascii()), ""):
+            name = f"{odd} ({unicodedata.name(odd, 'no ASCII').lower()})"
+            name = "a character that is not UTF-8" if odd == "\N{REPLACEMENT CHARACTER}" else name
+            raise UserError(
+                f"{label} does not compile: line {number} has {name}. "
+                "Use straight quotes, not curly ones, and only ASCII outside them."
+            )
 
 
 def describe_error(label: str, des: str, stderr: str) -> str:

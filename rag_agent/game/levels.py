@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from nle.nethack.nethack import HACKDIR
 
-from rag_agent.game.des_errors import describe_error
+from rag_agent.game.des_errors import describe_error, refuse_typography
 from rag_agent.observation.geometry import COLUMNS, ROWS, Position
 from rag_base.errors import UserError
 
@@ -49,7 +49,13 @@ def read_des(path: Path) -> str:
             f"{path} is too large for a des file: the limit is {MAX_DES_BYTES:,} bytes."
         )
     des = path.read_text(encoding="utf-8-sig", errors="replace")
-    _compiled(des, str(path))
+    if "\0" in des:
+        raise UserError(f"{path} is in UTF-16, or is not text. Save it as UTF-8 and run again.")
+    try:
+        _compiled(des, str(path))
+    except UserError:
+        refuse_typography(str(path), des)
+        raise
     return des
 
 

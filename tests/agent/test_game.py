@@ -189,6 +189,24 @@ def test_a_broken_des_file_is_refused(tmp_path, des, cause):
         read_des(tmp_path / "a.des")
 
 
+@pytest.mark.parametrize(
+    ("des", "encoding", "cause"),
+    [
+        (DES, "utf-16", "UTF-16.*Save it as UTF-8"),
+        (DES, "utf-16-be", "UTF-16.*Save it as UTF-8"),
+        (DES.replace('"', "\u201d"), "utf-8", "line 1 .*quotation mark.*straight quotes"),
+        (DES + 'MONSTER: "newt\u201d, (1,0)', "cp1252", "line 7 .*not UTF-8.*straight quotes"),
+        (DES + "MONSTER:\u00a0'd', (1,0)", "utf-8", "line 7 .*no-break space"),
+        (DES + 'MESSAGE: "\u201cHi"\n# \u201c\nMONSTR: "newt"', "utf-8", "Did you mean MONSTER"),
+    ],
+    ids=["UTF-16", "no mark", "curly", "Windows", "odd space", "harmless"],
+)
+def test_a_des_file_from_a_word_processor_gets_its_cause(tmp_path, des, encoding, cause):
+    (tmp_path / "a.des").write_text(des, encoding)
+    with pytest.raises(UserError, match=cause):
+        read_des(tmp_path / "a.des")
+
+
 @pytest.mark.parametrize(("width", "height"), [(3, 1), (4, 2), (9, 7), (10, 8), (76, 19), (75, 21)])
 def test_a_maps_frame_is_where_the_game_puts_it(width, height):
     x, y, rows = width - 2, height - 1, "\n".join(["." * width] * height)

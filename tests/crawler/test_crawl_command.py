@@ -21,7 +21,7 @@ def cli(cli):
 
 
 def test_prints_a_summary_in_plain_text(cli, dump_of, tmp_path, out):
-    pages = {"Newt": "{{odd|a}} {{odd}}", "Newt/ko": "a", "[red]\x9b2J": "{{open|"}
+    pages = {"Newt": "{{odd|a}} {{odd}}", "Newt/ko": "a", "[red]\x9b2J": ""}
     (tmp_path / "wiki.xml").write_text(dump_of(pages), "utf-8")
 
     done = cli("crawl", tmp_path / "wiki.xml", "--out", out)
@@ -31,7 +31,7 @@ def test_prints_a_summary_in_plain_text(cli, dump_of, tmp_path, out):
         f"Wrote 1 page (0 infoboxes, 0 tables) and 0 redirects to {out}",
         "Left out: translations (1)",
         "Templates not understood: 1, in 2 uses. Most used: odd (2)",
-        "Skipped [red]\ufffd2J: the template {{open is never closed",
+        "Skipped [red]\ufffd2J: it has no text",
     ]
     assert f"Next: nethack-rag index {out}" in done.stderr
 

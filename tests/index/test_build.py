@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from filelock import FileLock
+from sentence_transformers import SentenceTransformer
 
 from rag_base.errors import UserError
 from wiki_crawler.page_file import write_pages
@@ -67,7 +68,7 @@ def test_an_interrupted_build_leaves_the_earlier_index_and_goes_on(
 
     with pytest.raises(KeyboardInterrupt):
         build_index([pages], out, tiny, progress=interrupt)
-    assert WikiIndex.open(out).entities() == ("kobold",)
+    assert WikiIndex.open(out).entities() == ("kobold", "loot")
     next((out / ".unfinished").iterdir()).write_bytes(b"PK\x03\x04 damaged")
     assert build_index([pages], out, tiny, replace=True).reused == 20
     assert sorted(path.name for path in out.iterdir() if path.name != ".lock") == ["index.zip"]
@@ -137,6 +138,16 @@ def test_e5_models_get_their_prefixes(save_tiny_model, tiny, tmp_path):
     e5 = Embedder(save_tiny_model(tmp_path / "e5-tiny"), "cpu")
     np.testing.assert_allclose(e5.queries(["newt"]), tiny.queries(["query: newt"]), atol=1e-6)
     np.testing.assert_allclose(e5.documents(["newt"]), tiny.queries(["passage: newt"]), atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["document", "passage", "corpus"])
+def test_a_models_own_prompts_are_used(save_tiny_model, tiny, tmp_path, name):
+    folder = save_tiny_model(tmp_path / "model")
+    SentenceTransformer(folder, device="cpu", prompts={"query": "q ", name: "d "}).save(folder)
+    model = Embedder(folder, "cpu")
+    np.testing.assert_allclose(model.queries(["newt"]), tiny.queries(["q newt"]), atol=1e-6)
+    np.testing.assert_allclose(model.documents(["newt"]), tiny.queries(["d newt"]), atol=1e-6)
+    assert (model.window, model.fingerprint != tiny.fingerprint) == (tiny.window - 1, True)
 
 
 def test_other_weights_under_the_same_name_are_refused(pages, save_tiny_model, tmp_path):
@@ -232,9 +243,10 @@ def test_a_note_reads_the_same_however_it_was_saved(quick_index, tmp_path, saved
     [
         (NOTE.encode("utf-16"), "not UTF-8"),
         (b"", "no text to index"),
+        (b"> " * 200 + b"Deep.", "nested too deep"),
         (b"x" * (MAX_NOTE_BYTES + 1), "Split it"),
     ],
-    ids=["UTF-16", "empty", "huge"],
+    ids=["UTF-16", "empty", "deep", "huge"],
 )
 def test_a_bad_note_is_refused_and_the_index_kept(built, tiny, tmp_path, content, cause):
     (tmp_path / "note.md").write_bytes(content)

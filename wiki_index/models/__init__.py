@@ -1,16 +1,19 @@
 """Load the embedder and the cross-encoder on a device. Torch is imported only then."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rag_base.atomic import explaining_full_disk
 from rag_base.errors import UserError
 from rag_base.paths import expanded
-from wiki_index.defaults import DEVICES
+from wiki_index.models.devices import check_device, resolve_device
+
+__all__ = ["Embedder", "Reranker", "Vectors", "check_device", "model_name", "resolve_device"]
 
 Vectors = NDArray[np.float32]
 Model = TypeVar("Model")
@@ -18,27 +21,6 @@ Model = TypeVar("Model")
 _BATCH = {"cpu": 16, "cuda": 256}
 # The first E5 models need these, and do not say so in their settings.
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
-
-
-def check_device(device: str) -> str:
-    """Refuse a device that is unknown or absent. Torch is loaded only to check "cuda"."""
-    device = device.strip().lower()
-    if device not in DEVICES:
-        raise UserError(f"Unknown device {device!r}. Use --device with: {', '.join(DEVICES)}")
-    if device == "cuda" and resolve_device("auto") != "cuda":
-        raise UserError(
-            "Device cuda was asked for, but PyTorch finds no GPU here. Use --device cpu"
-        )
-    return device
-
-
-def resolve_device(device: str) -> str:
-    """Turn "auto" into "cuda" or "cpu"."""
-    if device != "auto":
-        return check_device(device)
-    import torch
-
-    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def model_name(name: str) -> str:
@@ -58,19 +40,18 @@ class Embedder:
         self.name = model_name(name)
         self.device = resolve_device(device)
         self._model = _load(SentenceTransformer, "embedder", self.name, self.device)
-        prompts: Mapping[str, str | None] = self._model.prompts
+        prompts = self._model.prompts
         if "e5" in Path(self.name).name.lower().split("-") and not any(prompts.values()):
-            prompts = _E5_PROMPTS
-        self._query_prompt = prompts.get("query") or ""
-        self._document_prompt = prompts.get("document") or prompts.get("passage") or ""
-        self.fingerprint = _fingerprint(
-            self._model, f"{self._query_prompt}|{self._document_prompt}"
-        )
+            prompts |= _E5_PROMPTS
+        # The library adds an empty "document" prompt, which would hide one under another name.
+        named = (prompts.get(name) for name in ("document", "passage", "corpus"))
+        prompts["document"] = next(filter(None, named), "")
+        self.fingerprint = _fingerprint(self._model, f"{prompts['query']}|{prompts['document']}")
 
     @property
     def window(self) -> int:
         """How many tokens of a document the model reads. It silently drops the rest."""
-        frame = self._model.tokenizer(self._document_prompt)["input_ids"]
+        frame = self._model.tokenizer(self._model.prompts["document"])["input_ids"]
         return int(self._model.max_seq_length or 512) - len(frame)
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
@@ -86,15 +67,14 @@ class Embedder:
         return [len(ids) for ids in tokens["input_ids"]]
 
     def documents(self, texts: Sequence[str]) -> Vectors:
-        return self._encode(texts, self._document_prompt)
+        return self._encode(texts, self._model.encode_document)
 
     def queries(self, texts: Sequence[str]) -> Vectors:
-        return self._encode(texts, self._query_prompt)
+        return self._encode(texts, self._model.encode_query)
 
-    def _encode(self, texts: Sequence[str], prompt: str) -> Vectors:
-        vectors = self._model.encode(
+    def _encode(self, texts: Sequence[str], encode: Callable[..., Any]) -> Vectors:
+        vectors = encode(
             list(texts),
-            prompt=prompt,
             batch_size=_BATCH[self.device],
             normalize_embeddings=True,
             show_progress_bar=False,
@@ -135,7 +115,8 @@ def _load(kind: Callable[..., Model], role: str, name: str, device: str) -> Mode
     # The copy on disk comes first: an update on the hub would change the weights under an index.
     for on_disk in (True, False):
         try:
-            return kind(name, device=device, local_files_only=on_disk)
+            with explaining_full_disk():
+                return kind(name, device=device, local_files_only=on_disk)
         except (OSError, ValueError, SafetensorError) as error:
             cause = str(error).strip().partition("\n")[0]
     raise UserError(

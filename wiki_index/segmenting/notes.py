@@ -1,7 +1,8 @@
-"""Read a user's Markdown notes as pages."""
+"""Read a user's notes, in Markdown or plain text, as pages."""
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -9,29 +10,59 @@ from markdown_it.tree import SyntaxTreeNode
 
 from rag_base.errors import UserError
 from rag_base.paths import without_folders
+from wiki_crawler.limits import MAX_ELEMENT_DEPTH
+from wiki_crawler.page_file import read_source
 from wiki_crawler.pages import Page, Section, Source, Table
+from wiki_crawler.rendered.text import BLOCKS
 from wiki_index.defaults import MAX_NOTE_BYTES
 
 NOTES = Source(name="Notes", licence="your own")
-_FRONT_MATTER = re.compile(r"\A---\s*\n(?:\w[\w -]*:.*\n|[ -] .*\n)+---\s*\n")
+# YAML has a key, and otherwise comments, entries and blank lines. Other text follows a mere rule.
+_KEY, _NO_KEY = r"[\w\"'][^\n:]*:.*\n", r"(?:[ \t#].*|- .*|[\]}].*)?\n"
+_FRONT_MATTER = re.compile(
+    rf"\A\s*---[ \t]*\n(?:{_NO_KEY})*+{_KEY}(?:{_KEY}|{_NO_KEY})*+(?:---|\.\.\.)[ \t]*$", re.M
+)
+_COMMENT = re.compile(r"^<!--(?:(?!<!--).)*?-->", re.M | re.S)  # it may span paragraphs
+_PARAGRAPH = "\x00"  # where an HTML tag ends one; the parser lets no such character through
 
 
 def is_note(path: Path) -> bool:
-    return path.suffix.lower() in (".md", ".markdown")
+    if path.suffix.lower() == ".txt":
+        with suppress(UserError):
+            return not read_source(path)  # a file of pages may have any name
+    return path.suffix.lower() in (".md", ".markdown", ".txt")
 
 
-def read_notes(path: Path) -> Iterator[Page]:
-    """Read one note, or all the notes in a folder."""
-    found = sorted(filter(is_note, path.rglob("*"))) if path.is_dir() else [path]
-    if not found:
-        raise UserError(
-            f"{path} is a folder without Markdown notes. "
-            f"If it holds saved wiki pages, first run: nethack-rag crawl {path}"
-        )
+def read_notes(path: Path) -> tuple[list[Page], list[str]]:
+    """Read one note, or those in a folder. Also name each file or folder that is left out."""
     if not path.exists():
         raise UserError(f"No note at {path}. Check its path and run the command again.")
-    for note in filter(Path.is_file, found):
-        yield from _read_note(note)
+    pages, left_out = _read_all(path)
+    if path.is_dir() and not pages:
+        raise UserError(
+            f"{path} is a folder without notes (.md or .txt files with text). "
+            f"If it holds saved wiki pages, first run: nethack-rag crawl {path}"
+        )
+    return pages, left_out
+
+
+def _read_all(path: Path) -> tuple[list[Page], list[str]]:
+    if not path.is_dir():
+        if not (path.is_file() and is_note(path)):
+            return [], [f"{path}: not a note (.md or .txt)"]
+        pages = list(_read_note(path))
+        return pages, [] if pages else [f"{path}: no text"]
+    pages, left_out = [], []
+    for inner in sorted(path.iterdir()):
+        if inner.name.startswith("."):
+            left_out.append(f"{inner}: hidden")
+        elif inner.is_dir() and inner.is_symlink():
+            left_out.append(f"{inner}: a link to another folder")
+        else:
+            found, unread = _read_all(inner)
+            pages += found
+            left_out += unread
+    return pages, left_out if pages else [f"{path}: a folder without notes"]
 
 
 def _read_note(path: Path) -> Iterator[Page]:
@@ -44,7 +75,7 @@ def _read_note(path: Path) -> Iterator[Page]:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from error
 
     pages: list[tuple[str, list[SyntaxTreeNode]]] = [(path.stem, [])]
-    for node in SyntaxTreeNode(MarkdownIt().enable("table").parse(text)).children:
+    for node in _parse(text, path).children:
         if node.type == "heading" and node.tag == "h1":
             pages.append((_plain(node), []))
         else:
@@ -53,6 +84,29 @@ def _read_note(path: Path) -> Iterator[Page]:
     for title, nodes in pages:
         if nodes:
             yield Page(title=title, url=url, sections=tuple(_sections(nodes)))
+
+
+def _parse(text: str, path: Path) -> SyntaxTreeNode:
+    """Parse Markdown, with the text inside HTML tags read as any other."""
+    parser = MarkdownIt(options_update={"maxNesting": MAX_ELEMENT_DEPTH})
+    tokens = parser.enable("table").disable("html_block").parse(_COMMENT.sub("", text))
+    if any(token.level >= MAX_ELEMENT_DEPTH - 1 for token in tokens):  # the parser skips the rest
+        raise UserError(f"{path} has lists or quotations nested too deep. Indent them less.")
+    closed = set(re.findall(r"</(\w+)\s*>", text.lower()))
+    for token in (inner for outer in tokens for inner in outer.children or ()):
+        if token.type == "html_inline":
+            token.type, token.content = "text", _tag_as_text(token.content, closed)
+    return SyntaxTreeNode(tokens)
+
+
+def _tag_as_text(tag: str, closed: set[str]) -> str:
+    """Drop markup, and keep what only looks like it: "<Ctrl-D>", or an "<i>" never closed."""
+    name = re.split(r"[\s/>]", tag.lstrip("</"))[0].lower()
+    if name in ("br", "hr", "img") or (name in ("td", "th") and name in closed):
+        return " "
+    if name in closed:
+        return _PARAGRAPH if name in {*BLOCKS, "details", "summary"} else ""
+    return "" if tag.startswith("<!--") else tag
 
 
 def _sections(nodes: Sequence[SyntaxTreeNode]) -> Iterator[Section]:
@@ -70,10 +124,12 @@ def _sections(nodes: Sequence[SyntaxTreeNode]) -> Iterator[Section]:
 
 def _section(headings: tuple[str, ...], body: Sequence[SyntaxTreeNode]) -> Section:
     paragraphs = (
-        _plain(node)
+        text.strip()
         for block in body
         for node in block.walk()
         if node.type in ("paragraph", "fence", "code_block")
+        for text in _plain(node, _PARAGRAPH).split(_PARAGRAPH)
+        if text.strip()
     )
     tables = (_table(node) for block in body for node in block.walk() if node.type == "table")
     return Section(headings=headings, paragraphs=tuple(paragraphs), tables=tuple(tables))
@@ -84,10 +140,10 @@ def _table(table: SyntaxTreeNode) -> Table:
     return Table(columns=columns, rows=tuple(rows))
 
 
-def _plain(block: SyntaxTreeNode) -> str:
+def _plain(block: SyntaxTreeNode, between: str = " ") -> str:
     pieces = (
         " " if node.type.endswith("break") else node.content
         for node in block.walk()
         if node.type in ("text", "code_inline", "fence", "code_block", "softbreak", "hardbreak")
     )
-    return "".join(pieces).strip()
+    return "".join(pieces).replace(_PARAGRAPH, between).strip()

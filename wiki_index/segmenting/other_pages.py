@@ -9,6 +9,7 @@ from wiki_index.segmenting.attribution import REFERS_BACK, first_named, opens_wi
 from wiki_index.segmenting.corpus import Corpus
 from wiki_index.segmenting.masking import mask_names
 from wiki_index.segmenting.name_finder import NameFinder
+from wiki_index.segmenting.notes import NOTES
 from wiki_index.segmenting.passages import Passage
 from wiki_index.segmenting.statements import is_lore, is_sentence, lead_ins, sentences
 
@@ -70,7 +71,7 @@ class _SubjectFinder:
             for text in texts:
                 if not REFERS_BACK.match(text):
                     subjects = headed or self._subjects(text, passage)
-                if lead_in or is_sentence(text):
+                if lead_in or is_sentence(text) or passage.source == NOTES.name:
                     # An item without an article has so little text that any mention is of use.
                     named = self.only_rows.intersection(it.name for it in self.names.find(text))
                     yield passage, f"{lead_in} {text}".strip(), subjects | named

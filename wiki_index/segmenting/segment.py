@@ -1,14 +1,14 @@
 """Cut pages into passages and lines, and add them to a corpus."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import ChainMap, defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from wiki_crawler.pages import Entry, Page, Redirect, Source
 from wiki_index.lines import Line
 from wiki_index.models import Embedder
-from wiki_index.names import ITEM_CLASSES, name_key, singular
+from wiki_index.names import ITEM_CLASSES, name_key, parse_name, singular
 from wiki_index.segmenting import rows
 from wiki_index.segmenting.attribution import attribute
 from wiki_index.segmenting.corpus import Corpus, origin
@@ -16,7 +16,7 @@ from wiki_index.segmenting.masking import Masker
 from wiki_index.segmenting.name_finder import NameFinder
 from wiki_index.segmenting.notes import NOTES
 from wiki_index.segmenting.other_pages import add_lines_from_other_pages
-from wiki_index.segmenting.page_entities import PageEntities, infobox_names, page_entities
+from wiki_index.segmenting.page_entities import infobox_names, page_entities
 from wiki_index.segmenting.passages import Passage, page_passages
 from wiki_index.segmenting.statements import Statement, is_lore, is_sentence, statements
 
@@ -59,17 +59,22 @@ def _add_pages(
     aliases = dict(corpus.names)
     row_aliases: dict[str, str] = {}
     described = {name: name for name in corpus.rows_by_entity()}
+
+    def subject(label: str) -> str:
+        return _subject(label, aliases, ChainMap(described, row_aliases, aliases))
+
     for (source, page), plain in zip(pages, cut, strict=True):
         title, redirects = page.title, leading_to.get(name_key(page.title), [])
         if source == NOTES:
-            known = aliases | row_aliases | described
-            title = known.get(name_key(title)) or known.get(name_key(singular(title))) or title
+            title = subject(title)
             redirects = [Redirect(title=page.title, target=title)]
         entities = page_entities(title, plain, redirects)
         attributed = attribute([*plain, *_unidentified(plain)], entities, monsters)
+        if source == NOTES and entities.topic not in kinds:
+            attributed = [_with_headings(each, subject, kinds) for each in attributed]
         masker = Masker(entities, kinds)
         for passage, parts in page_passages(page, source, attributed, embedder):
-            chosen = [each for each in parts if _is_line(each, entities)]
+            chosen = [each for each in parts if _is_line(each, source)]
             corpus.add(passage, (pair for it in chosen for pair in _lines(passage, it, masker)))
             described |= {name: name for name in passage.entities}
         if any(kinds.get(name) == "monster" for name in entities.names):
@@ -77,6 +82,31 @@ def _add_pages(
         aliases |= {name_key(page.title): entities.topic} | entities.aliases
         row_aliases |= _row_aliases(attributed)
     corpus.names = aliases | row_aliases | described
+
+
+def _subject(label: str, aliases: dict[str, str], known: Mapping[str, str]) -> str:
+    """Find the entity that a note's title or heading names. A new one is also its singular's."""
+    base = parse_name(label).base or label
+    keys = _, plain, single = [name_key(name) for name in (label, base, singular(base))]
+    if found := next(filter(None, map(known.get, keys)), ""):
+        return found
+    alike = NameFinder({name: known[name] for name in known if name[:2] == plain[:2]})  # "fungi"
+    return aliases.setdefault(single, alike.whole(plain) or plain)
+
+
+def _with_headings(
+    statement: Statement, subject: Callable[[str], str], things: Container[str]
+) -> Statement:
+    """Make a note's headings its subjects too: they may name an item that the wiki lacks.
+
+    One that names a known thing is left to `add_lines_from_other_pages`.
+    """
+    if statement.part != "prose" or not statement.headings:
+        return statement
+    *outer, inner = map(subject, statement.headings)
+    wider = (name for name in (*statement.subjects, *outer) if name not in ITEM_CLASSES)
+    names = (name for name in dict.fromkeys([*wider, inner]) if name and name not in things)
+    return replace(statement, subjects=tuple(names))
 
 
 def _kinds(all_statements: Iterable[Statement]) -> dict[str, str]:
@@ -144,9 +174,11 @@ def _lines(passage: Passage, statement: Statement, masker: Masker) -> Iterator[t
         yield entity, passage.line(statement.text, masked, statement.part, statement.fields)
 
 
-def _is_line(statement: Statement, entities: PageEntities) -> bool:
+def _is_line(statement: Statement, source: Source) -> bool:
     if statement.version or is_lore(statement.headings):
         return False
+    if source == NOTES:
+        return True  # however short: "Never eat."
     # An unidentified potion reads the page Potion, of which only the opening is true of them all.
     if statement.headings and any(name in ITEM_CLASSES for name in statement.subjects):
         return False

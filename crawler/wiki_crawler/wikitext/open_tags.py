@@ -16,7 +16,8 @@ def close_open_tags(html: str) -> str:
     pieces = _TAG.split(html)
     tags = pieces[1::2]
     names = [re.split(r"[\s/>]", tag.lstrip("</"))[0].lower() for tag in tags]
-    left_open, closers = _left_open(tags, names), []
+    left_open = _left_open(tags, names)
+    closers: list[str] = []
     for at, name in enumerate(names):
         if closers and name in BLOCKS:
             pieces[2 * at] = pieces[2 * at].rstrip() + "".join(reversed(closers))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import torch
 from pydantic import BaseModel, ConfigDict, ValidationError
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save as serialized
 from torch import Tensor, nn
 
 from rag_agent.facts.readers import reading
@@ -17,7 +17,7 @@ from rag_agent.policies.network import features
 from rag_agent.policies.network.architecture import Architecture
 from rag_agent.policies.network.inputs import VERBS
 from rag_agent.policies.network.model import PolicyNetwork
-from rag_base.atomic import replacing
+from rag_base.atomic import write
 from rag_base.errors import UserError
 
 if TYPE_CHECKING:
@@ -88,8 +88,7 @@ def save(checkpoint: Checkpoint, path: Path, stage: str) -> None:
     label = checkpoint.label.model_copy(
         update={"vocabulary": VOCABULARY, "stage": stage, "digest": _digest(weights)}
     )
-    with replacing(path) as draft:
-        save_file(weights, draft, {"label": label.model_dump_json()})
+    write(path, serialized(weights, {"label": label.model_dump_json()}))
 
 
 def load(path: Path) -> Checkpoint:

@@ -153,9 +153,9 @@ def _play(pipe: Connection, setup: WorkerSetup) -> None:
                 gc.freeze()  # or each full collection would walk all that has been loaded
                 pipe.send(_LOADED)
             answer = setup.play(job, resources, record, reset_alarm)
-        except Unfinished as stop:
+        except (Unfinished, OSError) as stop:  # as they are, for the command to explain
             answer = stop
-        except (UserError, OSError) as error:
+        except UserError as error:
             answer = UserError(str(error))
         except Exception:
             answer = RuntimeError(f"In a worker:\n{traceback.format_exc()}")
