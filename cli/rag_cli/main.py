@@ -17,6 +17,7 @@ from rag_base.atomic import explaining_full_disk
 from rag_base.errors import Unfinished, UserError
 from rag_cli import (
     ablate,
+    compare,
     console,
     crawl,
     decisions,
@@ -37,7 +38,7 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Build and query the index": [crawl.crawl, index.index, search.search, facts.facts],
     "Play": [play.play, console.console],
     "Run experiments": [ablate.ablate, scenarios.scenarios, decisions.decisions, headline.headline],
-    "Look at results": [report.report, replay.replay],
+    "Look at results": [report.report, compare.compare, replay.replay],
     "Change the agent": [train.train, prompts.prompts],
 }
 

@@ -5,8 +5,8 @@ from rag_cli.terminal import notify
 
 
 def report(run: options.Run, as_json: options.Json = False) -> None:
-    """Show a run's results. Prints each arm's figures, causes of death and wasted turns, and
-    writes the HTML report. It plays no game.
+    """Show a run's results. Prints the answer, the main figures, causes of death and wasted turns,
+    and writes the HTML report. It plays no game.
     """
     from rag_agent.runner.run import Run
     from rag_cli.runs import show_comparison

@@ -16,10 +16,10 @@ from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_base.errors import Unfinished, UserError
 from rag_cli import folders
-from rag_cli.terminal import json_line, notices, notify, progress, say, show_table
+from rag_cli.terminal import json_line, notices, notify, paragraphs, progress, say, show_table
 from rag_eval.replay.ttyrec import write_ttyrec
 
-TOP_ROWS = 6  # of a ranking; the report has them all
+TOP_ROWS, TOP_ARMS = 6, 4  # of a ranking, and side by side; the report has them all
 
 
 def load(
@@ -121,23 +121,25 @@ def fail_if_crashed(results: Sequence[GameResult], folder: Path) -> None:
 
 
 def show_comparison(run: Run, as_json: bool, with_losses: bool = False) -> None:
-    """Print the figures and the answer, and write the report."""
+    """Print the answer and the main figures, and write the report, which has them all."""
     from rag_eval.analysis import comparison, losses, wording
     from rag_eval.report import exports, page, tables
 
     played = run.results()
     rows = comparison.compare(played)
+    twins = wording.by_twin(rows, comparison.leading_arms(played))
+    sentences = *wording.answer(played), *twins, *wording.caveats(run.manifest, played)
+    paragraphs(sentences, as_notice=as_json)
     if as_json:
         json_line(*exports.figure_fields(rows))
     else:
-        say(f"Policy: {wording.player(run.manifest)}")
-        show_table(*tables.means_table(rows))
+        main = (row for row in rows if row.metric in (*comparison.MAIN_METRICS, "followed"))
+        show_table(*tables.means_table(main)[:2], f"Policy: {wording.player(run.manifest)}")
+        if arms := list(dict.fromkeys(row.arm for row in rows if row.measure == "success")):
+            show_table(*tables.twin_table(rows, arms[:TOP_ARMS]))
     for lost in losses.losses(played) if with_losses and not as_json else ():
         for headings, cells, title in tables.loss_tables(lost):
             more = f"; {len(cells) - TOP_ROWS} more in the report" if cells[TOP_ROWS:] else ""
             title += f", arm {lost.arm} (n = {lost.games}{more})"
             show_table(headings, cells[:TOP_ROWS], title)
-    tell = notify if as_json else say
-    for sentence in (*wording.answer(played), *wording.caveats(run.manifest, played)):
-        tell(sentence)
-    tell(f"Report: {page.write_report(run, played, rows)}")
+    (notify if as_json else say)(f"\nReport: {page.write_report(run, played, rows)}")

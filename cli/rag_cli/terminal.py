@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -33,6 +34,15 @@ def notify(text: str, style: str | None = None) -> None:
     notices.print(printable(text), style=style, soft_wrap=True)
 
 
+def paragraphs(texts: Iterable[str], as_notice: bool = False) -> None:
+    """Print prose, wrapped between words but not inside a figure's brackets."""
+    console, tell = (notices, notify) if as_notice else (results, say)
+    for text in texts:
+        bound = re.sub(r" \[.{1,30}?\]|\(n = ", lambda it: it[0].replace(" ", "\xa0"), text)
+        lines = textwrap.wrap(bound, console.width, break_long_words=False, break_on_hyphens=False)
+        tell("\n".join(lines).replace("\xa0", " "))
+
+
 def json_line(*lines: Mapping[str, object]) -> None:
     for fields in lines:
         print(json.dumps(fields, allow_nan=False), flush=True)
@@ -40,10 +50,10 @@ def json_line(*lines: Mapping[str, object]) -> None:
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], title: str = "") -> None:
     """Print a table, leaving out a first cell that repeats the one above it."""
-    if title:
-        say(title, style="bold")
-    columns = (Column(heading, overflow="fold") for heading in headings)
-    table, previous = Table(*columns, box=SIMPLE_HEAD, pad_edge=False, collapse_padding=True), None
+    say(f"\n{title}".removesuffix("\n"), style="bold")
+    columns = (Column(printable(heading), overflow="fold") for heading in headings)
+    table = Table(*columns, box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    previous = None
     for first, *cells in rows:
         table.add_row(*map(printable, ("" if first == previous else first, *cells)))
         previous = first

@@ -44,7 +44,7 @@ def test_deaths_faults_and_waste_are_ranked_and_stay_text(report, tmp_path):
     )
     assert deaths[0] == ["gnome lord", "2", "50.0% [15.0, 85.0]", "1", "1", "1000001 1000002"]
     assert (helpless[0][0], others[0][-1], waste[1][0]) == ("praying", "1000003", "dither")
-    for shown in ("gnome lord", "praying", "stalled: ", "dither", "xp_progression", HOSTILE[:19]):
+    for shown in ("gnome lord", "praying", "stalled: ", "dither", HOSTILE[:19]):
         assert shown in printed
     assert "\x1b" not in printed
     assert deaths[1][0].startswith(HOSTILE[:19])
@@ -55,6 +55,6 @@ def test_deaths_faults_and_waste_are_ranked_and_stay_text(report, tmp_path):
 
 def test_a_run_that_did_not_count_its_turns_is_still_reported(report):
     printed, page = report({}, without={"turns_by_verb", "wasted_by_verb", "depth_progression"})
-    assert "depth_progression" in printed
+    assert "depth_progression" in page.text
     assert "Wasted" not in printed
     assert "no count of their turns" in page.select_one(".losses").text

@@ -83,7 +83,7 @@ def test_the_reader_does_better_with_retrieval_than_without(ablation):
 def test_a_model_alone_means_lm_which_gains_by_reading_too(cli, small_guide):
     options = "--scenario=eat", "--pairs=3", "--games=0", "--workers=1", "--index", small_guide
     done = cli("ablate", *VALIDATION, "--model", defaults.MODEL, *options, "--json", forking=True)
-    means = {row["arm"]: row["mean"] for row in lines_of(done)}
+    means = {row["arm"]: row["mean"] for row in lines_of(done) if row["metric"] == "success"}
     assert means["on"] > means["off"]
     [job] = plan_games(model="some/model")
     assert job.policy == load_study(None, {"model": "some/model"}).jobs()[0].policy == "lm"
@@ -98,8 +98,9 @@ def test_the_report_has_the_answer_its_plots_and_the_guides_label(cli, ablation)
     assert "says nothing about the wiki" in page.select_one(".caveat").text
     plots = [(out / "report" / image["src"]).read_text() for image in page.select("img")]
     assert all("<svg" in plot for plot in plots)
-    assert [image["src"] for image in page.select("img")][:3] == [
+    assert [image["src"] for image in page.select("img")][:4] == [
         "success.svg",
+        "twins.svg",
         "scenarios.svg",
         "pages-1.svg",
     ]
@@ -125,6 +126,10 @@ def test_ablate_plays_only_what_is_missing(cli, ablation):
     done = cli("ablate", *VALIDATION, *options, forking=True)
     assert "131 of 132 games were already played" in done.stderr
     assert "Unfinished" not in done.stdout
+    *lines, _ = done.stdout.splitlines()
+    assert lines[0].startswith("On the scenarios, reading helped")
+    assert len(lines) < 45 and max(map(len, lines)) <= 80
+    assert "[needs 20 seeds]" in done.stdout
     assert f"Report: {out}/report/index.html" in done.stdout
     assert kept.stat().st_mtime_ns == written
 

@@ -80,13 +80,54 @@ def test_reading_is_not_blamed_for_a_policy_that_is_weaker_than_scripted():
     assert "Against off it was +0" in sentence
 
 
-def test_two_games_that_agree_prove_nothing():
+@pytest.mark.parametrize(
+    ("games", "verdict"), [(19, "too little to tell"), (20, "no clear effect")]
+)
+def test_games_that_are_few_or_all_agree_prove_nothing(games, verdict):
     results = [
         game(arm, seed, 0).model_copy(update={"progression": progression})
         for arm, progression in (("on", 0.5), ("off", 0.25))
-        for seed in range(2)
+        for seed in range(games)
     ]
-    assert "no clear effect" in wording.answer(results)[0]
+    assert verdict in wording.answer(results)[0]
+    assert ("--games 20" in " ".join(wording.game_caveats(results))) is (games < 20)
+
+
+@pytest.mark.parametrize(
+    ("subjects", "shown"),
+    [
+        ("abc" * 11, "100% [needs 10 kinds]"),
+        ("abcdefghijklmnop" + "z" * 16, "100% [uneven kinds]"),
+        ([None] * 9, "100% [needs 10 seeds]"),
+        ("abcdefghij" * 3, "100% [68, 100]"),
+    ],
+)
+def test_an_interval_on_too_few_subjects_is_withheld_but_stays_in_the_json(subjects, shown):
+    results = [
+        it.model_copy(update={"subject": subjects[it.seed]})
+        for it in trials("on", [True] * len(subjects))
+    ]
+    passed = row(results, "on", "success")
+    assert tables.means_table([passed]).rows[0][3] == shown
+    [fields] = figure_fields([passed])
+    assert (fields["high"], fields["too_few"]) == (1, "68" not in shown)
+
+
+def test_twins_are_told_apart_only_where_one_calls_for_refraining():
+    results = [
+        it.model_copy(update={"scenario": name})
+        for name in ("eat", "outrun", "cross", "fetch", "my-own")
+        for it in trials("on", [True, False] * 2) + trials("off", [False, True] * 2)
+    ]
+    rows = compare(results)
+    split = {it.metric: (it.n, it.difference.mean) for it in rows if it.twin and it.arm == "on"}
+    assert split == {
+        f"success{part}/{twin}": (n, gap)
+        for part, n in (("", 4), (":eat", 2), (":outrun", 2))
+        for twin, gap in (("act", 1), ("refrain", -1))
+    }
+    _, eat, _, cross, *_ = tables.twin_table(rows, ["on", "off"]).rows
+    assert (eat[2:], cross[2:]) == (("100% / 0%", "0% / 100%"), ("50%", "50%"))
 
 
 def test_one_long_game_moves_the_mean_but_not_the_typical_game():
@@ -108,7 +149,7 @@ def test_a_mean_has_one_interval():
 
 def test_p_values_are_corrected_for_the_number_of_arms():
     results = trials("off", [False] * 8) + trials("on", [True] * 8) + trials("prose", [False] * 8)
-    _, on, _ = rows = compare(results)
+    _, on, _ = rows = [it for it in compare(results) if not it.twin]
     assert on.p == 2 / 2**8
     assert corrected_ps(rows) == {("success", "on"): 4 / 2**8, ("success", "prose"): 1}
     assert list(on.robust) == ["improvement"]

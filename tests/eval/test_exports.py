@@ -16,7 +16,7 @@ def results():
             update={"score": score + seed**2 * (arm == "off")}
         )
         for arm, score in ((AWKWARD, 10), ("off", 100))
-        for seed in range(6)
+        for seed in range(20)
     ]
 
 
@@ -29,13 +29,13 @@ def test_text_stays_text_in_a_spreadsheet_and_numbers_stay_numbers():
     assert (games[0]["arm"], games[0]["cause"]) == (f"'{AWKWARD}", '\'@killed, by "it"\nagain')
     figures = read(exports.as_csv(exports.figure_fields(compare(results()))))
     score = next(row for row in figures if row["metric"] == "score")
-    assert float(score["difference"]) == float(score["bootstrap_difference"]) == -90 - 55 / 6
+    assert float(score["difference"]) == float(score["bootstrap_difference"]) == -90 - 2470 / 20
 
 
 def test_text_stays_text_in_latex():
     table = exports.as_latex(tables.tested_table(compare(results())))
-    assert r"score & =my\_arm \& 50\% \textbackslash{}input\{x\} & 6 & 10 " in table
-    assert "$-$99 [$-$" in table
+    assert r"score & =my\_arm \& 50\% \textbackslash{}input\{x\} & 20 & 10 " in table
+    assert "$-$214 [$-$" in table
     assert {line.count(" & ") for line in table.splitlines() if line.endswith(r"\\")} == {5}
 
 

@@ -4,7 +4,9 @@ from scipy import stats
 
 from benchmarks.figures import slope
 from rag_agent.scenarios.catalogue import SCENARIOS
+from rag_base.errors import UserError
 from rag_eval.stats.means import Estimate, estimate, proportion, ratio
+from rag_eval.stats.resampling import permutation_p
 
 
 def test_independent_values_get_students_interval():
@@ -18,6 +20,13 @@ def test_repeating_a_species_adds_no_certainty():
     once = estimate([1, 0, 1, 1], "abcd", counted=True)
     again = estimate([1, 0, 1, 1] * 25, "abcd" * 25, counted=True)
     assert (again.low, again.high) == pytest.approx((once.low, once.high))
+
+
+@pytest.mark.parametrize("function", [estimate, permutation_p])
+@pytest.mark.parametrize(("values", "clusters"), [([], []), ([1.0, 2.0], ["newt"])])
+def test_values_without_their_clusters_are_refused(function, values, clusters):
+    with pytest.raises(UserError, match="a cluster for each"):
+        function(values, clusters)
 
 
 def test_one_game_has_no_interval():

@@ -1,7 +1,7 @@
 """Compares arms: a row of figures for each arm and metric. No game is ever left out."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,8 +13,9 @@ import numpy as np
 from rag_agent.arms.registry import EDITING
 from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import GameResult, Retrieval
+from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_agent.scenarios.trial import is_wanted
-from rag_eval.stats.means import Estimate, estimate
+from rag_eval.stats.means import Estimate, effective_number, estimate
 from rag_eval.stats.resampling import bootstrap, holm, interquartile_mean, permutation_p
 
 Key = TypeVar("Key")
@@ -27,13 +28,24 @@ MAIN_METRICS = SUCCESS, "progression", "score"  # these also get tests and media
 FAULTS = Ending.CRASHED, Ending.STALLED
 _GAME_MEASURES = "progression", "depth_progression", "xp_progression", "score", "depth"
 _BOUNDS = {"score": (0.0, inf), "depth": (1.0, inf)}  # the others are shares
+TWINS = ACT, REFRAIN = "act", "refrain"
+# With fewer units, the interval of a pass rate can run from 0 to 100%, and the results of full
+# games are too skewed for theirs to hold.
+FEWEST_KINDS, FEWEST_GAMES = 10, 20
+
+
+@dataclass(frozen=True, slots=True)
+class TooFew(Estimate):
+    """An estimate whose interval is not worth showing."""
+
+    why: str = ""
 
 
 @dataclass(frozen=True)
 class Row:
     """One arm's games for one metric, beside its baseline's. Figures are computed on first use."""
 
-    metric: str  # "success" is over all trials, "success:eat" and "success@hard" over some
+    metric: str  # "success" is over all trials; ":eat", "@hard" and "/act" narrow it to some
     arm: str
     games: Sequence[GameResult]
     baseline: str
@@ -41,7 +53,11 @@ class Row:
 
     @cached_property
     def measure(self) -> str:
-        return re.split("[:@]", self.metric)[0]
+        return re.split("[:@/]", self.metric)[0]
+
+    @property
+    def twin(self) -> str:
+        return self.metric.partition("/")[2]
 
     @property
     def n(self) -> int:
@@ -74,6 +90,14 @@ class Row:
         return estimate(*self.gaps, (-most, most), self.measure in COUNTED) if self.pairs else None
 
     @cached_property
+    def shown_value(self) -> Estimate:
+        return readable(self.value, self.games)
+
+    @cached_property
+    def shown_difference(self) -> Estimate | None:
+        return self.difference and readable(self.difference, [ours for ours, _ in self.pairs])
+
+    @cached_property
     def robust(self) -> dict[str, Estimate]:
         """The median, the interquartile mean and the chance of beating the baseline."""
         if self.metric not in MAIN_METRICS:
@@ -92,8 +116,8 @@ class Row:
         return found
 
     @cached_property
-    def p(self) -> float:
-        return permutation_p(*self.gaps)
+    def p(self) -> float | None:
+        return permutation_p(*self.gaps) if self.pairs else None
 
     @property
     def _sample(self) -> tuple[list[float], list[Cluster]]:
@@ -114,11 +138,22 @@ def compare(results: Sequence[GameResult], baseline: str | None = None) -> list[
     return rows
 
 
+def readable(value: Estimate, games: Sequence[GameResult]) -> Estimate:
+    """Withhold an interval that rests on too few units, and say how many it needs."""
+    sizes = Counter(map(cluster_of, games)).values()
+    needed = FEWEST_KINDS if games[0].scenario else FEWEST_GAMES
+    if round(effective_number(sizes)) >= needed:
+        return value
+    unit = "kinds" if any(game.subject for game in games) else "seeds"
+    why = f"needs {needed} {unit}" if len(sizes) < needed else f"uneven {unit}"
+    return TooFew(value.mean, why=why)
+
+
 def corrected_ps(rows: Sequence[Row]) -> dict[tuple[str, str], float]:
     """Return p-values by main metric and arm, corrected for the number of arms."""
     found: dict[tuple[str, str], float] = {}
     for metric in MAIN_METRICS:
-        ps = {(metric, row.arm): row.p for row in rows if row.metric == metric and row.pairs}
+        ps = {(metric, it.arm): it.p for it in rows if it.metric == metric and it.p is not None}
         found.update(zip(ps, holm(list(ps.values())), strict=True))
     return found
 
@@ -129,7 +164,13 @@ def _by_metric(results: Sequence[GameResult]) -> dict[str, list[GameResult]]:
     groups = {SUCCESS: trials}
     if len(scenarios := grouped(trials, lambda it: f"{SUCCESS}:{it.scenario}")) > 1:
         groups |= scenarios
-    groups |= _by_stratum(SUCCESS, trials) | _followed(trials)
+    groups |= _by_stratum(SUCCESS, trials)
+    groups |= {
+        f"{metric}/{twin}": [it for it in some if twin_of(it) == twin]
+        for metric, some in groups.items()
+        for twin in TWINS
+    }
+    groups |= _followed(trials)
     groups |= dict.fromkeys(_GAME_MEASURES, games)
     return groups | _by_stratum("progression", games) | _by_stratum("score", games)
 
@@ -153,7 +194,7 @@ def _followed(trials: Sequence[GameResult]) -> dict[str, list[GameResult]]:
         for it in trials
         if it.knowledge in EDITING and key(it) in passed
     ]
-    ways = grouped(edited, lambda it: "refrain" if is_wanted(it.seed) else "act")
+    ways = grouped(edited, lambda it: REFRAIN if is_wanted(it.seed) else ACT)
     parts = dict(sorted(ways.items())) | grouped(edited, lambda it: str(it.scenario))
     return {FOLLOWED: edited} | {f"{FOLLOWED}:{name}": some for name, some in parts.items()}
 
@@ -183,6 +224,16 @@ def grouped(
 
 def by_arm(results: Iterable[GameResult]) -> dict[str, list[GameResult]]:
     return grouped(results, lambda it: it.arm)
+
+
+def twin_of(trial: GameResult) -> str | None:
+    """Say whether a trial calls for its scenario's act or for refraining from it.
+
+    Both twins of `cross` and of an instruction call for acting, so those are not split.
+    """
+    if trial.scenario not in SCENARIOS or trial.scenario == "cross":
+        return None
+    return ACT if is_wanted(trial.seed) else REFRAIN
 
 
 def task_of(result: GameResult) -> tuple[str | None, str, int]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import GameResult
-from rag_eval.analysis.comparison import FAULTS, by_arm, grouped
+from rag_eval.analysis.comparison import FAULTS, by_arm, grouped, readable
 from rag_eval.stats.means import Estimate, proportion, ratio
 
 # Replacements, in order, that leave what deaths of one kind have in common.
@@ -92,10 +92,11 @@ def _losses(arm: str, games: Sequence[GameResult]) -> Losses:
 def _waste(name: str, verbs: Sequence[str], games: Sequence[GameResult]) -> Waste:
     wasted = [sum(game.wasted_by_verb.get(verb, 0) for verb in verbs) for game in games]
     worst = sorted(zip(wasted, games, strict=True), key=lambda pair: -pair[0])
+    turns = [sum(game.turns_by_verb.values()) for game in games]
     return Waste(
         verb=name,
         turns=sum(game.turns_by_verb.get(verb, 0) for game in games for verb in verbs),
         wasted=sum(wasted),
-        share=ratio(wasted, [sum(game.turns_by_verb.values()) for game in games], (0, 1)),
+        share=readable(ratio(wasted, turns, (0, 1)), games),
         seeds=[game.seed for turns, game in worst if turns],
     )

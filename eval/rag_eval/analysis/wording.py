@@ -1,7 +1,7 @@
 """Puts figures and findings into words, the same for the terminal and the report."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
@@ -15,9 +15,13 @@ from rag_base.paths import without_folders
 from rag_eval.analysis.comparison import (
     BASELINE,
     FAULTS,
+    FEWEST_GAMES,
+    FEWEST_KINDS,
     FOLLOWED,
     SUCCESS,
+    TWINS,
     Row,
+    TooFew,
     by_arm,
     compare,
     leading_arms,
@@ -37,7 +41,12 @@ ON_THE_GUIDE = (
     "This run read the field guide, which is written from the game's own data. "
     "It shows that the machinery works, and says nothing about the wiki."
 )
-FEW_GAMES = 20  # below this, scores are too skewed for their intervals to hold
+_TOO_FEW = {
+    SUCCESS: f"There are too few trials for an interval. It needs {FEWEST_KINDS} kinds (species or "
+    "items, or else seeds), tried about equally often: raise --pairs, or add scenarios.",
+    "progression": f"There are too few full games for an interval. It needs --games {FEWEST_GAMES}"
+    ", and a modest effect needs 100.",
+}
 
 
 def figure(value: Estimate | None, measure: str, signed: bool = False) -> str:
@@ -50,11 +59,21 @@ def figure(value: Estimate | None, measure: str, signed: bool = False) -> str:
         return f"{amount * factor:{'+' if signed else ''}z.{decimals}f}"
 
     mean = number(value.mean) + ("" if signed else unit)
+    if isinstance(value, TooFew):
+        return f"{mean} [{value.why}]"
     if value.low is None or value.high is None:
         return f"{mean} [no interval]"
     if value.low == value.high:
         return f"{mean} [all alike]"
     return f"{mean} [{number(value.low)}, {number(value.high)}]"
+
+
+def bare_mean(row: Row) -> str:
+    return figure(row.value, row.measure).split()[0]
+
+
+def p_value(p: float | None) -> str:
+    return "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def outcome(trial: GameResult) -> str:
@@ -78,7 +97,7 @@ def answer(results: Sequence[GameResult]) -> list[str]:
     ]
     edits = [
         f"With one fact on a page changed ({row.arm}), the choice followed the page in "
-        f"{figure(row.value, FOLLOWED)} of the trials that were passed before (n = {row.n})."
+        f"{figure(row.shown_value, FOLLOWED)} of the trials that were passed before (n = {row.n})."
         for row in rows.values()
         if row.metric == FOLLOWED
     ]
@@ -87,23 +106,54 @@ def answer(results: Sequence[GameResult]) -> list[str]:
 
 def _finding(on: Row, baselines: Sequence[Row]) -> str | None:
     rival = max(baselines, key=lambda row: row.value.mean, default=None)
-    if not (rival and (gap := replace(on, baseline_games=rival.games).difference)):
+    if not (rival and (gap := replace(on, baseline_games=rival.games).shown_difference)):
         return None
-    metric, own = on.metric, on.difference or gap
+    metric, own = on.metric, on.shown_difference or gap
     # To have helped, reading must beat both baselines. To have hurt, it must lose to its own.
     verdict = "this run shows no clear effect of reading"
     if _sign(own) == _sign(gap) == 1:
         verdict = "reading helped"
     elif _sign(own) < 0:
         verdict = "reading hurt"
-    with_, without = (figure(row.value, metric).split()[0] for row in (on, rival))
-    where = "On the scenarios" if metric == SUCCESS else "In full games"
+    with_, without = bare_mean(on), bare_mean(rival)
     which = "" if on.arm == "on" else f" ({on.arm})"
     other = "without" if rival.arm == on.baseline else f"for {rival.arm}, the better baseline"
     return (
-        f"{where}, {verdict}: {metric} was {with_} with retrieval{which} and {without} "
-        f"{other}, a difference of {figure(gap, metric, signed=True)} points (n = {on.n})."
+        f"{_opening(metric, gap, verdict)}: {metric} was {with_} with retrieval{which} and "
+        f"{without} {other}, a difference of {figure(gap, metric, True)} points (n = {on.n})."
     ) + ("" if own == gap else f" Against {BASELINE} it was {figure(own, metric, signed=True)}.")
+
+
+def winner(first: Row, second: Row) -> str:
+    """Say which of two arms did better on a metric."""
+    gap = first.shown_difference
+    assert gap
+    way = ("did worse than", "did not clearly differ from", "did better than")[_sign(gap) + 1]
+    return (
+        f"{_opening(first.metric, gap, f'{first.arm} {way} {second.arm}')}: {first.metric} was "
+        f"{bare_mean(first)} against {bare_mean(second)}, a difference of "
+        f"{figure(gap, first.measure, signed=True)} points (n = {first.n})."
+    )
+
+
+def _opening(metric: str, gap: Estimate, verdict: str) -> str:
+    where = "On the scenarios" if metric == SUCCESS else "In full games"
+    return f"{where}, {'there is too little to tell' if isinstance(gap, TooFew) else verdict}"
+
+
+def by_twin(rows: Sequence[Row], arms: Iterable[GameResult]) -> Iterator[str]:
+    """Say for each of these arms in which twin it gained or lost against its baseline."""
+    found = {(row.metric, row.arm): row for row in rows}
+    for arm in (it.arm for it in arms):
+        sentences = [
+            f"In trials that call for {words}, {arm} passed {bare_mean(row)} and {row.baseline} "
+            f"{bare_mean(found[row.metric, row.baseline])}: "
+            f"{figure(row.shown_difference, SUCCESS, signed=True)} (n = {row.n})."
+            for twin, words in zip(TWINS, ("acting", "refraining"), strict=True)
+            if (row := found.get((f"{SUCCESS}/{twin}", arm))) and row.pairs
+        ]
+        if sentences:
+            yield " ".join(sentences)
 
 
 def _sign(gap: Estimate) -> int:
@@ -129,14 +179,22 @@ def under_balrog(results: Sequence[GameResult]) -> list[str]:
 
 def caveats(manifest: Manifest, results: Sequence[GameResult]) -> list[str]:
     """List what a reader must know before trusting the run's figures."""
+    return run_caveats(manifest, len(results)) + game_caveats(results)
+
+
+def run_caveats(manifest: Manifest, played: int) -> list[str]:
     notes = []
     if any(source.name == guide.SOURCE.name for source in manifest.sources):
         notes.append(ON_THE_GUIDE)
-    if len(results) < len(manifest.games):
-        notes.append(f"Unfinished: {len(results)} of {len(manifest.games)} games have been played.")
-    games = Counter(result.arm for result in results if not result.scenario)
-    if games and max(games.values()) < FEW_GAMES:
-        notes.append("There are too few full games to compare arms by. For more, use --games.")
+    if played < len(manifest.games):
+        notes.append(f"Unfinished: {played} of {len(manifest.games)} games have been played.")
+    return notes
+
+
+def game_caveats(results: Sequence[GameResult]) -> list[str]:
+    rows = compare(results)
+    few = {it.metric for it in rows if it.metric in _TOO_FEW and isinstance(it.shown_value, TooFew)}
+    notes = [note for metric, note in _TOO_FEW.items() if metric in few]
     endings = Counter(result.ending for result in results if result.ending in FAULTS)
     notes += [
         f"Games that {it}, counted with what they had reached: {n}." for it, n in endings.items()

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from rag_agent.runner.job import GameResult
 from rag_base.paths import without_folders
-from rag_eval.analysis.comparison import MAIN_METRICS, Row, corrected_ps
+from rag_eval.analysis.comparison import MAIN_METRICS, Row, TooFew, corrected_ps
 from rag_eval.report.tables import Table
 from rag_eval.stats.means import Estimate
 
@@ -32,6 +32,7 @@ def figure_fields(rows: Sequence[Row]) -> Iterator[dict[str, object]]:
         gap = Estimate(0.0, 0.0, 0.0) if row.arm == row.baseline else row.difference
         fields = {"arm": row.arm, "metric": row.metric, "n": row.n} | asdict(row.value)
         fields |= _named("difference", gap) | {"clusters": row.clusters, "baseline": row.baseline}
+        fields["too_few"] = isinstance(row.shown_difference or row.shown_value, TooFew)
         if row.metric in MAIN_METRICS:
             fields |= _named("bootstrap", row.value)  # the JSON contract names the mean twice
         if (row.metric, row.arm) in ps:

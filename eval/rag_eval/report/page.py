@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
-from rag_eval.analysis.comparison import COUNTED, FOLLOWED, MAIN_METRICS, SUCCESS, Row
+from rag_eval.analysis.comparison import COUNTED, FOLLOWED, MAIN_METRICS, SUCCESS, Row, leading_arms
 from rag_eval.analysis.curves import dose_curves, survival
 from rag_eval.analysis.losses import losses
 from rag_eval.analysis.page_effects import page_effects
@@ -34,6 +34,7 @@ def write_report(run: Run, results: Sequence[GameResult], rows: Sequence[Row]) -
         manifest=run.manifest,
         results=results,
         rows=rows,
+        leading=leading_arms(results),
         tables=tables,
         usage=saved_usage(run.folder),
         drawn=drawn,
@@ -57,9 +58,11 @@ def write_report(run: Run, results: Sequence[GameResult], rows: Sequence[Row]) -
 def _comparison_plots(
     results: Sequence[GameResult], rows: Sequence[Row], colors: plots.Colors
 ) -> Iterator[tuple[str, str]]:
+    parts = [it for it in rows if SUCCESS == it.measure != it.metric]
     for name, plot, some in (
         ("success", plots.arm_plot, [it for it in rows if it.metric == SUCCESS]),
-        ("scenarios", plots.panel_plot, [it for it in rows if SUCCESS == it.measure != it.metric]),
+        ("twins", plots.panel_plot, [it for it in parts if it.metric == f"{SUCCESS}/{it.twin}"]),
+        ("scenarios", plots.panel_plot, [it for it in parts if not it.twin]),
         ("progression", plots.arm_plot, [it for it in rows if it.metric == "progression"]),
         ("games", plots.panel_plot, [it for it in rows if it.measure not in COUNTED]),
         ("edits", plots.panel_plot, [it for it in rows if it.measure == FOLLOWED]),

@@ -40,8 +40,8 @@ def arm_plot(rows: Sequence[Row], colors: Colors) -> str:
     means, gaps = figure.subplots(1, 2, sharey=True)
     _means(means, rows, colors)
     for at, row in enumerate(rows):
-        if row.difference:
-            _point(gaps, at, row.difference, row.measure, colors[row.arm])
+        if row.shown_difference:
+            _point(gaps, at, row.shown_difference, row.measure, colors[row.arm])
     gaps.axvline(0, color=FAINT, zorder=0)
     gaps.set_xlabel(f"minus {BASELINE}, on the same seeds (points)")
     return svg(figure)
@@ -88,10 +88,10 @@ def panel_plot(rows: Sequence[Row], colors: Colors) -> str:
 def _means(axes: Axes, rows: Sequence[Row], colors: Colors, arms: Sequence[str] = ()) -> None:
     arms, measure = arms or [row.arm for row in rows], rows[0].measure
     for row in rows:
-        _point(axes, arms.index(row.arm), row.value, measure, colors[row.arm])
+        _point(axes, arms.index(row.arm), row.shown_value, measure, colors[row.arm])
     axes.set_yticks(range(len(arms)), map(label, arms))
     axes.set(xlabel=_LABELS[measure], ylim=(len(arms) - 0.5, -0.5))
-    if measure == SUCCESS:
+    if measure == SUCCESS and not rows[0].twin:
         axes.axvline(50, color=FAINT, linestyle="--", zorder=0)
     if measure in COUNTED:
         axes.set_xlim(-3, 103)
@@ -120,7 +120,7 @@ def dose_plot(curves: Sequence[DoseCurve]) -> str:
             doses, rows = zip(*curve.points, strict=True)
             color, name = colors[rows[-1].arm], label(f"up to {rows[-1].arm}")
             axes.plot(doses, [100 * row.value.mean for row in rows], "o-", color=color, label=name)
-            for dose, value in ((dose, row.value) for dose, row in curve.points):
+            for dose, value in ((dose, row.shown_value) for dose, row in curve.points):
                 if value.low is not None and value.high is not None:
                     axes.vlines(dose, 100 * value.low, 100 * value.high, color=color)
         axes.set_xticks(sorted({dose for curve in shown for dose, _ in curve.points}))

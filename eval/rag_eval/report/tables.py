@@ -10,15 +10,20 @@ from rag_eval.analysis.comparison import (
     BASELINE,
     COUNTED,
     FAULTS,
+    MAIN_METRICS,
     SUCCESS,
+    TWINS,
     Row,
     by_arm,
     corrected_ps,
+    readable,
 )
 from rag_eval.analysis.decision_replay import Effect
 from rag_eval.analysis.decision_summary import Summary
 from rag_eval.analysis.losses import Cause, Losses
-from rag_eval.analysis.wording import SHARE, figure
+from rag_eval.analysis.pairing import Comparison
+from rag_eval.analysis.wording import SHARE, bare_mean, figure, p_value
+from rag_eval.stats.means import Estimate
 
 SEEDS_SHOWN = 3
 FAULTY_SEEDS_SHOWN = 20  # each crash or stall may be a bug of its own
@@ -31,14 +36,18 @@ class Table(NamedTuple):
     title: str = ""
 
 
-def means_table(rows: Iterable[Row]) -> Table:
+def size(row: Row) -> str:
+    return f"{row.n} ({row.clusters})" if row.measure in COUNTED else str(row.n)
+
+
+def means_table(rows: Iterable[Row], every_interval: bool = False) -> Table:
     cells = [
         (
             it.metric,
             it.arm,
-            f"{it.n} ({it.clusters})" if it.measure in COUNTED else str(it.n),
-            figure(it.value, it.measure),
-            figure(it.difference, it.measure, signed=True),
+            size(it),
+            figure(it.value if every_interval else it.shown_value, it.measure),
+            figure(it.difference if every_interval else it.shown_difference, it.measure, True),
         )
         for it in rows
     ]
@@ -48,20 +57,57 @@ def means_table(rows: Iterable[Row]) -> Table:
 def tested_table(rows: Sequence[Row]) -> Table:
     """Tabulate the means with their p-values. Give it every arm of a metric."""
     means = means_table(rows)
-    ps = {key: "<0.001" if p < 0.001 else f"{p:.3f}" for key, p in corrected_ps(rows).items()}
-    cells = [(*it, ps.get((it[0], it[1]), "")) for it in means.rows]
+    ps = corrected_ps(rows)
+    cells = [(*it, p_value(ps.get((it[0], it[1])))) for it in means.rows]
     return Table((*means.headings, "p (Holm)"), cells)
+
+
+def twin_table(rows: Sequence[Row], arms: Sequence[str]) -> Table:
+    """Tabulate each scenario's pass rates as `act / refrain`, or whole where it is not split."""
+    rates = {(it.metric, it.arm): bare_mean(it) for it in rows if it.measure == SUCCESS}
+    wholes = {it.metric: it for it in rows if it.measure == SUCCESS and not it.twin}
+
+    def cell(metric: str, arm: str) -> str:
+        twins = [rates.get((f"{metric}/{twin}", arm), "-") for twin in TWINS]
+        return " / ".join(twins) if twins != ["-", "-"] else rates.get((metric, arm), "-")
+
+    cells = [
+        (metric.removeprefix(SUCCESS)[1:] or "all", size(row), *(cell(metric, it) for it in arms))
+        for metric, row in wholes.items()
+    ]
+    title = "Trials passed where acting is right / where refraining is right"
+    return Table(("scenario", "n (kinds)", *arms), cells, title)
+
+
+def difference_table(found: Comparison) -> Table:
+    """Tabulate two arms side by side, with the first minus the second."""
+    cells = [
+        (
+            ours.metric,
+            size(ours),
+            *map(bare_mean, (ours, theirs)),
+            figure(ours.shown_difference, ours.measure, signed=True),
+            p_value(ours.p) if ours.metric in MAIN_METRICS else "",
+        )
+        for ours, theirs in found.metrics.values()
+        if ours.metric in (*MAIN_METRICS, f"{SUCCESS}/{ours.twin}", "depth")
+    ]
+    return Table(("metric", "n (kinds)", "first", "second", "difference", "p"), cells)
 
 
 def robust_table(rows: Iterable[Row]) -> Table:
     """Tabulate medians and the chance of beating the baseline, leaving out an empty column."""
+
+    def shown(row: Row, name: str) -> Estimate | None:
+        return readable(row.robust[name], row.games) if name in row.robust else None
+
     names = "median", "median_difference", "iqm", "iqm_difference"
     cells = [
         (
             it.metric,
             it.arm,
-            *(figure(it.robust.get(name), it.measure, "difference" in name) for name in names),
-            figure(it.robust.get("improvement"), SUCCESS),
+            *(figure(shown(it, name), it.measure, "difference" in name) for name in names),
+            figure(shown(it, "improvement"), SUCCESS),
         )
         for it in rows
         if it.robust

@@ -3,12 +3,14 @@
 A cluster is a set of values that are not independent, such as the trials on one species.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from math import inf, prod, sqrt
 
 import numpy as np
 from scipy import stats
+
+from rag_base.errors import UserError
 
 CONFIDENCE, POWER = 0.95, 0.8
 
@@ -31,6 +33,7 @@ def estimate(
     Set `counted` for passes and their differences. These are often all equal, which would give an
     interval of no width, so the variance is raised as if two more clusters had gone the other way.
     """
+    check_sample(values, clusters)
     mean = float(np.mean(values))
     if len(set(clusters)) < 2:
         return Estimate(mean)
@@ -69,11 +72,24 @@ def detectable(deviation: float, sizes: Sequence[int], counted: bool = False) ->
 
     `deviation` is that of one cluster. Return None if no difference of two shares is so large.
     """
-    effective = sum(sizes) ** 2 / sum(size**2 for size in sizes)
+    effective = effective_number(sizes)
     variance = deviation**2 / effective
     luck = float(stats.t.ppf(POWER, max(effective - 1, 1))) * sqrt(variance)
     effect = _margin(variance, effective, counted) + luck
     return effect if len(sizes) > 1 and effect < 1 else None
+
+
+def effective_number(sizes: Collection[int]) -> float:
+    """Count the clusters of one size that would tell as much as clusters of these sizes."""
+    return sum(sizes) ** 2 / sum(size**2 for size in sizes)
+
+
+def check_sample(values: Sequence[float], clusters: Sequence[Hashable]) -> None:
+    if not 0 < len(values) == len(clusters):
+        raise UserError(
+            f"Give at least one value, and a cluster for each: there are {len(values)} values "
+            f"and {len(clusters)} clusters. For independent values, give range(len(values))."
+        )
 
 
 def numbered(clusters: Sequence[Hashable]) -> list[int]:

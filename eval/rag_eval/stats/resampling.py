@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from rag_eval.stats.means import CONFIDENCE, Estimate, numbered
+from rag_eval.stats.means import CONFIDENCE, Estimate, check_sample, numbered
 
 RESAMPLES, PERMUTATIONS = 2000, 9999
 FEWEST = 5  # clusters; with fewer, even their whole range is no 95% interval for a median
@@ -52,6 +52,7 @@ def bootstrap(
 
 def permutation_p(gaps: Sequence[float], clusters: Sequence[Hashable]) -> float:
     """Test, two-sided, that the mean paired difference is 0, swapping arms a cluster at a time."""
+    check_sample(gaps, clusters)
     totals = np.bincount(numbered(clusters), gaps)
     totals = totals[totals != 0]  # those are the same either way, and fewer keep the test exact
     if len(totals) < 2:

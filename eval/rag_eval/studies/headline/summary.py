@@ -7,7 +7,7 @@ from rag_agent.runner.job import GameResult
 from rag_agent.spoilers import guide
 from rag_base.atomic import write
 from rag_eval.analysis import wording
-from rag_eval.analysis.comparison import FAULTS, FOLLOWED, SUCCESS, Row, compare
+from rag_eval.analysis.comparison import FAULTS, FOLLOWED, SUCCESS, Row, compare, leading_arms
 from rag_eval.analysis.curves import dose_curves, survival
 from rag_eval.analysis.decision_summary import Share
 from rag_eval.analysis.losses import losses
@@ -16,7 +16,7 @@ from rag_eval.report import plots
 from rag_eval.report.drawing import palette
 from rag_eval.report.exports import as_markdown
 from rag_eval.report.files import check_replaceable
-from rag_eval.report.tables import Table, means_table, tested_table
+from rag_eval.report.tables import Table, means_table, size, tested_table, twin_table
 from rag_eval.studies.headline import tables
 from rag_eval.studies.headline.tables import EDITED, GAMES, ITEMS, PAGES, PARTS
 
@@ -37,7 +37,8 @@ def write_summary(source: Path, folder: Path) -> list[str]:
     made = tables.read_provenance(source)
     played = {name: tables.read_games(source, name) for name in PARTS}
     rows = {name: compare(results) for name, results in played.items()}
-    answer = [*wording.answer(played[PAGES]), *wording.answer(played[GAMES])]
+    twins = wording.by_twin(rows[PAGES], leading_arms(played[PAGES]))
+    answer = [*wording.answer(played[PAGES]), *twins, *wording.answer(played[GAMES])]
     if any(name.startswith(guide.SOURCE.name) for name in made.sources):
         answer.append(wording.ON_THE_GUIDE)
     faults = sum(it.ending in FAULTS for results in played.values() for it in results)
@@ -55,13 +56,15 @@ def write_summary(source: Path, folder: Path) -> list[str]:
         _by_arm(rows[PAGES], SUCCESS),
         "![Trials passed, by the share of pages](coverage.svg)",
         _by_scenario(rows[PAGES]),
+        *_by_twin(rows[PAGES]),
         "## Scenarios that need other pages, or memory",
         _by_arm(rows[ITEMS], SUCCESS),
         _by_scenario(rows[ITEMS]),
+        *_by_twin(rows[ITEMS]),
         "## Pages that turned a trial",
         _pages(played[PAGES] + played[ITEMS]),
         "## The edited page",
-        means_table(row for row in rows[EDITED] if row.measure == FOLLOWED),
+        means_table((it for it in rows[EDITED] if it.measure == FOLLOWED), every_interval=True),
         "## Decision replays",
         _decisions(tables.read_rows(source / tables.DECISIONS, Share.model_validate)),
         "## Full games",
@@ -90,11 +93,21 @@ def _by_arm(rows: Sequence[Row], metric: str) -> Table:
     return Table(table.headings[1:], [cells[1:] for cells in table.rows])
 
 
+def _shown_arms(rows: Sequence[Row]) -> list[str]:
+    return [arm for arm in _BY_SCENARIO if any(row.arm == arm for row in rows)]
+
+
+def _by_twin(rows: Sequence[Row]) -> list[Table | str]:
+    twins = twin_table(rows, _shown_arms(rows))
+    pooled = means_table(row for row in rows if row.metric == f"{SUCCESS}/{row.twin}")
+    return [f"### {twins.title}", twins, pooled]
+
+
 def _by_scenario(rows: Sequence[Row]) -> Table:
-    arms = [arm for arm in _BY_SCENARIO if any(row.arm == arm for row in rows)]
-    found = {(row.metric.partition(":")[2], row.arm): row for row in rows if ":" in row.metric}
+    arms, wholes = _shown_arms(rows), (row for row in rows if ":" in row.metric and not row.twin)
+    found = {(row.metric.partition(":")[2], row.arm): row for row in wholes}
     cells = [
-        (name, f"{row.n} ({row.clusters})", *(f"{found[name, it].value.mean:.0%}" for it in arms))
+        (name, size(row), *(f"{found[name, it].value.mean:.0%}" for it in arms))
         for (name, arm), row in found.items()
         if arm == arms[0]
     ]
