@@ -4,11 +4,13 @@ import gzip
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,35 +23,42 @@ from rag_agent.runner.run import Run
 OFFLINE = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # or Ray seeks its address by a route to 8.8.8.8
-    "RAY_AUTH_MODE": "disabled",
+    "RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S": "0",
     "RAY_worker_niceness": "0",  # at its usual 15, its workers starve beside any other test
 }
 
-NODES = """
-import os, sys
+# The `ray` command, kept to this machine.
+RAY = """
+import signal
+from ray._private import ray_constants, services
 from ray._private.node import Node
-from ray.cluster_utils import Cluster
+from ray.scripts.scripts import main
 
 # Even with no dashboard and no statistics, this server asks clouds' metadata addresses where it
-# is, and reports to Ray's makers. On a machine with TPUs, detecting them would ask too.
+# is, and reports to Ray's makers.
 assert Node.start_api_server
 Node.start_api_server = lambda *_, **__: None
-common = dict(node_ip_address="127.0.0.1", resources={"TPU": 0}, object_store_memory=100 * 2**20)
-# A node that refuses connections is given up at once. A slow one still has ten seconds each time.
-checks = dict(health_check_period_ms=200, health_check_initial_delay_ms=0)
+# OFFLINE keeps Ray on loopback, but also to one node.
+assert services.node_ip_address_from_perspective
+services.node_ip_address_from_perspective = lambda *_: "127.0.0.1"
+ray_constants.ENABLE_RAY_CLUSTER = True
 
-root, cluster = sys.argv[1], Cluster(enable_token_auth=False)
-for name in "ab":
-    os.makedirs(f"{root}/{name}/temp")
-    os.environ.update(NODE=name, XDG_CACHE_HOME=f"{root}/{name}", TMPDIR=f"{root}/{name}/temp")
-    head = dict(include_dashboard=False, no_monitor=True, _system_config=checks)
-    node = cluster.add_node(**common, **head if name == "a" else {})
-print(cluster.address, flush=True)
-if sys.stdin.readline():
-    cluster.remove_node(node, allow_graceful=False)
-    sys.stdin.read()
-cluster.shutdown()
+def lose_node(*_):
+    [raylet] = (it for it in services.psutil.Process().children() if it.name() == "raylet")
+    raylet.kill()
+
+signal.signal(signal.SIGUSR1, lose_node)
+main()
 """
+NODE = [
+    *("--block", "--num-cpus=1", "--num-gpus=0", f"--object-store-memory={100 * 2**20}"),
+    *("--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0"),
+    '--resources={"TPU": 0}',  # on a machine with TPUs, detecting them asks a metadata address too
+]
+# A node that refuses connections is given up at once. A slow one still has ten seconds each time.
+CHECKS = json.dumps({"health_check_period_ms": 200, "health_check_initial_delay_ms": 0})
+HEAD = ["--port=0", "--include-dashboard=false", "--no-monitor", f"--system-config={CHECKS}"]
+TOKEN = ".ray/auth_token"
 
 # On a node, it says where its files came from, and waits in mid-game for the test's word.
 PLUG_IN = """
@@ -100,7 +109,13 @@ list(Run.create(jobs, resources, Path("remote")).play(jobs, resources, ray=addre
 class Cluster:
     root: Path
     address: str
-    process: subprocess.Popen
+    second: subprocess.Popen
+
+    def driver_variables(self, folder):
+        return OFFLINE | {
+            "RAY_TMPDIR": str(folder),
+            "RAY_AUTH_TOKEN_PATH": f"{self.root}/a/{TOKEN}",
+        }
 
     def wait_until_both_play(self, driver):
         until(lambda: len([*self.root.glob("notes/*.playing")]) == 2 or driver.poll() is not None)
@@ -123,23 +138,47 @@ def _ray(require):
     require(find_spec("ray"), "needs the extra `ray`")
 
 
+def ray(home, *arguments):
+    """Start a `ray` command as if on a machine of its own, with its output in the file `log`."""
+    from huggingface_hub.constants import HF_HOME  # which would move with each node's cache
+
+    (home / "temp").mkdir(parents=True, exist_ok=True)
+    places = {"HOME": home, "XDG_CACHE_HOME": home, "TMPDIR": home / "temp", "HF_HOME": HF_HOME}
+    others = {name: it for name, it in os.environ.items() if not name.startswith("RAY_")}
+    with (home / "log").open("w") as log:
+        return subprocess.Popen(
+            [sys.executable, "-uc", RAY, *arguments],
+            cwd=home.parent,
+            env=others | OFFLINE | places | {"NODE": home.name, "RAY_TMPDIR": home.parent},
+            stdout=log,
+            stderr=log,
+        )
+
+
+@contextmanager
+def node(home, *arguments):
+    with ray(home, "start", *arguments, *NODE) as process:
+        try:
+            until(lambda: "block forever" in (home / "log").read_text() or process.poll())
+            assert process.poll() is None, (home / "log").read_text()
+            yield process
+        finally:
+            process.terminate()
+
+
 @pytest.fixture(scope="module")
 def two_nodes():
+    """Follow the manual: make a token, start the head, copy the token and join."""
     # Not under pytest's folder, whose path is too long for Ray's sockets.
-    with tempfile.TemporaryDirectory(prefix="ray", dir="/tmp") as root:
-        from huggingface_hub.constants import HF_HOME  # which would move with each node's cache
-
-        with subprocess.Popen(
-            [sys.executable, "-c", NODES, root],
-            cwd=root,
-            env=os.environ | OFFLINE | {"RAY_TMPDIR": root, "HF_HOME": HF_HOME},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as process:
-            address = process.stdout.readline().strip()
+    with tempfile.TemporaryDirectory(prefix="ray", dir="/tmp") as name:
+        root = Path(name)
+        assert ray(root / "a", "get-auth-token", "--generate").wait() == 0
+        with node(root / "a", "--head", "--disable-usage-stats", *HEAD):
+            address = (root / "ray/ray_current_cluster").read_text().strip()
             assert address.startswith("127.0.0.1:")
-            yield Cluster(Path(root), address, process)
+            shutil.copytree(root / "a/.ray", root / "b/.ray")
+            with node(root / "b", "--address", address) as second:
+                yield Cluster(root, address, second)
 
 
 @pytest.fixture
@@ -150,7 +189,7 @@ def cluster(two_nodes):
 
 
 @pytest.fixture
-def drive(tmp_path):
+def drive(cluster, tmp_path):
     """Start a program that plays the same games locally and then at the address."""
     (tmp_path / "own.py").write_text(PLUG_IN)
     (tmp_path / "helper.py").write_text("OFFSET = 1")
@@ -162,7 +201,7 @@ def drive(tmp_path):
             subprocess.Popen(
                 [sys.executable, "-c", DRIVER, address, json.dumps(plans)],
                 cwd=tmp_path,
-                env=os.environ | OFFLINE | {"RAY_TMPDIR": str(tmp_path)},
+                env=os.environ | cluster.driver_variables(tmp_path),
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 text=True,
@@ -240,18 +279,33 @@ def test_a_node_with_other_code_is_refused(cluster, cli, tmp_path):
     newer = shutil.copytree(rag_prompts.__path__[0], tmp_path / "newer" / "rag_prompts")
     (newer / "added.py").write_text("CHANGED = True\n")
     arguments = f"play --policy random --no-retrieval --seed 2000000 --ray {cluster.address} --out"
-    environment = OFFLINE | {"PYTHONPATH": str(newer.parent), "RAY_TMPDIR": str(tmp_path)}
+    environment = cluster.driver_variables(tmp_path) | {"PYTHONPATH": str(newer.parent)}
     done = cli(*arguments.split(), tmp_path / "run", **environment)
     assert done.returncode == 2
     assert "differs from this machine in: code. Install the same" in done.stderr
     assert outcome(tmp_path / "run") == []
 
 
+@pytest.mark.parametrize("token", [None, "another cluster's"])
+def test_a_missing_or_wrong_token_is_named_as_the_cause(cluster, cli, tmp_path, token):
+    if token:
+        (tmp_path / ".ray").mkdir()
+        (tmp_path / TOKEN).write_text(token)
+    arguments = f"play --policy random --no-retrieval --seed 2000000 --ray {cluster.address} --out"
+    environment = OFFLINE | {"HOME": str(tmp_path), "RAY_TMPDIR": str(tmp_path)}
+    done = cli(*arguments.split(), tmp_path / "run", **environment)
+    said = " ".join(done.stderr.split())
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "Ray's authentication failed" in said
+    assert "ray get-auth-token" in said
+    assert "the port" not in said
+
+
 def test_the_loss_of_a_node_costs_no_game_and_a_crash_only_its_own(cluster, drive, tmp_path):
     """The last test on the cluster, since it leaves one node."""
     driver = drive(cluster.address, {"games": 4})
     cluster.wait_until_both_play(driver)
-    print("remove a node", file=cluster.process.stdin, flush=True)
+    cluster.second.send_signal(signal.SIGUSR1)
     until(lambda: not [*cluster.root.glob("b/temp/nethack-rag-*")])
     cluster.note("1000003.fatal")
     cluster.note("go")

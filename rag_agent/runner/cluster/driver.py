@@ -29,7 +29,7 @@ os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "1")
 os.environ.setdefault("RAY_py_gcs_connect_timeout_s", str(CONNECT_SECONDS))
 try:
     import ray
-    from ray.exceptions import RayActorError, RayError, RayTaskError
+    from ray.exceptions import AuthenticationError, RayActorError, RayError, RayTaskError
 except ImportError as error:
     raise UserError("Ray is not installed. Run: pip install 'nethack-rag-agent[ray]'") from error
 
@@ -147,7 +147,8 @@ def _connected(address: str) -> Iterator[None]:
         socket.create_connection((place.hostname, place.port), CONNECT_SECONDS).close()
     except (OSError, UnicodeError) as error:
         raise UserError(
-            f"No Ray cluster answers at {address}. Start one with: ray start --head"
+            f"No Ray cluster answers at {address}. Start one with: "
+            "ray get-auth-token --generate && ray start --head --disable-usage-stats"
         ) from error
     if not ray._private.services.find_node_ids():  # type: ignore[no-untyped-call]
         raise UserError(  # at once, where Ray would wait a minute for one
@@ -158,6 +159,8 @@ def _connected(address: str) -> Iterator[None]:
     ray._private.worker.print_to_stdstream = lambda data, ignore_prefix: None
     try:
         connection = ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
+    except AuthenticationError as error:
+        raise UserError(f"Ray's authentication failed at {address}. {error}") from error
     except (OSError, RuntimeError, RayError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise UserError(
