@@ -247,6 +247,18 @@ def test_the_game_takes_the_same_course_and_ends_with_no_passage(small_guide):
     assert wrapped.observation_space.contains(last)
 
 
+@pytest.mark.parametrize("name", ["NetHackScore-v0", "NetHackChallenge-v0"])
+def test_a_seed_gives_the_same_game_and_no_seed_another(tmp_path, name):
+    def course(seed):
+        seen = [env.reset(seed=seed), *(env.step(action) for action in range(1, 9))]
+        return b"".join(it[0]["glyphs"].tobytes() for it in seen) + seen[-1][0]["blstats"].tobytes()
+
+    with WithPassages(gym.make(name), tmp_path, knowledge="off") as env:
+        games = [course(seed) for seed in (SEED, None, SEED, None, 2**70)]
+    seeded = name != "NetHackChallenge-v0"
+    assert (games[0] == games[2], len(set(games))) == (seeded, 5 - seeded)
+
+
 def test_arms_and_size(small_guide):
     def read(**settings):
         obs, info = WithPassages(game(EYE), small_guide, **settings).reset()

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, SupportsFloat
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from nle.env.tasks import NetHackChallenge
 from numpy.typing import NDArray
 
 from rag_agent.facts.catalogue import query_about
@@ -82,6 +83,10 @@ class WithPassages(gymnasium.Wrapper[Obs, Any, Obs, Any], gymnasium.utils.Record
         # Loaded here, because a vector environment makes one copy before it forks its workers.
         self._knowledge = self._settings.resources.knowledge(self._settings.next_job(seed))
         self._rows.cache_clear()
+        game: Any = self.env.unwrapped
+        if seed is not None and not isinstance(game, NetHackChallenge):  # which forbids it
+            word = seed % 2**64
+            game.seed(word, word, False, word)  # NLE's reset seeds only Gymnasium's generator
         return self._add(*self.env.reset(seed=seed, options=options))
 
     def step(self, action: Any) -> tuple[Obs, SupportsFloat, bool, bool, dict[str, Any]]:
