@@ -1,9 +1,10 @@
 """Call an OpenAI-compatible server. The library retries, with backoff and `Retry-After`."""
 
+import re
 import time
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from rag_agent.llm.api_key import api_key, is_loopback, key_advice
 from rag_agent.llm.call_log import CallLog, Outcome
@@ -20,10 +21,12 @@ except ModuleNotFoundError as missing:
 
 QUOTED = 300  # characters of a server's error message
 _TRANSIENT = (408, 409, 429)  # and all from 500: the library has retried these
+_TOO_LONG = re.compile(r"context|maximum model length|prompt is too long", re.IGNORECASE)
+_OUT_OF_TOKENS = "output limit was reached"  # OpenAI's 400, in place of an answer that was cut
 
 
-class NoSchema(UserError):
-    """The server does not support a JSON schema for the answer."""
+class BadRequest(UserError):
+    """The server refused something in the request, and may take it in another form."""
 
 
 class _Token(BaseModel):
@@ -38,11 +41,25 @@ class _LogProbs(BaseModel):
 
 class _Message(BaseModel):
     content: str | None = None
+    reasoning: Any = Field(
+        default=None, validation_alias=AliasChoices("reasoning", "reasoning_content")
+    )
 
 
 class Answer(BaseModel):
     message: _Message
     logprobs: _LogProbs | None = None
+    finish_reason: str | None = None
+
+    @property
+    def cut(self) -> bool:
+        return self.finish_reason == "length"
+
+    @property
+    def reasoned(self) -> bool:
+        """Whether the model began by reasoning: in a field, in tags, or out of sight."""
+        content = self.message.content or ""
+        return bool(self.message.reasoning) or "think>" in content or (self.cut and not content)
 
 
 class _Usage(BaseModel):
@@ -59,6 +76,8 @@ class ModelInfo(BaseModel):
     id: str
     root: Any = None  # vLLM's name for the weights behind an alias
     meta: Any = None  # llama.cpp's sizes of them
+    owned_by: Any = None
+    created: Any = None
 
 
 class _Listing(BaseModel):
@@ -97,13 +116,16 @@ class Client:
 
     def ask(self, request: dict[str, Any], estimate: int) -> Answer:
         """Send a chat request and log the call. `estimate` is the prompt's length in tokens."""
-        tokens = estimate, request["max_tokens"]
+        tokens = estimate, request.get("max_tokens") or request["max_completion_tokens"]
         call, began = self.call_log.open(*tokens), time.perf_counter()
         fault: Exception
         try:
             reply = self._api.chat.completions.with_raw_response.create(**request)
             completion = _Completion.model_validate_json(self._without_key(reply.text))
         except openai.APIError as error:
+            if _OUT_OF_TOKENS in error.message:
+                self.call_log.close(call, Outcome.ESTIMATED, time.perf_counter() - began, tokens, 0)
+                return Answer(message=_Message(), finish_reason="length")
             fault = self._fault(error)
             retries = self._server.retries if isinstance(fault, ServerDown) else 0
         except ValidationError:
@@ -132,12 +154,13 @@ class Client:
         words = " ".join(self._without_key(str(said or error.response.text)).split())[:QUOTED]
         if status in _TRANSIENT or status >= 500:
             return ServerDown(f"{server} failed {after}, last with {status}: {words}")
+        if "logprobs" in words:
+            return BadRequest(f"{server} gives a judge no log-probabilities. Give --mode choose.")
         if status in (401, 403):
             return UserError(f"{server} refused the key ({status}). {key_advice(self._server.url)}")
-        if status in (400, 413) and "context" in words.lower():
+        if status in (400, 413) and _TOO_LONG.search(words):
             return PromptTooLong(f"{server} has no room for the prompt; lower --context: {words}")
-        schema = "response_format" in words or "json_schema" in words
-        return (NoSchema if schema else UserError)(
+        return (BadRequest if status in (400, 422) else UserError)(
             f"{server} refused the request with {status}: {words} Check --server and --model."
         )
 

@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 import requests
 
+from rag_agent.llm.served import SAMPLE
+
 INSTALLED = Path(__file__).parents[2] / ".ci" / "llama" / "bin"
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -98,6 +100,7 @@ class StandIn(ThreadingHTTPServer):
     """Gives its `replies` in order, and then the first answer that the schema allows.
 
     A reply is a text, a status, one with its words, seconds to stall for, raw bytes, or a function.
+    `dialect` sees each request first, and may give a reply, or a completion's choice, of its own.
     """
 
     daemon_threads = True
@@ -106,7 +109,7 @@ class StandIn(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.models, self.replies, self.requests, self.times = ["stand-in"], [], [], []
-        self.keys = []
+        self.keys, self.listed, self.dialect = [], {}, lambda request: None
 
     def handle_error(self, *_):
         pass  # a client that timed out has hung up
@@ -114,13 +117,21 @@ class StandIn(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.answer(200, {"data": [{"id": name} for name in self.server.models]})
+        self.answer(
+            200, {"data": [{"id": name} | self.server.listed for name in self.server.models]}
+        )
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         self.server.times.append(time.monotonic())
-        reply = self.server.replies.pop(0) if self.server.replies else None
+        reply = self.server.dialect(request)
+        if reply is None and request["messages"][0]["content"] == SAMPLE:
+            reply = "Never eat a zorp."
+        if reply is None and self.server.replies:
+            reply = self.server.replies.pop(0)
+        if isinstance(reply, dict):
+            return self.answer(200, {"choices": [reply]})
         if callable(reply):
             reply = reply()
         if isinstance(reply, float):

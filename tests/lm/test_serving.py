@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from rag_agent.episode.record import read_record
 from rag_agent.llm.api_key import api_key, key_advice
 from rag_agent.llm.call_log import Call, Outcome
-from rag_agent.llm.served import ServedModel, answer_among, served_name
+from rag_agent.llm.served import SAMPLE, ServedModel, answer_among, served_identity, served_name
 from rag_agent.policies.lm.server import Server, base_url
 from rag_agent.policies.policy import PromptTooLong
 from rag_agent.runner.plan import plan_games
@@ -59,7 +59,7 @@ def everything_in(folder):
     )
 
 
-def test_llama_cpp_plays_and_a_repeated_run_costs_nothing(llama, cli, room, tmp_path):
+def test_llama_cpp_plays_and_a_repeated_run_costs_one_call(llama, cli, room, tmp_path):
     def play(out):
         done = cli(
             "play", "--server", llama, "--no-retrieval", "--des", room, "--seed", SEED,
@@ -76,15 +76,14 @@ def test_llama_cpp_plays_and_a_repeated_run_costs_nothing(llama, cli, room, tmp_
     assert [(it["mode"], it["ending"], it["invalid_answers"]) for it in games] == [
         ("choose", "quit", 0)
     ]
-    assert first["calls"] == 1
+    assert first["calls"] == 2  # a sample of the weights, and the choice
     assert 0 < first["latency_p50"] <= first["latency_p99"]
     cost = (first["prompt_tokens"] + 2 * first["completion_tokens"]) / 1e6
     assert first["cost"] == pytest.approx(cost)
     assert cost > 0
     assert "tokens a second" in said
     again, second, _ = play("second")
-    assert (second["calls"], second["cost"]) == (0, 0)
-    assert second["cached"] == first["calls"] + first["cached"]
+    assert (second["calls"], second["cached"]) == (1, 1 + first["cached"])
     assert [it["turns"] for it in again] == [it["turns"] for it in games]
     assert KEY.encode() not in everything_in(tmp_path)
 
@@ -163,8 +162,88 @@ def test_a_server_that_takes_no_schema_is_asked_without(served, stand_in):
     assert ["response_format" in it for it in stand_in.requests] == [True, False]
 
 
-def test_a_judge_is_refused_on_a_server_with_no_log_probabilities(stand_in):
-    stand_in.replies.append("yes")
+def reasoning(request, field="reasoning", needs=900):
+    """The reply of a model that reasons, in that field or in tags, and then picks up the spear."""
+    done = (request.get("max_tokens") or request["max_completion_tokens"]) > needs
+    answer = "pick up the spear" * done
+    message = {"content": answer, field: "Let me see."}
+    if field == "tags":
+        message = {"content": "<think>Let me see." + "</think>" * done + answer}
+    return {"message": message, "finish_reason": "stop" if done else "length"}
+
+
+def ollama(request):
+    return None if request.get("reasoning_effort") == "none" else reasoning(request, needs=10**6)
+
+
+def older_ollama(request):
+    refused = "reasoning_effort" in request
+    return (400, 'invalid think value: "none"') if refused else reasoning(request)
+
+
+def openai(request):
+    if "max_tokens" in request:
+        return 400, "'max_tokens' is not supported with this model. Use 'max_completion_tokens'."
+    for field in ("reasoning_effort", "temperature"):
+        if field in request:
+            return 400, f"Unsupported value: '{field}' does not support {request[field]!r}."
+    if request["max_completion_tokens"] < 900:
+        return 400, "Could not finish because max_tokens or model output limit was reached."
+    return None
+
+
+DIALECTS = {
+    "ollama": (ollama, 0),
+    "older ollama": (older_ollama, 2),
+    "openai": (openai, 4),
+    "hidden": (lambda request: reasoning(request, "unknown"), 1),
+    "llama.cpp": (lambda request: reasoning(request, "reasoning_content"), 1),
+    "tags": (lambda request: reasoning(request, "tags"), 1),
+    "opened by the template": (lambda _: "Let me see.</think> pick up the spear", 0),
+    "all reasoning": (lambda _: {"message": {"reasoning_content": "pick up the spear"}}, 0),
+}
+
+
+@pytest.mark.parametrize(("dialect", "wasted"), DIALECTS.values(), ids=DIALECTS)
+def test_a_reasoning_model_answers_and_its_ways_are_learned_once(stand_in, dialect, wasted):
+    stand_in.dialect, model = dialect, ServedModel("m", Server(stand_in.url), "")
+    for _ in range(2):
+        assert model.pick("What now?", ["pick up the spear", "rest"]).scores == (1, 0)
+    assert len(stand_in.requests) == 2 + wasted
+    assert "response_format" in stand_in.requests[-1]
+    assert ("temperature" in stand_in.requests[-1]) == (dialect is not openai)
+
+
+def test_reasoning_without_end_or_a_long_prompt_ends_one_game_and_says_why(served, stand_in):
+    too_long = "The decoder prompt (length 900) is longer than the maximum model length of 512."
+    endless = {"message": {"reasoning": "pick up the spear"}, "finish_reason": "length"}
+    first, second, third = served((400, too_long), *[endless] * 4, games=3)
+    assert (first.fault, second.fault, third.fault) == ("prompt_too_long", "invalid_answer", None)
+    assert "out of tokens while reasoning" in second.cause
+
+
+def test_room_for_reasoning_does_not_lengthen_what_is_written(stand_in):
+    stand_in.replies += [{"message": {}, "finish_reason": "length"}, "word " * 500]
+    assert ServedModel("m", Server(stand_in.url), "").write("Hello", 5) == "word " * 8
+
+
+def test_a_request_that_is_refused_in_every_form_stops_the_command(stand_in):
+    stand_in.dialect = lambda _: (400, "no such temperature")
+    with pytest.raises(UserError, match="400: no such temperature"):
+        ServedModel("m", Server(stand_in.url), "").write("Hello", 5)
+    assert len(stand_in.requests) == 3
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "yes",
+        (403, "You are not allowed to request logprobs from this model"),
+        {"message": {"content": "<think>"}, "logprobs": {"content": []}},
+    ],
+)
+def test_a_judge_is_refused_without_the_log_probabilities_of_an_answer(stand_in, reply):
+    stand_in.dialect = lambda _: reply
     with pytest.raises(UserError, match="--mode choose"):
         ServedModel("m", Server(stand_in.url), "").log_odds_of_yes("Is it?")
 
@@ -266,6 +345,42 @@ def test_the_cache_tells_models_apart(stand_in, tmp_path):
     stand_in.replies += ["one", "two"]
     said = [ServedModel("m", server, weights).write("Hello", 4) for weights in "aab"]
     assert said == ["one", "one", "two"]
+
+
+def test_new_weights_under_one_name_are_asked_anew_and_noise_is_not_new_weights(stand_in, tmp_path):
+    def said(sample):
+        stand_in.dialect = lambda it: sample if it["messages"][0]["content"] == SAMPLE else None
+        return ServedModel("m", server, "").write("Hello", 4)
+
+    def odds(word, logprob):
+        first = {"token": word, "logprob": logprob}
+        return {"message": {}, "logprobs": {"content": [first | {"top_logprobs": [first]}]}}
+
+    server = Server(stand_in.url, cache=tmp_path / "answers.sqlite")
+    stand_in.replies += "abcd"
+    samples = [odds("Pray", -1), odds("Pray", -1.06), odds("Pray", -1.2), odds("Eat", -1)]
+    samples += [(400, "Unsupported parameter: 'logprobs'")]
+    assert "".join(map(said, samples * 2)) == "aabcd" * 2
+    asked = [it for it in stand_in.requests if "logprobs" not in it]
+    assert [it["reasoning_effort"] for it in asked] == ["none"] * 4
+
+
+@pytest.mark.parametrize(("owner", "identities"), [("library", 2), ("vllm", 1), ("llamacpp", 1)])
+def test_only_ollamas_date_is_that_of_the_weights(stand_in, owner, identities):
+    def identity(created):
+        stand_in.listed = {"owned_by": owner, "created": created}
+        return served_identity(Server(stand_in.url), "stand-in")
+
+    assert len({identity(1), identity(2)}) == identities
+
+
+def test_a_name_with_no_tag_is_the_latest(stand_in):
+    stand_in.models, server = ["llama3.2:1b", "llama3.2:latest", "qwen3:4b"], Server(stand_in.url)
+    assert {served_name(server, it) for it in ("Llama3.2", "llama3.2:latest")} == {
+        "llama3.2:latest"
+    }
+    with pytest.raises(UserError, match="Did you mean qwen3:4b"):
+        served_name(server, "qwen3")
 
 
 def test_no_text_reaches_a_server_as_a_control_token(stand_in):
