@@ -6,6 +6,7 @@ from rag_agent.runner.one_game import lost_game
 from rag_eval.analysis import wording
 from rag_eval.analysis.comparison import compare, corrected_ps
 from rag_eval.analysis.curves import dose_curves, survival
+from rag_eval.analysis.decision_summary import Share, Summary
 from rag_eval.analysis.page_effects import page_effects
 from rag_eval.report import tables
 from rag_eval.report.exports import figure_fields
@@ -111,6 +112,13 @@ def test_an_interval_on_too_few_subjects_is_withheld_but_stays_in_the_json(subje
     assert tables.means_table([passed]).rows[0][3] == shown
     [fields] = figure_fields([passed])
     assert (fields["high"], fields["too_few"]) == (1, "68" not in shown)
+
+
+@pytest.mark.parametrize(("seeds", "shown"), [(9, "[needs 10 seeds]"), (10, "[40.0, 60.0]")])
+def test_a_decision_replay_of_few_games_shows_no_interval(seeds, shown):
+    share = Share(arm="on", metric="flipped", n=500, clusters=seeds, mean=0.5, low=0.4, high=0.6)
+    table = next(tables.decision_tables(Summary(500, [share], {}), 1))
+    assert table.rows == [("flipped", f"50.0% {shown}")]
 
 
 def test_twins_are_told_apart_only_where_one_calls_for_refraining():

@@ -10,10 +10,12 @@ from rag_eval.analysis.comparison import (
     BASELINE,
     COUNTED,
     FAULTS,
+    FEWEST_KINDS,
     MAIN_METRICS,
     SUCCESS,
     TWINS,
     Row,
+    TooFew,
     by_arm,
     corrected_ps,
     readable,
@@ -120,7 +122,10 @@ def robust_table(rows: Iterable[Row]) -> Table:
 
 def decision_tables(summary: Summary, most: int) -> Iterator[Table]:
     """Tabulate a decision replay: its shares, and the passages behind the most flips."""
-    shares = [(share.metric, figure(share.value, SHARE)) for share in summary.shares]
+    shares = []
+    for it in summary.shares:
+        few = TooFew(it.mean, why=f"needs {FEWEST_KINDS} seeds")
+        shares.append((it.metric, figure(few if it.clusters < FEWEST_KINDS else it.value, SHARE)))
     yield Table(("metric", "share [95% interval]"), shares)
     for effect, verb in ((Effect.BETTER, "helped"), (Effect.WORSE, "misled")):
         if top := summary.passages[effect].most_common(most):
