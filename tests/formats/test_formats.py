@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from rag_agent.episode.record import read_record
+from rag_agent.episode.replay import replay
 from rag_agent.llm import answer_cache
 from rag_agent.llm.client import Answer
 from rag_agent.policies.network.checkpoint import load
@@ -45,6 +46,15 @@ def test_a_run_and_its_record(samples):
     assert (run.manifest.policy, game.seed, game.turns, game.score) == ("reader", 2_000_000, 23, 2)
     assert next(read_record(Path(game.record))).passages[0].title == "Long sword"
     assert len(list(replay_frames(game))) == game.steps + 1 == 31
+
+
+def test_a_record_of_format_2():
+    record = Path(__file__).with_name("2") / "record.jsonl.gz"
+    *_, (last, memory) = replay(record)
+    [weight] = (it for it in last.answers if (it.name, it.fact) == ("long sword", "weight"))
+    assert (weight.value, last.new_facts) == (40, [])  # it was read at an earlier decision
+    assert [it.text for it in weight.passages if it.cited] == ["long sword: Weight: 40"]
+    assert memory.situation().hero.turn == last.turn > 1
 
 
 def test_a_checkpoint(samples):
