@@ -125,8 +125,8 @@ ITEM_EFFECTS = {
 # Whom a fountain rewards for dipping a kind. It curses the weapon of any other hero.
 ARTIFACT_ALIGNMENTS: dict[str, tuple[str, ...]] = {"lawful": ("long sword",)}
 
-# Parts of what the game says. Some wands say nothing unless the square is already written on.
-ENGRAVING = {
+# Part of the message on engraving with a wand. Some give none unless the square has writing.
+ENGRAVE_MESSAGES = {
     "unsuccessfully fights": ("wand of striking",),
     "slow down": ("wand of slow monster",),
     "speed up": ("wand of speed monster",),
@@ -143,8 +143,8 @@ ENGRAVING = {
     "may wish": ("wand of wishing",),
 }
 
-# The same for a potion or scroll that can stay unidentified, whether it is cursed or not.
-SIGNS = {
+# Part of the message on using a potion or scroll that can stay unidentified, cursed or not.
+USE_MESSAGES = {
     "This makes you feel": ("potion of restore ability",),
     "liquid fire": ("potion of booze",),
     "mold juice": _of("potion", "see invisible, fruit juice"),

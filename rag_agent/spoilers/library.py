@@ -1,4 +1,4 @@
-"""Reads the tables of species and objects out of NLE's copy of NetHack 3.6.7."""
+"""Read the tables of species and objects out of NLE's copy of NetHack 3.6.7."""
 
 import ctypes as c
 from dataclasses import dataclass, replace

@@ -19,7 +19,7 @@ from rag_agent.spoilers import effects
 from rag_agent.spoilers.library import Attack, Kind, Species, all_kinds, all_species
 
 PASSIVE, EXPLODES, EXPLODES_AT_DEATH, _WEAPON, _SPELL = 0, 13, 14, 254, 255  # ways to attack
-_NOT_BLOWS = (PASSIVE, 10, 12, EXPLODES_AT_DEATH, 15)  # with spit, breath and gaze
+_NOT_MELEE = (PASSIVE, 10, 12, EXPLODES_AT_DEATH, 15)  # with spit, breath and gaze
 TELEPORTS, ACIDIC, POISONOUS = 0x0200_0000, 0x0800_0000, 0x1000_0000  # of the body
 HUMAN = 0x8  # of the nature
 # An orcish hero may eat orcs.
@@ -73,7 +73,7 @@ def round_of_melee(species: Species) -> float:
             # Spells gain a die for every two levels, and about half of them do no damage.
             count = min(species.level, _HIGHEST_LEVEL) // 2 + (attack.dice or 1)
             total += mean(((count, attack.sides or 6),)) / 2
-        elif attack.how not in _NOT_BLOWS and attack.effect not in _PAINLESS:
+        elif attack.how not in _NOT_MELEE and attack.effect not in _PAINLESS:
             total += mean(((attack.dice, attack.sides),))
             total += _TYPICAL_WEAPON * (attack.how == _WEAPON and is_armed(species))
     return max(total, round_of_melee(species.human_form) if species.human_form else 0)
@@ -109,12 +109,12 @@ def launcher(kind: Kind) -> tuple[str, ...]:
     return (_LAUNCHERS[skill],) if concerned and skill in _LAUNCHERS else ()
 
 
-def _last_form(species: Species) -> Species:
+def _dying_form(species: Species) -> Species:
     return species.human_form or species  # a werecreature turns human as it dies
 
 
 def _ignores_elbereth(species: Species) -> float:
-    forms = species, _last_form(species)
+    forms = species, _dying_form(species)
     return (
         sum(f.symbol in effects.FEARLESS_CLASSES or f.name in effects.FEARLESS for f in forms) / 2
     )
@@ -124,7 +124,7 @@ def _hazards(food: Species | Kind) -> tuple[str, ...]:
     return corpse_hazards(food) if isinstance(food, Species) else food_hazards(food)
 
 
-def _blow(kind: Kind) -> float | None:
+def _melee_damage(kind: Kind) -> float | None:
     if made_for_melee(kind) or is_weapon_tool(kind):
         return mean(damage(kind))
     return mean(BASHING) if kind.group == "weapon" else None
@@ -149,19 +149,21 @@ _OF_SPECIES: dict[str, Callable[[Species], Value]] = {
     "melee_damage": round_of_melee,
     "base_level": lambda it: min(it.level, _HIGHEST_LEVEL),
     "never_rots": lambda it: it.name in effects.NEVER_ROT,
-    "race": lambda it: tuple(race for flag, race in _RACES.items() if _last_form(it).nature & flag),
-    "nutrition": lambda it: _last_form(it).nutrition,
-    "weight": lambda it: _last_form(it).weight,
+    "race": lambda it: tuple(
+        race for flag, race in _RACES.items() if _dying_form(it).nature & flag
+    ),
+    "nutrition": lambda it: _dying_form(it).nutrition,
+    "weight": lambda it: _dying_form(it).weight,
 }
 _OF_KINDS: dict[str, Callable[[Kind], Value | None]] = {
     **_OF_FOOD,
     "race": lambda it: (),
-    "damage": _blow,
+    "damage": _melee_damage,
     "missile_damage": lambda it: mean(damage(it)) if is_missile(it) else 0,
     "launcher": launcher,
     "artifact_alignment": lambda it: _phrases(effects.ARTIFACT_ALIGNMENTS, it),
-    "engrave_message": lambda it: _phrases(effects.ENGRAVING, it),
-    "use_message": lambda it: _phrases(effects.SIGNS, it),
+    "engrave_message": lambda it: _phrases(effects.ENGRAVE_MESSAGES, it),
+    "use_message": lambda it: _phrases(effects.USE_MESSAGES, it),
 }
 # Where a thing differs from the kind that it is a form of.
 _OF_ARTIFACTS: Values = {BECOMES_ARTIFACT: 0.0, ARTIFACT_ALIGNMENT: (), ABUNDANCE: 0.0}

@@ -274,11 +274,13 @@ def test_engraving_gives_a_wands_own_phrases_and_no_others(hero_for, name):
 
     write("-")
     said = write(obtain(game, f"uncursed {name}"))
-    heard = tuple(phrase for phrase in effects.ENGRAVING if phrase in said)
+    heard = tuple(phrase for phrase in effects.ENGRAVE_MESSAGES if phrase in said)
     assert heard == truth.true_values(ENGRAVE_MESSAGE)[name], said
 
 
-@pytest.mark.parametrize("name", sorted({it for names in effects.SIGNS.values() for it in names}))
+@pytest.mark.parametrize(
+    "name", sorted({it for names in effects.USE_MESSAGES.values() for it in names})
+)
 def test_using_it_gives_its_own_signs_and_no_others(hero_for, name):
     said = try_out(hero_for(name), name) + try_out(hero_for(name), name, blessing="cursed")
     if KINDS[name].group == "potion":
@@ -294,7 +296,7 @@ def test_using_it_gives_its_own_signs_and_no_others(hero_for, name):
             if game.observation.monsters:
                 try_out(game, "wand of death", "l")
         said += try_out(game, name)
-    heard = tuple(phrase for phrase in effects.SIGNS if phrase in said)
+    heard = tuple(phrase for phrase in effects.USE_MESSAGES if phrase in said)
     assert heard == truth.true_values(USE_MESSAGE)[name], said
 
 
