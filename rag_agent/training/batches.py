@@ -11,7 +11,7 @@ from torch import Tensor
 
 from rag_agent.policies.network.inputs import Inputs
 from rag_agent.policies.network.model import Outputs, PolicyNetwork
-from rag_agent.training.dataset import Labels, concatenate, read_dataset
+from rag_agent.training.dataset import Labels, concatenate, read_dataset, thing_numbers
 
 BATCH = 256
 SEQUENCE = 8  # successive decisions, through which a recurrent core learns
@@ -22,7 +22,7 @@ _FULL_GAME = "game-"  # how the name of its file begins
 class Batch(NamedTuple):
     inputs: Inputs[Tensor]
     outputs: Outputs
-    labels: Labels[Tensor]
+    labels: Labels
 
 
 class Batches:
@@ -31,13 +31,11 @@ class Batches:
         self.dataset = concatenate(games)
         self._network, self._rng = network, np.random.default_rng(seed)
         self._steps = SEQUENCE if network.architecture.recurrent else 1
-        full = np.repeat(
-            [it.name.startswith(_FULL_GAME) for it in files], [it.size for it in games]
-        )
+        sizes = [len(game["goal"]) for game in games]
+        full = np.repeat([file.name.startswith(_FULL_GAME) for file in files], sizes)
         in_games, in_trials = max(full.sum(), 1), max((~full).sum(), 1)
-        self._bounds = np.where(
-            full, (1 - TRIAL_SHARE) / in_games, TRIAL_SHARE / in_trials
-        ).cumsum()
+        chances = np.where(full, (1 - TRIAL_SHARE) / in_games, TRIAL_SHARE / in_trials)
+        self._bounds = chances.cumsum()
 
     def draw(self) -> Batch:
         drawn = self._rng.random(BATCH // self._steps) * self._bounds[-1]
@@ -46,28 +44,19 @@ class Batches:
     def run(self, decisions: NDArray[Any]) -> Batch:
         """Run the network on these rows or, with a recurrent core, on the sequences up to them."""
         at = (decisions[:, None] + np.arange(1 - self._steps, 1)).clip(0).ravel()
-        arrays = Inputs(*(column[at] for column in self.dataset.inputs))
+        rows = {name: self.dataset[name][at] for name in (*Inputs._fields, *Labels._fields)}
         # Padding is cut down to what this batch needs.
-        monsters, items, facts = (
-            max(int(column.any(0).sum()), 1)
-            for column in (arrays.species, arrays.pack, arrays.lasting[..., 0])
-        )
-        arrays = arrays._replace(
-            monsters=arrays.monsters[:, :monsters],
-            species=arrays.species[:, :monsters],
-            pack=arrays.pack[:, :items],
-            lasting=arrays.lasting[:, :facts],
-        )
+        for names in ("species", "monsters", "monster_actions"), ("pack",), ("lasting",):
+            length = max(len(np.unique(rows[names[0]].nonzero()[1])), 1)
+            rows |= {name: rows[name][:, :length] for name in names}
         # Only the things that occur in it are embedded, so they are numbered anew.
-        numbered = arrays.species, arrays.pack, arrays.targets[..., 1]
-        things = np.unique(np.concatenate([[0], *(numbers.ravel() for numbers in numbered)]))
-        for numbers in numbered:
+        things = np.unique(np.concatenate([[0], *(it.ravel() for it in thing_numbers(rows))]))
+        for numbers in thing_numbers(rows):
             numbers[:] = np.searchsorted(things, numbers)
 
-        embedded = self._network.thing(self._tensor(self.dataset.things[things]))
-        inputs = Inputs(*map(self._tensor, arrays))
-        labels = Labels(*(self._tensor(column[at]) for column in self.dataset.labels))
-        labels = labels._replace(monster_actions=labels.monster_actions[:, :monsters].long())
+        embedded = self._network.thing(self._tensor(self.dataset["things"][things]))
+        inputs = Inputs(*(self._tensor(rows[name]) for name in Inputs._fields))
+        labels = Labels(*(self._tensor(rows[name]) for name in Labels._fields))
         return Batch(inputs, self._network(inputs, embedded, steps=self._steps), labels)
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:

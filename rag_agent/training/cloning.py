@@ -27,7 +27,7 @@ def cloning_loss(batch: Batch, architecture: Architecture) -> Loss:
         loss = loss + GOAL_WEIGHT * cross_entropy(outputs.goal, labels.goal)
         metrics["goals"] = (outputs.goal.argmax(-1) == labels.goal).float().mean()
     if architecture.streams and (known := labels.monster_actions != UNKNOWN).any():
-        logits, actions = outputs.monster_actions[known], labels.monster_actions[known]
+        logits, actions = outputs.monster_actions[known], labels.monster_actions[known].long()
         loss = loss + MONSTER_WEIGHT * cross_entropy(logits, actions)
         metrics["deeds"] = (logits.argmax(-1) == actions).float().mean()  # its name in the log
     return loss, metrics

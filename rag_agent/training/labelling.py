@@ -18,7 +18,7 @@ from rag_agent.policies.network.policy import NetworkPolicy
 from rag_agent.policies.policy import NEVER, Choice
 from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.skills.option import Option
-from rag_agent.training.dataset import OPTIONS_KEPT, UNKNOWN, Dataset, Labels, Sample, stack
+from rag_agent.training.dataset import OPTIONS_KEPT, UNKNOWN, Dataset, Sample, stack
 from rag_agent.training.held_out import is_held_out
 
 DISCOUNT, GAE_LAMBDA = 0.99, 0.9  # of generalised advantage estimation
@@ -58,7 +58,7 @@ class LabellingPolicy(NetworkPolicy):
 
         if self._samples and (last := self._samples[-1]):
             actions = [_monster_action(*it, situation) for it in self._watched]
-            last.labels.monster_actions[: len(actions)] = actions
+            last["monster_actions"][: len(actions)] = actions
         tracks, monsters = situation.fight.tracks, shown_monsters(situation, options)
         self._watched = [(tracks.get(it.position), hero.turn) for it in monsters]
         self._deepest = max(self._deepest, hero.depth)
@@ -76,16 +76,14 @@ class LabellingPolicy(NetworkPolicy):
         """
         rewards = np.diff(self._progress, append=self._progress[-1:]) * shaped
         following = reward + (self._values[-1] if truncated and self._values else 0)
-        advantage, samples = 0.0, []
-        for sample, gain, value in reversed(
-            [*zip(self._samples, rewards, self._values, strict=True)]
-        ):
-            advantage = gain + DISCOUNT * following - value + DISCOUNT * GAE_LAMBDA * advantage
-            following = value
-            if sample:
-                labels = sample.labels._replace(advantage=advantage, value=value)
-                samples.append(Sample(sample.inputs, labels))
-        return stack(samples[::-1], self._things.rows) if samples else None
+        advantage = 0.0
+        for at, value in reversed(list(enumerate(self._values))):
+            error = rewards[at] + DISCOUNT * following - value
+            advantage, following = error + DISCOUNT * GAE_LAMBDA * advantage, value
+            if sample := self._samples[at]:
+                sample.update(advantage=advantage, value=value)
+        samples = list(filter(None, self._samples))
+        return stack(samples, self._things.rows) if samples else None
 
     def _label(
         self, inputs: Arrays, taught: Choice, taken: int, logits: NDArray[np.float32]
@@ -103,18 +101,18 @@ class LabellingPolicy(NetworkPolicy):
             priority[np.argsort(-ranking, kind="stable")[:favourites]] += 4
         priority[[taken, taught.index]] += 100
         kept = [at for at in np.argsort(-priority).tolist() if not held[at]][:OPTIONS_KEPT]
-        inputs = inputs._replace(
-            pack=np.array([it for it in inputs.pack if not is_held_out(names[it])], np.int32),
-            options=inputs.options[kept],
-            targets=inputs.targets[kept],
-            ratings=inputs.ratings[kept],
-        )
         assert taught.goal
-        best, goal = scores[kept] == scores.max(), features.GOALS.index(taught.goal)
-        unknown = np.full(MONSTERS, UNKNOWN, np.int8)  # until the next decision
-        return Sample(
-            inputs, Labels(best, goal, unknown, kept.index(taken), logits[kept], 0.0, 0.0)
-        )
+        return inputs._asdict() | {
+            "pack": np.array([it for it in inputs.pack if not is_held_out(names[it])], np.int32),
+            "options": inputs.options[kept],
+            "targets": inputs.targets[kept],
+            "ratings": inputs.ratings[kept],
+            "best": scores[kept] == scores.max(),
+            "goal": features.GOALS.index(taught.goal),
+            "monster_actions": np.full(MONSTERS, UNKNOWN, np.int8),  # until the next decision
+            "taken": kept.index(taken),
+            "logits": logits[kept],
+        }
 
 
 def _advised_scores(inputs: Arrays) -> NDArray[np.float32]:

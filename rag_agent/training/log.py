@@ -8,7 +8,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from rag_agent.training.config import READING
 from rag_agent.training.curriculum import EASIEST, Curriculum
 from rag_agent.training.optimizer import Metrics
-from rag_base.atomic import replacing
+from rag_base.atomic import write
 from rag_base.errors import UserError
 
 _FILE = "training.json"
@@ -71,5 +71,4 @@ def read_log(folder: Path) -> TrainingLog:
 
 
 def write_log(folder: Path, log: TrainingLog) -> None:
-    with replacing(folder / _FILE) as draft:
-        draft.write_text(log.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    write(folder / _FILE, log.model_dump_json(indent=1) + "\n")

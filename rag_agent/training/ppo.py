@@ -19,9 +19,9 @@ def update(
 
     The probabilities, old and new, are among the options that the dataset keeps of each decision.
     """
-    advantages = batches.dataset.labels.advantage.astype(np.float32)
+    advantages = batches.dataset["advantage"].astype(np.float32)
     mean, deviation, seen = float(advantages.mean()), float(advantages.std()) + 1e-6, []
-    for _ in range(max(EPOCHS * batches.dataset.size // BATCH, 1)):
+    for _ in range(max(EPOCHS * len(advantages) // BATCH, 1)):
         _, outputs, labels = batch = batches.draw()
         old = labels.logits.masked_fill(outputs.options == MASKED, MASKED)
         shift = outputs.options.log_softmax(-1) - old.log_softmax(-1)

@@ -20,7 +20,7 @@ from rag_agent.training.augmentation import draw_knowledge
 from rag_agent.training.dataset import write_dataset
 from rag_agent.training.labelling import Actor, LabellingPolicy
 from rag_agent.training.optimizer import Progress
-from rag_base.atomic import replacing
+from rag_base.atomic import write
 from rag_base.errors import UserError
 
 DEATH_REWARD = -1.0  # in a full game, where passing a trial is worth 1
@@ -37,8 +37,7 @@ def rollout_workers(resources: Resources, count: int) -> Iterator[Play]:
         paths = {job.name: folder / f"{job.name}.json" for job in jobs}
         tasks = [(job, paths[job.name]) for job in jobs if not paths[job.name].exists()]
         for done, (job, result) in enumerate(distribute(tasks, workers), len(jobs) - len(tasks)):
-            with replacing(paths[job.name]) as draft:
-                draft.write_text(result.model_dump_json(), encoding="utf-8")
+            write(paths[job.name], result.model_dump_json())
             progress(done + 1, len(jobs))
         results = [GameResult.model_validate_json(path.read_bytes()) for path in paths.values()]
         if crashed := [result for result in results if result.ending is Ending.CRASHED]:

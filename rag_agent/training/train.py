@@ -34,7 +34,7 @@ from rag_agent.training.log import Stage, TrainingLog, check_folder, open_log, w
 from rag_agent.training.optimizer import Metrics, Progress, fit
 from rag_agent.training.reading import reading_accuracy, train_reading
 from rag_agent.training.rollouts import Play
-from rag_base.atomic import replacing
+from rag_base.atomic import write
 from rag_base.errors import UserError
 from rag_base.lock import locked
 from wiki_index.models import resolve_device
@@ -69,8 +69,8 @@ def train(
             rng = random.Random(f"{config.seed} {name}")
             run = _StageRun(name, config, resources, folder, play, show, model, curriculum, rng)
             log.stages.append(run.run(device))
-            with replacing(best_path(config, folder)) as draft:
-                shutil.copyfile(folder / f"{log.best_stage.name}.safetensors", draft)
+            best = folder / f"{log.best_stage.name}.safetensors"
+            write(best_path(config, folder), best.read_bytes())
             write_log(folder, log)
             yield log.stages[-1]
 

@@ -214,10 +214,10 @@ def labelled(level, play, resources):
 def test_decisions_are_stored_with_the_oracles_option(labelled, tmp_path):
     played, decisions = labelled('MONSTER: "jackal", (5,2), hostile')
     write_dataset(path := tmp_path / "game-1.npz", decisions)
-    inputs, labels, _ = read_dataset(path)
-    at = np.arange(len(labels.taken)), labels.taken
-    assert inputs.targets[at][:, 0].tolist() == [VERBS[verb] for verb in played.verbs]
-    assert labels.best[at].all()
+    stored = read_dataset(path)
+    at = np.arange(len(stored["taken"])), stored["taken"]
+    assert stored["targets"][at][:, 0].tolist() == [VERBS[verb] for verb in played.verbs]
+    assert stored["best"][at].all()
     with np.load(path) as file:
         assert {name: file[name].shape[1:] for name in file} == STORED_ARRAYS
     path.write_bytes(path.read_bytes()[:200])
@@ -242,7 +242,7 @@ def test_the_teacher_knows_the_truth_only_where_its_pupil_believes_something(lev
 
 def test_decisions_in_view_of_a_held_out_species_are_dropped(labelled):
     assert is_held_out("brown mold") and not is_held_out("floating eye")
-    assert labelled('MONSTER: "floating eye", (7,1), hostile, paralyzed: 127')[1].size > 2
+    assert labelled('MONSTER: "floating eye", (7,1), hostile, paralyzed: 127')[1]["goal"].size > 2
     assert labelled('MONSTER: "brown mold", (7,1), hostile')[1] is None
 
 
@@ -265,8 +265,8 @@ def test_ppo_makes_what_turned_out_well_likelier_and_the_rest_less_so(labelled, 
     torch.manual_seed(0)
     network = PolicyNetwork(Architecture(advice=False, width=16)).eval()
     _, decisions = labelled('MONSTER: "jackal", (5,2), hostile', Actor.SAMPLED, network)
-    everyone = np.arange(decisions.size)
-    decisions.labels.advantage[:] = luck = everyone % 2 * 2 - 1
+    everyone = np.arange(decisions["goal"].size)
+    decisions["advantage"][:] = luck = everyone % 2 * 2 - 1
     write_dataset(path := tmp_path / "game-1.npz", decisions)
     batches = Batches(network, [path], 0)
 

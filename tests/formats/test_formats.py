@@ -50,11 +50,11 @@ def test_a_run_and_its_record(samples):
 
 def test_a_record_of_format_2():
     record = Path(__file__).with_name("2") / "record.jsonl.gz"
-    *_, (last, memory) = replay(record)
+    *_, (last, turn) = ((it, memory.situation().hero.turn) for it, memory in replay(record))
     [weight] = (it for it in last.answers if (it.name, it.fact) == ("long sword", "weight"))
     assert (weight.value, last.new_facts) == (40, [])  # it was read at an earlier decision
     assert [it.text for it in weight.passages if it.cited] == ["long sword: Weight: 40"]
-    assert memory.situation().hero.turn == last.turn > 1
+    assert turn == last.turn > 1
 
 
 def test_a_checkpoint(samples):
