@@ -384,7 +384,7 @@ def test_a_page_is_written_again_only_when_it_is_out_of_date(trial, tmp_path, mo
     assert version(result) == first
     second = version(edited(trial, tmp_path, lambda lines: lines[0].update(goal="another")))
     assert second != first
-    monkeypatch.setattr(viewer, "_code_digest", lambda: b"a newer viewer")
+    monkeypatch.setattr(viewer, "_page_sources", lambda: b"a newer viewer")
     assert version(result) != second
 
 

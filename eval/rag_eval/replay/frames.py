@@ -45,8 +45,8 @@ def shareable(result: GameResult) -> GameResult:
 
 
 def ending_of(result: GameResult) -> str:
-    """Say how a game ended, in words that may be shared."""
-    ending, cause = result.ending.replace("_", " ").capitalize(), shareable(result).cause
+    """Say how a game ended. For a file that may be shared, pass the result through `shareable`."""
+    ending, cause = result.ending.replace("_", " ").capitalize(), result.cause
     return f"{ending}: {cause}" if cause else ending
 
 

@@ -14,7 +14,7 @@ from rag_base.atomic import write
 from rag_base.digests import digest
 from rag_base.errors import UserError
 from rag_eval.replay.encoding import encode_game
-from rag_eval.replay.frames import ending_of, name_of, record_of
+from rag_eval.replay.frames import ending_of, name_of, record_of, shareable
 
 _HERE = Path(__file__).parent
 _TEMPLATES = Environment(loader=FileSystemLoader(_HERE), autoescape=True, undefined=StrictUndefined)
@@ -39,7 +39,7 @@ def write_replay(result: GameResult, folder: Path) -> Path:
         stamp=stamp,
         name=name_of(result),
         game=result,
-        ending=ending_of(result),
+        ending=ending_of(shareable(result)),
         encoded=encoded,
         unexplained=bool(read_start(record).unexplained),
     )

@@ -8,7 +8,15 @@ from pathlib import Path
 from rag_agent.game.session import stderr_muted
 from rag_agent.runner.job import GameResult
 from rag_base.atomic import write
-from rag_eval.replay.frames import COLUMNS, REVERSE, ROWS, ending_of, name_of, replay_frames
+from rag_eval.replay.frames import (
+    COLUMNS,
+    REVERSE,
+    ROWS,
+    ending_of,
+    name_of,
+    replay_frames,
+    shareable,
+)
 
 # In microseconds, how long a screen stays up: long enough to follow a walk, or to notice a message.
 KEY_TIME, MESSAGE_TIME, LAST_TIME = 80_000, 400_000, 2_000_000
@@ -38,7 +46,7 @@ def _chunks(result: GameResult) -> Iterator[tuple[int, str]]:
             yield time, _drawn(zip(places.tolist(), cells.tolist(), strict=True)) + _move(hero)
             time += KEY_TIME if frame.seen.message in ("", message) else MESSAGE_TIME
         message = frame.seen.message
-    ending = re.sub("[^ -~]", "?", ending_of(result))
+    ending = re.sub("[^ -~]", "?", ending_of(shareable(result)))
     yield time + LAST_TIME, f"{_move((ROWS - 1) * COLUMNS)}{_PLAIN}\r\n{ending}\r\n"
 
 
