@@ -1,6 +1,7 @@
 """The manual stays true: its links lead somewhere, its commands parse, and the short ones run."""
 
 import importlib
+import json
 import re
 import shlex
 import shutil
@@ -82,6 +83,25 @@ def test_a_short_command_runs_as_written(cli, home, page, words, expected):
     done = cli(*arguments, forking=True, XDG_DATA_HOME=str(home))
     assert done.returncode == 0, done.stderr
     assert expected.lower() in done.stdout.lower()
+
+
+def test_the_experiment_on_your_notes_runs_as_written(cli, home, small_guide):
+    shutil.copy(small_guide.with_name("pages.jsonl"), home)
+    shutil.copytree(small_guide, home / "wiki")  # so that the first command embeds nothing
+    (home / "my-notes").mkdir()
+    (home / "my-notes" / "Lizard.md").write_text("A lizard corpse is safe to eat.")
+    first, second, third, *_ = commands(ROOT / "docs/your-notes.md")
+    small = "--scenario", "touch", "--pairs", 1, "--seed", 1_000_000, "--workers", 1
+    for arguments in first, second, (*third, *small):
+        done = cli(*arguments, forking=True)
+        assert done.returncode == 0, done.stderr
+    assert "(on wiki-and-notes against on wiki), a difference of +0" in " ".join(
+        done.stdout.split()
+    )
+    stored = json.loads((home / "runs/notes/run.json").read_text())
+    assert len(set(stored["indexes"].values())) == 2
+    assert stored["commands"][0].startswith(shlex.join(["nethack-rag", *third]))
+    assert not [it for it in home.glob("runs/notes/report/**/*.*") if str(home) in it.read_text()]
 
 
 def test_the_example_of_your_own_scenario_can_be_passed(cli, home):

@@ -131,6 +131,7 @@ class GameResult(BaseModel):
     role: str
     scenario: str | None
     subject: str | None  # the species or item that a scenario turned on
+    twinned: bool = False  # whether a user's own scenario has twins
     retrieval: Retrieval = Retrieval()
     baseline: str = "off"
     stratum: str = ""

@@ -99,7 +99,7 @@ from rag_agent.runner.run import Run
 address, plans = sys.argv[1], json.loads(sys.argv[2])
 usual = {"seed": 1_000_000, "policy": "own:Policy", "knowledge": "off", "max_steps": 60}
 jobs = [job for plan in plans for job in plan_games(**usual | plan)]
-resources = Resources(Path("index"), "cpu")
+resources = Resources({"first": Path("index"), "second": Path("second")}, "cpu")
 list(Run.create(jobs, resources, Path("local")).play(jobs, resources))
 list(Run.create(jobs, resources, Path("remote")).play(jobs, resources, ray=address))
 """
@@ -247,10 +247,11 @@ def test_two_nodes_play_what_one_process_does_without_the_drivers_files(
     cluster, drive, tmp_path, small_guide
 ):
     shutil.copytree(small_guide, tmp_path / "index")
+    shutil.copytree(Path(__file__).parents[1] / "formats/1/index", tmp_path / "second")
     save_tiny_model(tmp_path / "model")
     driver = drive(
         cluster.address,
-        {"games": 3, "knowledge": "own:Knowledge"},
+        {"games": 3, "knowledge": "own:Knowledge", "index_name": "second"},
         {"games": 2, "knowledge": "on", "scenario": "eat", "policy": "lm", "model": "model"},
     )
     # The driver has sent everything by the time that a node unpacks, and no worker has loaded yet.

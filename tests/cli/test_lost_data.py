@@ -9,6 +9,7 @@ from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_base.errors import UserError
+from rag_cli.runs import start_run
 from rag_eval.analysis.decision_summary import replay_decisions
 from rag_eval.analysis.usage import Price, save_usage
 from rag_eval.report.page import write_report
@@ -124,3 +125,11 @@ def test_usage_does_not_replace_a_users_own_file(run):
     with pytest.raises(UserError, match="Move it away"):
         save_usage(run.folder, Price(1, 1))
     assert (run.folder / "usage.json").read_text() == "{}"
+
+
+def test_a_stored_command_leaves_out_a_servers_address(tmp_path, monkeypatch):
+    typed = ["play", "--server", "https://host/secret", "--server=host/secret", "--task", "a b"]
+    monkeypatch.setattr("sys.argv", ["/somewhere/nethack-rag", *typed])
+    start_run(plan_games(policy="random", knowledge="off"), Resources(tmp_path), tmp_path)
+    stored = "nethack-rag play --server URL --server=URL --task 'a b'"
+    assert Run.open(tmp_path).manifest.commands == [stored]

@@ -179,6 +179,7 @@ def test_wiki_text_stays_text_in_the_report(cli, hostile_index, tmp_path):
         (("play",), "No index at"),
         (("ablate", "--index", "nowhere"), "No index at nowhere"),
         (("play", *QUICK, "--index", "nowhere"), "No index at nowhere"),
+        (("play", "--index", "one", "--index=two"), "play takes one --index"),
         (("play", "--character", "bard"), "Unknown character 'bard'"),
         (("play", "--policy", "orakel"), "Did you mean oracle"),
         (("play", "--scenario", "swim"), "Unknown scenario 'swim'"),

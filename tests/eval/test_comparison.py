@@ -234,3 +234,26 @@ def test_a_page_is_not_blamed_for_a_crash(tmp_path):
     [on] = trials("on", [False])
     crashed = on.model_copy(update={"pages": {"Newt": 1}, "ending": Ending.CRASHED})
     assert page_effects([crashed, *trials("off", [True])], tmp_path) == []
+
+
+def test_a_later_index_is_compared_with_the_first_and_with_off():
+    def reading(index, passed):
+        place = {"arm": f"on {index}", "retrieval": Retrieval(index=index)}
+        return [it.model_copy(update=place) for it in trials("on", [n < passed for n in range(40)])]
+
+    results = reading("wiki", 10) + reading("notes", 30) + trials("off", [False] * 40)
+    assert wording.answer(results)[0].startswith(
+        "On the scenarios, on notes did better than on wiki: success was 75% against 25%, "
+        "a difference of +50 ["
+    )
+    wiki, notes, _ = (it for it in figure_fields(compare(results)) if it["metric"] == "success")
+    assert (notes["baseline"], notes["difference"]) == ("off", 0.75)
+    assert (notes["index_baseline"], notes["index_difference"]) == ("on wiki", 0.5)
+    assert "index_difference" not in wiki
+
+
+def test_a_users_scenario_is_split_only_if_it_has_twins():
+    own = [it.model_copy(update={"scenario": "own"}) for it in trials("on", [True, False])]
+    assert [it.metric for it in compare(own)] == ["success"]
+    twins = [it.model_copy(update={"twinned": True}) for it in own]
+    assert [row(twins, "on", f"success/{it}").value.mean for it in ("act", "refrain")] == [1, 0]

@@ -181,7 +181,7 @@ def test_each_index_has_its_arms_and_the_rest_is_played_once(tmp_path):
     assert load_study(tmp_path / "study.toml").indexes == {
         it: tmp_path / it / "index" for it in "ab"
     }
-    assert load_study(tmp_path / "study.toml", {"index": "c"}).indexes == {"": Path.cwd() / "c"}
+    assert load_study(tmp_path / "study.toml", {"index": "c"}).indexes == {"": Path("c")}
 
 
 SMALL = {"policy": "random", "arms": "off", "references": [], "scenarios": [], "seed": 2_000_000}

@@ -203,9 +203,20 @@ def leading_arms(results: Sequence[GameResult]) -> list[GameResult]:
     """Return a game of each policy's main arm: `on` with the default retrieval, or its first."""
     reading = {it.arm: it for it in results if it.knowledge != BASELINE and not is_reference(it)}
     return [
-        min(arms, key=lambda it: (it.knowledge != "on", it.retrieval != Retrieval()))
+        min(arms, key=lambda it: (it.knowledge != "on", _method(it) != Retrieval()))
         for arms in grouped(reading.values(), lambda it: it.baseline).values()
     ]
+
+
+def index_rivals(results: Iterable[GameResult]) -> dict[str, str]:
+    """Map each arm of a later index to the arm that differs only in reading the first."""
+    arms = {it.arm: it for it in results if it.retrieval.index and not is_reference(it)}
+    alike = grouped(arms.values(), lambda it: (it.baseline, it.knowledge, _method(it)))
+    return {later.arm: first.arm for first, *others in alike.values() for later in others}
+
+
+def _method(game: GameResult) -> Retrieval:
+    return game.retrieval.model_copy(update={"index": ""})
 
 
 def is_reference(game: GameResult) -> bool:
@@ -231,7 +242,7 @@ def twin_of(trial: GameResult) -> str | None:
 
     Both twins of `cross` and of an instruction call for acting, so those are not split.
     """
-    if trial.scenario not in SCENARIOS or trial.scenario == "cross":
+    if not (trial.twinned or trial.scenario in SCENARIOS) or trial.scenario == "cross":
         return None
     return ACT if is_wanted(trial.seed) else REFRAIN
 

@@ -86,7 +86,8 @@ def compare_arms(first: str | Path, second: str | Path) -> Comparison:
         names=names,
         metrics={row.metric: (row, other) for row, other in both},
         unpaired=(len(ours) - len(pairs), len(theirs) - len(pairs)),
-        differs=differs | _differences(*(_made_with(side.run) for side in sides)),
+        differs=differs
+        | _differences(*(_made_with(*it) for it in zip(sides, pairs[0], strict=True))),
         caveats=[*dict.fromkeys(caveats), *wording.game_caveats(games)],
     )
 
@@ -142,11 +143,12 @@ def _settings(game: GameResult) -> dict[str, object]:
     return {name: value for name, value in flat.items() if name not in _PLACE}
 
 
-def _made_with(run: Run) -> dict[str, object]:
-    made = run.manifest
+def _made_with(side: _Side, game: GameResult) -> dict[str, object]:
+    made = side.run.manifest
     parts = {f"{name} digest": it for name, it in made.parts.items() if name not in _NAMED}
     return {
-        **made.model_dump(include={"version", "code", "index"}),
+        **made.model_dump(include={"version", "code"}),
+        "index": made.indexes.get(game.retrieval.index, made.index),
         "sources": ", ".join(source.name for source in made.sources) or None,
         "index's embedder": made.embedder,
         **parts,

@@ -24,6 +24,7 @@ from rag_eval.analysis.comparison import (
     TooFew,
     by_arm,
     compare,
+    index_rivals,
     leading_arms,
 )
 from rag_eval.stats.means import Estimate, standard_error
@@ -101,7 +102,19 @@ def answer(results: Sequence[GameResult]) -> list[str]:
         for row in rows.values()
         if row.metric == FOLLOWED
     ]
-    return [*filter(None, findings), *under_balrog(results), *edits]
+    return [*_between_indexes(results), *filter(None, findings), *under_balrog(results), *edits]
+
+
+def _between_indexes(results: Sequence[GameResult]) -> Iterator[str]:
+    """Say how each later index did against the first, in each policy's main arm."""
+    arms, leading = by_arm(results), {it.arm for it in leading_arms(results)}
+    for arm, first in (it for it in index_rivals(results).items() if it[1] in leading):
+        rows = compare(arms[arm] + arms[first], baseline=first)
+        found = {(row.metric, row.arm): row for row in rows}
+        for metric in (SUCCESS, "progression"):
+            if (row := found.get((metric, arm))) and row.pairs:
+                yield winner(row, found[metric, first])
+        yield from by_twin(rows, arms[arm][:1])
 
 
 def _finding(on: Row, baselines: Sequence[Row]) -> str | None:
@@ -129,9 +142,10 @@ def winner(first: Row, second: Row) -> str:
     gap = first.shown_difference
     assert gap
     way = ("did worse than", "did not clearly differ from", "did better than")[_sign(gap) + 1]
+    names = f" ({first.arm} against {second.arm})" if isinstance(gap, TooFew) else ""
     return (
         f"{_opening(first.metric, gap, f'{first.arm} {way} {second.arm}')}: {first.metric} was "
-        f"{bare_mean(first)} against {bare_mean(second)}, a difference of "
+        f"{bare_mean(first)} against {bare_mean(second)}{names}, a difference of "
         f"{figure(gap, first.measure, signed=True)} points (n = {first.n})."
     )
 

@@ -3,11 +3,11 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from rag_agent.runner.job import GameResult
 from rag_base.paths import without_folders
-from rag_eval.analysis.comparison import MAIN_METRICS, Row, TooFew, corrected_ps
+from rag_eval.analysis.comparison import MAIN_METRICS, Row, TooFew, corrected_ps, index_rivals
 from rag_eval.report.tables import Table
 from rag_eval.stats.means import Estimate
 
@@ -27,7 +27,8 @@ _MARKDOWN = str.maketrans({it: f"\\{it}" for it in "\\`*_<>&|!"} | {"\n": " ", "
 
 def figure_fields(rows: Sequence[Row]) -> Iterator[dict[str, object]]:
     """Yield the command line's JSON for each arm and metric."""
-    ps = corrected_ps(rows)
+    ps, found = corrected_ps(rows), {(row.metric, row.arm): row for row in rows}
+    rivals = index_rivals(row.games[0] for row in rows)
     for row in rows:
         gap = Estimate(0.0, 0.0, 0.0) if row.arm == row.baseline else row.difference
         fields = {"arm": row.arm, "metric": row.metric, "n": row.n} | asdict(row.value)
@@ -38,6 +39,9 @@ def figure_fields(rows: Sequence[Row]) -> Iterator[dict[str, object]]:
         if (row.metric, row.arm) in ps:
             fields |= _named("bootstrap_difference", gap)
             fields |= {"p": row.p, "p_holm": ps[row.metric, row.arm]}
+        if rival := found.get((row.metric, rivals.get(row.arm, ""))):
+            between = replace(row, baseline=rival.arm, baseline_games=rival.games)
+            fields |= {"index_baseline": rival.arm} | _named("index_difference", between.difference)
         for name, value in row.robust.items():
             fields |= _named(name, value)
         yield fields

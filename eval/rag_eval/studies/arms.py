@@ -61,7 +61,11 @@ class Factors(Settings):
     @property
     def indexes(self) -> dict[str, Path]:
         """The indexes, by the names that they have in arms. A lone one needs no name."""
-        return {name if self.index[1:] else "": it for it, name in _short_names(self.index).items()}
+        names, here = _short_names(self.index), Path.cwd()
+        return {
+            name if self.index[1:] else "": it.relative_to(here) if it.is_relative_to(here) else it
+            for it, name in names.items()
+        }
 
     def plan_arms(self) -> Iterator[tuple[str, str, Keywords]]:
         """Yield each arm's name, baseline and settings. A name holds only what the study varies."""
