@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from rag_agent.agent import Agent
@@ -79,7 +80,7 @@ def _play_in_worker(job: Job, resources: Resources, path: Path, spectator: Spect
 
 def _labelling_policy(job: Job, resources: Resources) -> tuple[LabellingPolicy, Facts]:
     checkpoint, actor = checkpoint_of(job), Actor(job.arm)
-    indexes = {"wiki": lambda: resources.open_index(), "guide": resources.open_guide}
+    indexes = {"wiki": partial(resources.open_index), "guide": partial(resources.open_guide)}
     # PPO's rewards come from the true game, so there a page must not lie.
     knowledge, index, truth = draw_knowledge(
         job.seed, indexes if job.policy == READER else {}, may_swap=actor is not Actor.SAMPLED

@@ -53,7 +53,8 @@ def study(resources, tmp_path_factory):
 def test_it_plays_every_arm_and_scenario_and_full_games_for_three():
     runs = {name: it.jobs() for name, it in playing.Design(1, 3, 1, 1, 0, 100).studies().items()}
     trials = [job for name in tables.PARTS[:3] for job in runs[name]]
-    assert {job.knowledge.partition(":")[0] for job in trials if job.policy == "reader"} == {*ARMS}
+    played = {job.knowledge.partition(":")[0] for job in trials if job.policy == "reader"}
+    assert played == {*ARMS} - {"without"}
     assert {job.policy for job in trials} == POLICIES.keys() - {"lm", "random"}
     assert {job.scenario for job in trials} == {*SCENARIOS}
     assert Counter((job.arm, job.character) for job in runs["games"]) == {

@@ -179,7 +179,7 @@ def test_a_question_of_its_own_obeys_the_arm(resources, arm):
         about = (lines for query, lines in evidence.items() if query.name == "newt")
         return [line for lines in about for line in lines if line.title.lower() == "newt"]
 
-    found = about_newts("partial:0" if arm == "partial" else arm)
+    found = about_newts({"partial": "partial:0", "without": "without:Newt"}.get(arm, arm))
     assert bool(found) == (arm in ("on", "monsters", "infobox", "prose"))
     assert arm not in ("infobox", "prose") or {line.part for line in found} == {arm}
 
