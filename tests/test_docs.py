@@ -112,7 +112,11 @@ def test_the_example_of_your_own_scenario_can_be_passed(cli, home):
     assert "moat: passed" in done.stdout, done.stderr
 
 
-def test_the_python_example_runs_as_written(home, capsys):
-    [code] = blocks(ROOT / "docs/python.md", "python")
+@pytest.mark.parametrize(
+    ("name", "expected"), [("plan_games", "['look', "), ("run_study", "'off'")]
+)
+def test_a_python_example_runs_as_written(home, capsys, name, expected):
+    (home / "wiki").symlink_to(home / "nethack-rag" / "index")
+    [code] = (it for it in blocks(ROOT / "docs/python.md", "python") if name in it)
     exec(code, {})
-    assert "['look', " in capsys.readouterr().out
+    assert expected in capsys.readouterr().out
