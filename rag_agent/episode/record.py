@@ -35,7 +35,7 @@ class Start(Stored):
     format: Literal[1, 2] = 2
     setup: Setup
     settings: dict[str, JsonValue]
-    # While `instead_of` has yet to be worked out: the digest of the code that played.
+    # While `instead_of` has yet to be worked out: digests of the code and weights that played.
     unexplained: str = ""
 
 

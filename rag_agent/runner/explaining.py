@@ -10,10 +10,17 @@ from rag_agent.episode.record import read_start
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.fingerprints import code_digest
+from rag_agent.runner.resources.policies import TRAINED, checkpoint_of
 from rag_base.errors import UserError
 
 _log = logging.getLogger(__name__)
 _no_index = cache(lambda: Resources(Path(), "cpu"))  # a policy that reads nothing needs none
+
+
+def played_with(job: Job, resources: Resources) -> str:
+    """Give the digests of the code and the checkpoint, which `explain` must find unchanged."""
+    weights = resources.checkpoint(checkpoint_of(job)).label.digest if job.policy in TRAINED else ""
+    return code_digest() + weights
 
 
 def explain(record: Path, resources: Resources | None = None) -> Counter[str]:
@@ -25,9 +32,11 @@ def explain(record: Path, resources: Resources | None = None) -> Counter[str]:
     if not start.unexplained:
         return Counter()
     try:
-        if start.unexplained != code_digest():
+        if not start.unexplained.startswith(code_digest()):
             raise UserError("it was played by another version of nethack-rag.")
         job, resources = Job.model_validate(start.settings), resources or _no_index()
+        if start.unexplained != played_with(job, resources):
+            raise UserError(f"{checkpoint_of(job)} no longer holds the weights that played it.")
         return explain_record(record, resources.policy(job), resources.facts_with_no_passages(job))
     except (UserError, OSError) as error:
         _log.warning(f"{record.name} does not show what the passages changed: {error}")

@@ -18,10 +18,9 @@ from rag_agent.facts.facts import Facts
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
 from rag_agent.policies.policy import Policy
-from rag_agent.runner.explaining import explain
+from rag_agent.runner.explaining import explain, played_with
 from rag_agent.runner.job import GameResult, Job, MemoryUse
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.resources.fingerprints import code_digest
 from rag_agent.runner.resources.policies import can_be_asked_twice
 from rag_agent.scenarios.trial import Trial
 from rag_base.errors import Unfinished
@@ -67,8 +66,8 @@ def play_job(
     if (task := job.instruction(trial)).words:
         agent.assign(task)
 
-    settings = job.recorded_settings()
-    start = Start(setup=setup, settings=settings, unexplained=code_digest() if later else "")
+    unexplained = played_with(job, resources) if later else ""
+    start = Start(setup=setup, settings=job.recorded_settings(), unexplained=unexplained)
     started = time.perf_counter()
     with Game(setup) as game:
         episode = Episode(game, agent, referees, spectator)

@@ -12,11 +12,13 @@ from rag_agent.facts.fact import FACTS, declare
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.patterns import row
 from rag_agent.game.setup import Setup
+from rag_agent.policies.network import checkpoint
 from rag_agent.policies.rules.policy import RULES
 from rag_agent.runner.explaining import explain
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import Explain, play_job
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import SHIPPED
 from rag_agent.spoilers.guide import write_guide
 from rag_base.errors import UserError
 
@@ -191,3 +193,17 @@ def test_what_the_passages_changed_is_the_same_worked_out_later(resources, tmp_p
     changes = [it.instead_of for it in read_record(later)]
     assert changes == [it.instead_of for it in read_record(at_once)]
     assert not read_start(later).unexplained
+
+
+def test_a_game_is_not_explained_by_weights_that_did_not_play_it(small_guide, tmp_path, caplog):
+    path, record = tmp_path / "reader.safetensors", tmp_path / "game.jsonl"
+    weights = checkpoint.load(SHIPPED / path.name)
+    checkpoint.save(weights, path, "")
+    play_job(Job(seed=SEED, checkpoint=str(path), max_steps=50), Resources(small_guide), record)
+    played = record.read_bytes()
+    next(weights.policy.parameters()).data.zero_()
+    checkpoint.save(weights, path, "")
+
+    assert not explain(record)
+    assert record.read_bytes() == played
+    assert "no longer holds the weights that played it" in caplog.text
