@@ -110,10 +110,12 @@ def build_index(
 
 
 def _split_off_index(paths: list[Path], out: Path) -> tuple[store.Contents | None, list[Path]]:
-    """Read the other index among the inputs, if there is one, and list the rest."""
-    indexes = [
-        it for it in paths if store.is_archive(it / store.ARCHIVE) and it.resolve() != out.resolve()
-    ]
+    """Read the index among the inputs, if there is one, and list the rest."""
+
+    def is_notes(path: Path) -> bool:  # a folder of notes may hold its own index
+        return path.resolve() == out.resolve() and any(map(notes.is_note, path.rglob("*")))
+
+    indexes = [it for it in paths if store.is_archive(it / store.ARCHIVE) and not is_notes(it)]
     if indexes[1:]:
         raise UserError("A build can start from only one index. Give the pages of the others.")
     return store.read(indexes[0])[1] if indexes else None, [it for it in paths if it not in indexes]

@@ -60,6 +60,11 @@ def test_another_index_is_a_start_and_stays_as_it_is(wiki, out, pages, quick_ind
         build_index([out, both], tmp_path / "third")
 
 
+def test_an_index_may_be_its_own_input(wiki, out, tmp_path):
+    built = build_index([out, note(tmp_path / "tactics.md")], out)
+    assert (built.embedded, built.removed, noted(out, "kobold")) == (3, 0, [ADVICE])
+
+
 def test_the_same_command_twice_gives_the_same_index(wiki, out, pages, tiny):
     built = build_index([pages], out, tiny)
     assert (built.kept, built.removed, built.embedded) == (0, 0, 0)
