@@ -14,8 +14,8 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Compare two arms or runs. Prints the first minus the second on the seeds that both played,
-    and what else differs between them. A run with no arm named stands for the other's arm, or else
-    for its main one, usually `on`.
+    and what else differs between them. A run with no arm named stands for the other run's arm, or
+    else for its main one, usually `on`.
     """
     from rag_eval.analysis.comparison import SUCCESS
     from rag_eval.analysis.pairing import compare_arms

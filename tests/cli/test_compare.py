@@ -65,6 +65,8 @@ def test_the_answer_comes_first_and_all_fits_a_terminal(cli, runs):
     [
         ("wiki:partial:0.5", "wiki:OFF", ("partial:0.5", "off"), 1.5),
         ("wiki:off", "notes", ("wiki:off", "notes:on"), -230),
+        ("wiki", "wiki:off", ("on", "off"), 151.75),
+        ("wiki:off", "wiki", ("off", "on"), -151.75),
         ("wiki", "notes:on", ("wiki:on", "notes:on"), -30),
     ],
 )

@@ -54,8 +54,9 @@ class _Side(NamedTuple):
 def compare_arms(first: str | Path, second: str | Path) -> Comparison:
     """Pair the games of two arms by scenario, stratum and seed. Each is `RUN` or `RUN:ARM`."""
     sides = _open(str(first)), _open(str(second))
-    arm = _arm(sides[0], sides[1].named)
-    arms = arm, _arm(sides[1], arm)
+    one_run = sides[0].run.folder.resolve() == sides[1].run.folder.resolve()
+    arm = _arm(sides[0], None if one_run else sides[1].named)
+    arms = arm, _arm(sides[1], None if one_run else arm)
     names = _names(sides, arms)
     ours, theirs = (
         {task_of(game): game.model_copy(update={"arm": name}) for game in side.arms[arm]}
