@@ -59,7 +59,7 @@ def build_index(
     pages, embedder and vectors, and leaves it as it is.
     """
     device, out = check_device(device), Path(out)
-    base, paths = _split_off_index(list(dict.fromkeys(map(Path, page_files))), out)
+    base, paths = _split_off_index(list(dict.fromkeys(map(Path, page_files))))
     files: list[tuple[Source, Sequence[Entry]]] = []
     left_out: list[str] = []
     for path in paths:
@@ -109,13 +109,14 @@ def build_index(
     )
 
 
-def _split_off_index(paths: list[Path], out: Path) -> tuple[store.Contents | None, list[Path]]:
+def _split_off_index(paths: list[Path]) -> tuple[store.Contents | None, list[Path]]:
     """Read the index among the inputs, if there is one, and list the rest."""
-
-    def is_notes(path: Path) -> bool:  # a folder of notes may hold its own index
-        return path.resolve() == out.resolve() and any(map(notes.is_note, path.rglob("*")))
-
-    indexes = [it for it in paths if store.is_archive(it / store.ARCHIVE) and not is_notes(it)]
+    indexes = [
+        folder
+        for folder in paths
+        if store.is_archive(folder / store.ARCHIVE)
+        and not any(map(notes.is_note, folder.rglob("*")))  # notes may have their index beside them
+    ]
     if indexes[1:]:
         raise UserError("A build can start from only one index. Give the pages of the others.")
     return store.read(indexes[0])[1] if indexes else None, [it for it in paths if it not in indexes]

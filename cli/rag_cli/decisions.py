@@ -46,7 +46,7 @@ def decisions(
     played, job = plan_replay(opened.results(), of_arm, games, knowledge, settings)
     resources = load([job], index, device, embedder, lm.connection())
     resources.pin([job])
-    flips = flips_path(opened.folder, played[0], job, resources)
+    flips = flips_path(opened, played[0], job, resources)
     resources.log_calls_in(flips.with_suffix(""))
     with lm.metered(flips.with_suffix("")), progress("Replaying") as advance:
         summary = replay_decisions(played, job, resources, flips, advance)

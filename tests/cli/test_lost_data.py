@@ -62,6 +62,7 @@ def test_a_ttyrec_that_cannot_be_made_does_not_hide_the_crash(cli, home):
     command = "play --policy broken:Policy --no-retrieval --seed 1000000 --ttyrec --out run"
     done = cli(*command.split(), forking=True)
     assert (done.returncode, "1 of 1 games crashed" in done.stderr) == (3, True)
+    assert "crashed before its first move" in done.stderr
 
 
 def test_ablate_reports_its_crashes_and_then_fails(cli, home):

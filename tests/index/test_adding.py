@@ -60,6 +60,14 @@ def test_another_index_is_a_start_and_stays_as_it_is(wiki, out, pages, quick_ind
         build_index([out, both], tmp_path / "third")
 
 
+def test_notes_beside_their_index_are_read_as_notes(tmp_path):
+    (folder := tmp_path / "notes").mkdir()
+    note(folder / "tactics.md")
+    build_index([folder], folder)
+    (folder / "jackal.md").write_text("# Jackal\nA jackal hunts in a pack.")
+    assert build_index([folder], tmp_path / "other").pages == 2
+
+
 def test_an_index_may_be_its_own_input(wiki, out, tmp_path):
     built = build_index([out, note(tmp_path / "tactics.md")], out)
     assert (built.embedded, built.removed, noted(out, "kobold")) == (3, 0, [ADVICE])

@@ -17,6 +17,8 @@ from rag_agent.runner.job import GameResult, Job, file_name
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.plan.names import known_arm
 from rag_agent.runner.resources import Resources
+from rag_agent.runner.resources.policies import reads_index
+from rag_agent.runner.run import Run
 from rag_agent.scenarios.edits import EDITS
 from rag_base.atomic import replacing
 from rag_base.errors import Unfinished, UserError
@@ -150,10 +152,13 @@ def plan_replay(
     return games, job
 
 
-def flips_path(run: Path, game: GameResult, job: Job, resources: Resources) -> Path:
+def flips_path(run: Run, game: GameResult, job: Job, resources: Resources) -> Path:
     """Name the file of flips after the player and its arm, so that each replay keeps its own."""
     words = [game.arm, "to", job.policy]
     words += [job.model, job.prompting.digest()] if job.policy == "lm" else []
     words += [resources.checkpoint(job.checkpoint).label.digest] if job.checkpoint else []
-    words += [job.knowledge, *(str(it[1]) for it in job.retrieval if it not in game.retrieval)]
-    return run / FOLDER / f"{file_name('-'.join(map(without_folders, words)))}.jsonl"
+    words += [job.knowledge]
+    words += [str(it[1]) for it in job.retrieval if it[1] and it not in game.retrieval]
+    if reads_index(job) and (index := resources.open_index().fingerprint) != run.manifest.index:
+        words += [index]
+    return run.folder / FOLDER / f"{file_name('-'.join(map(without_folders, words)))}.jsonl"

@@ -40,7 +40,7 @@ SCALES = {
 }
 ON_THE_GUIDE = (
     "This run read the field guide, which is written from the game's own data. "
-    "It shows that the machinery works, and says nothing about the wiki."
+    "A result on it shows that the machinery works, and says nothing about the wiki."
 )
 _TOO_FEW = {
     SUCCESS: f"There are too few trials for an interval. It needs {FEWEST_KINDS} kinds (species or "

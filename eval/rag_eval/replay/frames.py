@@ -65,6 +65,8 @@ def replay_frames(result: GameResult) -> Iterator[tuple[Frame, NDArray[np.intp],
             yield frame, places, screen[places]
             before = screen
     except UserError as error:
+        if result.ending is Ending.CRASHED and not result.steps:
+            raise UserError(f"{name_of(result)} crashed before its first move.") from error
         raise UserError(f"{error} {_remedy(result)}") from error
     reached = steps, frame.seen.hero.turn, frame.seen.hero.score
     # A crash loses the keys of the command under way.
