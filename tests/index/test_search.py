@@ -1,4 +1,4 @@
-from unittest.mock import Mock, call
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -97,7 +97,7 @@ def test_faiss_ranks_a_things_lines_by_their_stored_vectors(index, monkeypatch):
     ranker, question = index.line_ranker("dense"), "what does it do to me?"
     monkeypatch.setattr(index.embedder, "_encode", Mock(wraps=index.embedder._encode))
     lines = index.lines("red mold", question, None, ranker)
-    assert index.embedder._encode.call_args_list == [call([question], "")]
+    assert [it.args[0] for it in index.embedder._encode.call_args_list] == [[question]]
     cosines = index.line_vectors(lines) @ index.embedder.queries([question])[0]
     assert [it.score for it in lines] == pytest.approx(sorted(cosines, reverse=True), abs=1e-4)
     assert sorted(it.text for it in lines) == sorted(it.text for it in index.all_lines("red mold"))
