@@ -46,12 +46,15 @@ def known(kind: str, name: str, names: Iterable[str]) -> str:
     choices, typed = {it.lower(): it for it in names}, name.strip().lower()
     if typed in choices:
         return choices[typed]
-    nearest = "".join(
-        f" Did you mean {choices[it]}?" for it in get_close_matches(typed, choices, 1)
-    )
+    nearest = did_you_mean(typed, choices)
     raise UserError(
         f"Unknown {kind} {name!r}.{nearest} Choose one of: {', '.join(choices.values())}."
     )
+
+
+def did_you_mean(typed: str, choices: Mapping[str, str]) -> str:
+    """Suggest the name whose key is nearest to `typed`, after a space, or "" if none is near."""
+    return "".join(f" Did you mean {choices[it]}?" for it in get_close_matches(typed, choices, 1))
 
 
 def within(name: str, value: float, least: float, most: int) -> None:

@@ -11,7 +11,7 @@ from rag_agent.episode.record import read_start
 from rag_agent.llm.call_log import CALLS
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.manifest import Manifest, Series
-from rag_base.atomic import replacing
+from rag_base.atomic import write
 from rag_base.errors import UserError
 from rag_base.lock import locked
 
@@ -158,5 +158,4 @@ def _read(path: Path, kind: type[_Model], outcome: str) -> _Model:
 
 
 def _write(path: Path, content: BaseModel) -> None:
-    with replacing(path) as draft:
-        draft.write_text(content.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    write(path, content.model_dump_json(indent=1) + "\n")

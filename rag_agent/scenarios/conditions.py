@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from typing import Annotated, Self
 
 import numpy as np
@@ -16,7 +15,7 @@ from rag_agent.observation.hero import Place
 from rag_agent.observation.things import Item
 from rag_agent.observation.view import Observation
 from rag_agent.spoilers.library import all_kinds, all_species
-from rag_base.settings import Settings, known, placed
+from rag_base.settings import Settings, did_you_mean, known, placed
 from wiki_index.names import parse_name
 
 # Each kind of square, with the message that names it when items hide it on the map.
@@ -34,9 +33,7 @@ def known_name(sort: str, typed: str, names: Iterable[str]) -> str:
     choices = {name.lower(): name for name in names}
     if (words := _plain(typed)) in choices:
         return choices[words]
-    nearest = "".join(
-        f" Did you mean {choices[it]}?" for it in get_close_matches(words, choices, 1)
-    )
+    nearest = did_you_mean(words, choices)
     raise ValueError(f"Unknown {sort} {typed!r}.{nearest or ' Give its name in the game.'}")
 
 

@@ -15,7 +15,7 @@ from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import reads_index
 from rag_agent.runner.workers import Task
-from rag_base.atomic import replacing
+from rag_base.atomic import write
 from rag_base.errors import UserError
 from wiki_index.models import resolve_device
 
@@ -101,8 +101,7 @@ def _distribute(
 def _save_record(path: Path, result: GameResult, record: bytes) -> GameResult:
     if not result.record:
         return result
-    with replacing(path) as draft:
-        draft.write_bytes(record)
+    write(path, record)
     return result.model_copy(update={"record": str(path)})
 
 
