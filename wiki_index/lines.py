@@ -10,6 +10,7 @@ from rag_base.paths import without_folders
 # What stands in `Line.masked` for a name and its article, in the singular and in the plural.
 MONSTER_MASK = ("this monster", "these monsters")
 ITEM_MASK = ("this item", "these items")
+NOTES_CREDIT = ("Notes", "your own")  # the source and the licence of a user's notes
 MENTION = "mention"  # the `part` of a sentence from a page about something else
 TRAIT = re.compile(r" is an? (\w+)\.$")  # in an infobox: "A soldier is a human."
 
@@ -43,6 +44,11 @@ class Line:
     def id(self) -> str:
         """A short name for the line, the same for every question and in every build."""
         return _line_id(self.source, self.title, self.section, self.text)
+
+    @property
+    def is_note(self) -> bool:
+        """Whether the line is from the user's own notes, and not from anything crawled."""
+        return (self.source, self.licence) == NOTES_CREDIT
 
     @property
     def trait(self) -> str:

@@ -15,8 +15,9 @@ from wiki_crawler.page_file import read_source
 from wiki_crawler.pages import Page, Section, Source, Table
 from wiki_crawler.rendered.text import BLOCKS
 from wiki_index.defaults import MAX_NOTE_BYTES
+from wiki_index.lines import NOTES_CREDIT
 
-NOTES = Source(name="Notes", licence="your own")
+NOTES = Source(name=NOTES_CREDIT[0], licence=NOTES_CREDIT[1])
 # YAML has a key, and otherwise comments, entries and blank lines. Other text follows a mere rule.
 _KEY, _NO_KEY = r"[\w\"'][^\n:]*:.*\n", r"(?:[ \t#].*|- .*|[\]}].*)?\n"
 _FRONT_MATTER = re.compile(
