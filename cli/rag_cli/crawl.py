@@ -21,7 +21,8 @@ def crawl(
         str | None,
         Argument(
             help="A dump (file or URL), an api.php URL, a wiki page's URL, a folder of saved "
-            'pages, or "guide" for the offline field guide. Default: the public dump.',
+            'pages or text files, or "guide" for the offline field guide. '
+            "Default: the public dump.",
             show_default=False,
         ),
     ] = None,
@@ -33,6 +34,12 @@ def crawl(
     replace: Annotated[
         bool, Option("--replace", help="Drop the pages in --out that this source does not have.")
     ] = False,
+    name: Annotated[
+        str, Option(help="The source to show when text files are quoted. Default: their folder.")
+    ] = "",
+    licence: Annotated[
+        str, Option(help="The credit and terms to show with it. Default: the authors they name.")
+    ] = "",
     delay: Annotated[float, Option(min=0, max=600, help="Seconds between requests.")] = DELAY,
     dump_url: Annotated[
         str, Option(envvar="NETHACK_RAG_DUMP_URL", help="Where the public dump is.")
@@ -46,7 +53,15 @@ def crawl(
 
         source = dump_url if source is None else source
         summary = crawl(
-            source, out, update=update, replace=replace, delay=delay, stage=progress, notify=notify
+            source,
+            out,
+            update=update,
+            replace=replace,
+            name=name,
+            licence=licence,
+            delay=delay,
+            stage=progress,
+            notify=notify,
         )
         _show(summary, out, update or replace)
     named = "" if out == folders.PAGES else f" {shlex.quote(str(out))}"

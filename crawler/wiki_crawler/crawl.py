@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
+from itertools import chain
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,7 +16,7 @@ from wiki_crawler.pages import Entry, Page
 from wiki_crawler.settings import DELAY
 from wiki_crawler.sources.api import read_api
 from wiki_crawler.sources.dump import read_dump_file, read_dump_url
-from wiki_crawler.sources.folder import HTML_SUFFIXES, read_saved
+from wiki_crawler.sources.folder import is_saved, read_saved
 from wiki_crawler.sources.job import Job
 from wiki_crawler.sources.site import read_site
 from wiki_crawler.summary import Progress, Summary
@@ -31,14 +32,17 @@ def crawl(
     *,
     update: bool = False,
     replace: bool = False,
+    name: str = "",
+    licence: str = "",
     delay: float = DELAY,
     stage: Stage = lambda name: nullcontext(lambda done, total: None),
     notify: Callable[[str], None] = lambda message: None,
 ) -> Summary:
-    """Add the pages of a dump, an API, a site or saved HTML to `out`, or leave it as it was.
+    """Add the pages of a dump, an API, a site or saved files to `out`, or leave it as it was.
 
-    A page takes the place of the one with its title. Other pages in `out` are dropped only with
-    `replace`, or with `update` if the wiki says that it has deleted them.
+    A page takes the place of the one with its title, and a text file that of its earlier pages.
+    Other pages in `out` are dropped only with `replace`, or with `update` if the wiki says that
+    it has deleted them. `name` and `licence` credit files that are not a wiki's.
     """
     source = str(source).strip()
     existing_source(out)
@@ -46,29 +50,33 @@ def crawl(
         earlier = {entry.title for entry in existing_entries(out, replace)}
         with stage("Fetching") as progress:
             job = Job(cache, client, out, update, replace, earlier, progress)
-            _fetch(source, job)
+            _fetch(source, job, " ".join(name.split()), " ".join(licence.split()))
         assert cache.state is not None
         wiki = cache.state.wiki
         remove_drafts(out)
         with stage("Parsing") as job.progress, explaining_full_disk(out):
-            write_pages(out, wiki.source, _merged_entries(source, wiki, job))
+            write_pages(out, job.credit or wiki.source, _merged_entries(source, wiki, job))
         cache.finish()
     return job.summary
 
 
-def _fetch(source: str, job: Job) -> None:
-    if source.lower().startswith(("http://", "https://")):
-        _fetch_url(source, job)
-        return
-    path = expanded(source)
-    if not source or not path.exists():
+def _fetch(source: str, job: Job, name: str, licence: str) -> None:
+    remote, path = source.lower().startswith(("http://", "https://")), expanded(source)
+    if not remote and (not source or not path.exists()):
         raise UserError(
             f"No such file or folder: {source}. Give a dump, a folder of saved pages or an "
             "address that starts with https://, or fetch the public dump with: nethack-rag crawl"
         )
-    if path.is_dir() or path.suffix.lower() in HTML_SUFFIXES:
-        read_saved(path, job)
-    else:
+    saved = not remote and is_saved(path)
+    if saved:
+        read_saved(path, job, name, licence)
+    if (name or licence) and not job.credit:
+        raise UserError(
+            "A wiki keeps its own name and licence. Run the command without --name and --licence."
+        )
+    if remote:
+        _fetch_url(source, job)
+    elif not saved:
         read_dump_file(path, job)
 
 
@@ -90,8 +98,8 @@ def _fetch_url(url: str, job: Job) -> None:
 def _merged_entries(source: str, wiki: Wiki, job: Job) -> Iterator[Entry]:
     """Yield the entries that were fetched, and then the earlier ones that stay."""
     summary, written = job.summary, set()
-    for entry in convert(job.cache, wiki, summary, job.progress):
-        written.add(entry.title)
+    for entry in chain(convert(job.cache, wiki, summary, job.progress), job.text_pages):
+        written.add(_place(entry))
         yield summary.count(entry)
     if not summary.pages:
         first = "".join(f" ({t}: {why})" for t, why in list(summary.skipped.items())[:1])
@@ -100,12 +108,17 @@ def _merged_entries(source: str, wiki: Wiki, job: Job) -> Iterator[Entry]:
             "Check the source, or fetch the public dump with: nethack-rag crawl"
         )
     if not job.replace:
-        check_same_source(job.out, wiki.source)
+        check_same_source(job.out, job.credit or wiki.source)
     for entry in existing_entries(job.out, job.replace):
-        if entry.title in written:
+        if _place(entry) in written:
             continue
         if job.replace or (job.update and entry.title in job.deleted):
             summary.removed += isinstance(entry, Page)
         else:
             summary.kept += isinstance(entry, Page)
             yield summary.count(entry)
+
+
+def _place(entry: Entry) -> str:
+    """Name what a newer copy replaces. Two text files may each have a page on one thing."""
+    return entry.url if isinstance(entry, Page) and entry.is_plain_text else entry.title

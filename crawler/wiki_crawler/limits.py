@@ -5,6 +5,7 @@ MEBIBYTE = 2**20
 MAX_WIKITEXT = 2 * MEBIBYTE  # characters; MediaWiki itself refuses to save a larger page
 MAX_TITLE = 255  # characters; MediaWiki allows as many bytes
 MAX_HTML = 8 * MEBIBYTE  # bytes of a rendered page
+MAX_DOCUMENT = 2 * MEBIBYTE  # bytes of a plain-text document, unpacked
 MAX_API_REPLY = 64 * MEBIBYTE  # bytes; MediaWiki sends at most 8 MiB of content, before escaping
 MAX_SITE_PAGES = 200_000  # a site that makes up pages as it goes has no end
 

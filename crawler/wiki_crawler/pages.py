@@ -4,6 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+TEXT_SUFFIXES = (".txt", ".txt.gz")
+MONSTERS = "Monsters"  # the category of a page that is made from a row of a table of species
+
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -49,6 +52,11 @@ class Page(Frozen):
     categories: tuple[str, ...] = ()
     versions: tuple[str, ...] = ()  # of NetHack, as the page's banners state them: ("3.6.7",)
     sections: tuple[Section, ...]
+
+    @property
+    def is_plain_text(self) -> bool:
+        """Whether it is one of the pages that are made from a text file."""
+        return self.url.startswith("file:") and self.url.lower().endswith(TEXT_SUFFIXES)
 
 
 class Redirect(Frozen):

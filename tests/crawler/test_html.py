@@ -95,7 +95,7 @@ def test_bad_files_are_skipped_and_named(crawled, tmp_path):
     files = {
         "good.html": (good, None),
         "good_files/frame.html": ("<p>An advertisement</p>", None),
-        "notes.txt": ("Not HTML", None),
+        "style.css": ("Not HTML", None),
         "empty.html": ("", "it is empty"),
         "cut.html": (good[:-40], "the HTML is cut off"),
         "wall.html": ("<title>Just a moment...</title>", "it is a challenge page"),

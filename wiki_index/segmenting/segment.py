@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from dataclasses import replace
 from itertools import groupby
 
-from wiki_crawler.pages import Entry, Page, Redirect, Source
+from wiki_crawler.pages import MONSTERS, Entry, Page, Redirect, Source
 from wiki_index.lines import Line
 from wiki_index.models import Embedder
 from wiki_index.names import ITEM_CLASSES, name_key, parse_name, singular
@@ -41,8 +41,8 @@ def segment(
     for title in titles & corpus.names.keys():
         aliases = {name_key(each.title): corpus.names[title] for each in leading_to.get(title, ())}
         corpus.names = aliases | corpus.names
-    # Notes come last, so that one may be titled with any name that the wiki has for its subject.
-    pages.sort(key=lambda pair: pair[0] == NOTES)
+    # Documents and notes come last, so that they may use any name that the wiki has for a thing.
+    pages.sort(key=lambda pair: (pair[0] == NOTES, pair[1].is_plain_text))
     _add_pages(corpus, pages, leading_to or _implied_redirects(earlier), embedder)
     add_lines_from_other_pages(corpus)
     corpus.pages = len(corpus.page_keys())
@@ -65,16 +65,18 @@ def _add_pages(
 
     for (source, page), plain in zip(pages, cut, strict=True):
         title, redirects = page.title, leading_to.get(name_key(page.title), [])
-        if source == NOTES:
+        if terse := source == NOTES or page.is_plain_text:
             title = subject(title)
             redirects = [Redirect(title=page.title, target=title)]
+            if MONSTERS in page.categories:
+                kinds[title] = "monster"
         entities = page_entities(title, plain, redirects)
         attributed = attribute([*plain, *_unidentified(plain)], entities, monsters)
         if source == NOTES and entities.topic not in kinds:
             attributed = [_with_headings(each, subject, kinds) for each in attributed]
         masker = Masker(entities, kinds)
         for passage, parts in page_passages(page, source, attributed, embedder):
-            chosen = [each for each in parts if _is_line(each, source)]
+            chosen = [each for each in parts if _is_line(each, terse)]
             corpus.add(passage, (pair for it in chosen for pair in _lines(passage, it, masker)))
             described |= {name: name for name in passage.entities}
         if any(kinds.get(name) == "monster" for name in entities.names):
@@ -174,10 +176,10 @@ def _lines(passage: Passage, statement: Statement, masker: Masker) -> Iterator[t
         yield entity, passage.line(statement.text, masked, statement.part, statement.fields)
 
 
-def _is_line(statement: Statement, source: Source) -> bool:
+def _is_line(statement: Statement, terse: bool) -> bool:
     if statement.version or is_lore(statement.headings):
         return False
-    if source == NOTES:
+    if terse:
         return True  # however short: "Never eat."
     # An unidentified potion reads the page Potion, of which only the opening is true of them all.
     if statement.headings and any(name in ITEM_CLASSES for name in statement.subjects):

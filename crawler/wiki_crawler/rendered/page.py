@@ -45,6 +45,12 @@ class RenderedPage:
         return canonical(str(self._setting("wgPageName") or (heading.text if heading else "")))
 
     @property
+    def headline(self) -> str:
+        """The first heading of a page that is no wiki's, if its <title> agrees with it."""
+        heading = spaced(self._soup.h1.text) if self._soup.h1 else ""
+        return heading if self._soup.title and heading in spaced(self._soup.title.text) else ""
+
+    @property
     def is_article_view(self) -> bool:
         """False for a page's history, its edit form, a category or a page that does not exist."""
         return (

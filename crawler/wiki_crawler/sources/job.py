@@ -5,6 +5,7 @@ from pathlib import Path
 
 from wiki_crawler.cache import Cache
 from wiki_crawler.page_file import check_same_source
+from wiki_crawler.pages import Page, Source
 from wiki_crawler.summary import Progress, Summary
 from wiki_crawler.web import Client
 from wiki_crawler.wiki import Wiki
@@ -21,6 +22,9 @@ class Job:
     progress: Progress
     deleted: set[str] = field(default_factory=set)  # those that the wiki says it no longer has
     summary: Summary = field(default_factory=Summary)
+    # From plain text, which is read at once and not cached, and whom to credit in place of a wiki.
+    text_pages: list[Page] = field(default_factory=list)
+    credit: Source | None = None
 
     def begin(self, wiki: Wiki, *, rendered: bool) -> None:
         """Start or resume fetching page by page. A resumed update is still an update."""

@@ -1,0 +1,1 @@
+"""Read plain-text documents, whose structure is in their layout."""
