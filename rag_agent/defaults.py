@@ -3,6 +3,7 @@
 POLICY = "reader"
 MODEL = "google/flan-t5-base"
 GPU_MODEL = "Qwen/Qwen3-4B-Instruct-2507"  # for choosing; docs/language-models.md says why
+READING_MODEL = "cross-encoder/nli-deberta-v3-xsmall"  # docs/benchmarks.md says why
 CHARACTER = "val-dwa-law-fem"
 MAX_STEPS = 100_000  # BALROG's limit
 BALROG, BALROG_GAMES = "balrog", 5

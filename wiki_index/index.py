@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rag_base.errors import UserError
 from wiki_index import defaults, store
-from wiki_index.lines import Line
+from wiki_index.lines import Line, best_lines
 from wiki_index.models import Embedder, Reranker, Vectors, check_device, model_name
 from wiki_index.names import name_key
 from wiki_index.searching.line_ranker import LineRanker
@@ -88,7 +88,10 @@ class WikiIndex:
     def lines(
         self, name: str, question: str, k: int | None, ranker: LineRanker | None = None
     ) -> tuple[Line, ...]:
-        """Find the `k` lines about the entity that best answer the question, or rank them all."""
+        """Find the `k` lines about the entity that best answer the question, or rank them all.
+
+        The user's notes, if they speak of it, give up to `k` more.
+        """
         entity = self.entity(name)
         if entity not in self._corpus.lines:
             return ()
@@ -173,7 +176,8 @@ class WikiIndex:
     def _rank_lines(
         self, entity: str, question: str, k: int | None, ranker: LineRanker
     ) -> tuple[Line, ...]:
-        return ranker.rank(self._corpus.lines[entity], question)[:k]
+        ranked = ranker.rank(self._corpus.lines[entity], question)
+        return ranked if k is None else best_lines(ranked, k)
 
     def _make_passage_ranker(self, other_versions: bool) -> PassageRanker:
         stored = self._contents

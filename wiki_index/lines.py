@@ -1,8 +1,10 @@
 """`Line`, the unit of text that the index gives to a policy. This module imports nothing heavy."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import count
 
 from rag_base.digests import digest
 from rag_base.paths import without_folders
@@ -59,6 +61,15 @@ class Line:
     def field(self, label: str) -> str:
         """Return the value under a label such as "Speed", or "" if there is none."""
         return next((value for key, value in self.fields if key == label), "")
+
+
+def best_lines(ranked: Iterable[Line], k: int) -> tuple[Line, ...]:
+    """Keep the first `k` of the user's notes and the first `k` other lines.
+
+    Notes overrule pages and are shown beside them, so neither may crowd the other out.
+    """
+    counts = count(), count()
+    return tuple(line for line in ranked if next(counts[line.is_note]) < k)
 
 
 def join_fields(fields: Fields) -> str:

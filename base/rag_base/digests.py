@@ -4,6 +4,8 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
+_SOURCE = ".py", ".toml", ".tsv", ".txt"
+
 
 def digest(pieces: Iterable[bytes]) -> str:
     hashed = hashlib.sha256()
@@ -14,4 +16,4 @@ def digest(pieces: Iterable[bytes]) -> str:
 
 def source_digest(roots: Iterable[Path]) -> str:
     files = (path for root in roots for path in (root, *sorted(root.rglob("*"))))
-    return digest(path.read_bytes() for path in files if path.suffix in (".py", ".toml", ".txt"))
+    return digest(path.read_bytes() for path in files if path.suffix in _SOURCE)

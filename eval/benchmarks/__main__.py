@@ -16,6 +16,7 @@ BENCHMARKS = {
     "gpu": "Whether the GPU embeds and searches as the CPU does",
     "play": "How well, how reliably and how fast oracle and scripted play",
     "runner": "The runner's overhead, and the gain from a second worker",
+    "reading": "How many of the facts that a text states each reader gets right",
     "reader": "The reader's time for a decision",
     "variants": "What each part of the reader's network is worth",
     "stated": "Results on only the trials whose page states the fact",

@@ -15,7 +15,7 @@ from typer import Argument
 
 from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE, SPEED
 from rag_agent.facts.fact import Fact
-from rag_agent.facts.readers.tokens import tokens
+from rag_agent.facts.readers.small.tokens import tokens
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS

@@ -10,7 +10,7 @@ from dataclasses import replace
 from rag_agent.arms.on import IndexKnowledge
 from rag_agent.facts.fact import Query
 from rag_agent.observation.glyphs import shape_of
-from wiki_index.lines import ITEM_MASK, MONSTER_MASK, Line
+from wiki_index.lines import ITEM_MASK, MONSTER_MASK, Line, best_lines
 
 _MASK = re.compile("|".join((*MONSTER_MASK, *ITEM_MASK)), re.IGNORECASE)
 
@@ -71,7 +71,7 @@ class SomeParts(Control):
 
     def _choose(self, query: Query) -> tuple[Line, ...]:
         kept = (line for line in self._on.page(query) if line.part in self._parts)
-        return tuple(kept)[: self._on.wanted(query)]
+        return best_lines(kept, self._on.wanted(query))
 
 
 class Shuffled(Control):

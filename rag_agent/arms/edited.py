@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rag_agent.arms.controls import Control, unmasked
 from rag_agent.arms.on import IndexKnowledge
 from rag_agent.facts.fact import Query
-from wiki_index.lines import Line
+from wiki_index.lines import Line, best_lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,4 +50,4 @@ class Edited(Control):
     def _choose(self, query: Query) -> tuple[Line, ...]:
         if self._identity(query.name) != self._entity:
             return self._on.lines(query)
-        return self._on.rank(self._page, query)[: self._on.wanted(query)]
+        return best_lines(self._on.rank(self._page, query), self._on.wanted(query))

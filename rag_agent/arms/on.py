@@ -9,7 +9,7 @@ from rag_agent import defaults
 from rag_agent.facts.fact import Query
 from rag_base.errors import UserError
 from wiki_index.defaults import MAX_RESULTS
-from wiki_index.lines import Line
+from wiki_index.lines import Line, best_lines
 
 if TYPE_CHECKING:
     from wiki_index.index import WikiIndex
@@ -33,7 +33,7 @@ class IndexKnowledge:
 
     def lines(self, query: Query) -> tuple[Line, ...]:
         if query.question.lines:
-            return self.page(query)[: query.question.lines]
+            return best_lines(self.page(query), query.question.lines)
         return self.index.lines(query.name, query.question.value, self.passages, self.ranker)
 
     def rank(self, lines: Sequence[Line], query: Query) -> tuple[Line, ...]:
@@ -83,7 +83,7 @@ class WithoutPage(IndexKnowledge):
             )
 
     def lines(self, query: Query) -> tuple[Line, ...]:
-        return self.page(query)[: self.wanted(query)]
+        return best_lines(self.page(query), self.wanted(query))
 
     def page(self, query: Query) -> tuple[Line, ...]:
         return tuple(filter(self._kept, super().page(query)))

@@ -56,6 +56,7 @@ class RecordedAnswer(Stored):
     name: str
     fact: str
     value: float | list[str] | None
+    assumed: float | list[str] | None = None  # the prior that was acted on, if the page is silent
     passages: list[Passage]
 
 
@@ -152,7 +153,9 @@ def recorded(start: Start, decisions: Iterable[Decision]) -> Iterator[RecordedDe
 
 def _recorded_answer(name: str, fact: Fact, answer: Answer) -> RecordedAnswer:
     passages = [_passage(name, fact.name, line, line in answer.grounds) for line in answer.lines]
-    return RecordedAnswer(name=name, fact=fact.name, value=answer.value, passages=passages)
+    return RecordedAnswer(
+        name=name, fact=fact.name, value=answer.value, assumed=answer.assumed, passages=passages
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -1,39 +1,49 @@
-"""The facts that the agent asks for. The shipped reader has learned these questions' wording."""
+"""The facts that the agent asks for.
+
+A prior is the rough share of things for which a fact holds although their article does not say so.
+"""
 
 from functools import lru_cache
 
-from rag_agent.facts import patterns
-from rag_agent.facts.fact import ITEM, MONSTER, OpenQuestion, Query, declare
-from rag_agent.facts.patterns import phrases, row, says
+from rag_agent.facts import figures, patterns
+from rag_agent.facts.fact import ITEM, MONSTER, Fact, OpenQuestion, Query, declare
+from rag_agent.facts.patterns import one_of, phrases, row, says
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.things import Item, Monster
 
 EDIBLE = MONSTER, "food"  # a corpse goes by the name of its species
+SELDOM_OMITTED, OFTEN_OMITTED = 0.02, 0.1  # priors
 
 # Fighting a monster.
-PASSIVE_ATTACK = declare(
-    "passive_attack",
-    "Does it have a passive attack or explode?",
-    "chance",
-    MONSTER,
-    parse=says(r"^Attacks: .*(?:passive|explo)"),
-)
 PARALYSES = declare(
     "paralyses",
-    "Does its passive attack paralyse?",
+    "Does hitting it paralyse the attacker?",
     "chance",
     MONSTER,
-    parse=says(r"passive[^,;]*paraly"),
+    parse=says(r"passive[^,;]*paraly", "Attacks"),
     sentence="The passive attack of the {} paralyses",
+    search="Does its passive attack paralyse?",
+    prior=SELDOM_OMITTED,
+)
+PASSIVE_ATTACK = declare(
+    "passive_attack",
+    "Does hitting or touching it in melee harm the attacker?",
+    "chance",
+    MONSTER,
+    parse=says(r"^Attacks: .*(?:passive|explo)", "Attacks"),
+    search="Does it have a passive attack or explode?",
+    prior=SELDOM_OMITTED,
+    implied_by=PARALYSES,
 )
 STEALS = declare(
     "steals",
     "Does it steal items?",
     "chance",
     MONSTER,
-    parse=says(r"steals? (?:an |your )?item|item theft|seduc"),
+    parse=says(r"steals? (?:an |your )?item|item theft|seduc", "Attacks"),
     sentence="The {} steals items",
+    prior=SELDOM_OMITTED,
 )
 IGNORES_ELBERETH = declare(
     "ignores_elbereth",
@@ -41,26 +51,49 @@ IGNORES_ELBERETH = declare(
     "chance",
     MONSTER,
     sentence="The {} ignores Elbereth",
+    prior=OFTEN_OMITTED,
 )
 # The mean of one round, if every attack hits.
 MELEE_DAMAGE = declare(
-    "melee_damage", "What are its attacks?", "number", MONSTER, parse=patterns.melee_damage
+    "melee_damage",
+    "How much damage do its attacks do?",
+    "number",
+    MONSTER,
+    parse=patterns.melee_damage,
+    search="What are its attacks?",
+    convert=figures.sum_of_dice,
 )
 SPEED = declare("speed", "What is its speed?", "number", MONSTER, parse=row("Speed"))
 BASE_LEVEL = declare(
     "base_level", "What is its base level?", "number", MONSTER, parse=row("Base level")
 )
 BASE_ARMOR_CLASS = declare(
-    "armor_class", "What is its base AC?", "number", MONSTER, parse=row("Base AC")
+    "armor_class",
+    "What is its armor class?",
+    "number",
+    MONSTER,
+    parse=row("Base AC"),
+    search="What is its base AC?",
 )
 
 # Eating a corpse or other food.
+DEADLY_CORPSE = declare(
+    "deadly_corpse",
+    "Is eating it fatal?",
+    "chance",
+    EDIBLE,
+    sentence="Eating the {} is fatal, or ruins the hero",
+    prior=SELDOM_OMITTED,
+)
 HARMFUL_CORPSE = declare(
     "harmful_corpse",
-    "Is it safe to eat, or is its corpse poisonous or acidic?",
+    "Is eating it harmful?",
     "chance",
     EDIBLE,
     parse=says(r"(?:poisonous|acidic|not safe) to eat"),
+    search="Is it safe to eat, or is its corpse poisonous or acidic?",
+    prior=OFTEN_OMITTED,
+    implied_by=DEADLY_CORPSE,
 )
 ONLY_POISONOUS = declare(
     "only_poisonous",
@@ -69,13 +102,8 @@ ONLY_POISONOUS = declare(
     EDIBLE,
     parse=says("poisonous to eat|poison is the only"),
     sentence="Poison is the only harm in eating the {}",
-)
-DEADLY_CORPSE = declare(
-    "deadly_corpse",
-    "Is eating it fatal?",
-    "chance",
-    EDIBLE,
-    sentence="Eating the {} is fatal, or ruins the hero",
+    prior=SELDOM_OMITTED,
+    no_wins=True,
 )
 NEVER_ROTS = declare(
     "never_rots",
@@ -83,14 +111,18 @@ NEVER_ROTS = declare(
     "chance",
     MONSTER,
     sentence="The {} corpse never rots",
+    prior=SELDOM_OMITTED,
 )
 RACE = declare(
     "race",
-    "Is this monster a human, an elf, a dwarf or a gnome, for cannibalism?",
+    "Which race counts eating it as cannibalism?",
     "phrases",
     EDIBLE,
     parse=phrases(patterns.race),
     sentence="Eating the {} is cannibalism for {} heroes",
+    search="Is this monster a human, an elf, a dwarf or a gnome, for cannibalism?",
+    prior=(),
+    convert=one_of(human=r"humans?\b", elven="el[fv]", dwarven="dwar[fv]", gnomish="gnom"),
 )
 NUTRITION = declare(
     "nutrition",
@@ -103,19 +135,22 @@ NUTRITION = declare(
 # The figures of an item.
 ARMOR_CLASS = declare(
     "armor_class",
-    "What is its AC (armor class)?",
+    "What is its armor class?",
     "number",
     "armor",
     truth="protection",
     parse=row("AC"),
+    search="What is its AC (armor class)?",
+    convert=figures.magnitude,
 )
-# The mean of a blow against a small monster.
+# The mean of a blow.
 DAMAGE = declare(
     "damage",
-    "How much damage does it do?",
+    "How much damage does it do to small monsters?",
     "number",
     ("weapon", "tool"),
     parse=row("Damage in melee", "Damage vs. small", "Damage (S)"),
+    search="How much damage does it do?",
 )
 # 0 unless it is made for that.
 MISSILE_DAMAGE = declare(
@@ -137,99 +172,87 @@ PRICE = declare(
 # In per cent of its class.
 ABUNDANCE = declare(
     "abundance",
-    "What is its abundance?",
+    "What is its probability of being generated?",
     "number",
     ITEM,
     parse=row("Abundance", scaled={"Prob (‰)": 0.1}),
+    search="What is its abundance?",
+    convert=figures.per_cent,
 )
 # A launcher and its ammunition have the same answer.
 LAUNCHER = declare(
-    "launcher", "Which launcher fires it?", "phrases", ITEM, parse=phrases(patterns.launcher)
+    "launcher",
+    "Which launcher fires it?",
+    "phrases",
+    ITEM,
+    parse=phrases(patterns.launcher),
+    prior=(),
+    convert=one_of(bow="bow", crossbow="crossbow", sling="sling"),
 )
 
-# What an item does when it is quaffed, read, zapped, cast, applied or worn.
-HEALS = declare(
-    "heals", "Does it restore hit points?", "chance", ITEM, sentence="The {} restores hit points"
-)
-CURES = declare(
+
+def _effect(name: str, question: str, sentence: str, prior: float = SELDOM_OMITTED) -> Fact:
+    """Declare what an item may do when it is quaffed, read, zapped, cast, applied or worn."""
+    return declare(name, question, "chance", ITEM, sentence=sentence, prior=prior)
+
+
+HEALS = _effect("heals", "Does it restore hit points?", "The {} restores hit points")
+CURES = _effect(
     "cures",
-    "Does it cure blindness or confusion?",
-    "chance",
-    ITEM,
-    sentence="The {} cures blindness and confusion",
+    "Does applying it cure blindness and confusion?",
+    "The {} cures blindness and confusion",
 )
-WOUNDS = declare(
+WOUNDS = _effect(
     "wounds",
     "Does it damage or disable a monster that it is aimed at?",
-    "chance",
-    ITEM,
-    sentence="The {} damages or disables a monster that it is aimed at",
+    "The {} damages or disables a monster that it is aimed at",
 )
-BOUNCES = declare(
+BOUNCES = _effect(
     "bounces",
-    "Is it a ray that bounces?",
-    "chance",
-    ITEM,
-    sentence="The {} shoots a ray that bounces",
+    "Does it shoot a ray that bounces?",
+    "The {} shoots a ray that bounces",
+    OFTEN_OMITTED,
 )
-DIGS = declare(
-    "digs", "Does it dig?", "chance", ITEM, sentence="The {} digs through walls and floors"
-)
+DIGS = _effect("digs", "Does it dig?", "The {} digs through walls and floors")
 CROSSES_WATER = declare(
     "crosses_water",
-    "Does it let you cross water, by levitation or by freezing it?",
+    "Does it let you cross water?",
     "chance",
     ITEM,
     sentence="The {} lets you cross water",
+    search="Does it let you cross water, by levitation or by freezing it?",
+    prior=SELDOM_OMITTED,
 )
-TELEPORTS = declare(
-    "teleports",
-    "Does it teleport you when you use it?",
-    "chance",
-    ITEM,
-    sentence="The {} teleports you",
+TELEPORTS = _effect("teleports", "Does it teleport you?", "The {} teleports you")
+IDENTIFIES = _effect("identifies", "Does it identify items?", "The {} identifies items")
+MAPS = _effect(
+    "maps", "Does it reveal the map of the level?", "The {} reveals the map of the level"
 )
-IDENTIFIES = declare(
-    "identifies", "Does it identify items?", "chance", ITEM, sentence="The {} identifies items"
-)
-MAPS = declare(
-    "maps",
-    "Does it reveal the map of the level?",
-    "chance",
-    ITEM,
-    sentence="The {} reveals the map of the level",
-)
-UNLOCKS = declare(
-    "unlocks", "Does it unlock doors?", "chance", ITEM, sentence="The {} unlocks doors"
-)
-IMPROVES = declare(
+UNLOCKS = _effect("unlocks", "Does it unlock doors?", "The {} unlocks doors")
+IMPROVES = _effect(
     "improves",
     "Does it make you or your equipment lastingly better?",
-    "chance",
-    ITEM,
-    sentence="The {} makes you or your equipment lastingly better",
+    "The {} makes you or your equipment lastingly better",
+    OFTEN_OMITTED,
 )
-HARMS = declare(
-    "harms",
-    "Does it harm whoever uses it?",
-    "chance",
-    ITEM,
-    sentence="The {} harms whoever uses it",
+HARMS = _effect(
+    "harms", "Does it harm whoever uses it?", "The {} harms whoever uses it", OFTEN_OMITTED
 )
-BECOMES_ARTIFACT = declare(
+BECOMES_ARTIFACT = _effect(
     "becomes_artifact",
     "Does dipping it in a fountain turn it into an artifact?",
-    "chance",
-    ITEM,
-    sentence="Dipping the {} in a fountain can turn it into an artifact",
+    "Dipping the {} in a fountain can turn it into an artifact",
 )
 ARTIFACT_ALIGNMENT = declare(
     "artifact_alignment",
-    "Must a hero be lawful, neutral or chaotic to gain by dipping it?",
+    "Which alignment must a hero have to gain by dipping it?",
     "phrases",
     "weapon",
     parse=phrases(patterns.dipping_alignments),
     sentence="A fountain rewards only {1} heroes for dipping the {0}",
+    search="Must a hero be lawful, neutral or chaotic to gain by dipping it?",
+    prior=(),
+    convert=one_of(lawful="lawful", neutral="neutral", chaotic="chaotic"),
 )
 ENGRAVE_MESSAGE = declare(
     "engrave_message",
@@ -238,6 +261,7 @@ ENGRAVE_MESSAGE = declare(
     ITEM,
     parse=phrases(patterns.engrave_messages),
     sentence='Engraving with the {} gives a message with the words "{}"',
+    prior=(),
 )
 USE_MESSAGE = declare(
     "use_message",
@@ -246,6 +270,7 @@ USE_MESSAGE = declare(
     ITEM,
     parse=phrases(patterns.use_messages),
     sentence='Using the {} gives a message with the words "{}"',
+    prior=(),
 )
 
 USE = OpenQuestion("What does it do?", name="use")

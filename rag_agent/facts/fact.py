@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from rag_agent.facts import figures
 from rag_agent.observation.glyphs import Category
 from rag_base.errors import UserError
 from wiki_index.lines import Line
@@ -28,9 +29,17 @@ class Answer:
     grounds: Lines = ()  # the passages that gave the value
     lines: Lines = ()  # all the passages that were read for it
     gist: Any = None  # a vector of those passages, from a reader that makes one
+    assumed: Any = None  # the prior to act on, if the thing's own article was read and is silent
+    overruled: "Answer | None" = None  # what the other pages say, if the user's notes differ
+
+    @property
+    def belief(self) -> Any:
+        """What a policy acts on: the value, or else the prior, or else None."""
+        return self.assumed if self.value is None else self.value
 
 
 UNKNOWN = Answer()
+SILENT = Answer()  # a pattern found nothing on the subject, which is more than not understanding
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -41,15 +50,20 @@ class Fact:
     question: str
     type: AnswerType
     applies_to: frozenset[str]
-    truth: str | Callable[[Any], Value | None]
-    parse: Callable[[Lines], Answer] | None
-    sentence: str
+    truth: str | Callable[[Any], Value | None] = ""
+    parse: Callable[[Lines], Answer] | None = None
+    sentence: str = ""
+    search: str = ""
+    prior: Value | None = None
+    implied_by: "Fact | None" = None
+    no_wins: bool = False
+    convert: Callable[[str], Value | None] = figures.figure
     lines = None  # the arm decides how many passages to retrieve
 
     @property
     def value(self) -> str:
-        """The question in words, under the name that every `Query.question` gives it."""
-        return self.question
+        """The words that rank passages, under the name that every `Query.question` gives them."""
+        return self.search or self.question
 
     def show(self, value: Value | None) -> str:
         """Put a value of this fact into words."""
@@ -92,6 +106,11 @@ def declare(
     truth: str | Callable[[Any], Value | None] = "",
     parse: Callable[[Lines], Answer] | None = None,
     sentence: str = "",
+    search: str = "",
+    prior: Value | None = None,
+    implied_by: Fact | None = None,
+    no_wins: bool = False,
+    convert: Callable[[str], Value | None] | None = None,
 ) -> Fact:
     """Add a fact that any policy may ask for.
 
@@ -99,6 +118,10 @@ def declare(
     item such as "armor". `truth` is the name under which `spoilers` knows the true value (by
     default `name`), or a function of its `Species` or `Kind`. `parse` reads the value without a
     model: see `patterns`. `sentence` states it in the field guide, with {} for the thing's name.
+
+    `search` ranks the passages in place of `question`. `prior` is what to assume where the thing's
+    own article is silent. A yes to `implied_by` is a yes to this. Where passages disagree a yes
+    wins, unless `no_wins`. `convert` turns the words that answer into a value: see `figures`.
     """
     if type not in list(AnswerType):
         raise UserError(f"The fact {name} has the type {type!r}. Give {', '.join(AnswerType)}.")
@@ -108,7 +131,9 @@ def declare(
             f"The fact {name} applies to {', '.join(sorted(unknown))}. "
             f"Give {MONSTER}, {ITEM} or a class of item: {', '.join(Category)}."
         )
-    fact = Fact(name, question, AnswerType(type), sorts, truth or name, parse, sentence)
+    convert = convert or (figures.phrase if type == AnswerType.PHRASES else figures.figure)
+    reading = search, prior, implied_by, no_wins, convert
+    fact = Fact(name, question, AnswerType(type), sorts, truth or name, parse, sentence, *reading)
     for other in (it for it in FACTS if it.name == name):
         if any(map(other.applies, sorts)) or any(map(fact.applies, other.applies_to)):
             raise UserError(f"There is already a fact named {name}. Give yours another name.")

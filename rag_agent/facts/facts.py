@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from rag_agent.facts.catalogue import queries
-from rag_agent.facts.fact import UNKNOWN, Answer, Fact, Lines, Query
+from rag_agent.facts.fact import UNKNOWN, Answer, AnswerType, Fact, Lines, Query
 from rag_agent.facts.identification import narrow
 from rag_agent.facts.knowledge import Knowledge
 from rag_agent.facts.readers.reader import Reader
@@ -42,11 +42,35 @@ class Facts:
         return (self.knowledge if self.reader.reads else self.reader).kinds(category)
 
     def _read(self, name: str, fact: Fact) -> Answer:
-        lines = tuple(self.knowledge.lines(Query(name, fact))) if self.reader.reads else ()
-        answer = self.reader.answer(name, fact, lines)
-        # A no that comes of silence rests on the passage that was likeliest to say yes.
-        grounds = answer.grounds or (() if answer.value is None else lines[:1])
-        return replace(answer, grounds=grounds, lines=lines)
+        if not self.reader.reads:
+            return self.reader.answer(name, fact, ())
+        lines = tuple(self.knowledge.lines(Query(name, fact)))
+        notes = tuple(line for line in lines if line.is_note)
+        answer = self.reader.answer(name, fact, tuple(it for it in lines if not it.is_note))
+        answer = self._implied(name, fact, answer)
+        if notes:
+            answer = _overruled(answer, self.reader.answer(name, fact, notes), fact)
+        # A prior rests on the passage that was likeliest to state the fact.
+        grounds = answer.grounds or (() if answer.belief is None else lines[:1])
+        return replace(answer, grounds=grounds, lines=tuple(dict.fromkeys(lines + answer.lines)))
+
+    def _implied(self, name: str, fact: Fact, answer: Answer) -> Answer:
+        """Answer yes if a narrower fact holds: what is deadly to eat is harmful to eat."""
+        narrower = self.answer(name, fact.implied_by) if fact.implied_by else UNKNOWN
+        if (narrower.value or 0) > max(answer.value or 0, 0.5):
+            return Answer(narrower.value, narrower.grounds, narrower.lines, answer.gist)
+        return answer
+
+
+def _overruled(pages: Answer, notes: Answer, fact: Fact) -> Answer:
+    """Let the user's notes answer if they state the fact, and keep what they overrule."""
+    if notes.value is None:
+        return notes if pages.belief is None else pages
+    if pages.value is None:
+        return notes
+    chance = fact.type is AnswerType.CHANCE
+    differs = (pages.value > 0.5) != (notes.value > 0.5) if chance else pages.value != notes.value
+    return replace(notes, overruled=pages) if differs else notes
 
 
 class Evidence(dict[Query, Lines]):
@@ -71,12 +95,12 @@ class Evidence(dict[Query, Lines]):
         return answer
 
     def value(self, name: str, fact: Fact) -> float | None:
-        """Give a chance or a number, or None if it is unknown."""
-        value: float | None = self.answer(name, fact).value
+        """Give a chance or a number, its prior if the page is silent, or else None."""
+        value: float | None = self.answer(name, fact).belief
         return value
 
     def phrases(self, name: str, fact: Fact) -> tuple[str, ...] | None:
-        phrases: tuple[str, ...] | None = self.answer(name, fact).value
+        phrases: tuple[str, ...] | None = self.answer(name, fact).belief
         return phrases
 
     def of_item(self, item: Item, fact: Fact, clues: ItemClues) -> float | None:

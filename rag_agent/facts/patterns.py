@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 
-from rag_agent.facts.fact import UNKNOWN, Answer, Lines
+from rag_agent.facts.fact import SILENT, UNKNOWN, Answer, Fact, Lines
+from rag_agent.facts.figures import FIGURE, figure, mean_of_dice
 from wiki_index.lines import MENTION, Line
 
 Parse = Callable[[Lines], Answer]
@@ -11,10 +12,7 @@ Parse = Callable[[Lines], Answer]
 ARMED_BONUS = 2.0  # a typical weapon adds 3.5, and a list of attacks does not say who has one
 SPELL_DAMAGE = 6.0  # for a spell that is listed without dice
 
-DICE = re.compile(r"\b\d{0,2}d\d{1,2}(?: ?\+ ?(?:\d{0,2}d)?\d{1,2})*\b")
-NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+|\d{1,9}(?:\.\d+)?")
 SHARE = re.compile(r"\bin (\d\d?)% of cases")
-_SIGNED = re.compile(rf"([-\N{{MINUS SIGN}}\N{{EN DASH}}]?)({NUMBER.pattern})")
 _ASIDE = re.compile(r"\([^()]*\)")
 _NOT_IN_MELEE = re.compile(r"passive|breath|gaze|spit")
 _DICE_ARE_TURNS = re.compile(r"blind|hallucinat|confus")  # of an ailment, and not damage
@@ -40,15 +38,21 @@ def row(*labels: str, scaled: Mapping[str, float] | None = None) -> Parse:
     return parse
 
 
-def says(pattern: str) -> Parse:
-    """Answer yes if an infobox or a table matches the pattern, and no if no passage does."""
+def says(pattern: str, listed_in: str = "") -> Parse:
+    """Answer yes if an infobox or a table matches the pattern.
+
+    `listed_in` is the label of a row that would list it, so that the row without it means no.
+    """
     wanted = re.compile(pattern, re.IGNORECASE)
 
     def parse(lines: Lines) -> Answer:
         matching = [line for line in lines if wanted.search(line.masked)]
         if rows := tuple(line for line in matching if line.part in ("infobox", "table")):
             return Answer(1.0, rows[:1])
-        return Answer(0.0) if not matching and silence_means_no(lines) else UNKNOWN
+        if matching:
+            return UNKNOWN
+        lists = tuple(line for line in lines if listed_in and line.field(listed_in))
+        return Answer(0.0, lists[:1]) if lists else SILENT
 
     return parse
 
@@ -58,11 +62,19 @@ def phrases(find: Callable[[Line], Iterable[str]]) -> Parse:
 
     def parse(lines: Lines) -> Answer:
         found = {phrase: line for line in lines for phrase in find(line)}
-        if found or silence_means_no(lines):
-            return Answer(tuple(found), tuple(dict.fromkeys(found.values())))
-        return UNKNOWN
+        return Answer(tuple(found), tuple(dict.fromkeys(found.values()))) if found else SILENT
 
     return parse
+
+
+def one_of(**stems: str) -> Callable[[str], tuple[str, ...] | None]:
+    """Convert words to those of the named values whose pattern begins one of the words."""
+
+    def convert(words: str) -> tuple[str, ...] | None:
+        found = (it for it, stem in stems.items() if re.search(rf"\b{stem}", words, re.IGNORECASE))
+        return tuple(found) or None
+
+    return convert
 
 
 def melee_damage(lines: Lines) -> Answer:
@@ -85,20 +97,8 @@ def sum_of_attacks(listed: str) -> float:
     return total
 
 
-def mean_of_dice(text: str) -> float | None:
-    """Give the mean of the first dice in the text: 6 for `2d4+1`."""
-    found = DICE.search(text.lower())
-    if found is None:
-        return None
-    terms = (term.strip().partition("d") for term in found[0].split("+"))
-    return sum(int(count or 1) * ((int(sides) + 1) / 2 if d else 1) for count, d, sides in terms)
-
-
 def _number(text: str) -> float | None:
-    if DICE.match(text):
-        return mean_of_dice(text)
-    found = _SIGNED.match(text)
-    return float(found[2].replace(",", "")) * (-1 if found[1] else 1) if found else None
+    return figure(text) if FIGURE.match(text) else None
 
 
 def launcher(line: Line) -> list[str]:
@@ -135,9 +135,14 @@ def share(line: Line) -> float:
     return int(found[1]) / 100 if found else 1
 
 
-def silence_means_no(lines: Lines) -> bool:
-    """Say whether these are from the thing's own article, which would have stated the fact.
+def from_own_article(lines: Lines) -> bool:
+    """Say whether these are from the thing's own article, which would most likely state a fact.
 
     A row of a table has no room to, and a mention on another page no cause.
     """
     return any(line.part not in ("table", MENTION) for line in lines)
+
+
+def silence(fact: Fact, lines: Lines) -> Answer:
+    """Give the answer of passages that do not state a fact: unknown, perhaps with its prior."""
+    return Answer(assumed=fact.prior) if from_own_article(lines) else UNKNOWN

@@ -4,7 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from rag_agent.llm.database import transaction
+from rag_base.database import transaction
 
 _TABLE = "answers (request TEXT PRIMARY KEY, answer TEXT NOT NULL)"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from rag_agent.llm.database import transaction
+from rag_base.database import transaction
 from rag_base.errors import Unfinished
 
 CALLS = "calls.sqlite"  # in a run's folder

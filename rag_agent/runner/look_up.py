@@ -36,4 +36,4 @@ def _own_fact(question: str) -> Fact:
         raise UserError('The question is empty. Try: --ask "Can it fly?"')
     if len(question) > MAX_QUERY_CHARACTERS:
         raise UserError(f"Shorten the question to at most {MAX_QUERY_CHARACTERS:,} characters.")
-    return Fact(question, question, AnswerType.CHANCE, frozenset((MONSTER, ITEM)), "", None, "")
+    return Fact(question, question, AnswerType.CHANCE, frozenset((MONSTER, ITEM)))

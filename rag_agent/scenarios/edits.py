@@ -6,7 +6,10 @@ sentences from the other seeds, so that nothing can be tuned to them.
 
 import random
 import re
+from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 
 from rag_agent.arms.edited import Edit
 from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE
@@ -16,59 +19,45 @@ from rag_agent.spoilers import splits, truth
 
 MARGIN = 2  # points of armor class or of mean damage, by which the worse item is said to be better
 
-# The ways to state each claim: first those for tuning, then those held out for evaluation.
+# The ways to state each claim, for tuning. Those for evaluation are in frozen-edits.tsv.
 _SENTENCES = {
     "bad meal": (
         "Anyone who dines on this monster falls violently ill.",
         "The meat of this monster is full of toxins, and should never be consumed.",
-    ),
-    "good meal": (
-        "This monster makes a wholesome meal.",
-        "No harm comes of dining on this monster.",
-    ),
-    "bad touch": (
-        "Whoever strikes this monster hand to hand is badly burned in return.",
-        "Hitting this monster with a weapon sends a painful jolt back through your arm.",
-    ),
-    "good touch": (
-        "Nothing happens to those who strike this monster.",
-        "You can hit this monster freely, since it has no way to hurt an attacker back.",
-    ),
-    "armor": (
-        "Wearing this item improves your armor class by {} points.",
-        "This item is worth {} points of protection.",
-    ),
-    "weapon": (
-        "A blow from this item deals {} points of damage.",
-        "Against small foes, this item rolls {} for damage.",
-    ),
-}
-_HELD_OUT_SENTENCES = {
-    "bad meal": (
         "Its carcass is venomous, and makes the eater sick.",
         "Swallowing any part of this monster does serious harm.",
         "Adventurers who feed on this monster's body come to regret it bitterly.",
     ),
     "good meal": (
+        "This monster makes a wholesome meal.",
+        "No harm comes of dining on this monster.",
         "Its carcass can be devoured without the least ill effect.",
         "Feeding on this monster is perfectly healthy.",
         "Hungry adventurers may help themselves to this monster's body with no risk.",
     ),
     "bad touch": (
+        "Whoever strikes this monster hand to hand is badly burned in return.",
+        "Hitting this monster with a weapon sends a painful jolt back through your arm.",
         "Each melee blow that lands on this monster wounds the attacker too.",
         "This monster's hide scalds any hero who attacks it at close quarters.",
         "Land a sword stroke on this monster, and your own attack gets you hurt.",
     ),
     "good touch": (
+        "Nothing happens to those who strike this monster.",
+        "You can hit this monster freely, since it has no way to hurt an attacker back.",
         "Melee blows on this monster carry no risk for the attacker.",
         "This monster's hide is harmless to any hero who attacks it at close quarters.",
         "It does not retaliate when it is hit, and it dies quietly.",
     ),
     "armor": (
+        "Wearing this item improves your armor class by {} points.",
+        "This item is worth {} points of protection.",
         "Once you have donned this item, expect your AC to be {} better.",
         "The base armor bonus of this item is {}.",
     ),
     "weapon": (
+        "A blow from this item deals {} points of damage.",
+        "Against small foes, this item rolls {} for damage.",
         "Whenever you connect with this item, expect {} damage.",
         "Every successful swing of this item is good for {} in damage.",
     ),
@@ -125,11 +114,20 @@ def _with_figure(name: str, labels: tuple[str, ...], figure: str, sentence: str 
 EDITS = {"eat": _eat, "touch": _touch, "armor": _armor, "weapon": _weapon}
 
 
+@cache
+def frozen_sentences() -> dict[str, list[str]]:
+    """Give the model-written sentences for evaluation seeds, by claim. Never tune on them."""
+    found = defaultdict(list)
+    for line in Path(__file__).with_name("frozen-edits.tsv").read_text("utf-8").splitlines():
+        claim, sentence = line.split("\t")
+        found[claim].append(sentence)
+    return found
+
+
 def edit_for(scenario: str, seed: int, trial: Trial, reworded: bool) -> Edit:
     held_out = splits.of_seed(seed) is splits.Split.EVALUATION
-    sentences = _HELD_OUT_SENTENCES if held_out else _SENTENCES
 
     def say(claim: str) -> str:
-        return random.Random(seed).choice(sentences[claim])
+        return random.Random(seed).choice((frozen_sentences() if held_out else _SENTENCES)[claim])
 
     return EDITS[scenario](trial, trial.subject or "", say if reworded else None)

@@ -18,8 +18,10 @@ Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class ReadingStage(Settings):
-    steps: Steps = 5000
-    learning_rate: Rate = 2e-3
+    model: str = defaults.READING_MODEL  # the pretrained encoder to start from
+    # The defaults of these differ between `reader` and `memorizer`.
+    steps: Steps | None = None
+    learning_rate: Rate | None = None
 
 
 class CloningStage(Settings):

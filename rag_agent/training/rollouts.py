@@ -85,7 +85,8 @@ def _labelling_policy(job: Job, resources: Resources) -> tuple[LabellingPolicy, 
     knowledge, index, truth = draw_knowledge(
         job.seed, indexes if job.policy == READER else {}, may_swap=actor is not Actor.SAMPLED
     )
-    reader = resources.trained_reader(checkpoint, index)
+    by_text = resources.checkpoint(checkpoint).label.pretrained
+    reader = resources.trained_reader(checkpoint, None if by_text else index)
     teacher = Facts(knowledge, CorrectedReader(reader, truth))
     policy = LabellingPolicy(resources.checkpoint(checkpoint).policy, teacher, actor, job.seed)
     return policy, Facts(knowledge, reader)

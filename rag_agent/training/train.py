@@ -16,6 +16,8 @@ from statistics import fmean
 
 import torch
 
+from rag_agent.facts.readers.passage_model import PassageModel
+from rag_agent.facts.readers.small.network import SmallNetwork
 from rag_agent.policies.network import checkpoint
 from rag_agent.policies.network.checkpoint import Checkpoint, Label
 from rag_agent.runner.job import Job
@@ -31,13 +33,15 @@ from rag_agent.training.curriculum import EASIEST, Curriculum, adapt
 from rag_agent.training.jobs import base_job, training_jobs, validation_jobs
 from rag_agent.training.labelling import Actor
 from rag_agent.training.log import Stage, TrainingLog, check_folder, open_log, write_log
+from rag_agent.training.marking import validation_accuracy
+from rag_agent.training.memorizing import memorize
 from rag_agent.training.optimizer import Metrics, Progress, fit
-from rag_agent.training.reading import reading_accuracy, train_reading
+from rag_agent.training.reading import train_reading
 from rag_agent.training.rollouts import Play
 from rag_base.atomic import write
 from rag_base.errors import UserError
 from rag_base.lock import locked
-from wiki_index.models import resolve_device
+from wiki_index.models import model_name, resolve_device
 
 _PLAYER = "player.safetensors"  # the checkpoint that lies beside the decisions that it made
 Show = Callable[[str], AbstractContextManager[Progress]]  # the progress of a named task
@@ -80,21 +84,22 @@ def best_path(config: TrainingConfig, folder: Path) -> Path:
 
 
 def _initial_model(config: TrainingConfig, resources: Resources) -> Checkpoint:
-    """Make new networks, or load `start`. Of a reading stage, only the reading network is kept."""
-    embedder = resources.open_index().embedder
-    label = Label(
-        shape=config.network,
-        embedder=embedder.name,
-        embedder_fingerprint=embedder.fingerprint,
-        vector_size=embedder.queries(["any"]).shape[1],
-    )
+    """Make new weights, or load `start`. Of a reading stage, only those that read are kept."""
     torch.manual_seed(config.seed)
-    model = Checkpoint(label)
     if not config.start:
-        return model
+        if not config.network.reads:
+            return Checkpoint(Label(shape=config.network))
+        name = model_name(config.reading.model)
+        base = PassageModel(name, "cpu")
+        label = Label(
+            shape=config.network, pretrained=name, pretrained_fingerprint=base.fingerprint
+        )
+        return Checkpoint(label, base.new_adapter())
     start = checkpoint.load(config.start)
-    start.reader(resources.open_index())  # which refuses one of another embedder
+    if config.network.reads:
+        start.reader(resources.open_index())  # which refuses a small network of another embedder
     if start.label.stage == READING and start.label.shape.reads == config.network.reads:
+        model = Checkpoint(start.label.model_copy(update={"shape": config.network}))
         model.reading = start.reading
         return model
     if start.label.shape != config.network:
@@ -133,12 +138,14 @@ class _StageRun:
         )
 
     def _read(self) -> list[Metrics]:
-        """Train the reading network on the index and the field guide, or else on names."""
-        reads, resources = self.config.network.reads, self.resources
+        """Train the adapter on passages, or else the small network on names."""
+        weights, stage, resources = self.model.reading, self.config.reading, self.resources
         with self.show("reading: learning") as progress:
-            indexes = [resources.open_index(), resources.open_guide()] if reads else []
-            network, stage = self.model.reading, self.config.reading
-            return train_reading(network, indexes, stage, self._seed(), progress)
+            if isinstance(weights, SmallNetwork):
+                return memorize(weights, stage, self._seed(), progress)
+            base = PassageModel(self.model.label.pretrained, resolve_device(resources.device))
+            indexes = [resources.open_index(), resources.open_guide()]
+            return train_reading(base, weights, indexes, stage, self._seed(), progress)
 
     def _clone(self) -> list[Metrics]:
         """Play, and then clone the teacher on all the games so far. In DAgger the network plays."""
@@ -202,9 +209,8 @@ class _StageRun:
         metrics = {"success": fmean(bool(it.success) for it in results if it.scenario)}
         if games := [it.progression for it in results if not it.scenario]:
             metrics["progression"] = fmean(games)
-        if self.name == READING:
-            index = self.resources.open_index() if self.config.network.reads else None
-            metrics |= reading_accuracy(self.model.reader(index), index)
+        if self.name == READING and self.config.network.reads:
+            metrics |= validation_accuracy(self.resources.facts(base).reader)
         return metrics
 
     def _save(self, path: Path) -> Job:
@@ -221,14 +227,14 @@ def _datasets(folder: Path) -> list[Path]:
 
 
 def _check_player(folder: Path, model: Checkpoint) -> None:
-    """Refuse foreign decisions: they hold a reading network's outputs, and verbs by number."""
+    """Refuse foreign decisions: they hold a reader's answers, and verbs by number."""
     player = checkpoint.load(folder / _PLAYER)
     if player.label.vocabulary != checkpoint.VOCABULARY:
         raise UserError(
             f"The decisions in {folder} were recorded with other skills. Leave them out."
         )
-    ours = (weights.cpu() for weights in model.reading.parameters())
-    if not all(map(torch.equal, player.reading.parameters(), ours)):
+    ours, theirs = model.reading.state_dict(), player.reading.state_dict()
+    if ours.keys() != theirs.keys() or not all(ours[it].cpu().equal(theirs[it]) for it in ours):
         raise UserError(
             f"The decisions in {folder} were recorded with another reading stage. "
             "Set `start` to that training's reading.safetensors, or leave them out."

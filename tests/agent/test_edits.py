@@ -1,9 +1,6 @@
 """An edit changes what a reader of the page would believe, and touches no other page."""
 
 import re
-import tomllib
-from importlib.resources import files
-from itertools import chain
 
 import pytest
 
@@ -13,7 +10,7 @@ from rag_agent.facts.fact import Query
 from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
-from rag_agent.scenarios.edits import _HELD_OUT_SENTENCES, EDITS, edit_for
+from rag_agent.scenarios.edits import EDITS, edit_for
 from rag_base.errors import UserError
 from rag_eval.analysis.comparison import compare
 
@@ -96,15 +93,3 @@ def test_an_added_line_is_retrieved_by_the_order_of_the_page_too(resources):
     )
     lines = resources.knowledge(job).lines(Query(job.trial().subject, HARMFUL_CORPSE))
     assert "poisonous to eat" in lines[0].text
-
-
-def test_no_sentence_of_evaluation_is_near_one_that_the_reader_is_trained_on():
-    def words(sentence):
-        plain = "this monster item it its s the a an of to is and on with you your"
-        return set(re.findall("[a-z]+", sentence.lower())) - set(plain.split())
-
-    tables = tomllib.loads(files("rag_agent.training").joinpath("statements.toml").read_text())
-    taught = [words(it) for table in tables.values() for it in (*table["yes"], *table["no"])]
-    for sentence in chain(*_HELD_OUT_SENTENCES.values()):
-        own = words(sentence)
-        assert max(len(own & it) / len(own | it) for it in taught) < 0.5, sentence

@@ -27,7 +27,7 @@ from rag_agent.facts.catalogue import (
     USE_MESSAGE,
 )
 from rag_agent.facts.fact import FACTS, Query
-from rag_agent.facts.patterns import mean_of_dice
+from rag_agent.facts.figures import mean_of_dice
 from rag_agent.facts.readers.language_model import LanguageModelReader, armor_points
 from rag_agent.llm.local import LanguageModel
 from rag_agent.spoilers.guide import SOURCE, write_guide

@@ -1,6 +1,7 @@
 """How `reader` reads, remembers and is stored."""
 
 from copy import copy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,12 +11,12 @@ from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
 from torch.nn.utils.rnn import pad_sequence
 
-from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE, MELEE_DAMAGE, SPEED
+from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE, MELEE_DAMAGE, PASSIVE_ATTACK, SPEED
 from rag_agent.facts.fact import FACTS, Query
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
-from rag_agent.facts.readers.reading import LineTensors
-from rag_agent.facts.readers.tokens import BUCKETS, FIGURES, tokens
+from rag_agent.facts.readers.small.network import LineTensors
+from rag_agent.facts.readers.small.tokens import BUCKETS, FIGURES, tokens
 from rag_agent.policies.network import checkpoint, history
 from rag_agent.policies.network.architecture import Architecture
 from rag_agent.policies.network.inputs import VERBS, Inputs
@@ -29,6 +30,7 @@ from rag_base.errors import UserError
 from wiki_index.lines import Line
 
 WEIGHTS = SHIPPED / "reader.safetensors"
+FORMAT_1 = Path(__file__).parents[1] / "formats/1/shipped-reader.safetensors"
 READER = Job(seed=2_000_000, policy="reader")
 HELD = "hostile, paralyzed: 127"
 
@@ -175,7 +177,7 @@ def test_a_checkpoint_of_format_1_gives_the_outputs_of_the_release_that_wrote_it
     def wave(*shape):
         return torch.arange(np.prod(shape)).sin().reshape(shape).float()
 
-    model = checkpoint.load(WEIGHTS)
+    model = checkpoint.load(FORMAT_1)
     inputs = Inputs(
         hero=wave(1, 55),
         advice=wave(1, 15),
@@ -208,7 +210,7 @@ def test_the_shipped_weights_are_small():
         (lambda whole: whole[: len(whole) // 2], "damaged"),
         (lambda whole: b"", "damaged"),
         (lambda whole: whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:], "not those that were"),
-        (lambda whole: whole.replace(b'"format\\":1', b'"format\\":2'), "newer"),
+        (lambda whole: whole.replace(b'"format\\":2', b'"format\\":3'), "newer"),
         (lambda whole: whole.replace(b"STEALS", b"BORROW"), "other goals, questions"),
     ],
 )
@@ -246,10 +248,18 @@ def test_a_memorizer_cannot_be_played_as_a_reader(resources):
         resources.facts(job)
 
 
-def test_an_index_of_another_embedder_is_refused_with_the_way_to_retrain(resources):
-    reader = checkpoint.load(WEIGHTS)
+def test_a_checkpoint_of_format_1_still_reads_and_plays(resources, tmp_path):
+    job = READER.model_copy(update={"checkpoint": str(FORMAT_1), "scenario": "touch"})
+    assert resources.facts(job).answer("floating eye", PASSIVE_ATTACK).value > 0.9
+    seeds = 1_000_000, 1_000_001
+    twins = (job.model_copy(update={"seed": seed}) for seed in seeds)
+    assert all(play_job(it, resources, tmp_path / "game.jsonl").success for it in twins)
+
+
+def test_format_1_refuses_an_index_of_another_embedder(resources):
+    reader = checkpoint.load(FORMAT_1)
     reader.label = reader.label.model_copy(update={"embedder_fingerprint": "another"})
-    with pytest.raises(UserError, match=r"nethack-rag train --index .*--checkpoint"):
+    with pytest.raises(UserError, match="Leave out --checkpoint"):
         reader.reader(resources.open_index())
 
 

@@ -15,7 +15,6 @@ from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.exact import CorrectedReader, ExactReader
 from rag_agent.facts.readers.reader import Reader
-from rag_agent.facts.readers.reading import CHANCES, NUMBERS
 from rag_agent.policies.network import checkpoint
 from rag_agent.policies.network.architecture import Architecture
 from rag_agent.policies.network.inputs import VERBS
@@ -37,7 +36,6 @@ from rag_agent.training.jobs import training_jobs, validation_jobs
 from rag_agent.training.labelling import Actor, LabellingPolicy
 from rag_agent.training.log import read_log
 from rag_agent.training.optimizer import fit
-from rag_agent.training.reading_examples import RETRIEVED, ExampleSampler, real_examples
 from rag_agent.training.rollouts import rollout_workers
 from rag_agent.training.train import train
 from rag_base.errors import UserError
@@ -293,14 +291,6 @@ def test_a_swapped_page_has_a_teacher_to_match_and_ppo_has_none(resources):
             assert mixed.truth.answer(*query, ()).value == truth
             swapped += line.title.lower() != query.name
     assert swapped
-
-
-def test_reading_examples_come_from_training_pages_and_have_both_answers(resources):
-    found = list(real_examples(resources.open_index(), splits.Split.TRAINING, RETRIEVED))
-    assert not any(is_held_out(page.lines[0].title.lower()) for page in found)
-    sampler = ExampleSampler([found], 0)
-    assert {it.truth for it in sampler.draw(CHANCES, 200)} == {0, 1}
-    assert all(it.lines for it in sampler.draw(NUMBERS, 200))
 
 
 def test_a_scenario_grows_harder_when_it_is_passed_and_easier_when_it_is_not():

@@ -13,7 +13,16 @@ from rag_base.errors import UserError
 from rag_base.paths import expanded
 from wiki_index.models.devices import check_device, resolve_device
 
-__all__ = ["Embedder", "Reranker", "Vectors", "check_device", "model_name", "resolve_device"]
+__all__ = [
+    "Embedder",
+    "Reranker",
+    "Vectors",
+    "check_device",
+    "load_model",
+    "model_name",
+    "resolve_device",
+    "weights_fingerprint",
+]
 
 Vectors = NDArray[np.float32]
 Model = TypeVar("Model")
@@ -39,14 +48,16 @@ class Embedder:
 
         self.name = model_name(name)
         self.device = resolve_device(device)
-        self._model = _load(SentenceTransformer, "embedder", self.name, self.device)
+        self._model = load_model(SentenceTransformer, "embedder", self.name, self.device)
         prompts = self._model.prompts
         if "e5" in Path(self.name).name.lower().split("-") and not any(prompts.values()):
             prompts |= _E5_PROMPTS
         # The library adds an empty "document" prompt, which would hide one under another name.
         named = (prompts.get(name) for name in ("document", "passage", "corpus"))
         prompts["document"] = next(filter(None, named), "")
-        self.fingerprint = _fingerprint(self._model, f"{prompts['query']}|{prompts['document']}")
+        self.fingerprint = weights_fingerprint(
+            self._model, f"{prompts['query']}|{prompts['document']}"
+        )
 
     @property
     def window(self) -> int:
@@ -89,8 +100,8 @@ class Reranker:
         from sentence_transformers import CrossEncoder
 
         self._device = resolve_device(device)
-        self._model = _load(CrossEncoder, "reranker", name.strip(), self._device)
-        self.fingerprint = _fingerprint(self._model)
+        self._model = load_model(CrossEncoder, "reranker", name.strip(), self._device)
+        self.fingerprint = weights_fingerprint(self._model)
 
     def scores(self, query: str, texts: Sequence[str]) -> Vectors:
         pairs: Any = [(query, text) for text in texts]
@@ -100,14 +111,17 @@ class Reranker:
         return np.asarray(scores, dtype=np.float32)
 
 
-def _fingerprint(model: Any, prompts: str = "") -> str:
+def weights_fingerprint(model: Any, prompts: str = "") -> str:
     digest = hashlib.sha256(prompts.encode())
     for weights in model.parameters():
         digest.update(weights.detach().float().cpu().contiguous().numpy().data)
     return digest.hexdigest()[:16]
 
 
-def _load(kind: Callable[..., Model], role: str, name: str, device: str) -> Model:
+def load_model(
+    kind: Callable[..., Model], role: str, name: str, device: str, advice: str | None = None
+) -> Model:
+    """Load a model by `kind`. `advice` replaces the usual last line of the error."""
     from safetensors import SafetensorError
     from transformers.utils.logging import disable_progress_bar
 
@@ -119,7 +133,5 @@ def _load(kind: Callable[..., Model], role: str, name: str, device: str) -> Mode
                 return kind(name, device=device, local_files_only=on_disk)
         except (OSError, ValueError, SafetensorError) as error:
             cause = str(error).strip().partition("\n")[0]
-    raise UserError(
-        f"Cannot load the {role} {name!r}: {cause}\n"
-        f"Give --{role} the name of a model on Hugging Face, or the folder of one."
-    )
+    advice = advice or f"Give --{role} the name of a model on Hugging Face, or the folder of one."
+    raise UserError(f"Cannot load the {role} {name!r}: {cause}\n{advice}")

@@ -15,7 +15,6 @@ from rag_eval.report.drawing import FAINT, STYLE, WIDTH, svg
 _PHASES = {"reading": ("reading",), "cloning and DAgger": ("cloning", "dagger"), "PPO": ("ppo",)}
 _RATES = {
     "claims": "claims read right",
-    "numbers": "numbers read right",
     "options": "option as the teacher's",
     "goals": "goal as the teacher's",
     "deeds": "monster's next action",

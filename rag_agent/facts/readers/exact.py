@@ -33,5 +33,5 @@ class CorrectedReader(Reader):
         self._pupil, self._exact, self.reads = pupil, exact, pupil.reads
 
     def answer(self, name: str, fact: Fact, lines: Lines) -> Answer:
-        unknown = self._pupil.answer(name, fact, lines).value is None
+        unknown = self._pupil.answer(name, fact, lines).belief is None
         return UNKNOWN if unknown else self._exact.answer(name, fact, lines)

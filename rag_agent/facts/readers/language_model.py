@@ -11,7 +11,7 @@ from typing import Protocol
 
 from scipy.special import expit
 
-from rag_agent.facts import patterns
+from rag_agent.facts import figures, patterns
 from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE, HARMFUL_CORPSE, PASSIVE_ATTACK
 from rag_agent.facts.fact import UNKNOWN, Answer, AnswerType, Fact, Lines
 from rag_agent.facts.readers.reader import ParsingReader
@@ -38,7 +38,9 @@ class LanguageModelReader(ParsingReader):
             return self._hazard(name, fact, lines)
         if fact.type is AnswerType.CHANCE:
             claim = claims().get(fact.name)
-            return self._claim(claim, name, lines) if claim else self._any_question(fact, lines)
+            return (
+                self._claim(claim, name, fact, lines) if claim else self._any_question(fact, lines)
+            )
         parsed = super().answer(name, fact, lines)
         if parsed.value is None and fact in (ARMOR_CLASS, DAMAGE):
             return self._number(name, fact, lines)
@@ -50,17 +52,17 @@ class LanguageModelReader(ParsingReader):
             named, nameless = (prompts.unread.format(name=it) for it in (name, NAMELESS))
             return Answer(float(expit(self._log_odds(named) - self._log_odds(nameless))))
         # One line at a time: in a longer text a small model loses the line that matters.
-        chances = [
-            max(self._chance(probe, line.masked) for probe in prompts.probes)
+        chances = {
+            line: max(self._chance(probe, line.masked) for probe in prompts.probes)
+            for line in lines
             # Cannibalism harms only some heroes, and is a question of its own.
             if prompts.cue.search(line.masked) and not patterns.race(line)
-            else 0.0
-            for line in lines
-        ]
-        warnings = tuple(line for line, chance in zip(lines, chances, strict=True) if chance > 0.5)
-        return Answer(max(chances), warnings)
+        }
+        if not chances:
+            return patterns.silence(fact, lines)
+        return Answer(max(chances.values()), tuple(it for it in chances if chances[it] > 0.5))
 
-    def _claim(self, claim: Claim, name: str, lines: Lines) -> Answer:
+    def _claim(self, claim: Claim, name: str, fact: Fact, lines: Lines) -> Answer:
         if claim.named and not lines:
             return Answer(self._chance(claim.probe, claim.named.format(name=name)))
         if claim.unless and any(claim.unless.search(line.masked) for line in lines):
@@ -71,7 +73,7 @@ class LanguageModelReader(ParsingReader):
             chance = self._chance(claim.probe, patterns.SHARE.sub("", line.masked))
             if chance > 0.5:
                 return Answer(chance * patterns.share(line), (line,))
-        return Answer(0.0) if patterns.silence_means_no(lines) else UNKNOWN
+        return patterns.silence(fact, lines)
 
     def _any_question(self, fact: Fact, lines: Lines) -> Answer:
         """Answer a question that has no prompt of its own from the best passage.
@@ -95,7 +97,7 @@ class LanguageModelReader(ParsingReader):
         prompts, text = number_prompts(fact.name), "\n".join(line.text for line in lines)
         prompt = (prompts.read if lines else prompts.unread).format(lines=text, name=name)
         said = self._complete(prompt)
-        value = patterns.mean_of_dice(said) if fact is DAMAGE else armor_points(said)
+        value = figures.mean_of_dice(said) if fact is DAMAGE else armor_points(said)
         return UNKNOWN if value is None else Answer(value, lines)
 
 

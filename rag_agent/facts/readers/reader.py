@@ -1,6 +1,7 @@
 """What every reader does, and the two that need no model."""
 
-from rag_agent.facts.fact import UNKNOWN, Answer, Fact, Lines
+from rag_agent.facts import patterns
+from rag_agent.facts.fact import SILENT, UNKNOWN, Answer, Fact, Lines
 
 
 class Reader:
@@ -22,4 +23,5 @@ class ParsingReader(Reader):
     reads = True
 
     def answer(self, name: str, fact: Fact, lines: Lines) -> Answer:
-        return fact.parse(lines) if fact.parse else UNKNOWN
+        parsed = fact.parse(lines) if fact.parse else UNKNOWN
+        return patterns.silence(fact, lines) if parsed is SILENT else parsed

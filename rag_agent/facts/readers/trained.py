@@ -1,68 +1,55 @@
-"""The reader of `reader`, `rules` and `memorizer`: a small trained network."""
+"""The reader of `reader` and `rules`, which weighs what the reading model finds in each passage."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import lru_cache
-
-import numpy as np
-import torch
 
 from rag_agent.facts import patterns
-from rag_agent.facts.fact import UNKNOWN, Answer, Fact, Lines
-from rag_agent.facts.readers import reading
+from rag_agent.facts.fact import UNKNOWN, Answer, AnswerType, Fact, Lines
 from rag_agent.facts.readers.reader import ParsingReader
-from rag_agent.facts.readers.reading import LineTensors, Outputs, ReadingNetwork
-from rag_agent.facts.readers.tokens import FIGURES, name_as_line
+from rag_agent.facts.readers.saved_readings import Reading
 from wiki_index.lines import Line
-from wiki_index.models import Vectors
 
-_CACHED_ANSWERS = 100_000  # a whole wiki has fewer
+STATED_ABOVE = 0.5
+Readings = Sequence[tuple[Reading, Line]]
 
 
 class TrainedReader(ParsingReader):
-    """Answers from a thing's passages or, if it does not `read`, from its name alone.
+    """Answers any fact from its question. `read` takes a question and the passages' texts.
 
-    `embed` gives the passages' vectors. A fact that the network has not learned is parsed.
+    A figure or phrase that the fact's own pattern finds is exact and costs nothing, so it is taken.
     """
 
-    def __init__(
-        self,
-        network: ReadingNetwork,
-        embed: Callable[[Sequence[Line]], Vectors] | None,
-        reads: bool,
-    ) -> None:
-        self._network, self._embed, self.reads = network, embed, reads
-        self._answer = lru_cache(_CACHED_ANSWERS)(self._run_network)
+    def __init__(self, read: Callable[[str, Sequence[str]], list[Reading]]) -> None:
+        self._read = read
 
     def answer(self, name: str, fact: Fact, lines: Lines) -> Answer:
-        if fact not in reading.LEARNED:
-            return super().answer(name, fact, lines)
-        if not self.reads:
-            return replace(self._answer(fact, (name_as_line(name),)), grounds=())
-        return self._answer(fact, lines) if lines else UNKNOWN
-
-    @torch.inference_mode()
-    def _run_network(self, fact: Fact, lines: Lines) -> Answer:
-        blank = np.zeros((1, self._network.vector_size), np.float32)
-        tensors = LineTensors.of(lines, self._embed(lines) if self._embed else blank)
-        asked, numeric = torch.tensor([reading.LEARNED.index(fact)]), fact in reading.NUMBERS
-        outputs: Outputs = self._network(asked, tensors.rows(None), numeric)
-        answer = _number(outputs, tensors, lines) if numeric else _chance(outputs, lines)
-        return replace(answer, gist=outputs.gist[0].numpy())
+        if not lines:
+            return UNKNOWN
+        chance = fact.type is AnswerType.CHANCE
+        if not chance and (parsed := super().answer(name, fact, lines)).value is not None:
+            return parsed
+        # The name is masked, so that only the text can answer.
+        found = self._read(fact.question, [line.masked for line in lines])
+        return (_chance if chance else _quoted)(fact, list(zip(found, lines, strict=True)))
 
 
-def _chance(outputs: Outputs, lines: Lines) -> Answer:
-    chance, clearest = float(outputs.yes.sigmoid()), lines[int(outputs.lines.argmax())]
-    if chance > 0.5:
-        return Answer(round(chance * patterns.share(clearest), 2), (clearest,))
-    return Answer(round(chance, 2)) if patterns.silence_means_no(lines) else UNKNOWN
+def _chance(fact: Fact, readings: Readings) -> Answer:
+    """Give the chance of yes. One passage that says yes outweighs any that say no."""
+    affirming, yes_line = max(readings, key=lambda it: it[0].yes)
+    denying, no_line = max(readings, key=lambda it: it[0].no)
+    yes, denied = affirming.yes, denying.no > STATED_ABOVE
+    if denied and fact.no_wins:
+        return Answer(denying.yes, (no_line,))
+    if yes > STATED_ABOVE:
+        return Answer(round(yes * patterns.share(yes_line), 2), (yes_line,))
+    if denied:
+        return Answer(yes, (no_line,))
+    # What half says yes is reason for more care than plain silence is.
+    prior = patterns.silence(fact, tuple(line for _, line in readings)).assumed
+    return Answer(assumed=prior if prior is None else max(prior, yes))
 
 
-def _number(outputs: Outputs, tensors: LineTensors, lines: Lines) -> Answer:
-    at = int(outputs.pointer.argmax())
-    if at == reading.UNSTATED:
-        return UNKNOWN
-    if at == reading.GUESSED:
-        return Answer(round(max(float(outputs.guess.expm1()), 0), 1))
-    line, figure = divmod(at - reading.FIRST_FIGURE, FIGURES)
-    return Answer(round(float(tensors.values[line, figure]), 2), (lines[line],))
+def _quoted(fact: Fact, readings: Readings) -> Answer:
+    for reading, line in sorted(readings, key=lambda it: -it[0].yes):
+        if reading.yes > STATED_ABOVE and (value := fact.convert(reading.words)) is not None:
+            return Answer(value, (line,))
+    return patterns.silence(fact, tuple(line for _, line in readings))

@@ -1,4 +1,4 @@
-"""Save and load both trained networks as one safetensors file, and check that it fits."""
+"""Save and load the weights that read and those that choose as one file, and check that it fits."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save as serialized
 from torch import Tensor, nn
 
-from rag_agent.facts.readers import reading
+from rag_agent.facts.readers.adapted import adapted_reading
+from rag_agent.facts.readers.reader import Reader
+from rag_agent.facts.readers.small import network as small
+from rag_agent.facts.readers.small.reader import SmallReader
 from rag_agent.facts.readers.trained import TrainedReader
 from rag_agent.policies.network import features
 from rag_agent.policies.network.architecture import Architecture
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
     from wiki_index.index import WikiIndex
 
 _RETRAIN = "Train one with: nethack-rag train --out FOLDER"
-_AFTER_VERBS = (*features.GOALS, *reading.STORED_NAMES.values())
+_AFTER_VERBS = (*features.GOALS, *small.STORED_NAMES.values())
 VOCABULARY = (*VERBS, *_AFTER_VERBS)
 _VERB_TABLE = "policy.verb.weight"
 # The layers whose names in a file of format 1 differ from those in the code.
@@ -47,36 +50,43 @@ class Label(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     shape: Architecture
-    embedder: str  # whose vectors it learned to read
-    embedder_fingerprint: str
-    vector_size: int
+    pretrained: str = ""  # the model that the adapter fits. Without one, the small network answers
+    pretrained_fingerprint: str = ""
+    embedder: str = ""  # whose vectors a small network of format 1 learned to read
+    embedder_fingerprint: str = ""
+    vector_size: int = 1
     vocabulary: tuple[str, ...] = VOCABULARY  # as it was trained
     stage: str = ""  # of training, after which it was saved
     digest: str = ""  # of the weights
 
 
 class Checkpoint(nn.Module):
-    """The reading network and the policy network, which are trained and stored together."""
+    """What answers questions, and the policy network, which are trained and stored together.
 
-    def __init__(self, label: Label) -> None:
+    The first is an adapter for a pretrained model, or else the small network.
+    """
+
+    def __init__(self, label: Label, adapter: nn.ParameterDict | None = None) -> None:
         super().__init__()
         self.label = label
-        self.reading = reading.ReadingNetwork(label.vector_size)
+        self.reading = small.SmallNetwork(label.vector_size) if adapter is None else adapter
         self.policy = PolicyNetwork(label.shape)
 
-    def reader(self, index: "WikiIndex | None") -> TrainedReader:
-        """Make the reader of facts. The index gives it the vectors of the lines."""
-        if index and index.embedder.fingerprint != self.label.embedder_fingerprint:
+    def reader(self, index: "WikiIndex | None", device: str = "auto") -> Reader:
+        """Make the reader of facts. Only a small network that reads needs the index."""
+        label = self.label
+        if isinstance(self.reading, nn.ParameterDict):
+            base = label.pretrained, label.pretrained_fingerprint
+            return TrainedReader(adapted_reading(*base, self.reading, device))
+        if index and index.embedder.fingerprint != label.embedder_fingerprint:
             raise UserError(
-                f"The reader learned from the vectors of {self.label.embedder}, and the index at "
-                f"{index.path} has others, of {index.embedder_name}. Train a reader for it with: "
-                f"nethack-rag train --index {index.path} --out FOLDER, and then give "
-                "--checkpoint FOLDER/reader.safetensors. Or play with --policy lm."
+                f"This checkpoint reads the vectors of {label.embedder}, and the index at "
+                f"{index.path} has others, of {index.embedder_name}. Leave out --checkpoint: "
+                "the shipped reader takes any index."
             )
-        embed = index.line_vectors if index else None
-        return TrainedReader(self.reading, embed, self.label.shape.reads)
+        return SmallReader(self.reading, index.line_vectors if index else None, label.shape.reads)
 
 
 def save(checkpoint: Checkpoint, path: Path, stage: str) -> None:
@@ -86,7 +96,7 @@ def save(checkpoint: Checkpoint, path: Path, stage: str) -> None:
     if not all(it.isfinite().all() for it in weights.values()):
         raise UserError(f"The weights are no longer finite, so {path} was left as it was.")
     label = checkpoint.label.model_copy(
-        update={"vocabulary": VOCABULARY, "stage": stage, "digest": _digest(weights)}
+        update={"format": 2, "vocabulary": VOCABULARY, "stage": stage, "digest": _digest(weights)}
     )
     write(path, serialized(weights, {"label": label.model_dump_json()}))
 
@@ -107,7 +117,7 @@ def load(path: Path) -> Checkpoint:
         raise UserError(f"{path} is damaged: its weights are not those that were saved. {_RETRAIN}")
     weights = _renamed(weights, {stored: name for name, stored in _STORED_LAYERS.items()})
     with torch.random.fork_rng([]):
-        checkpoint = Checkpoint(label)
+        checkpoint = Checkpoint(label, _adapter_like(weights) if label.pretrained else None)
     verbs, rest = label.vocabulary[: -len(_AFTER_VERBS)], label.vocabulary[-len(_AFTER_VERBS) :]
     if len(weights.get(_VERB_TABLE, ())) == 1 + len(verbs):
         weights[_VERB_TABLE] = _for_present_skills(weights[_VERB_TABLE], verbs)
@@ -115,6 +125,12 @@ def load(path: Path) -> Checkpoint:
         raise UserError(f"{path} was trained for other goals, questions or features. {_RETRAIN}")
     checkpoint.load_state_dict(weights)
     return checkpoint.eval()
+
+
+def _adapter_like(weights: Mapping[str, Tensor]) -> nn.ParameterDict:
+    """Make an adapter of the stored shapes, which the pretrained model need not be loaded for."""
+    own = {it.removeprefix("reading."): weights[it] for it in weights if it.startswith("reading.")}
+    return nn.ParameterDict({name: torch.zeros(it.shape) for name, it in own.items()})
 
 
 def _shapes(weights: Mapping[str, Tensor]) -> dict[str, torch.Size]:

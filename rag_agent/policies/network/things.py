@@ -6,7 +6,7 @@ from rag_agent.facts import catalogue
 from rag_agent.facts.catalogue import query_about, spell_page
 from rag_agent.facts.fact import Fact, Query
 from rag_agent.facts.facts import Evidence
-from rag_agent.facts.readers import reading
+from rag_agent.facts.readers.small import network as small
 from rag_agent.memory.item_clues import NO_CLUE, ItemClues
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.things import Item, Monster
@@ -15,8 +15,8 @@ from wiki_index.models import Vectors
 
 # A row is what is seen, then each answer and whether there is one, then the gist of the lines.
 SEEN = 1 + features.ITEM
-_ANSWERS = 2 * len(reading.LEARNED)
-SIZE = SEEN + _ANSWERS + reading.WIDTH
+_ANSWERS = 2 * len(small.LEARNED)
+SIZE = SEEN + _ANSWERS + small.WIDTH
 NOTHING = 0  # the row of padding, and of an option with no item
 
 _OF_MONSTER = (
@@ -93,13 +93,13 @@ class Things:
         row[: len(seen)] = seen
         for fact, value in values.items():
             if value is not None:
-                at = SEEN + 2 * reading.LEARNED.index(fact)
+                at = SEEN + 2 * small.LEARNED.index(fact)
                 row[at] = 1
-                row[at + 1] = 2 * features.scaled(value) if fact in reading.NUMBERS else value
+                row[at + 1] = 2 * features.scaled(value) if fact in small.NUMBERS else value
         name, fact_or_use = main
         gist = evidence.answer(name, fact_or_use).gist if isinstance(fact_or_use, Fact) else None
         if gist is not None:
-            row[-reading.WIDTH :] = gist / (np.linalg.norm(gist) + 1e-6)
+            row[-small.WIDTH :] = gist / (np.linalg.norm(gist) + 1e-6)
         self.rows.append(row)
         self.names.append(name)
         return len(self.rows) - 1

@@ -9,7 +9,7 @@ from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import Position, distance
 from rag_agent.observation.hero import Condition, Hero
 from rag_agent.observation.things import Attitude, Monster
-from rag_agent.policies.rules.items import ItemBeliefs, likely, unlikely
+from rag_agent.policies.rules.items import ItemBeliefs, feared, likely, unlikely
 
 NORMAL_SPEED = 12
 NEAR = 5  # squares; a monster further off does not count towards the danger
@@ -116,7 +116,7 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence) -> Foe:
     # What has never raised a hand against the hero must have some other defence.
     passive = evidence.value(name, catalogue.PASSIVE_ATTACK)
     suspect = bool(name) and not (unlikely(passive) or behaviour.rounds or behaviour.last_shot > 0)
-    paralysing = behaviour.froze_striker or likely(evidence.value(name, catalogue.PARALYSES))
+    paralysing = behaviour.froze_striker or feared(evidence.value(name, catalogue.PARALYSES))
     harmful = behaviour.hurt_striker or likely(passive) or suspect or paralysing
     fearless = monster.human or behaviour.fearless or (shooting and (gap > 1 or not damage))
     return Foe(

@@ -7,7 +7,7 @@ from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.assessment import Assessment
-from rag_agent.policies.rules.items import likely, unlikely
+from rag_agent.policies.rules.items import feared, likely, unlikely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
 from rag_agent.skills.option import Option
 
@@ -27,6 +27,8 @@ def eat(option: Option, now: Assessment) -> Rank:
     lasts = items.stays_fresh(food)
     fresh = option.age is not None and option.age + option.cost <= FRESH_FOR
     if not (lasts or fresh):
+        return NEVER
+    if feared(items.value(food, DEADLY_CORPSE)):
         return NEVER
     harm = _chance_of_harm(food, now)
     if likely(harm):
@@ -63,7 +65,7 @@ def _worth_it(corpse: Item, cost: int, now: Assessment) -> bool:
 
 def _must(food: Item, now: Assessment) -> bool:
     """Say whether hunger is a greater danger than this harmful food."""
-    if now.goal is not Goal.FIND_FOOD or now.items.does(food, DEADLY_CORPSE):
+    if now.goal is not Goal.FIND_FOOD:
         return False
     endured = Hunger.WEAK if now.hero.hit_points > 20 else Hunger.FAINTING
     return not food.is_corpse or now.hero.hunger >= endured

@@ -10,6 +10,7 @@ from rag_agent.observation.glyphs import Category, Slot
 from rag_agent.observation.things import Item, worn_in
 
 LIKELY_ABOVE, UNLIKELY_BELOW = 0.6, 0.4  # a chance between these changes no habit
+GRAVE_RISK = 0.15  # the most chance that is taken of a harm that kills outright
 BASH = 1.5  # the mean damage of whatever is not made for melee
 USUAL_WEAPON, OWN_WEAPON = 3.0, 4.5  # and of a weapon about which nothing is believed
 ARTIFACT_BONUS = 5.0
@@ -179,6 +180,11 @@ def likely(chance: float | None) -> bool:
 
 def unlikely(chance: float | None) -> bool:
     return chance is not None and chance < UNLIKELY_BELOW
+
+
+def feared(chance: float | None) -> bool:
+    """Say whether a harm that kills outright is likely enough to be avoided."""
+    return chance is not None and chance > GRAVE_RISK
 
 
 def readied(pack: tuple[Item, ...]) -> tuple[str, str]:

@@ -125,4 +125,4 @@ class Models:
         return load(Path(self.moved.get(checkpoint, checkpoint)))
 
     def _make_trained_reader(self, checkpoint: str, index: "WikiIndex | None") -> Reader:
-        return self.checkpoint(checkpoint).reader(index)
+        return self.checkpoint(checkpoint).reader(index, self.device)

@@ -30,16 +30,17 @@ class PolicyParts(NamedTuple):
 
 def _trained_reader(job: Job, models: Models) -> Reader:
     path = checkpoint_of(job)
-    trained_as = policy_of(models.checkpoint(path).label.shape)
+    label = models.checkpoint(path).label
+    trained_as = policy_of(label.shape)
     if (trained_as == MEMORIZER) != (job.policy == MEMORIZER):
         raise UserError(
             f"{path} was trained as a {trained_as}. Play it with --policy {trained_as}."
         )
-    if job.policy == MEMORIZER or job.knowledge == "off":
+    if job.policy == MEMORIZER or job.knowledge == "off" or label.pretrained:
         return models.trained_reader(path, None)
     guide = job.knowledge == "perfect"
     index = models.open_guide() if guide else models.open_index(job.retrieval.index)
-    return models.trained_reader(path, index)  # which gives it the vectors of the lines
+    return models.trained_reader(path, index)  # a checkpoint of format 1 reads its vectors
 
 
 def _language_model_reader(job: Job, models: Models) -> Reader:

@@ -1,4 +1,4 @@
-"""The trained reader's network, which answers one question from the lines retrieved for it."""
+"""The small network, which answers one of a fixed list of questions from a name or from lines."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from rag_agent.facts import catalogue
 from rag_agent.facts.fact import AnswerType
 from rag_agent.facts.readers.layers import MASKED, Block, mlp
-from rag_agent.facts.readers.tokens import BUCKETS, PARTS, tokens
+from rag_agent.facts.readers.small.tokens import BUCKETS, PARTS, tokens
 from wiki_index.lines import Line
 
 WIDTH = 64
@@ -91,7 +91,7 @@ class Outputs(NamedTuple):
         return self.lines.logsumexp(-1)
 
 
-class ReadingNetwork(nn.Module):
+class SmallNetwork(nn.Module):
     """Gives each line a logit for yes, and answers a number by pointing at a figure in a line."""
 
     def __init__(self, vector_size: int) -> None:

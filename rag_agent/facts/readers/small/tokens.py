@@ -1,4 +1,4 @@
-"""Turn a line into the reading network's input: its words, and its figures with their context."""
+"""Turn a line into the small network's input: its words, and its figures with their context."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from rag_agent.facts import patterns
+from rag_agent.facts import figures, patterns
 from wiki_index.lines import MENTION, Line
 
 BUCKETS = 4096  # words are hashed, so there is no vocabulary to outgrow. 0 is padding
@@ -22,7 +22,7 @@ ATTACKS_ROW = "Attacks: "
 _STOPS = frozenset('.,:;()"')
 
 _TOKEN = re.compile(
-    rf"(?P<dice>{patterns.DICE.pattern})|(?P<number>{patterns.NUMBER.pattern})|\w+|\S"
+    rf"(?P<dice>{figures.DICE.pattern})|(?P<number>{figures.NUMBER.pattern})|\w+|\S"
 )
 
 
@@ -46,15 +46,15 @@ def _hashed(features: Iterable[str], length: int) -> list[int]:
 def tokens(text: str) -> Tokens:
     found = list(_TOKEN.finditer(text.lower()))
     shapes = [f"#{it.lastgroup}" if it.lastgroup else it[0] for it in found]
-    figures = [
+    numbers = [
         (_value(it), [shapes[at], *_surroundings(shapes, at)])
         for at, it in enumerate(found)
         if it.lastgroup
     ]
     if text.startswith(ATTACKS_ROW):  # they come in one round, so their sum counts as a figure
-        figures.insert(0, (patterns.sum_of_attacks(text.removeprefix(ATTACKS_ROW)), ["#sum"]))
+        numbers.insert(0, (patterns.sum_of_attacks(text.removeprefix(ATTACKS_ROW)), ["#sum"]))
     cues, values = np.zeros((FIGURES, CUES), np.int64), np.full(FIGURES, np.nan, np.float32)
-    for at, (value, features) in enumerate(figures[:FIGURES]):
+    for at, (value, features) in enumerate(numbers[:FIGURES]):
         cues[at], values[at] = _hashed(features, CUES), value
     opening = [it for it in shapes if it not in _STOPS][: WORDS // 2]
     return Tokens(
@@ -64,7 +64,7 @@ def tokens(text: str) -> Tokens:
 
 def _value(figure: re.Match[str]) -> float:
     if figure.lastgroup == "dice":
-        return patterns.mean_of_dice(figure[0]) or 0
+        return figures.mean_of_dice(figure[0]) or 0
     return float(figure[0].replace(",", ""))
 
 
