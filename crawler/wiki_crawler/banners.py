@@ -1,4 +1,7 @@
-"""Version banners. Each puts its page in a category, such as "Nethack-367 articles"."""
+"""Which version a page was written for, by its banners and its infoboxes' references.
+
+Each banner puts its page in a category, such as "Nethack-367 articles".
+"""
 
 import re
 from collections.abc import Iterable
@@ -27,6 +30,15 @@ _VARIANTS = {
 }
 VARIANT = "|".join(_VARIANTS)
 BANNER = re.compile(rf"nethack-(?P<version>\d\d\d)|(?P<variant>{VARIANT})-[\w.]+", re.IGNORECASE)
+_SOURCE_TREE = re.compile(r"\bNetHack[ _-](\d\.\d)(\.\d+)?", re.IGNORECASE)
+_MOVED_TABLES = re.compile(r"\b(?:monsters|objects)\.h\b", re.IGNORECASE)  # in .c files until 3.7
+
+
+def cited_version(reference: str) -> str:
+    """Find the version of NetHack whose source code an infobox cites, or "" if it does not say."""
+    if tree := _SOURCE_TREE.search(reference):
+        return tree[1] + (tree[2] or ".0")
+    return "3.7.0" if _MOVED_TABLES.search(reference) else ""
 
 
 def category_link(banner: str) -> str:

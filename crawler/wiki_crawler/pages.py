@@ -50,7 +50,7 @@ class Page(Frozen):
     url: str
     revision: int | None = None
     categories: tuple[str, ...] = ()
-    versions: tuple[str, ...] = ()  # of NetHack, as the page's banners state them: ("3.6.7",)
+    versions: tuple[str, ...] = ()  # of NetHack, by its banners and infobox references: ("3.6.7",)
     sections: tuple[Section, ...]
 
     @property

@@ -7,11 +7,12 @@ from itertools import groupby
 from wiki_index.lines import ITEM_MASK, MENTION, MONSTER_MASK
 from wiki_index.segmenting.attribution import REFERS_BACK, first_named, opens_with
 from wiki_index.segmenting.corpus import Corpus
+from wiki_index.segmenting.lore import is_lore
 from wiki_index.segmenting.masking import mask_names
 from wiki_index.segmenting.name_finder import NameFinder
 from wiki_index.segmenting.notes import NOTES
 from wiki_index.segmenting.passages import Passage
-from wiki_index.segmenting.statements import is_lore, is_sentence, lead_ins, sentences
+from wiki_index.segmenting.statements import is_sentence, lead_ins, sentences
 
 Found = Iterator[tuple[Passage, str, set[str]]]  # a text, with its passage and its subjects
 

@@ -12,13 +12,15 @@ from wiki_index.names import ITEM_CLASSES, name_key, parse_name, singular
 from wiki_index.segmenting import rows
 from wiki_index.segmenting.attribution import attribute
 from wiki_index.segmenting.corpus import Corpus, origin
+from wiki_index.segmenting.lore import is_lore
 from wiki_index.segmenting.masking import Masker
 from wiki_index.segmenting.name_finder import NameFinder
 from wiki_index.segmenting.notes import NOTES
 from wiki_index.segmenting.other_pages import add_lines_from_other_pages
 from wiki_index.segmenting.page_entities import infobox_names, page_entities
 from wiki_index.segmenting.passages import Passage, page_passages
-from wiki_index.segmenting.statements import Statement, is_lore, is_sentence, statements
+from wiki_index.segmenting.statements import Statement, is_sentence, statements
+from wiki_index.segmenting.superseded import without_superseded
 
 Pages = Sequence[tuple[Source, Page]]
 
@@ -74,6 +76,7 @@ def _add_pages(
         attributed = attribute([*plain, *_unidentified(plain)], entities, monsters)
         if source == NOTES and entities.topic not in kinds:
             attributed = [_with_headings(each, subject, kinds) for each in attributed]
+        attributed = list(without_superseded(attributed, page))
         masker = Masker(entities, kinds)
         for passage, parts in page_passages(page, source, attributed, embedder):
             chosen = [each for each in parts if _is_line(each, terse)]

@@ -9,9 +9,11 @@ from itertools import count
 from wiki_crawler.pages import Infobox, Page, Section, Table
 from wiki_index.lines import Fields, join_fields
 from wiki_index.names import tidy
-from wiki_index.segmenting import versions
+from wiki_index.segmenting import lore, versions
 from wiki_index.segmenting.name_finder import words
 from wiki_index.segmenting.rows import Row, rows
+from wiki_index.segmenting.version_claims import Claim
+from wiki_index.segmenting.version_phrases import EARLIER, SINCE_CHANGED
 
 MAX_STATEMENT_CHARACTERS = 600  # about 130 tokens; only run-on text is ever cut here
 MIN_SENTENCE_WORDS = 4  # shorter prose is a label, or an entry in a list of names
@@ -21,7 +23,6 @@ _SENTENCE_END = re.compile(
     r"(?:(?<=[.!?])|(?<=[.!?][\")])|(?<=[.!?]\"\))) (?=[\"(]*[A-Z])"
 )
 _LIST_OF_LINKS = re.compile(r"references|see also|external links|footnotes", re.IGNORECASE)
-_LORE = re.compile(r"origins?|etymology|encyclopa?edia( entry)?|trivia", re.IGNORECASE)
 # Where a glyph was drawn and then dropped: "The lich, , is".
 _LOST_GLYPH = re.compile(r", ,| \(,?\)")
 
@@ -41,6 +42,9 @@ class Statement:
     lead_in: str = ""  # for an entry of a list, the sentence that introduces the list
     subjects: tuple[str, ...] = ()  # the keys of the entities it is true of; see `attribution`
     specific: bool = False  # said of these entities in particular, and not of a whole group
+    since_changed: bool = (
+        False  # the page says that this is true of our game, and not of later ones
+    )
 
 
 def statements(page: Page) -> list[Statement]:
@@ -71,11 +75,6 @@ def is_sentence(text: str) -> bool:
     return len(words(text)) >= MIN_SENTENCE_WORDS
 
 
-def is_lore(headings: Sequence[str]) -> bool:
-    """Say whether a section is about where something comes from, and not about the game."""
-    return any(map(_LORE.fullmatch, headings))
-
-
 def lead_ins(paragraphs: Sequence[Sequence[str]]) -> Iterator[str]:
     """Yield for each paragraph the sentence that introduces its list, or "" if it is in none."""
     lead_in = ""
@@ -101,34 +100,46 @@ def _section_statements(
 
     for box in section.infoboxes:
         block, box_scope = next(blocks), scope or versions.heading_scope([box.name])
-        for fields in (((tidy(label), tidy(value)),) for label, value in box.fields if value):
-            text = join_fields(fields)
-            yield Statement(text, "infobox", headings, block, box_scope, box, fields=fields)
+        for label, value in (field for field in box.fields if field[1]):
+            value, own_scope = versions.cell_claim(tidy(value))
+            fields = ((tidy(label), value),)
+            text, own_scope = join_fields(fields), box_scope or own_scope
+            yield Statement(text, "infobox", headings, block, own_scope, box, fields=fields)
         for text in filter(None, map(tidy, box.traits)):
             yield Statement(text, "infobox", headings, block, box_scope, infobox=box)
 
     paragraphs = list(filter(None, map(sentences, section.paragraphs)))
-    scoped = versions.sentence_scopes(paragraphs, scope)
-    for texts, scopes, lead_in in zip(paragraphs, scoped, lead_ins(paragraphs), strict=True):
+    scoped = versions.section_claims(paragraphs, headings, page_scope)
+    for at, (claims, lead_in) in enumerate(zip(scoped, lead_ins(paragraphs), strict=True)):
         block = next(blocks)
-        for text, own_scope in zip(texts, scopes, strict=True):
-            text = text if own_scope else versions.without_asides(text).strip()
-            if text:
-                yield Statement(text, "prose", headings, block, own_scope, lead_in=lead_in)
+        for claim, is_lore in zip(claims, lore.unmarked([it.text for it in claims]), strict=True):
+            # A page's opening is about the game, whatever else it mentions.
+            moved = is_lore and (at or headings) and not lore.is_lore(headings)
+            yield _prose(claim, (*headings, lore.ORIGIN) if moved else headings, block, lead_in)
 
     for table in section.tables:
         yield from _table_statements(page, table, headings, scope, next(blocks))
 
     for paragraph in section.upcoming:
         block = next(blocks)
-        for text in sentences(paragraph):
-            yield Statement(text, "prose", headings, block, versions.later_scope(paragraph))
+        for text, own_scope in versions.upcoming_claims(sentences(paragraph)):
+            yield _prose(
+                Claim(text, own_scope if scope in ("", EARLIER) else scope), headings, block
+            )
+
+
+def _prose(claim: Claim, headings: tuple[str, ...], block: int, lead_in: str = "") -> Statement:
+    changed = claim.scope == SINCE_CHANGED
+    version = "" if changed else claim.scope
+    return Statement(
+        claim.text, "prose", headings, block, version, lead_in=lead_in, since_changed=changed
+    )
 
 
 def _table_statements(
     page: Page, table: Table, headings: tuple[str, ...], scope: str, block: int
 ) -> Iterator[Statement]:
-    scope = scope or versions.heading_scope([table.caption])
-    for row in rows(table, page.title):
+    scope = scope or versions.table_scope(table)
+    for row in rows(table if scope else versions.table_in_the_game(table), page.title):
         row_scope = scope or versions.heading_scope([row.name])
         yield Statement(row.text, "table", headings, block, row_scope, row=row, fields=row.cells)

@@ -8,7 +8,7 @@ from itertools import groupby
 from bs4 import Tag
 from bs4.element import PageElement
 
-from wiki_crawler.banners import read_banners
+from wiki_crawler.banners import cited_version, read_banners
 from wiki_crawler.pages import Infobox, Page, Section, Table
 from wiki_crawler.rendered.infoboxes import read_infobox
 from wiki_crawler.rendered.soup import classes, remove_clutter
@@ -39,12 +39,14 @@ def read_article(
     article: Tag, title: str, url: str, revision: int | None, categories: Iterable[str]
 ) -> Page:
     versions, topics = read_banners(categories)
+    labels = (cell for cell in article.find_all("th") if cell.get_text().strip() == "Reference")
+    cited = {cited_version(str(label.find_next_sibling("td"))) for label in labels}
     return Page(
         title=title,
         url=url,
         revision=revision,
         categories=topics,
-        versions=versions,
+        versions=tuple(sorted({*versions, *cited} - {""})),
         sections=_sections(article, title),
     )
 

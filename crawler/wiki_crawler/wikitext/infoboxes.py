@@ -2,7 +2,7 @@
 
 import re
 
-from wiki_crawler.banners import VARIANT, category_link
+from wiki_crawler.banners import VARIANT, category_link, cited_version
 from wiki_crawler.rendered.infoboxes import ITEM_GLYPHS
 from wiki_crawler.wiki import canonical, spaced
 from wiki_crawler.wikitext.blocks import to_html
@@ -84,6 +84,8 @@ def infobox(call: Call) -> str:
         if key in values and key not in _NOT_FACTS:
             label = labels.get(key, canonical(key))
             rows.append(f"<th>{label}</th><td>{to_html(_explained(label, values[key]))}</td>")
+    if version := cited_version(values.get("reference", "")):
+        rows.append(f"<th>Reference</th><td>NetHack {version}</td>")
     rows.append(f'<td colspan="2">{traits}</td>')
     table = f'<table data-infobox="{kind}"><tr>{"</tr><tr>".join(rows)}</tr></table>'
     return table + (category_link(f"{named['variant']}-infobox") if named["variant"] else "")

@@ -1,0 +1,167 @@
+"""Sort the sentences of a paragraph, clause by clause, by the game that they are true of."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from wiki_index.segmenting import version_wording as wording
+from wiki_index.segmenting.version_phrases import (
+    CURRENT,
+    EARLIER,
+    IN_THE_GAME,
+    LATER,
+    SINCE_CHANGED,
+    VARIANTS,
+    is_later,
+    is_variant,
+    opens_with_vanilla,
+    phrases,
+    variant_scope,
+    version_scope,
+    without_phrases,
+)
+
+_CLAUSE_END = re.compile(
+    r"(?:; (?:however, |but )?| [-\N{EN DASH}\N{EM DASH}] (?=[a-z])|, (?=which )"
+    r"|,? (?:(?:up|down) from|compared (?:to|with)|instead of|rather than) (?=\S*\d in )"
+    r"|,? (?:but|whereas) (?!not in )|, (?:while|(?:al)?though) (?!not in ))(?![^(]*\))"
+)
+# These part two clauses only if each names a version: "15 in 5.0 and 12 in 3.6.7".
+_WEAK_END = re.compile(r"(?:,? (?:and|or|versus|vs\.|compared (?:to|with)|(?:up|down) from)|,) ")
+_ENDED = re.compile(
+    r"(?:this|that|which)(?: \w+)? (?:(?:was|is|has been) (?:\w+ ){0,3}?"
+    r"(?:chang|fix|remov|correct)ed|changed|is no longer (?:the case|true|so|possible))\b",
+    re.IGNORECASE,
+)
+_BEGAN = re.compile(
+    r"(?:this|that|which)(?: \w+)? (?:was|is|has been) (?:added|introduced|new)\b", re.IGNORECASE
+)
+_UNCHANGED = re.compile(r"\b(?:still|unchanged|remains?)\b")
+_LATER = re.compile(r"\bin (?:later|newer|future|upcoming) (?:versions|releases)\b", re.IGNORECASE)
+
+
+class Claim(NamedTuple):
+    text: str
+    scope: str
+
+
+@dataclass(slots=True)
+class _Clause:
+    sentence: int
+    text: str
+    own: str | None = None  # the scope that its own words give it
+    scope: str = CURRENT
+
+
+def paragraph_claims(sentences: Sequence[str], running: str, default: str) -> list[Claim]:
+    """Read a paragraph that opens in the scope `running`, in a section of the scope `default`.
+
+    A sentence that mixes games is kept whole under the other game's name. After it comes what it
+    says of ours, in plain words.
+    """
+    clauses: list[_Clause] = []
+    settled = []
+    for at, sentence in enumerate(sentences):
+        before = clauses[-1].scope if clauses else running
+        changed = is_later(before) or is_later(version_scope(sentence) or CURRENT)
+        text, replaced = wording.settle_asides(sentence, changed)
+        settled.append(text)
+        own = [_Clause(at, part) for part in _clauses(text)]
+        for clause in own:
+            clause.own = _own_scope(clause.text, running, default, changed)
+        if replaced and not is_variant(running):
+            own[0].own = own[0].own if is_variant(own[0].own or "") else SINCE_CHANGED
+        running = _spread(own, running, opens_paragraph=not at)
+        running = CURRENT if replaced and running == SINCE_CHANGED else running
+        clauses += own
+    for previous, clause in pairwise(clauses):
+        _look_back(previous, clause)
+
+    claims, previous_text = [], ""
+    for at, group in groupby(clauses, lambda clause: clause.sentence):
+        own = list(group)
+        claims += _sentence_claims(sentences[at], settled[at], own, previous_text)
+        previous_text = own[-1].text
+    return [claim for claim in claims if claim.text]
+
+
+def _clauses(sentence: str) -> Iterator[str]:
+    for clause in filter(None, _CLAUSE_END.split(sentence)):
+        found = list(phrases(clause))
+        ends = list(_WEAK_END.finditer(clause, found[0].end, found[1].start)) if found[1:] else []
+        if ends and without_phrases(clause[: ends[-1].start()]):
+            yield from (clause[: ends[-1].start()], clause[ends[-1].end() :])
+        else:
+            yield clause
+
+
+def _own_scope(text: str, running: str, default: str, after_a_change: bool) -> str | None:
+    scope = variant_scope(text)
+    if scope == VARIANTS and is_variant(running):
+        return running
+    if scope is not None or is_variant(running):  # a variant has version numbers of its own
+        return scope
+    scope = version_scope(text, history=default == EARLIER)
+    if scope is None and wording.FORMERLY.search(text):
+        return SINCE_CHANGED if after_a_change else EARLIER
+    if after_a_change and _UNCHANGED.search(text):
+        return CURRENT
+    return LATER if scope is None and _LATER.search(text) else scope
+
+
+def _spread(sentence: Sequence[_Clause], running: str, opens_paragraph: bool) -> str:
+    """Give each clause its scope, and return the one in which the next sentence opens."""
+    scope = running
+    for at, clause in enumerate(sentence):
+        scope = scope if clause.own is None else clause.own
+        vanilla = opens_with_vanilla(clause.text) and clause.own is None
+        clause.scope = CURRENT if vanilla else scope
+        leads = any(phrase.start == 0 for phrase in phrases(clause.text))
+        # Any other mention of a version is a remark in passing.
+        if scope == CURRENT or is_variant(scope) or (not at and (opens_paragraph or leads)):
+            running = running if scope == CURRENT and _UNCHANGED.search(clause.text) else scope
+    return running
+
+
+def _look_back(previous: _Clause, clause: _Clause) -> None:
+    """Date a clause by the one after it: "This was changed in 5.0", or "but 12 before 5.0"."""
+    if clause.own is None or is_variant(clause.scope) or is_variant(previous.scope):
+        return
+    if _ENDED.match(clause.text) and previous.own in (None, EARLIER, CURRENT):
+        previous.scope = SINCE_CHANGED if is_later(clause.scope) else EARLIER
+    elif previous.own is not None:
+        return
+    elif _BEGAN.match(clause.text) and is_later(clause.scope):
+        previous.scope = clause.scope
+    elif clause.scope == SINCE_CHANGED and (
+        previous.sentence == clause.sentence or wording.with_old_figure(previous.text, clause.text)
+    ):
+        previous.scope = previous.scope or LATER
+
+
+def _sentence_claims(
+    sentence: str, settled: str, clauses: Sequence[_Clause], previous: str
+) -> Iterator[Claim]:
+    others = [clause.scope for clause in clauses if clause.scope not in IN_THE_GAME]
+    if all(clause.scope == CURRENT for clause in clauses):
+        yield Claim(settled, CURRENT)
+        return
+    if others:
+        yield Claim(sentence, others[0])
+    for clause in clauses:
+        texts, scope = [], SINCE_CHANGED
+        if is_later(clause.scope) and not _ENDED.match(clause.text):
+            texts = wording.before_the_change(clause.text)
+        elif clause.scope == SINCE_CHANGED:
+            older = wording.with_old_figure(previous, clause.text)
+            texts = [wording.plain(older or clause.text, previous)]
+        elif clause.scope == CURRENT and not _ENDED.match(clause.text):
+            texts, scope = [wording.as_a_sentence(clause.text)], CURRENT
+        for text in texts:
+            if not sentence.endswith("."):  # a cell, or an entry in a list
+                yield Claim(text.removesuffix("."), scope)
+            elif " " in text and not wording.is_only_a_figure(text):
+                yield Claim(text, scope)
+        previous = clause.text
