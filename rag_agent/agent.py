@@ -41,7 +41,7 @@ class Decision:
         """Yield (thing, fact, passage, is cited) for each passage retrieved or cited."""
         cited = {line.id for line in self.choice.passages}
         missing = set(cited)
-        for (name, question), lines in self.evidence.items():
+        for (name, question, _), lines in self.evidence.items():
             for line in lines:
                 yield name, question.name, line, line.id in cited
                 missing.discard(line.id)

@@ -109,7 +109,7 @@ def main(
     jobs = {"shipped": Job(seed=0, policy="rules"), "`parser`": Job(seed=0, policy="parser")}
     jobs |= {it.stem: Job(seed=0, policy="rules", checkpoint=str(it)) for it in checkpoint or ()}
     split = Split.EVALUATION if evaluation else Split.VALIDATION
-    indexes = Resources(index), spoilers and Resources(spoilers)
+    indexes = Resources(index), Resources(spoilers) if spoilers else None
     results = {reader: dict(outcomes(job, *indexes, split)) for reader, job in jobs.items()}
     rows = (_row(text, it, results[it][text]) for text in results["shipped"] for it in results)
     say(markdown(_HEADINGS, rows))

@@ -97,7 +97,7 @@ class Shuffled(Control):
 
     def _choose(self, query: Query) -> tuple[Line, ...]:
         donor = self._donors.get(self._index.entity(query.name) or "")
-        lines = self._on.lines(Query(donor, query.question)) if donor else ()
+        lines = self._on.lines(query._replace(name=donor)) if donor else ()
         # The title and the address stay, since the licence asks that the source be named.
         return tuple(replace(line, text=unmasked(line.masked, query.name)) for line in lines)
 

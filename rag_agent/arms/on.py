@@ -34,14 +34,14 @@ class IndexKnowledge:
     def lines(self, query: Query) -> tuple[Line, ...]:
         if query.question.lines:
             return best_lines(self.page(query), query.question.lines)
-        return self.index.lines(query.name, query.question.value, self.passages, self.ranker)
+        return self.index.lines(query.name, query.question.value, self.wanted(query), self.ranker)
 
     def rank(self, lines: Sequence[Line], query: Query) -> tuple[Line, ...]:
         """Rank lines that need not be in the index."""
         return (self.ranker or self.index.ranker).rank(lines, query.question.value)
 
     def wanted(self, query: Query) -> int:
-        return query.question.lines or self.passages
+        return query.question.lines or self.passages * query.depth
 
     def search(self, question: str, parts: Collection[str] = ()) -> tuple[str, ...]:
         found = (it for it in self._found(question) if it.part in parts or not parts)

@@ -1,6 +1,7 @@
 """The facts that the agent asks for.
 
 A prior is the rough share of things for which a fact holds although their article does not say so.
+A fact that can be put in many ways has a greater depth, since its passage may be ranked lower.
 """
 
 from functools import lru_cache
@@ -23,7 +24,8 @@ PARALYSES = declare(
     MONSTER,
     parse=says(r"passive[^,;]*paraly", "Attacks"),
     sentence="The passive attack of the {} paralyses",
-    search="Does its passive attack paralyse?",
+    search="Does its passive attack paralyse or freeze whoever hits it?",
+    depth=2,
     prior=SELDOM_OMITTED,
 )
 PASSIVE_ATTACK = declare(
@@ -32,7 +34,8 @@ PASSIVE_ATTACK = declare(
     "chance",
     MONSTER,
     parse=says(r"^Attacks: .*(?:passive|explo)", "Attacks"),
-    search="Does it have a passive attack or explode?",
+    search="Passive attack: does hitting or touching it in melee hurt the attacker, or explode?",
+    depth=3,
     prior=SELDOM_OMITTED,
     implied_by=PARALYSES,
 )
@@ -83,6 +86,8 @@ DEADLY_CORPSE = declare(
     "chance",
     EDIBLE,
     sentence="Eating the {} is fatal, or ruins the hero",
+    search="Does eating its corpse kill, stone, slime or polymorph the eater?",
+    depth=2,
     prior=SELDOM_OMITTED,
 )
 HARMFUL_CORPSE = declare(
@@ -92,6 +97,7 @@ HARMFUL_CORPSE = declare(
     EDIBLE,
     parse=says(r"(?:poisonous|acidic|not safe) to eat"),
     search="Is it safe to eat, or is its corpse poisonous or acidic?",
+    depth=2,
     prior=OFTEN_OMITTED,
     implied_by=DEADLY_CORPSE,
 )
@@ -193,7 +199,7 @@ LAUNCHER = declare(
 
 def _effect(name: str, question: str, sentence: str, prior: float = SELDOM_OMITTED) -> Fact:
     """Declare what an item may do when it is quaffed, read, zapped, cast, applied or worn."""
-    return declare(name, question, "chance", ITEM, sentence=sentence, prior=prior)
+    return declare(name, question, "chance", ITEM, sentence=sentence, depth=2, prior=prior)
 
 
 HEALS = _effect("heals", "Does it restore hit points?", "The {} restores hit points")
@@ -221,6 +227,7 @@ CROSSES_WATER = declare(
     ITEM,
     sentence="The {} lets you cross water",
     search="Does it let you cross water, by levitation or by freezing it?",
+    depth=2,
     prior=SELDOM_OMITTED,
 )
 TELEPORTS = _effect("teleports", "Does it teleport you?", "The {} teleports you")

@@ -54,6 +54,7 @@ class Fact:
     parse: Callable[[Lines], Answer] | None = None
     sentence: str = ""
     search: str = ""
+    depth: int = 1
     prior: Value | None = None
     implied_by: "Fact | None" = None
     no_wins: bool = False
@@ -92,6 +93,7 @@ class Query(NamedTuple):
 
     name: str
     question: Fact | OpenQuestion
+    depth: int = 1  # it wants this many times the arm's usual number of passages
 
 
 FACTS: list[Fact] = []  # every fact declared so far
@@ -107,6 +109,7 @@ def declare(
     parse: Callable[[Lines], Answer] | None = None,
     sentence: str = "",
     search: str = "",
+    depth: int = 1,
     prior: Value | None = None,
     implied_by: Fact | None = None,
     no_wins: bool = False,
@@ -119,9 +122,10 @@ def declare(
     default `name`), or a function of its `Species` or `Kind`. `parse` reads the value without a
     model: see `patterns`. `sentence` states it in the field guide, with {} for the thing's name.
 
-    `search` ranks the passages in place of `question`. `prior` is what to assume where the thing's
-    own article is silent. A yes to `implied_by` is a yes to this. Where passages disagree a yes
-    wins, unless `no_wins`. `convert` turns the words that answer into a value: see `figures`.
+    `search` ranks the passages in place of `question`, and `depth` multiplies the number that are
+    read. `prior` is what to assume where the thing's own article is silent. A yes to `implied_by`
+    is a yes to this. Where passages disagree a yes wins, unless `no_wins`. `convert` turns the
+    words that answer into a value: see `figures`.
     """
     if type not in list(AnswerType):
         raise UserError(f"The fact {name} has the type {type!r}. Give {', '.join(AnswerType)}.")
@@ -132,7 +136,7 @@ def declare(
             f"Give {MONSTER}, {ITEM} or a class of item: {', '.join(Category)}."
         )
     convert = convert or (figures.phrase if type == AnswerType.PHRASES else figures.figure)
-    reading = search, prior, implied_by, no_wins, convert
+    reading = search, depth, prior, implied_by, no_wins, convert
     fact = Fact(name, question, AnswerType(type), sorts, truth or name, parse, sentence, *reading)
     for other in (it for it in FACTS if it.name == name):
         if any(map(other.applies, sorts)) or any(map(fact.applies, other.applies_to)):

@@ -37,7 +37,7 @@ class _Augmented(Control):
         self._has_line = drawn(rng.choice(LINES_KEPT), rng.getrandbits(32))
 
     def _choose(self, query: Query) -> tuple[Line, ...]:
-        lines = self._on.lines(Query(self._donors.get(query.name, query.name), query.question))
+        lines = self._on.lines(query._replace(name=self._donors.get(query.name, query.name)))
         kept = lines and self._has_page(query.name)
         return tuple(line for line in lines if self._has_line(line.text)) if kept else ()
 

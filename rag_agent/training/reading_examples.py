@@ -22,7 +22,7 @@ from rag_agent.training.wording import Labelled
 from wiki_index.index import WikiIndex
 from wiki_index.lines import Line
 
-RETRIEVED = 5  # lines for each thing and fact
+RETRIEVED = 4  # lines for each thing and fact, times the fact's depth
 LONGEST = 330  # characters. Longer lines are few, and cost the most
 # The shares of a batch: labels, other facts asked of the same passages, and real lines.
 WRITTEN, UNLABELLED, REAL = 0.62, 0.1, 0.28
@@ -72,7 +72,7 @@ def real_examples(index: WikiIndex) -> dict[tuple[Fact, frozenset[int]], list[Ex
         for fact in FACTS:
             if (truth := true_values(fact).get(name)) is None:
                 continue
-            for line in index.lines(name, fact.value, RETRIEVED):
+            for line in index.lines(name, fact.value, RETRIEVED * fact.depth):
                 if len(line.masked) <= LONGEST and (new := _bounded(name, fact, line, truth)):
                     # A line that is on pages with opposite answers can only be silent.
                     known = found.get((fact, line.masked), new)

@@ -1,4 +1,4 @@
-"""The written passages that train the reading model, and the examples that are made of real ones."""
+"""The written passages that train the reading model, and the examples made of real lines."""
 
 import re
 from itertools import chain, islice
@@ -75,7 +75,7 @@ def test_the_games_values_bound_the_labels_of_real_lines_of_training_things():
     pages = {
         "green slime": [("It is green.", "prose"), ("It oozes.", "prose")],
         "gnome": [("It is green.", "prose"), ("It digs.", "prose")],
-        "plate mail": [(row, "table")],
+        "crystal plate mail": [(row, "table")],
         "cockatrice": [("It is held out.", "prose")],
     }
     assert [it for it in pages if is_held_out(it)] == ["cockatrice"]

@@ -30,7 +30,8 @@ class CorrectedReader(Reader):
     """
 
     def __init__(self, pupil: Reader, exact: ExactReader) -> None:
-        self._pupil, self._exact, self.reads = pupil, exact, pupil.reads
+        self._pupil, self._exact = pupil, exact
+        self.reads, self.deep = pupil.reads, pupil.deep
 
     def answer(self, name: str, fact: Fact, lines: Lines) -> Answer:
         unknown = self._pupil.answer(name, fact, lines).belief is None

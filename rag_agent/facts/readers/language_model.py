@@ -29,6 +29,8 @@ class Model(Protocol):
 
 
 class LanguageModelReader(ParsingReader):
+    deep = False  # each further line is a slow call, and a chance of a false yes
+
     def __init__(self, model: Model) -> None:
         # A prompt holds all that its answer depends on, so no arm can leak into another.
         self._log_odds, self._complete = cache(model.log_odds_of_yes), cache(model.complete)

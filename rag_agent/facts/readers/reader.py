@@ -8,6 +8,7 @@ class Reader:
     """Answers a fact about a named thing. This base class knows nothing, and serves `scripted`."""
 
     reads = False  # whether it is given passages
+    deep = True  # whether it can bear as many as a fact's `depth` asks for
 
     def answer(self, name: str, fact: Fact, lines: Lines) -> Answer:
         return UNKNOWN

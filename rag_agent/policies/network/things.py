@@ -96,7 +96,7 @@ class Things:
                 at = SEEN + 2 * small.LEARNED.index(fact)
                 row[at] = 1
                 row[at + 1] = 2 * features.scaled(value) if fact in small.NUMBERS else value
-        name, fact_or_use = main
+        name, fact_or_use, _ = main
         gist = evidence.answer(name, fact_or_use).gist if isinstance(fact_or_use, Fact) else None
         if gist is not None:
             row[-small.WIDTH :] = gist / (np.linalg.norm(gist) + 1e-6)

@@ -25,6 +25,8 @@ class SmallReader(ParsingReader):
     `embed` gives the passages' vectors. A fact that the network has not learned is parsed.
     """
 
+    deep = False  # it was trained on five lines at most
+
     def __init__(
         self,
         network: SmallNetwork,
