@@ -40,6 +40,7 @@ class Section(Frozen):
     headings: tuple[str, ...] = ()  # outermost first; empty for the page's opening
     infoboxes: tuple[Infobox, ...] = ()
     paragraphs: tuple[str, ...] = ()
+    listed: tuple[int, ...] = ()  # the places in `paragraphs` of those that are entries of a list
     tables: tuple[Table, ...] = ()
     upcoming: tuple[str, ...] = ()  # notes on a later version: "3.7.0: Poison no longer kills."
 

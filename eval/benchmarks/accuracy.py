@@ -43,8 +43,9 @@ def species_figures(
             yield share(f'"{question}": fact in top {SPECIES_K}', name, held)
         for name, found in texts.items():
             # Counted only where the page has such a fact, which is the harder test.
+            # A sentence that also has the species' own fact sets the two apart.
             misled = [
-                any(map(fact.contradicted, top))
+                any(fact.contradicted(text) and not fact.stated(text) for text in top)
                 for fact, top in zip(asked, found, strict=True)
                 if fact.contradicted
             ]

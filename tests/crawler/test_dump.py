@@ -97,6 +97,7 @@ def test_a_page_in_the_live_wikis_markup(crawled, dump, out):
                     "missiles; daggers; rocks",
                     "Step back.",
                 ),
+                listed=(1, 2, 3),
                 upcoming=("3.7.0: The freeze is shorter. Even at low Luck.",),
             ),
             Section(

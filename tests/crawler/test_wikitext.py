@@ -92,7 +92,7 @@ def test_an_unclosed_tag_does_not_swallow_the_next_section(opening):
     page, _ = read(f"{opening}one\n== Next ==\ntwo")
 
     assert page.sections == (
-        Section(paragraphs=("one",)),
+        Section(paragraphs=("one",), listed=(0,) if "<li>" in opening else ()),
         Section(headings=("Next",), paragraphs=("two",)),
     )
 
@@ -241,6 +241,7 @@ def test_notes_on_later_versions_stay_apart():
     assert page.sections == (
         Section(
             paragraphs=("Now.", "Item"),
+            listed=(1,),
             upcoming=("3.7.0: Later. Still: later.", "No version.", "5.0: A: 1; B: 2."),
         ),
     )

@@ -229,7 +229,10 @@ def advised(crawled, wikitext, quick_index):
     [
         (
             "floating eye",
-            ["Never melee this monster in a corridor.", "It will be the end of you."],
+            [
+                "Never melee this monster in a corridor.",
+                "Never melee this monster in a corridor. It will be the end of you.",
+            ],
         ),
         ("red mold", ["Unlike the kobold, this monster stays where it is."]),
         ("pony", ["A saddle is worth finding early."]),

@@ -7,31 +7,18 @@ to its grammatical subject, and not to every species that it mentions.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, groupby
+from itertools import groupby
 
 from wiki_index.names import name_key
-from wiki_index.segmenting.name_finder import Mention, NameFinder, words
+from wiki_index.segmenting import grammar
+from wiki_index.segmenting.name_finder import Mention, NameFinder
 from wiki_index.segmenting.page_entities import ORDINARY, PageEntities
 from wiki_index.segmenting.statements import Statement, is_sentence
 
 Subjects = tuple[str, ...]
 
-_COMPARED = re.compile(
-    r"\b(?:unlike|like|than|as with|as|except|compared (?:to|with)|in addition to(?: the \w+)?)"
-    r" (?:(?:an?|the|other|ordinary|normal|regular) )*$",
-    re.IGNORECASE,
-)
-_JOINED = re.compile(r"(?:,|,? (?:and|or)|/) ?(?:(?:an?|the) )?", re.IGNORECASE)
 _ONE_SPECIES = re.compile(rf"(?:{ORDINARY}|(?:^|, )the )$", re.IGNORECASE)
 _SAME_ONE = re.compile(r"\b(?:the|this|these) $", re.IGNORECASE)
-REFERS_BACK = re.compile(
-    r"(?:it(?! is \w+ (?:for|to|that)\b)|its|they|their|this|these|s?he|his|her|as with their)\b",
-    re.I,
-)
-_OPENING_WORDS = re.compile(r"(?:(?:an?|the) )?", re.IGNORECASE)
-_CLAUSES = re.compile(r"^((?:while|although|whereas) [^,;]+,|[^;(]+;) (.+)", re.IGNORECASE)
-# "large and giant mimics" names two species.
-_SHARED_NOUN = re.compile(r"((?:\w+, )*\w+),? (?:and|or) $")
 
 
 def attribute(
@@ -46,32 +33,21 @@ def attribute(
     ]
 
 
-def first_named(text: str, mentions: Sequence[Mention]) -> list[Mention]:
-    """Pick the first name outside a comparison, and those that are listed along with it."""
-    mentions = [each for each in mentions if not _COMPARED.search(text[: each.start])]
-    chain = mentions[:1]
-    for mention in mentions[1:]:
-        if _JOINED.fullmatch(text[chain[-1].end : mention.start]):
-            chain.append(mention)
-    return chain
-
-
-def opens_with(text: str, mention: Mention) -> bool:
-    return bool(_OPENING_WORDS.fullmatch(text[: mention.start]))
-
-
 class _SubjectTracker:
     """Reads a page in order, keeping track of who is being spoken of."""
 
     def __init__(self, entities: PageEntities, monsters: NameFinder) -> None:
         self.entities = entities
         self.monsters = monsters
-        self.meanings = {name: (name,) for name in entities.names} | _subgroups(entities)
-        self.finder = NameFinder({name: name for name in self.meanings} | entities.spellings())
+        self.meanings = {name: (name,) for name in entities.names} | entities.subgroups()
+        self.finder = NameFinder(
+            {name: name for name in self.meanings} | entities.spellings(), monsters
+        )
 
     def section(self, statements: list[Statement]) -> Iterator[Statement]:
         owner = self._owner(statements)
-        previous, current = None, owner
+        previous = None
+        current = introduced = owner  # the subjects of the last sentence, and of a list's lead-in
         for statement in _with_labels_joined(statements, self):
             if statement.infobox:
                 yield self._about(
@@ -82,18 +58,22 @@ class _SubjectTracker:
             elif statement.row:
                 yield self._about(statement, self.labelled(statement.row.name) or owner)
             else:
-                if not previous or not _continues(previous, statement):
+                opens = not previous or previous.block != statement.block
+                is_entry = opens and bool(statement.lead_in)
+                if is_entry:
+                    current = introduced or owner
+                elif opens and not (previous and self._continues(previous, statement.text)):
                     current = owner
-                for clause in self._clauses(statement, current, owner):
-                    if self._about_another_page(clause.text):
-                        yield clause
-                        continue
-                    current = self._subjects(clause.text, current, owner)
-                    yield self._about(clause, current)
+                current = self._subjects(statement.text, is_entry, current, owner)
+                also = self._also_named(statement, current, introduced)
+                yield self._about(statement, tuple(dict.fromkeys((*current, *also))))
                 previous = statement
+                introduced = introduced if statement.lead_in else current
 
     def labelled(self, label: str) -> Subjects:
         """Find the members that a heading or a row's name stands for: `Red dragon` or `Red`."""
+        if name_key(label) in self.entities.sections:
+            return self.entities.sections[name_key(label)]
         if f"{name_key(label)} {self.entities.noun}" in self.entities.members:
             return (f"{name_key(label)} {self.entities.noun}",)
         named = (mention.name for mention in self.finder.find(label))
@@ -112,33 +92,55 @@ class _SubjectTracker:
                 named != (self.entities.topic,) or name_key(heading) in self.entities.infoboxes
             ):
                 return named
+            if self.entities.members and not named and self.monsters.whole(heading):
+                return ()  # a neighbour that has a page of its own
         boxes = {statement.infobox.name for statement in statements if statement.infobox}
         if headings and len(boxes) == 1:
             return self.entities.infoboxes.get(boxes.pop(), self.entities.group)
         return self.entities.group
 
-    def _clauses(self, statement: Statement, current: Subjects, owner: Subjects) -> list[Statement]:
-        """Split a sentence whose two halves are about different members."""
-        halves = _CLAUSES.match(statement.text) if self.entities.members else None
-        if halves and all(map(is_sentence, halves.groups())):
-            first = self._subjects(halves[1], current, owner)
-            if self._subjects(halves[2], first, owner) not in (first, owner):
-                return [replace(statement, text=half) for half in halves.groups()]
-        return [statement]
+    def _also_named(self, statement: Statement, subjects: Subjects, lead: Subjects) -> Subjects:
+        """Find whom a sentence states something of, beside its first subjects."""
+        text = statement.text
+        found = self.finder.find(text) if self.entities.members else []
+        named = grammar.subjects(text, found) + grammar.in_deadly_statement(text, found)
+        species = (it.name for it in named if it.name != self.entities.topic)
+        also = tuple(name for found_name in species for name in self.meanings[found_name])
+        if any(it.name == self.entities.topic for it in named[1:] if it.plural):
+            also += self.entities.group if self.entities.noun_is_group else (self.entities.topic,)
+        # "A werejackal can summon: jackals" is about both.
+        narrow = statement.lead_in and not set(lead) >= set(self.entities.group)
+        return (*also, *lead) if narrow and not is_sentence(text) else also
 
     def _about_another_page(self, text: str) -> bool:
         """Say whether the sentence opens with a species of another page, and names none of this."""
-        if not self.entities.infoboxes or not is_sentence(text) or self.finder.find(text):
+        of_things = self.entities.infoboxes or self.entities.members
+        if not of_things or not is_sentence(text) or self.finder.find(text):
             return False
         found = self.monsters.find(text)
-        return bool(found) and opens_with(text, found[0])
+        return bool(found) and grammar.opens_with(text, found[0])
 
-    def _subjects(self, text: str, current: Subjects, owner: Subjects) -> Subjects:
+    def _continues(self, previous: Statement, text: str) -> bool:
+        """Say whether a paragraph goes on about the same thing: `It bites`, `The bite is`."""
+        if text.startswith("The ") and previous.part == "prose" and not previous.lead_in:
+            return not self.finder.find(text) and not self.monsters.find(text)
+        return previous.text.endswith(":") or grammar.refers_back(text)
+
+    def _subjects(self, text: str, is_entry: bool, current: Subjects, owner: Subjects) -> Subjects:
+        if not is_entry and self._about_another_page(text):
+            return ()
+        chain = grammar.first_named(text, self.finder.find(text))
+        if grammar.refers_back(text) and (current or not chain):
+            return current
         if not self.entities.members:
             return self.entities.names
-        chain = first_named(text, self.finder.find(text))
-        if not chain or REFERS_BACK.match(text) or not is_sentence(text):
-            return current
+        if not chain or not (is_sentence(text) or is_entry):
+            return current or owner
+        return self._named(text, chain, current or owner, owner)
+
+    def _named(
+        self, text: str, chain: Sequence[Mention], current: Subjects, owner: Subjects
+    ) -> Subjects:
         first = chain[0]
         before = text[: first.start]
         if len(chain) == 1 and first.name == self.entities.topic and self.entities.noun_is_group:
@@ -148,34 +150,8 @@ class _SubjectTracker:
                 return current
             return owner
         named = [name for mention in chain for name in self.meanings[mention.name]]
-        if shared := _SHARED_NOUN.search(before):
-            noun = first.name.partition(" ")[2]
-            others = (f"{word} {noun}" for word in words(shared[1]))
-            named = [name for name in others if name in self.entities.members] + named
+        named = [it.name for it in self.entities.sharing_noun(text, first)] + named
         return tuple(dict.fromkeys(named))
-
-
-def _subgroups(entities: PageEntities) -> dict[str, Subjects]:
-    """Find shortened names that stand for several members: `baby dragons`, `hatchlings`."""
-    found: dict[str, list[str]] = {}
-    for name in entities.members:
-        parts = name.split()
-        for size in range(1, min(len(parts), 3)):
-            for kept in combinations(parts[:-1], size - 1):
-                found.setdefault(" ".join((*kept, parts[-1])), []).append(name)
-    return {
-        phrase: tuple(names)
-        for phrase, names in found.items()
-        if len(names) > 1 and phrase not in entities.spellings()
-    }
-
-
-def _continues(previous: Statement, statement: Statement) -> bool:
-    return (
-        previous.block == statement.block
-        or previous.text.endswith(":")
-        or bool(REFERS_BACK.match(statement.text))
-    )
 
 
 def _with_labels_joined(statements: list[Statement], tracker: _SubjectTracker) -> list[Statement]:

@@ -34,8 +34,12 @@ def words(text: str) -> tuple[str, ...]:
 class NameFinder:
     """Finds the longest known name at each place: `winter wolf cub`, and not `wolf` within it."""
 
-    def __init__(self, spellings: Mapping[str, str]) -> None:
-        """`spellings` maps each way of writing a name to the key that a mention reports."""
+    def __init__(self, spellings: Mapping[str, str], others: "NameFinder | None" = None) -> None:
+        """`spellings` maps each way of writing a name to the key that a mention reports.
+
+        A name is not found within a longer one that `others` finds.
+        """
+        self._others = others
         self._forms: dict[tuple[str, ...], tuple[str, bool]] = {}
         for spelling, name in spellings.items():
             self._forms |= dict.fromkeys(_plurals(words(spelling)), (name, True))
@@ -57,11 +61,17 @@ class NameFinder:
                 name, plural = self._forms[folded[at:end]]
                 found.append(Mention(spans[at].start(), spans[end - 1].end(), name, plural))
             at = max(end, at + 1)
+        for other in self._others.find(text) if found and self._others else ():
+            found = [it for it in found if not _is_within(it, other)]
         return found
 
     def whole(self, text: str) -> str:
         """Return the key of the name that is the whole text, or "" if it is none."""
         return self._forms.get(words(text), ("", False))[0]
+
+
+def _is_within(inner: Mention, outer: Mention) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end and inner[:2] != outer[:2]
 
 
 def _plurals(name: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

@@ -7,11 +7,11 @@ member of its group (`Horse` to `Pony`). Only the page's own wording tells which
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from wiki_crawler.pages import Infobox, Redirect
 from wiki_index.names import name_key
-from wiki_index.segmenting.name_finder import NameFinder
+from wiki_index.segmenting.name_finder import Mention, NameFinder, words
 from wiki_index.segmenting.statements import Statement
 
 _QUALIFIER = re.compile(r" \([^()]*\)$")
@@ -26,6 +26,7 @@ _NAMING = re.compile(
     r"|appears? as|appearance|unidentified|(?:fe)?male)\b",
     re.IGNORECASE,
 )
+_SHARED_NOUN = re.compile(r"((?:\w+, )*\w+),? (?:and|or) $")
 ORDINARY = r"\b(?:ordinary|normal|plain|regular|standard) "
 
 
@@ -36,6 +37,7 @@ class PageEntities:
     members: list[str] = field(default_factory=list)  # the other entities
     aliases: dict[str, str] = field(default_factory=dict)
     infoboxes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # whom each describes
+    sections: dict[str, tuple[str, ...]] = field(default_factory=dict)  # whom a heading is for
     noun_is_group: bool = False  # "molds" means every member
     noun_is_species: bool = False  # "the lich" means one of them, though "liches" may mean all
 
@@ -54,6 +56,28 @@ class PageEntities:
     def spellings(self) -> dict[str, str]:
         """Map each name that the page may use to its entity."""
         return {**self.aliases, self.noun: self.topic, **{name: name for name in self.members}}
+
+    def subgroups(self) -> dict[str, tuple[str, ...]]:
+        """Find shortened names that stand for several members: `baby dragons`, `hatchlings`."""
+        found: dict[str, list[str]] = {}
+        for name in self.members:
+            parts = name.split()
+            for size in range(1, min(len(parts), 3)):
+                for kept in combinations(parts[:-1], size - 1):
+                    found.setdefault(" ".join((*kept, parts[-1])), []).append(name)
+        taken = self.spellings()
+        return {key: tuple(names) for key, names in found.items() if names[1:] and key not in taken}
+
+    def sharing_noun(self, text: str, last: Mention) -> list[Mention]:
+        """Find the members that leave their noun to a later one: `large and giant mimics`."""
+        listed = _SHARED_NOUN.search(text[: last.start])
+        noun = last.name.partition(" ")[2]
+        named = [
+            (word.start(), f"{word[0].casefold()} {noun}")
+            for word in (re.compile(r"\w+").finditer(text, *listed.span(1)) if listed else ())
+        ]
+        named = [(start, name) for start, name in named if name in self.members]
+        return [last._replace(start=named[0][0], name=name) for _, name in named]
 
 
 def infobox_names(box: Infobox) -> list[str]:
@@ -110,10 +134,21 @@ def _place_redirects(
     for name, section in sections.items():
         if name in entities.names:
             continue
-        if is_group and name == section and name in headings:
+        if section in headings and (
+            (is_group and name == section) or _is_kind_of(name, entities.noun, section)
+        ):
             entities.members.append(name)
+            entities.sections[section] = (*entities.sections.get(section, ()), name)
         else:
             undecided.append(name)
+    if entities.sections:  # a neighbour's section may have no redirect of its own
+        outline = dict.fromkeys(name_key(it) for each in statements for it in each.headings)
+        entities.members += [
+            heading
+            for heading in outline
+            if _is_kind_of(heading, entities.noun, heading) and heading not in entities.members
+        ]
+    is_group = is_group or bool(entities.members)
     # Shorter names first, so that a plural finds its singular already placed.
     for name in sorted(undecided, key=len):
         same = NameFinder(entities.spellings()).whole(name)
@@ -128,6 +163,12 @@ def _place_redirects(
             entities.members.append(name)
         else:
             entities.aliases[name] = entities.topic
+
+
+def _is_kind_of(name: str, noun: str, heading: str) -> bool:
+    """Say whether a name is the noun with one more word, which the heading has: `blue jelly`."""
+    word, _, rest = name.partition(" ")
+    return rest == noun and word in words(heading)
 
 
 def _contrasted(name: str, noun: str, sentences: Sequence[str], finder: NameFinder) -> bool:

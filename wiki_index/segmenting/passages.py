@@ -34,6 +34,7 @@ class Passage:
     version: str  # the variant or other version that it speaks of; "" for the game being played
     banners: tuple[str, ...] = ()  # the versions that the page says it was written for
     score: float = 0.0
+    lead_ins: tuple[str, ...] = ()  # for each paragraph, if any is an entry of a list
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "url", without_folders(self.url))
@@ -64,7 +65,8 @@ def page_passages(
     for run, blank, heading in zip(runs, blanks, headings, strict=True):
         room = max(min(PASSAGE_TOKENS, window - heading), window // 4)
         for text, parts in _packed([(each, next(sizes)) for each in run], room, count):
-            yield replace(blank, text=text), parts
+            leads = tuple({each.block: each.lead_in for each in parts}.values())
+            yield replace(blank, text=text, lead_ins=leads if any(leads) else ()), parts
 
 
 def _run_key(statement: Statement) -> tuple[object, ...]:

@@ -12,6 +12,8 @@ from wiki_index.names import name_key, singular, tidy
 _BLANK = re.compile(r"[-\N{EN DASH}\N{EM DASH}]*")
 _ITEM_COLUMN = re.compile(r"(?:base )?(?:cost|price)\b|appearance", re.IGNORECASE)
 _ALIAS = re.compile(r"(.+?) \(([^()]+)\)")
+_NAME_COLUMNS = ("name", "item", "monster", "species", "creature")
+_FIGURE = re.compile(r"(?:base )?(?:speed|level|ac|mr|attacks?|damage|weight|cost|price)", re.I)
 _SHUFFLED = "*"  # how the wiki's tables mark an appearance that changes from game to game
 IDENTITY = "Identity"  # the first column in the row of an appearance
 _SHUFFLED_NOTE = (IDENTITY, "unknown, since this appearance is shuffled in each game")
@@ -37,9 +39,10 @@ class Row:
 
 
 def rows(table: Table, title: str) -> Iterator[Row]:
+    table = _upright(table)
     columns = [tidy(column) for column in table.columns]
     keys = [name_key(column) for column in columns]
-    named = next((i for i, key in enumerate(keys) if key in ("name", "item", name_key(title))), 0)
+    named = next((i for i, key in enumerate(keys) if key in (*_NAME_COLUMNS, name_key(title))), 0)
     of_items = any(map(_ITEM_COLUMN.match, keys)) and not _ITEM_COLUMN.match(keys[named])
     for values in table.rows:
         cells = [(column, tidy(value)) for column, value in zip(columns, values, strict=False)]
@@ -55,9 +58,20 @@ def rows(table: Table, title: str) -> Iterator[Row]:
             yield Row("", tuple(cell for cell in cells if not _BLANK.fullmatch(cell[1])))
 
 
+def _upright(table: Table) -> Table:
+    """Turn a table that has a column for each thing into one that has a row for each."""
+    figures = sum(bool(_FIGURE.fullmatch(tidy(row[0]))) for row in table.rows if row)
+    # With two columns it is a list of one thing's figures.
+    if figures < 2 or len(table.columns) < 3 or not all(table.rows):
+        return table
+    columns, *turned = zip(table.columns, *table.rows, strict=False)
+    return Table(columns=("Name", *columns[1:]), rows=tuple(turned))
+
+
 def _item_row(name: str, cells: list[tuple[str, str]]) -> Row:
     aliased = _ALIAS.fullmatch(name)
     name, alias = aliased.groups() if aliased else (name, "")
+    alias = alias if alias[:1].isalpha() else ""  # a footnote's number
     look = next((cell for cell in cells if name_key(cell[0]) == "appearance"), ("", ""))
     shuffled = _SHUFFLED in look[1]
     # Beside a name, a shuffled appearance would be false in most games.

@@ -11,6 +11,7 @@ from wiki_index.models import Embedder
 from wiki_index.names import ITEM_CLASSES, name_key, parse_name, singular
 from wiki_index.segmenting import rows
 from wiki_index.segmenting.attribution import attribute
+from wiki_index.segmenting.context import says_something, standing_alone
 from wiki_index.segmenting.corpus import Corpus, origin
 from wiki_index.segmenting.lore import is_lore
 from wiki_index.segmenting.masking import Masker
@@ -19,7 +20,8 @@ from wiki_index.segmenting.notes import NOTES
 from wiki_index.segmenting.other_pages import add_lines_from_other_pages
 from wiki_index.segmenting.page_entities import infobox_names, page_entities
 from wiki_index.segmenting.passages import Passage, page_passages
-from wiki_index.segmenting.statements import Statement, is_sentence, statements
+from wiki_index.segmenting.roles import is_role, without_heroes
+from wiki_index.segmenting.statements import Statement, statements
 from wiki_index.segmenting.superseded import without_superseded
 
 Pages = Sequence[tuple[Source, Page]]
@@ -58,6 +60,7 @@ def _add_pages(
     kinds = dict.fromkeys(corpus.items(), "item") | dict.fromkeys(corpus.species, "monster")
     kinds |= _kinds(each for page in cut for each in page)
     monsters = NameFinder({name: name for name, kind in kinds.items() if kind == "monster"})
+    things = NameFinder({name: name for name in kinds})
     aliases = dict(corpus.names)
     row_aliases: dict[str, str] = {}
     described = {name: name for name in corpus.rows_by_entity()}
@@ -77,9 +80,11 @@ def _add_pages(
         if source == NOTES and entities.topic not in kinds:
             attributed = [_with_headings(each, subject, kinds) for each in attributed]
         attributed = list(without_superseded(attributed, page))
-        masker = Masker(entities, kinds)
+        masker = Masker(entities, kinds, things)
+        attributed = list(standing_alone(attributed, NameFinder(entities.spellings())))
+        heroes = entities.group if source != NOTES and is_role(it.text for it in plain) else ()
         for passage, parts in page_passages(page, source, attributed, embedder):
-            chosen = [each for each in parts if _is_line(each, terse)]
+            chosen = [without_heroes(each, heroes) for each in parts if _is_line(each, terse)]
             corpus.add(passage, (pair for it in chosen for pair in _lines(passage, it, masker)))
             described |= {name: name for name in passage.entities}
         if any(kinds.get(name) == "monster" for name in entities.names):
@@ -174,7 +179,7 @@ def _row_aliases(page: Sequence[Statement]) -> dict[str, str]:
 
 
 def _lines(passage: Passage, statement: Statement, masker: Masker) -> Iterator[tuple[str, Line]]:
-    statement = replace(statement, text=f"{statement.lead_in} {statement.text}".strip())
+    statement = replace(statement, text=statement.context + statement.text)
     for entity, masked in masker.masked(statement).items():
         yield entity, passage.line(statement.text, masked, statement.part, statement.fields)
 
@@ -187,6 +192,4 @@ def _is_line(statement: Statement, terse: bool) -> bool:
     # An unidentified potion reads the page Potion, of which only the opening is true of them all.
     if statement.headings and any(name in ITEM_CLASSES for name in statement.subjects):
         return False
-    # On a group's page, a short entry in a list may be true of one member only.
-    listed = bool(statement.lead_in) and statement.specific
-    return statement.part != "prose" or listed or is_sentence(statement.text)
+    return statement.part != "prose" or says_something(statement)

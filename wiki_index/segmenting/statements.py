@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
@@ -10,17 +10,18 @@ from wiki_crawler.pages import Infobox, Page, Section, Table
 from wiki_index.lines import Fields, join_fields
 from wiki_index.names import tidy
 from wiki_index.segmenting import lore, versions
+from wiki_index.segmenting.lists import POINTS_AHEAD, lead_ins
 from wiki_index.segmenting.name_finder import words
 from wiki_index.segmenting.rows import Row, rows
 from wiki_index.segmenting.version_claims import Claim
 from wiki_index.segmenting.version_phrases import EARLIER, SINCE_CHANGED
 
 MAX_STATEMENT_CHARACTERS = 600  # about 130 tokens; only run-on text is ever cut here
-MIN_SENTENCE_WORDS = 4  # shorter prose is a label, or an entry in a list of names
+MIN_SENTENCE_WORDS = 4  # a full stop counts as one; shorter prose is a label or a name
 
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bcf\.)(?<!\b[A-Z]\.)(?<!\b[MSD][rt]\.)(?<!^\d\.)"
-    r"(?:(?<=[.!?])|(?<=[.!?][\")])|(?<=[.!?]\"\))) (?=[\"(]*[A-Z])"
+    r"(?:(?<=[.!?])|(?<=[.!?][\"')])|(?<=[.!?][\"']\))) (?=[\"'(]*[A-Z])"
 )
 _LIST_OF_LINKS = re.compile(r"references|see also|external links|footnotes", re.IGNORECASE)
 # Where a glyph was drawn and then dropped: "The lich, , is".
@@ -39,12 +40,11 @@ class Statement:
     infobox: Infobox | None = None
     row: Row | None = None
     fields: Fields = ()
-    lead_in: str = ""  # for an entry of a list, the sentence that introduces the list
+    lead_in: str = ""  # for an entry of a list, the gist of the sentence that introduces the list
+    context: str = ""  # what must come before it for it to stand alone; see `context`
     subjects: tuple[str, ...] = ()  # the keys of the entities it is true of; see `attribution`
     specific: bool = False  # said of these entities in particular, and not of a whole group
-    since_changed: bool = (
-        False  # the page says that this is true of our game, and not of later ones
-    )
+    since_changed: bool = False  # the page says that it is true of our game, and not of later ones
 
 
 def statements(page: Page) -> list[Statement]:
@@ -55,7 +55,7 @@ def statements(page: Page) -> list[Statement]:
         statement
         for section in page.sections
         if not any(map(_LIST_OF_LINKS.fullmatch, section.headings))
-        for statement in _section_statements(page, section, page_scope, blocks)
+        for statement in _with_lists_scoped(_section_statements(page, section, page_scope, blocks))
     ]
 
 
@@ -72,18 +72,18 @@ def sentences(paragraph: str) -> list[str]:
 
 
 def is_sentence(text: str) -> bool:
-    return len(words(text)) >= MIN_SENTENCE_WORDS
+    return len(words(text)) + text.endswith((".", "!")) >= MIN_SENTENCE_WORDS
 
 
-def lead_ins(paragraphs: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Yield for each paragraph the sentence that introduces its list, or "" if it is in none."""
-    lead_in = ""
-    for texts in paragraphs:
-        if not versions.LIST_ENTRY.fullmatch(texts[0]):
-            lead_in = ""
-        yield lead_in
-        if texts[-1].endswith(":"):
-            lead_in = texts[-1]
+def _with_lists_scoped(section: Iterator[Statement]) -> Iterator[Statement]:
+    """Give the entries of a list the version that their lead-in speaks of."""
+    scope = ""
+    for statement in section:
+        if statement.lead_in:
+            statement.version = statement.version or scope
+        elif statement.text.endswith(":") or POINTS_AHEAD.search(statement.text):
+            scope = statement.version
+        yield statement
 
 
 def _within_limit(text: str) -> list[str]:
@@ -108,9 +108,11 @@ def _section_statements(
         for text in filter(None, map(tidy, box.traits)):
             yield Statement(text, "infobox", headings, block, box_scope, infobox=box)
 
-    paragraphs = list(filter(None, map(sentences, section.paragraphs)))
+    cut = {at: texts for at, text in enumerate(section.paragraphs) if (texts := sentences(text))}
+    paragraphs = list(cut.values())
+    leads = lead_ins(paragraphs, [at in section.listed for at in cut])
     scoped = versions.section_claims(paragraphs, headings, page_scope)
-    for at, (claims, lead_in) in enumerate(zip(scoped, lead_ins(paragraphs), strict=True)):
+    for at, (claims, lead_in) in enumerate(zip(scoped, leads, strict=True)):
         block = next(blocks)
         for claim, is_lore in zip(claims, lore.unmarked([it.text for it in claims]), strict=True):
             # A page's opening is about the game, whatever else it mentions.

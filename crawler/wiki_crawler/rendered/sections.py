@@ -32,6 +32,10 @@ class _Upcoming:
     text: str
 
 
+class _ListEntry(str):
+    """A paragraph that is an entry of a list."""
+
+
 _Part = _Heading | _Upcoming | Infobox | Table | str
 
 
@@ -66,7 +70,12 @@ def _sections(article: Tag, title: str) -> tuple[Section, ...]:
         Section(
             headings=headings,
             infoboxes=tuple(part for part in parts if isinstance(part, Infobox)),
-            paragraphs=tuple(part for part in parts if isinstance(part, str)),
+            paragraphs=tuple(str(part) for part in parts if isinstance(part, str)),
+            listed=tuple(
+                at
+                for at, text in enumerate(part for part in parts if isinstance(part, str))
+                if isinstance(text, _ListEntry)
+            ),
             tables=tuple(part for part in parts if isinstance(part, Table)),
             upcoming=tuple(part.text for part in parts if isinstance(part, _Upcoming)),
         )
@@ -114,7 +123,10 @@ def _block(element: Tag, title: str) -> Iterator[_Part]:
         yield from _table(element, title)
     elif element.name in ("li", "dl") and not element.find([*HEADINGS, "table"]):
         yield from _notes_within(element, title)
-        yield from _definitions(element) if element.name == "dl" else [text_of(element.contents)]
+        if element.name == "dl":
+            yield from _definitions(element)
+        else:
+            yield _ListEntry(text_of(element.contents))
     else:
         yield from _parts(element.contents, title)
 
