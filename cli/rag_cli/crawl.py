@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from rag_cli import folders
 from rag_cli.terminal import notify, progress, say
+from wiki_crawler.dates import needs_the_api
 from wiki_crawler.settings import DELAY, PUBLIC_DUMP
 
 if TYPE_CHECKING:
@@ -34,6 +35,15 @@ def crawl(
     replace: Annotated[
         bool, Option("--replace", help="Drop the pages in --out that this source does not have.")
     ] = False,
+    before: Annotated[
+        str | None,
+        Option(
+            metavar="DATE",
+            help="From an API, take the pages as they were before a date such as 2026-05-01. "
+            '"5.0" means before NetHack 5.0 came out, when they described 3.6.7.',
+            show_default=False,
+        ),
+    ] = None,
     name: Annotated[
         str, Option(help="The source to show when text files are quoted. Default: their folder.")
     ] = "",
@@ -47,6 +57,8 @@ def crawl(
 ) -> None:
     """Turn a wiki into structured pages, ready to index."""
     if source is not None and source.strip().lower() == "guide":
+        if before is not None:
+            raise needs_the_api("the field guide")
         _write_guide(out, replace)
     else:
         from wiki_crawler.crawl import crawl
@@ -59,6 +71,7 @@ def crawl(
             replace=replace,
             name=name,
             licence=licence,
+            before=before,
             delay=delay,
             stage=progress,
             notify=notify,

@@ -31,6 +31,10 @@ class Form(StrEnum):
     TEMPLATE = "template"
     HTML = "html"
     UNREADABLE = "unreadable"  # the text is the reason
+    TOO_NEW = "too new"  # created after the crawl's date; kept so as not to ask again
+
+
+_ARTICLES = f"WHERE form NOT IN ('{Form.TEMPLATE}', '{Form.TOO_NEW}')"
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,8 @@ class Document:
 
     @property
     def revision(self) -> int | None:
-        return int(self.stamp) if self.stamp.isdecimal() and len(self.stamp) < 20 else None
+        number = self.stamp.partition("@")[0]  # after it comes the date that it was fetched for
+        return int(number) if number.isdecimal() and len(number) < 20 else None
 
 
 class State(Frozen):
@@ -117,15 +122,15 @@ class Cache:
         return dict(self._database.execute("SELECT title, stamp FROM documents"))
 
     def articles(self) -> Iterator[Document]:
-        """Yield everything but the templates, in order of title."""
-        return self._select("WHERE form != ? ORDER BY title", Form.TEMPLATE)
+        """Yield the articles and redirects, in order of title."""
+        return self._select(f"{_ARTICLES} ORDER BY title")
 
     def count_articles(self) -> int:
-        query = "SELECT count(*) FROM documents WHERE form != ?"
-        return int(self._database.execute(query, (Form.TEMPLATE,)).fetchone()[0])
+        query = f"SELECT count(*) FROM documents {_ARTICLES}"
+        return int(self._database.execute(query).fetchone()[0])
 
-    def _select(self, clause: str, value: str) -> Iterator[Document]:
-        rows = self._database.execute(f"SELECT * FROM documents {clause}", (value,))
+    def _select(self, clause: str, *values: str) -> Iterator[Document]:
+        rows = self._database.execute(f"SELECT * FROM documents {clause}", values)
         for title, form, stamp, url, content in rows:
             yield Document(title, Form(form), zlib.decompress(content).decode(), stamp, url)
 

@@ -1,5 +1,6 @@
 """Fetch a source into the cache, and then write the cache as pages."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
 from itertools import chain
@@ -11,6 +12,7 @@ from rag_base.errors import UserError
 from rag_base.paths import expanded
 from wiki_crawler.cache import open_cache
 from wiki_crawler.convert import convert
+from wiki_crawler.dates import needs_the_api, parse_date
 from wiki_crawler.page_file import check_same_source, existing_entries, existing_source, write_pages
 from wiki_crawler.pages import Entry, Page
 from wiki_crawler.settings import DELAY
@@ -24,6 +26,7 @@ from wiki_crawler.web import Client
 from wiki_crawler.wiki import Wiki
 
 Stage = Callable[[str], AbstractContextManager[Progress]]  # given a stage's name, as it starts
+_API = re.compile(r"https?://[^?#]*api\.php/*(?:[?#].*)?", re.IGNORECASE)
 
 
 def crawl(
@@ -34,6 +37,7 @@ def crawl(
     replace: bool = False,
     name: str = "",
     licence: str = "",
+    before: str | None = None,
     delay: float = DELAY,
     stage: Stage = lambda name: nullcontext(lambda done, total: None),
     notify: Callable[[str], None] = lambda message: None,
@@ -43,13 +47,17 @@ def crawl(
     A page takes the place of the one with its title, and a text file that of its earlier pages.
     Other pages in `out` are dropped only with `replace`, or with `update` if the wiki says that
     it has deleted them. `name` and `licence` credit files that are not a wiki's.
+    `before` is a date, or "5.0" for that release: an API then gives the pages as they were.
     """
     source = str(source).strip()
+    date = None if before is None else parse_date(before)
+    if date and not _API.fullmatch(source):
+        raise needs_the_api(source)
     existing_source(out)
     with open_cache(out) as cache, closing(Client(delay, notify)) as client:
         earlier = {entry.title for entry in existing_entries(out, replace)}
         with stage("Fetching") as progress:
-            job = Job(cache, client, out, update, replace, earlier, progress)
+            job = Job(cache, client, out, update, replace, earlier, progress, before=date)
             _fetch(source, job, " ".join(name.split()), " ".join(licence.split()))
         assert cache.state is not None
         wiki = cache.state.wiki
@@ -87,7 +95,7 @@ def _fetch_url(url: str, job: Job) -> None:
         raise UserError(
             f"{url} is not an address ({error}). See: nethack-rag crawl --help"
         ) from error
-    if path.endswith("api.php"):
+    if _API.fullmatch(url):
         read_api(url, job)
     elif path.endswith((".xml", ".gz", ".bz2", ".zip", ".7z", ".xz", ".zst")):
         read_dump_url(url, job)

@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -178,6 +179,38 @@ def test_a_killed_crawl_goes_on_where_it_stopped(mediawiki, crawled, out, tmp_pa
     assert entries == whole
     assert summary.unchanged >= 9
     assert summary.fetched == in_one_go.fetched - summary.unchanged
+
+
+def test_a_crawl_before_a_date_gives_the_wiki_as_it_was(mediawiki, crawled, out, tmp_path):
+    then, _ = crawled(mediawiki.api, to=tmp_path / "then.jsonl")
+    change(mediawiki)
+    mediawiki.maintain("edit", "Template:Percent", text="{{{1}}} in {{{2}}}")
+    mediawiki.maintain("moveBatch", "--noredirects", text="Armour|Gear\nFloating eye|Armour")
+    crawled(mediawiki.api)
+    mediawiki.take_requests()
+
+    def stop_at_the_last(done, total):
+        if total - done == 1:
+            raise KeyboardInterrupt
+
+    date = {"before": "2024-06", "update": True}
+    with pytest.raises(KeyboardInterrupt):
+        crawled(mediawiki.api, **date, stage=lambda name: nullcontext(stop_at_the_last))
+    entries, summary = crawled(mediawiki.api, **date)
+
+    assert entries.pop("Gear") == Redirect(title="Gear", target="Armor")
+    assert entries.pop("Armour") == Redirect(title="Armour", target="Floating eye")
+    for title, now in {"Armor": "Gear", "Floating eye": "Armour"}.items():
+        then[title] = then[title].model_copy(update={"url": f"{mediawiki.url}/wiki/{now}"})
+    assert entries == without(then, "Wand of digging")  # the API hides what has been deleted
+    assert (summary.fetched, summary.left_out["created later"]) == (1, 1)
+    # Once for each page that was edited, created or moved since, in both runs together.
+    assert sum("rvstart" in request for request in mediawiki.take_requests()) == 6
+
+    kept = out.read_bytes()
+    with pytest.raises(UserError, match="no article"):
+        crawled(mediawiki.api, before="2024-01-01T00:00:00Z")  # the very time of the first edits
+    assert out.read_bytes() == kept
 
 
 def test_waits_as_long_as_a_lagging_wiki_asks(mediawiki, crawled, waits):

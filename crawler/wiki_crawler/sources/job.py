@@ -1,6 +1,7 @@
 """The state of one crawl, which every source works on."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from wiki_crawler.cache import Cache
@@ -20,6 +21,7 @@ class Job:
     replace: bool
     earlier: set[str]  # the titles that `out` holds
     progress: Progress
+    before: datetime | None = None  # in UTC, for a crawl of the wiki as it was then
     deleted: set[str] = field(default_factory=set)  # those that the wiki says it no longer has
     summary: Summary = field(default_factory=Summary)
     # From plain text, which is read at once and not cached, and whom to credit in place of a wiki.
