@@ -59,7 +59,7 @@ class Facts:
     def _implied(self, name: str, fact: Fact, answer: Answer) -> Answer:
         """Answer yes if a narrower fact holds: what is deadly to eat is harmful to eat."""
         narrower = self.answer(name, fact.implied_by) if fact.implied_by else UNKNOWN
-        if (narrower.value or 0) > max(answer.value or 0, 0.5):
+        if narrower.value and narrower.value > max(answer.value or 0, 0.5):
             return Answer(narrower.value, narrower.grounds, narrower.lines, answer.gist)
         return answer
 
