@@ -12,6 +12,7 @@ from wiki_index.models import Embedder, Reranker, Vectors, check_device, model_n
 from wiki_index.names import name_key
 from wiki_index.searching.line_ranker import LineRanker
 from wiki_index.searching.lookup import entity_named
+from wiki_index.searching.messages import Explanations, MessageNames
 from wiki_index.searching.passage_ranker import PassageRanker
 from wiki_index.searching.queries import clean_query, in_wiki_words, within_limit
 from wiki_index.searching.vectors import VectorSearch, best_first
@@ -31,7 +32,9 @@ class WikiIndex:
         self.embedder_name = self._contents.embedder
         self.sources = tuple(corpus.sources)
         self._species = species = frozenset(corpus.species)
-        self._entity = lru_cache(_CACHE)(lambda name: entity_named(name, corpus.names, species))
+        self._entity = lru_cache(_CACHE)(
+            lambda name: self._messages.entity(name) or entity_named(name, corpus.names, species)
+        )
         self._ranked_lines = lru_cache(_CACHE)(self._rank_lines)
         self._kinds = lru_cache(16)(self._list_kinds)
         self._passage_ranker = lru_cache(2)(self._make_passage_ranker)
@@ -67,7 +70,7 @@ class WikiIndex:
         _ = self.embedder
 
     def entity(self, name: str) -> str | None:
-        """Find the entity that a name, as the game shows it, stands for."""
+        """Find the entity that a name or a message, as the game shows it, stands for."""
         return self._entity(within_limit(name))
 
     def entities(self) -> tuple[str, ...]:
@@ -122,7 +125,13 @@ class WikiIndex:
         scored = (
             replace(it, score=_closeness(it)) for it in found if other_versions or not it.version
         )
-        return tuple(sorted(scored, key=lambda passage: -passage.score))
+        ranked = sorted(scored, key=lambda passage: -passage.score)
+        return tuple(self._explained_first(name, ranked, other_versions))
+
+    def explanations(self, message: str, other_versions: bool = False) -> list[Passage]:
+        """List the passages that explain a message as the game prints it, if it is one."""
+        found = self._explanations.of(within_limit(message))
+        return [passage for passage in found if other_versions or not passage.version]
 
     def all_passages(self) -> tuple[Passage, ...]:
         """List the passages of every page, on any version, in the order they were added."""
@@ -151,13 +160,21 @@ class WikiIndex:
         found = self._passage_ranker(other_versions).rank(
             reworded, self.embedder.queries(reworded), max(k, RERANKED) if reranker else k
         )
-        if not reranker:
-            return found
-        return [self._reranked(*pair, reranker, k) for pair in zip(queries, found, strict=True)]
+        if reranker:
+            found = [self._reranked(*it, reranker, k) for it in zip(queries, found, strict=True)]
+        pairs = zip(queries, found, strict=True)
+        return [self._explained_first(*pair, other_versions)[:k] for pair in pairs]
 
     def devices(self) -> tuple[str, str]:
         """Say where queries are embedded, and where FAISS searches the passages."""
         return self.embedder.device, self._passage_ranker(False).search.device
+
+    def _explained_first(
+        self, text: str, ranked: list[Passage], other_versions: bool
+    ) -> list[Passage]:
+        first, best = self.explanations(text, other_versions), ranked[0].score if ranked else 1.0
+        rest = (it for it in ranked if replace(it, score=0.0) not in first) if first else ranked
+        return [*(replace(it, score=best) for it in first), *rest]
 
     def _reranked(self, query: str, found: list[Passage], reranker: str, k: int) -> list[Passage]:
         scores = self._reranker(reranker).scores(query, [each.indexed_text for each in found])
@@ -184,6 +201,14 @@ class WikiIndex:
         vectors = stored.passage_vectors, stored.line_vectors
         device = self.embedder.device
         return PassageRanker(self._corpus, *vectors, stored.keywords, device, other_versions)
+
+    @cached_property
+    def _messages(self) -> MessageNames:
+        return MessageNames(self._corpus.names)
+
+    @cached_property
+    def _explanations(self) -> Explanations:
+        return Explanations(self._corpus.passages)
 
     @cached_property
     def _line_search(self) -> VectorSearch:

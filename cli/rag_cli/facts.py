@@ -12,13 +12,14 @@ from rag_cli.terminal import json_line, notify, say
 
 if TYPE_CHECKING:
     from rag_agent.facts.fact import Answer, Fact
+    from wiki_index.segmenting.passages import Passage
 
 _QUOTED = "title", "section", "text", "url", "source", "licence"
 _EXCERPT = 100  # characters; --json gives the whole passage
 
 
 def facts(
-    name: Annotated[str, Argument(help="A monster or an item, as the game shows it.")],
+    name: Annotated[str, Argument(help="A monster, an item or a message, as the game shows it.")],
     index: Annotated[Path, Option(help="The index's folder.")] = folders.INDEX,
     ask: Annotated[
         str | None, Option(help="A question of yes or no, for the language model.", metavar="TEXT")
@@ -44,6 +45,9 @@ def facts(
     if ask is not None and job.policy != "lm":
         raise UserError("Only lm answers a question of your own. Leave out --policy or --ask.")
     resources = Resources(index, device)
+    if ask is None and (explanations := resources.open_index().explanations(name)):
+        _explain(name, explanations, as_json)
+        return
     thing, answers = look_up(name, job, resources, ask)
     if not resources.open_index().all_lines(thing):
         notify(f"The index has nothing on {thing!r}. To find its name, try: nethack-rag search")
@@ -54,6 +58,18 @@ def facts(
             json_line({"name": thing, "fact": fact.name, "value": answer.value, **quoted})
     else:
         _show(thing, answers)
+
+
+def _explain(message: str, passages: "list[Passage]", as_json: bool) -> None:
+    for it in passages:
+        if as_json:
+            quoted = {field: getattr(it, field) for field in _QUOTED}
+            json_line({"name": message, "fact": "explanation", "value": it.text, **quoted})
+        else:
+            say(it.text)
+            say(
+                f"From: {', '.join(filter(None, (it.title, it.source, it.url, it.licence)))}", "dim"
+            )
 
 
 def _show(thing: str, answers: "dict[Fact, Answer]") -> None:

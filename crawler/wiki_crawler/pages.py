@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 TEXT_SUFFIXES = (".txt", ".txt.gz")
-MONSTERS = "Monsters"  # the category of a page that is made from a row of a table of species
+MONSTERS, ITEMS = "Monsters", "Items"  # the categories of a text file's pages on single things
 
 
 class Frozen(BaseModel):

@@ -10,9 +10,12 @@ from markdown_it.tree import SyntaxTreeNode
 
 from rag_base.errors import UserError
 from rag_base.paths import without_folders
+from wiki_crawler.errors import BadPage
 from wiki_crawler.limits import MAX_ELEMENT_DEPTH
 from wiki_crawler.page_file import read_source
 from wiki_crawler.pages import Page, Section, Source, Table
+from wiki_crawler.plain.document import read_document
+from wiki_crawler.plain.pages import document_pages
 from wiki_crawler.rendered.text import BLOCKS
 from wiki_index.defaults import MAX_NOTE_BYTES
 from wiki_index.lines import NOTES_CREDIT
@@ -24,6 +27,7 @@ _FRONT_MATTER = re.compile(
     rf"\A\s*---[ \t]*\n(?:{_NO_KEY})*+{_KEY}(?:{_KEY}|{_NO_KEY})*+(?:---|\.\.\.)[ \t]*$", re.M
 )
 _COMMENT = re.compile(r"^<!--(?:(?!<!--).)*?-->", re.M | re.S)  # it may span paragraphs
+_MARKDOWN = re.compile(r"^(?:#{1,6} |```|<[!/a-z]|[- :]*-[- :]*\||\|[- :]*-)", re.M)
 _PARAGRAPH = "\x00"  # where an HTML tag ends one; the parser lets no such character through
 
 
@@ -75,16 +79,33 @@ def _read_note(path: Path) -> Iterator[Page]:
     except UnicodeDecodeError as error:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from error
 
+    url = without_folders(path.resolve().as_uri())
+    if path.suffix.lower() == ".txt" and (laid_out := _laid_out(text, path, url)):
+        yield from laid_out
+        return
     pages: list[tuple[str, list[SyntaxTreeNode]]] = [(path.stem, [])]
     for node in _parse(text, path).children:
         if node.type == "heading" and node.tag == "h1":
             pages.append((_plain(node), []))
         else:
             pages[-1][1].append(node)
-    url = without_folders(path.resolve().as_uri())
     for title, nodes in pages:
         if nodes:
             yield Page(title=title, url=url, sections=tuple(_sections(nodes)))
+
+
+def _laid_out(text: str, path: Path, url: str) -> list[Page]:
+    """Read text that has fixed-width tables or hanging headings. Give nothing for Markdown."""
+    if _MARKDOWN.search(text):
+        return []
+    try:
+        document = read_document(text, path.stem, url)
+    except BadPage as error:
+        raise UserError(f"Cannot read {path}: {error}. Indent it less.") from error
+    if not any(part.grids or any(it.is_label for it in part.nodes) for part in document.parts):
+        return []
+    pages = document_pages([document])
+    return [it if it.categories else it.model_copy(update={"title": path.stem}) for it in pages]
 
 
 def _parse(text: str, path: Path) -> SyntaxTreeNode:

@@ -41,7 +41,8 @@ def add_lines_from_other_pages(corpus: Corpus) -> None:
     for (_, _, section, part), group in groupby(
         current, lambda it: (it.url, it.title, it.section, it.part)
     ):
-        if is_lore(headings := tuple(section.split(" > "))):
+        # The entry for a message, whose heading is a quotation, is left to `add_causes`.
+        if is_lore(headings := tuple(section.split(" > "))) or section.endswith('"'):
             continue
         read = finder.rows if part == "table" else finder.sentences
         for passage, statement in read(list(group), headings):

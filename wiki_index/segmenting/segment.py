@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from dataclasses import replace
 from itertools import groupby
 
-from wiki_crawler.pages import MONSTERS, Entry, Page, Redirect, Source
+from wiki_crawler.pages import ITEMS, MONSTERS, Entry, Page, Redirect, Source
 from wiki_index.lines import Line
 from wiki_index.models import Embedder
 from wiki_index.names import ITEM_CLASSES, name_key, parse_name, singular
@@ -15,6 +15,7 @@ from wiki_index.segmenting.context import says_something, standing_alone
 from wiki_index.segmenting.corpus import Corpus, origin
 from wiki_index.segmenting.lore import is_lore
 from wiki_index.segmenting.masking import Masker
+from wiki_index.segmenting.messages import add_causes, with_entries
 from wiki_index.segmenting.name_finder import NameFinder
 from wiki_index.segmenting.notes import NOTES
 from wiki_index.segmenting.other_pages import add_lines_from_other_pages
@@ -49,6 +50,7 @@ def segment(
     pages.sort(key=lambda pair: (pair[0] == NOTES, pair[1].is_plain_text))
     _add_pages(corpus, pages, leading_to or _implied_redirects(earlier), embedder)
     add_lines_from_other_pages(corpus)
+    add_causes(corpus)
     corpus.pages = len(corpus.page_keys())
     return corpus, kept
 
@@ -73,15 +75,17 @@ def _add_pages(
         if terse := source == NOTES or page.is_plain_text:
             title = subject(title)
             redirects = [Redirect(title=page.title, target=title)]
-            if MONSTERS in page.categories:
-                kinds[title] = "monster"
+            if {MONSTERS, ITEMS}.intersection(page.categories):
+                kinds.setdefault(title, "monster" if MONSTERS in page.categories else "item")
         entities = page_entities(title, plain, redirects)
         attributed = attribute([*plain, *_unidentified(plain)], entities, monsters)
         if source == NOTES and entities.topic not in kinds:
             attributed = [_with_headings(each, subject, kinds) for each in attributed]
         attributed = list(without_superseded(attributed, page))
         masker = Masker(entities, kinds, things)
-        attributed = list(standing_alone(attributed, NameFinder(entities.spellings())))
+        attributed = list(
+            standing_alone(with_entries(attributed), NameFinder(entities.spellings()))
+        )
         heroes = entities.group if source != NOTES and is_role(it.text for it in plain) else ()
         for passage, parts in page_passages(page, source, attributed, embedder):
             chosen = [without_heroes(each, heroes) for each in parts if _is_line(each, terse)]

@@ -23,9 +23,14 @@ class Part:
 @dataclass
 class Document:
     title: str  # without the version of the game, which would set the whole text aside
+    name: str  # of its file, by which other documents refer to it
     url: str
     header: str  # the opening lines, if they say who wrote it or for which version
     parts: list[Part]
+
+    def entry(self, heading: str) -> Node | None:
+        found = (it for part in self.parts for it in part.nodes if it.text == heading)
+        return next((node for node in found if node.is_label), None)
 
     @property
     def versions(self) -> tuple[str, ...]:
@@ -45,21 +50,24 @@ def read_document(text: str, name: str, url: str) -> Document:
     margin = min(map(indent_of, filter(None, lines)), default=0)
     lines = [line[margin:] for line in lines[next((n for n, it in enumerate(lines) if it), 0) :]]
     header = _header(lines)
-    titles = (_VERSION.sub("", it).strip() for it in header if name.lower() not in it.lower()[:12])
+    titles = (_VERSION.sub("", it).strip() for it in header if ".txt" not in it.lower())
     title = next((it for it in titles if it and not _AUTHOR.search(it)), "")
     title = title or (header[0].strip() if len(header) == 1 else name)
     header_text = " ".join(" ".join(header).split())
-    return Document(_VERSION.sub("", title) or name, url, header_text, _parts(lines[len(header) :]))
+    return Document(
+        _VERSION.sub("", title) or name, name, url, header_text, _parts(lines[len(header) :])
+    )
 
 
 def _header(lines: list[str]) -> list[str]:
-    """Give the first paragraph, if it names the version or the author and is no running text."""
+    """Give the first paragraph, if it is a title alone, or one with a version or an author."""
     first = lines[: lines.index("") if "" in lines else 0]
     text = " ".join(first)
     titled = first and not first[0].endswith(".") and len(first[0]) <= _LONGEST_TITLE
     flush = len(set(map(indent_of, first))) == 1 and not any(map(RULE.fullmatch, first[2:]))
     signed = _VERSION.search(" ".join(first[:2])) or _AUTHOR.search(text)
-    if titled and flush and signed and len(first) <= _LONGEST_HEADER:
+    alone = len(first) == 1 and text[-1].isalnum()
+    if titled and flush and (signed or alone) and len(first) <= _LONGEST_HEADER:
         return [line if not RULE.fullmatch(line) else "" for line in first]
     return []
 

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from wiki_crawler.pages import MONSTERS, Page, Section, Table
+from wiki_crawler.pages import ITEMS, MONSTERS, Page, Section, Table
 from wiki_crawler.plain.document import Document, Part
 from wiki_crawler.plain.grids import Grid
-from wiki_crawler.plain.outline import outline, paragraphs, statements
+from wiki_crawler.plain.outline import Node, outline, paragraphs, statements
 from wiki_crawler.plain.things import (
     Things,
     classes_in,
@@ -18,10 +18,12 @@ from wiki_crawler.plain.things import (
 )
 
 _LONGEST_HEADING = 70
+_REFERENCE = re.compile(r"[\[(]?see (\S+)\.txt[\]).]*", re.IGNORECASE)
 
 
 def document_pages(documents: Sequence[Document]) -> Iterator[Page]:
     """Read documents together, since one may list the items that another describes."""
+    _follow_references(documents)
     things = Things(
         row[0]
         for document in documents
@@ -33,6 +35,15 @@ def document_pages(documents: Sequence[Document]) -> Iterator[Page]:
     seen: set[str] = set()
     for document in sorted(documents, key=lambda it: sum(len(part.grids) for part in it.parts[:1])):
         yield from _Pages(document, things, seen).pages()
+
+
+def _follow_references(documents: Sequence[Document]) -> None:
+    """Fill each entry that says only `[See other.txt]` from that file's entry of the same name."""
+    by_name = {document.name: document for document in documents}
+    for node in (it for document in documents for part in document.parts for it in part.nodes):
+        see = _REFERENCE.fullmatch(node.children[0].text) if len(node.children) == 1 else None
+        if see and see[1] in by_name and (entry := by_name[see[1]].entry(node.text)):
+            node.children = entry.children
 
 
 class _Pages:
@@ -51,7 +62,7 @@ class _Pages:
             for grid in part.grids:
                 self._add_grid(grid, part)
         if document.header and (self._own or self._by_thing):
-            self._own.append(Section(headings=("Credits",), paragraphs=(document.header,)))
+            self._own.append(Section(headings=("Header",), paragraphs=(document.header,)))
         whole = Page(
             title=document.title,
             url=document.url,
@@ -62,7 +73,7 @@ class _Pages:
             yield whole
         for name, sections in self._by_thing.items():
             # A document on a variant says so in its title, which its things must not lose.
-            categories = (document.title, *[MONSTERS] * (name in self._monsters))
+            categories = (document.title, MONSTERS if name in self._monsters else ITEMS)
             title = name[0].upper() + name[1:]
             own = {"title": title, "categories": categories, "sections": tuple(sections)}
             yield whole.model_copy(update=own)
@@ -77,11 +88,14 @@ class _Pages:
         taken = set(map(id, entries))
         if running := tuple(paragraphs(it for it in part.nodes if id(it) not in taken)):
             self._own.append(Section(headings=headings, paragraphs=running))
+        # Entries that speak of their item in full are about more: "stealth", and not just the ring.
+        wider = 2 * sum(_names_in_full(it, names[it.text]) for it in entries) > len(entries)
         for node in entries:
             # Among entries on items, one that no table lists is an item too.
             if its_names := names[node.text] or [node.text] * of_things:
-                section = Section(headings=headings, paragraphs=tuple(statements(node.children)))
+                texts = tuple(statements(node.children, (node.text,) if wider else ()))
                 for name in its_names:
+                    section = Section(headings=(*headings, name), paragraphs=texts)
                     self._by_thing[name].append(section)
             else:
                 texts = tuple(statements(node.children, (node.text,)))
@@ -102,14 +116,14 @@ class _Pages:
         else:
             classes = classes_in(grid.labels[0])
             names = [self._things.named(row.cells[0], classes) for row in grid.rows]
-        if priced or 2 * sum(map(bool, names)) <= len(names):
+        if priced or (len(grid.header) > 2 and 2 * sum(map(bool, names)) <= len(names)):
             self._own.append(Section(headings=headings, tables=(table,)))
             return
         for row, cells, its_names in zip(grid.rows, table.rows, names, strict=True):
             for name in filter(None, its_names):
                 if len(grid.header) == 2:  # running text, which is true only under its headings
                     texts = tuple(statements(outline(row.lines), _labels(part, grid)))
-                    section = Section(headings=headings, paragraphs=texts)
+                    section = Section(headings=(*headings, name), paragraphs=texts)
                 else:
                     one = Table(columns=table.columns, rows=((name, *cells[1:]),))
                     section = Section(headings=headings, tables=(one,))
@@ -117,6 +131,11 @@ class _Pages:
         if rest := tuple(row for row, its in zip(table.rows, names, strict=True) if not any(its)):
             others = Table(columns=table.columns, rows=rest)
             self._own.append(Section(headings=headings, tables=(others,)))
+
+
+def _names_in_full(entry: Node, names: Sequence[str]) -> bool:
+    text = " ".join(statements(entry.children))
+    return any(name in text and name.lower() not in entry.text.lower() for name in names)
 
 
 def _headings(heading: str) -> tuple[str, ...]:

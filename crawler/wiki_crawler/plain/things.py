@@ -63,6 +63,7 @@ class Things:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = {_key(name): _REMARK.sub("", name) for name in names}
+        self._unspaced = {key.replace(" ", ""): name for key, name in self._names.items()}
         self._listed = {key.partition(" of ")[0] for key in self._names}
 
     def named(self, label: str, classes: Sequence[str]) -> list[str]:
@@ -80,8 +81,9 @@ class Things:
 
     def _one(self, name: str, classes: Sequence[str]) -> str:
         keys = [*(_key(_qualified(name.lower(), each)) for each in classes[:2]), _key(name)]
-        if found := next(filter(None, map(self._names.get, keys)), ""):
-            return found
+        for key in keys:
+            if found := self._unspaced.get(key.replace(" ", "")):
+                return found
         short = keys[0].split()
         longer = [
             name

@@ -1,0 +1,92 @@
+"""Plain-text documents in an index, alone, beside the wiki and as notes."""
+
+from collections import Counter
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from rag_agent.spoilers.library import all_kinds, all_species
+from wiki_crawler.crawl import crawl
+from wiki_crawler.page_file import read_pages, read_source
+from wiki_index.searching.lookup import entity_named
+from wiki_index.segmenting.corpus import Corpus
+from wiki_index.segmenting.segment import segment
+
+SPOILERS = Path("/usr/share/doc/nethack-spoilers")
+POTIONS = """\
+Potions in NetHack 3.4.3
+
+POTION   COST
+~~~~~~~  ~~~~
+fizzing    50
+
+fizzing
+  Cures gout.
+  cursed
+    You fall.
+      "Oof! That hurt."
+
+Monsters
+~~~~~~~~
+SPECIES     SPD  AC
+~~~~~~~~~~  ~~~  ~~
+mud crab      3   4
+"""
+
+
+def test_a_document_adds_to_the_wiki_under_its_own_credit(crawled, quick_index, tmp_path):
+    box = "{{monster|name=silt crab|level=1}} It is small."
+    wiki = crawled({"Silt crab": box, "Mud crab": "#REDIRECT [[Silt crab]]"})
+    (tmp_path / "hints.txt").write_text(POTIONS)
+    crawl(tmp_path / "hints.txt", tmp_path / "hints.jsonl", name="Hints", licence="CC0")
+    index = quick_index(tmp_path / "hints.jsonl", wiki)
+
+    lines = index.all_lines("2 cursed potions of fizzing")
+    assert index.kinds("potion") == ("potion of fizzing",)
+    assert [it.masked for it in lines] == [
+        "This item: Cost: 50",
+        "Cures gout.",
+        'cursed: You fall (message: "Oof! That hurt.").',
+    ]
+    assert {(it.source, it.licence, it.is_note) for it in lines} == {("Hints", "CC0", False)}
+    assert "This monster: Speed: 3; AC: 4" in [it.masked for it in index.all_lines("silt crab")]
+    assert index.passages("oof! that hurt.")[0].title == "Potion of fizzing"
+
+
+def test_a_note_with_such_a_layout_is_read_the_same_way(quick_index, tmp_path):
+    note = "Potions\n~~~~~~~\nfizzing\n  cursed\n    You fall.\nmud\n  It is thick.\n"
+    (tmp_path / "mine.txt").write_text(note)
+    index = quick_index(tmp_path / "mine.txt")
+    [line] = index.all_lines("potion of fizzing")
+    assert (line.text, line.is_note) == ("cursed: You fall.", True)
+    assert not index.all_lines("a bubbly potion")
+
+
+@pytest.fixture(scope="module")
+def spoiled(require, tmp_path_factory):
+    """Give the lines of Debian's spoilers on a thing. They are segmented, and not embedded."""
+    require(SPOILERS.is_dir(), "needs Debian's nethack-spoilers")
+    out = tmp_path_factory.mktemp("spoilers") / "pages.jsonl"
+    assert not crawl(SPOILERS, out).skipped
+    counter = SimpleNamespace(window=256, count_tokens=lambda texts: [len(t) // 4 for t in texts])
+    corpus, _ = segment([(read_source(out), read_pages(out))], Corpus(), counter)
+    species = set(corpus.species)
+    return lambda name: corpus.lines.get(entity_named(name, corpus.names, species), [])
+
+
+def test_the_spoilers_give_nearly_every_price_and_speed_that_the_game_has(spoiled):
+    def right(name, label, value):
+        return {it.field(label) for it in spoiled(name)} - {""} == {str(value)}
+
+    # The rest are new or changed since 3.4.3, or are listed under a name that the game lacks.
+    assert sum(not right(it.name, "Cost", it.cost) for it in all_kinds()) <= 8
+    assert sum(not right(it.name, "Speed", it.speed) for it in all_species()) <= 2
+
+
+def test_the_spoilers_describe_every_magical_kind(spoiled):
+    bare = Counter(
+        kind.group for kind in all_kinds() if all(it.part != "prose" for it in spoiled(kind.name))
+    )
+    assert not any(bare[group] for group in ("potion", "scroll", "wand", "ring", "amulet"))
+    assert bare["spellbook"] <= 2  # blank paper and the novel
