@@ -92,6 +92,9 @@ def test_the_scope_of_a_sentence(sentence, scope):
         "In 5.0 and later",
         "In 3.7+",
         "In 5.x",
+        "In NetHack 5",
+        "For 5.0",
+        "With the release of 5.0",
         "In the 5.0 series",
         "In versions after 3.6.7",
         "In later versions",
@@ -143,6 +146,7 @@ def test_not_true_of_the_game(when):
         "From NetHack 3.4.0 through NetHack 3.6.7",
         "From 3.4.3 until 5.0",
         "In 3.4.3-3.6.7",
+        "Between 3.4.0 and 3.6.7",
         "In 3.4.3 and 3.6.7",
         "From this version to NetHack 3.6.7",
         "In the 3.6 series",
@@ -167,6 +171,7 @@ def test_true_of_the_game_until_a_later_version(when, headings):
         ("Previously tamed zorps can go wild.", SAME),
         ("It is slower than in previous versions.", SAME),
         ("The zorp, formerly known as the zarp, flies.", SAME),
+        ("It hits for 3.5, or with 5.0 on average.", SAME),
         ("It lives in a shack.", SAME),
         ("It stays if it was previously tame.", SAME),
         ("It appears in NetHack and in many variants.", SAME),
@@ -210,7 +215,17 @@ def test_true_of_the_game_until_a_later_version(when, headings):
         ),
         ("Since 5.0 it costs 300 zm instead of 100.", "It costs 100 zm."),
         ("In 5.0, it now bites for 2d6 rather than 1d6.", "It bites for 1d6."),
+        ("Its speed was 12 until 5.0.0, when it was raised to 15.", "Its speed is 12."),
+        ("5.0 increased its speed to 15; it was previously 12.", "Its speed is 12."),
+        ("5.0 raises its level to 2, and its speed from 12 to 15.", "Its speed is 12."),
+        ("In 5.0 it has speed 15, unlike in 3.6.7, where it was 12.", "It has speed 12."),
+        ("The zorp, which had speed 12 in 3.6.7, now has speed 15.", "The zorp has speed 12."),
+        ("Zorps had speed 12 in 3.6.7 but now have speed 15.", "Zorps have speed 12."),
+        ("Its speed was changed from 9 to 12 in 3.6.0.", "Its speed is 12."),
+        ("3.6.0 raised its speed to 12, and 5.0 raised it to 15.", "Its speed is 12."),
         # In two sentences.
+        ("Before 5.0 zorps were harmless. Now they are poisonous.", "Zorps are harmless."),
+        ("It bites. Its AC was 5 in 3.6. This has since become 3.", "It bites. Its AC is 5."),
         ("In 5.0 its speed is 15. In 3.6.7 it was 12.", "Its speed is 12."),
         ("Its speed is 15. Before 5.0 it was 12. It bites.", "Its speed is 12. It bites."),
         ("As of 5.0 its speed is 15. Previously, it was 12.", "Its speed is 12."),
@@ -223,6 +238,12 @@ def test_true_of_the_game_until_a_later_version(when, headings):
         ("It can steal. This was added in 5.0.", ""),
         ("In 3.6.0 it could not steal.", ""),
         # Traits.
+        ("NetHack 5.0 removed the zorp's passive attack.", "The zorp has a passive attack."),
+        ("In 5.0, zorps lost their cold resistance.", "Zorps have cold resistance."),
+        ("Its acid attack was removed in 5.0.", "It has an acid attack."),
+        ("In 5.0, its acid attack hurts.", ""),
+        ("It is acidic from 5.0.", ""),
+        ("5.0 zorps are acidic.", ""),
         ("As of 5.0, zorps no longer cause amnesia.", "Zorps cause amnesia."),
         ("In 5.0, zorps do not steal any more.", "Zorps steal."),
         ("As of NetHack 5.0.0, unlike 3.6.7, it is not poisonous.", "It is poisonous."),
@@ -240,6 +261,8 @@ def test_true_of_the_game_until_a_later_version(when, headings):
         ("It is faster than in 3.6.7.", ""),
         ("A zorp (called a zarp before 5.0) flies.", "A zorp flies."),
         # Variants.
+        ("Unlike in SLASH'EM, it is slow.", "It is slow."),
+        ("Its touch kills, except in xNetHack.", "Its touch kills."),
         ("It is harmless, but in SLASH'EM it bites. It has speed 30.", "It is harmless."),
         ("It is poisonous (in EvilHack).", ""),
         ("It is poisonous (SLASH'EM only).", ""),
@@ -330,6 +353,7 @@ def test_any_mixture_of_the_wordings_gives_claims_with_text(text):
         ),
         ("Before 5.0 it had a passive attack.", ["Attacks: Bite 1d6, Claw 1d3"], []),
         ("NetHack 5.0 gives it a second attack.", ["Attacks: Bite 1d6, Claw 1d3"], []),
+        ("3.6.0 raised its speed to 12, and 5.0 raised it to 15.", ["Speed: 15"], ["Speed: 12"]),
         ("It was slower before 5.0.", ["Speed: 15"], []),
         ("As of 5.0, its speed is 15.", ["Speed: 15"], []),
         ("Until 5.0 it did not resist fire.", ["Resistances: Fire"], []),
@@ -361,6 +385,25 @@ def test_a_rewritten_infobox_gives_way_to_the_history(text, gone, new):
 )
 def test_the_infobox_of_a_page_on_our_game_is_trusted(banner, reference, stays):
     assert ("Speed: 15" in lines("In 5.0 it is faster.", banner, reference)) == stays
+
+
+@pytest.mark.parametrize("banner", ["{{nethack-500}}", "{{nethack-367}}"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Its speed is 15 (12 before 5.0).",
+        "Its speed is 12 (15 in 5.0).",
+        "Its speed is 12, but 15 in 5.0.",
+        "Its speed is 12. In 5.0 it is 15.",
+        "Its speed is 12. NetHack 5.0 raises this to 15.",
+        "Its speed is 15. In 5.0 it was raised from 12 to 15.",
+        "Its speed is 15.\n== History ==\nIts speed was 12 until NetHack 5.0.0.",
+    ],
+)
+def test_only_our_figure_is_left_wherever_both_are_given(text, banner):
+    found = [line for line in lines(text, banner) if "speed" in line.casefold() or "15" in line]
+
+    assert set(found) == {"Speed: 12", "Its speed is 12."}
 
 
 def test_unmarked_prose_gives_way_to_the_history():

@@ -9,7 +9,8 @@ _HEADING = re.compile(
     r"origins?(?: (?:and|of) .+)?|(?:.+ and )?(?:etymology|trivia|mythology|folklore)(?: and .+)?"
     r"|encyclopa?edia(?: entr(?:y|ies))?|myths?|lore|inspirations?|quot(?:es|ations)|humou?r"
     r"|(?:in )?(?:(?:popular|pop) culture|other (?:media|games)|fiction|literature|myth\w+)"
-    r"|(?:in )?(?:the )?real[ -](?:life|world)\b.*|cultural references|dudley's dungeon",
+    r"|(?:in )?(?:the )?real[ -](?:life|world)\b.*|cultural references|dudley's dungeon"
+    r"|(?:.+ and )?references?(?: and .+)?|external links?|further reading|bibliography",
     re.IGNORECASE,
 )
 _CUE = re.compile(

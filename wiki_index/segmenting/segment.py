@@ -191,7 +191,7 @@ def _lines(passage: Passage, statement: Statement, masker: Masker) -> Iterator[t
 def _is_line(statement: Statement, terse: bool) -> bool:
     if statement.version or is_lore(statement.headings):
         return False
-    if terse:
+    if terse or statement.since_changed:
         return True  # however short: "Never eat."
     # An unidentified potion reads the page Potion, of which only the opening is true of them all.
     if statement.headings and any(name in ITEM_CLASSES for name in statement.subjects):

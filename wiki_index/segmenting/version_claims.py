@@ -24,7 +24,8 @@ from wiki_index.segmenting.version_phrases import (
 )
 
 _CLAUSE_END = re.compile(
-    r"(?:; (?:however, |but )?| [-\N{EN DASH}\N{EM DASH}] (?=[a-z])|, (?=which )"
+    r"(?:; (?:however, |but )?| [-\N{EN DASH}\N{EM DASH}] (?=[a-z])|, (?=which |now |having )"
+    r"|(?<=\.\d), (?=when )"
     r"|,? (?:(?:up|down) from|compared (?:to|with)|instead of|rather than) (?=\S*\d in )"
     r"|,? (?:but|whereas) (?!not in )|, (?:while|(?:al)?though) (?!not in ))(?![^(]*\))"
 )
@@ -37,6 +38,12 @@ _ENDED = re.compile(
 )
 _BEGAN = re.compile(
     r"(?:this|that|which)(?: \w+)? (?:was|is|has been) (?:added|introduced|new)\b", re.IGNORECASE
+)
+# After words on how things were in our game, these tell how they are since.
+_SINCE = re.compile(
+    r"\b(?:now|nowadays|currently|no longer|ha(?:s|ve) since|(?:was|were) later)\b"
+    r"|^when (?:it|this|they) w(?:as|ere) \w+ed\b",
+    re.IGNORECASE,
 )
 _UNCHANGED = re.compile(r"\b(?:still|unchanged|remains?)\b")
 _LATER = re.compile(r"\bin (?:later|newer|future|upcoming) (?:versions|releases)\b", re.IGNORECASE)
@@ -66,20 +73,21 @@ def paragraph_claims(sentences: Sequence[str], running: str, default: str) -> li
     for at, sentence in enumerate(sentences):
         before = clauses[-1].scope if clauses else running
         changed = is_later(before) or is_later(version_scope(sentence) or CURRENT)
-        text, replaced = wording.settle_asides(sentence, changed)
+        text, contrasted = wording.settle_asides(sentence, changed)
         settled.append(text)
         own = [_Clause(at, part) for part in _clauses(text)]
         for clause in own:
             clause.own = _own_scope(clause.text, running, default, changed)
-        if replaced and not is_variant(running):
-            own[0].own = own[0].own if is_variant(own[0].own or "") else SINCE_CHANGED
-        running = _spread(own, running, opens_paragraph=not at)
-        running = CURRENT if replaced and running == SINCE_CHANGED else running
+        if contrasted and not is_variant(running):
+            own[0].own = own[0].own or SINCE_CHANGED
+        running = _spread(own, running, before if clauses else None)
+        running = CURRENT if contrasted and running == SINCE_CHANGED else running
         clauses += own
     for previous, clause in pairwise(clauses):
         _look_back(previous, clause)
 
-    claims, previous_text = [], ""
+    claims: list[Claim] = []
+    previous_text = ""
     for at, group in groupby(clauses, lambda clause: clause.sentence):
         own = list(group)
         claims += _sentence_claims(sentences[at], settled[at], own, previous_text)
@@ -88,6 +96,7 @@ def paragraph_claims(sentences: Sequence[str], running: str, default: str) -> li
 
 
 def _clauses(sentence: str) -> Iterator[str]:
+    sentence = re.sub(r",? unlike (?:in )?([^,]*\.\d), where ", r"; in \1, ", sentence)
     for clause in filter(None, _CLAUSE_END.split(sentence)):
         found = list(phrases(clause))
         ends = list(_WEAK_END.finditer(clause, found[0].end, found[1].start)) if found[1:] else []
@@ -111,16 +120,21 @@ def _own_scope(text: str, running: str, default: str, after_a_change: bool) -> s
     return LATER if scope is None and _LATER.search(text) else scope
 
 
-def _spread(sentence: Sequence[_Clause], running: str, opens_paragraph: bool) -> str:
-    """Give each clause its scope, and return the one in which the next sentence opens."""
+def _spread(sentence: Sequence[_Clause], running: str, previous: str | None) -> str:
+    """Give each clause its scope, and return the one in which the next sentence opens.
+
+    `previous` is the scope of the clause before the sentence, if its paragraph has one.
+    """
     scope = running
     for at, clause in enumerate(sentence):
+        if clause.own is None and SINCE_CHANGED in (scope, previous) and _SINCE.search(clause.text):
+            clause.own = LATER
         scope = scope if clause.own is None else clause.own
         vanilla = opens_with_vanilla(clause.text) and clause.own is None
         clause.scope = CURRENT if vanilla else scope
         leads = any(phrase.start == 0 for phrase in phrases(clause.text))
         # Any other mention of a version is a remark in passing.
-        if scope == CURRENT or is_variant(scope) or (not at and (opens_paragraph or leads)):
+        if scope == CURRENT or is_variant(scope) or (not at and (previous is None or leads)):
             running = running if scope == CURRENT and _UNCHANGED.search(clause.text) else scope
     return running
 
@@ -139,6 +153,11 @@ def _look_back(previous: _Clause, clause: _Clause) -> None:
         previous.sentence == clause.sentence or wording.with_old_figure(previous.text, clause.text)
     ):
         previous.scope = previous.scope or LATER
+    elif is_later(clause.scope) and previous.scope == CURRENT:
+        # "Its speed is 12. In 5.0 it is 15": the figure before is ours if it is another one.
+        new = wording.after_the_change(clause.text) or clause.text
+        if later := wording.with_old_figure(previous.text, new):
+            previous.scope = LATER if later == previous.text else SINCE_CHANGED
 
 
 def _sentence_claims(
@@ -146,20 +165,23 @@ def _sentence_claims(
 ) -> Iterator[Claim]:
     others = [clause.scope for clause in clauses if clause.scope not in IN_THE_GAME]
     if all(clause.scope == CURRENT for clause in clauses):
-        yield Claim(settled, CURRENT)
+        dated = len(clauses) == 1 and clauses[0].own == CURRENT
+        yield Claim((dated and wording.after_the_change(settled)) or settled, CURRENT)
         return
     if others:
-        yield Claim(sentence, others[0])
+        yield Claim(sentence, max(others, key=is_later))
     for clause in clauses:
         texts, scope = [], SINCE_CHANGED
         if is_later(clause.scope) and not _ENDED.match(clause.text):
-            texts = wording.before_the_change(clause.text)
+            olds = wording.before_the_change(clause.text)
+            texts = [wording.with_old_figure(previous, old) or old for old in olds]
         elif clause.scope == SINCE_CHANGED:
             older = wording.with_old_figure(previous, clause.text)
             texts = [wording.plain(older or clause.text, previous)]
         elif clause.scope == CURRENT and not _ENDED.match(clause.text):
-            texts, scope = [wording.as_a_sentence(clause.text)], CURRENT
-        for text in texts:
+            texts = [wording.after_the_change(clause.text) or clause.text]
+            scope = SINCE_CHANGED if any(map(is_later, others)) else CURRENT
+        for text in map(wording.as_a_sentence, texts):
             if not sentence.endswith("."):  # a cell, or an entry in a list
                 yield Claim(text.removesuffix("."), scope)
             elif " " in text and not wording.is_only_a_figure(text):

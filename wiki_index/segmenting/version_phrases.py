@@ -21,6 +21,10 @@ _VARIANT = re.compile(
     r"|fourk\b|(?!nethack\b|shack\b|whack\b)[a-z]+hack\b)|\bSL(?:ASH|EX)\b"
     r"|\b(?:[A-Z]|(?<=the ))[\w']+ [Pp]atch\b"
 )
+_CONTRAST = re.compile(
+    rf"^Unlike in (?:{_VARIANT.pattern}), "
+    rf"|,? (?:except|but not|unlike) in (?:{_VARIANT.pattern})(?=\.?$)"
+)
 _ANY_VARIANT = re.compile(
     r"(?:(?:^|^in |\bappears in )(?:this |these )?|(?:^|\bin (?:the )?)(?:some|many|most|several"
     r"|other|a few) )(?:nethack )?variants?\b(?! \d| of (?!\"?nethack))",  # levels have them too
@@ -32,7 +36,7 @@ _ALSO_THE_GAME = re.compile(
     re.IGNORECASE,
 )
 _VANILLA = re.compile(r"in (?:vanilla|\"?nethack\"?,)(?: \"?nethack\"?)?,?", re.IGNORECASE)
-_NUMBER = r"[1-9]\.(?:x|\d(?:\.\d{1,2}|\.x|[a-e])?)\b(?!\.\d)"
+_NUMBER = r"(?:[1-9]\.(?:x|\d(?:\.\d{1,2}|\.x|[a-e])?)|(?<=Hack )5)\b(?!\.\d)"
 _NAME = r"(?:(?:vanilla )?\"?\b(?:Net)?Hack\"? |\b(?:versions?|release) |\bv)"
 _BASED_ON = re.compile(r",? (?:including|and|as well as) (?:\w+ )?variants based on[^,]*(?=,)")
 _PHRASE = re.compile(
@@ -43,7 +47,8 @@ _PHRASE = re.compile(
     r"|(?P<after>after|post|(?:later|newer) than)[ -]"
     r"|(?P<before>before|prior to|pre|(?:earlier|older) than)[ -]|(?P<until>(?:up )?until|till) "
     r"|(?P<through>up (?:to|through)|through|from (?:then|th(?:is|at) version) (?:to|through)) "
-    r"|(?P<within>in both|in|under) ))?(?:and including )?(?:the (?:release of )?)?"
+    r"|(?P<within>in both|in|under|for|with|between) ))?"
+    r"(?:and including )?(?:the (?:release of )?)?"
     rf"(?P<name>{_NAME}*)(?<![\d.])(?P<first>{_NUMBER})"
     r"(?:(?:,? (?P<link>(?:up )?(?:to|through|until)|and|or) (?:and including |in )?"
     rf"| ?[-\N{{EN DASH}}] ?){_NAME}*(?P<last>{_NUMBER}))?(?: series)?"
@@ -56,10 +61,12 @@ _PHRASE = re.compile(
 # With nothing to call it a version, "3.5" is a quantity, such as an average damage.
 _RELEASE = re.compile(r"3\.[0-7]|5\.[\dx]")
 _UNIT = re.compile(r" ?%| (?:turns|damage|points|times|hits|HP|squares|on average)\b", re.I)
-_AS_A_SUBJECT = re.compile(r":| (?:has |also )?[a-z]+(?:ed|es|ds|ade|ave)\b")
+_OPENS_A_CLAUSE = re.compile(r"(?:[,;]|\b(?:and|but|which|while)) $")
 _PAST = re.compile(
     r"(?:(?!\b(?:is|are|has|have|can|will)\b).)*?\b(?:was|were|had|could|did|would)\b"
-    r"(?! (?:\w+ly )?(?:been )?(?:add|fix|chang|implement|introduc|remov|rais|\w+creas|reduc)ed)"
+)
+_A_CHANGE = re.compile(
+    r"\b(?:add|fix|chang|implement|introduc|remov|rais|lower|\w+creas|reduc)e?[ds]\b"
 )
 _END = 99  # above any part of a version's number
 
@@ -76,7 +83,8 @@ def phrases(text: str, history: bool = False) -> Iterator[Phrase]:
     for match in _PHRASE.finditer(text) if re.search(_NUMBER, text) else ():  # the quicker test
         if _is_a_version(match):
             relation = "unlike" if match["unlike"] else "alike" if match["alike"] else ""
-            scope = _scope(match, history or bool(_PAST.match(text)))
+            over = (history or _PAST.match(text)) and not _A_CHANGE.search(text)
+            scope = _scope(match, exact=bool(over))
             yield Phrase(*match.span(), scope, relation)
 
 
@@ -101,6 +109,12 @@ def variant_scope(text: str) -> str | None:
     if not (named or _ANY_VARIANT.search(text)):
         return None
     return CURRENT if _ALSO_THE_GAME.search(text) else named[0] if named else VARIANTS
+
+
+def without_contrasts(text: str) -> str:
+    """Take "unlike in SLASH'EM" out of a sentence, which is then about the game alone."""
+    plain = _CONTRAST.sub("", text)
+    return text if plain == text else plain[:1].upper() + plain[1:]
 
 
 def opens_with_vanilla(text: str) -> bool:
@@ -136,12 +150,15 @@ def _is_a_version(match: re.Match[str]) -> bool:
     if match["earlier"] or match["later"] or match[0].endswith("only"):
         return True
     cue = match.string[match.start() : match.start("first")].casefold()
-    if cue.startswith(("from", "up to", "than", "under", "not")) and not cue.endswith("in "):
-        return match.start() == 0
-    if cue.removeprefix("the "):
+    if cue.startswith(("from", "up to", "than", "under", "not", "for", "with", "between", "the")):
+        last = cue == "from " and not match["last"] and match.string[match.end() :] == "."
+        return match.start() == 0 or cue.endswith(("in ", "of ", "version to ")) or last
+    if cue:
         return True
-    opens = match.string[: match.start()] in ("", "but ", "which ")
-    return opens and bool(_AS_A_SUBJECT.match(match.string, match.end()))
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    if before:  # "but 5.0 raised it"
+        return bool(_OPENS_A_CLAUSE.search(before) and re.match(r" [a-z]+(?:ed|es|ds)\b", after))
+    return bool(re.match(r":| (?!to )[a-z]", after))
 
 
 def _scope(match: re.Match[str], exact: bool) -> str:

@@ -5,8 +5,10 @@ import re
 from wiki_index.segmenting.version_phrases import (
     EARLIER,
     SINCE_CHANGED,
+    is_later,
     variant_scope,
     version_scope,
+    without_contrasts,
     without_phrases,
 )
 
@@ -36,10 +38,17 @@ _VERB = (
     r"|cuts?|r[io]ses?|f[ae]lls?|drops|went(?: up| down)?|goes(?: up| down)?"
 )
 _VALUE = rf"(?:{_FIGURE}(?: zm)?|[a-z]+)"
-_FROM_TO = re.compile(
+_CHANGE = re.compile(
     rf"(?:(?:{_VERB}) (?P<object>[^,;]+?)|(?P<subject>[^,;]+?) (?:(?:was|were|is|are|ha[sv]e? been"
-    rf"|has|have) )?(?:also |now )?(?:{_VERB}))(?P<to> to {_VALUE},?)?(?: up| down)?"
-    rf" from (?P<old>{_VALUE})(?(to)|(?: up| down)? to {_VALUE})(?P<unit>(?: \w+)?)(?:,.*|\W*)",
+    rf"|has|have) )?(?:also |now )?(?:{_VERB})|(?P<bare>(?:its|their) [\w ]+?)(?= from \d))"
+    rf"(?:(?: up| down)? from (?P<old>{_VALUE}))?(?: up| down)? to (?P<new>{_VALUE})"
+    rf"(?:,?(?: up| down)? from (?P<was>{_VALUE}))?(?P<unit>(?: \w+)?)(?:,.*|\W*)",
+    re.IGNORECASE,
+)
+_LOSS = re.compile(
+    r"(?:remove[ds] |(?P<loser>[\w' -]+) los(?:t|es?) )?"
+    r"(?:(?P<pronoun>its|their)|(?P<owner>[\w -]+)'s)"
+    r" (?P<lost>[\w -]+?)(?P<passive> (?:was|is|has been) removed)?\W*",
     re.IGNORECASE,
 )
 _INSTEAD = re.compile(
@@ -58,11 +67,11 @@ _NO_SUBJECT = re.compile(r"(?:was|were|had|could|did|dealt|used to|is|are|has|ha
 
 
 def settle_asides(sentence: str, after_a_change: bool = False) -> tuple[str, bool]:
-    """Drop or apply the remarks in brackets about other games, and say if a figure was replaced.
+    """Drop or apply the remarks in brackets about other games, and say if one tells of a change.
 
     "Speed 15 (12 before 5.0)" becomes "Speed 12", and "It flies (since 5.0)" loses its brackets.
     """
-    replaced = False
+    sentence, changed = without_contrasts(sentence), False
     if re.search(r"\(3\.6\S*\)", sentence) and re.search(r"\(5\.\d\S*\)", sentence):
         sentence = re.sub(r"\((?=[35]\.\d)", "(in ", sentence)  # labels, and not averages
     for aside in reversed(list(_ASIDE.finditer(sentence))):
@@ -78,11 +87,12 @@ def settle_asides(sentence: str, after_a_change: bool = False) -> tuple[str, boo
             sentence = f"{before} {re.sub(r'^(?:but |though )?not ', 'unlike ', aside[1])}{after}"
         elif variant or SINCE_CHANGED not in scopes or _NAMING.search(aside[1]):
             sentence = before + after
+            changed |= not variant and any(is_later(scope or "") for scope in scopes)
         elif older := with_old_figure(before, remarks[scopes.index(SINCE_CHANGED)], nearest=True):
-            sentence, replaced = older + after, True
+            sentence, changed = older + after, True
         else:
             sentence = f"{before}{after.rstrip('.')}; {aside[1]}" + "." * after.endswith(".")
-    return sentence, replaced
+    return sentence, changed
 
 
 def is_only_a_figure(remark: str) -> bool:
@@ -92,7 +102,7 @@ def is_only_a_figure(remark: str) -> bool:
 def with_old_figure(text: str, remark: str, nearest: bool = False) -> str | None:
     """Put the figure of a remark such as "it was 12 before 5.0" in the place of the text's own."""
     old = _ONLY_A_FIGURE.fullmatch(FORMERLY.sub("", without_phrases(remark)).strip())
-    return old and with_figure(without_phrases(text), old[1], nearest)
+    return old and with_figure(after_the_change(text) or without_phrases(text), old[1], nearest)
 
 
 def with_figure(text: str, figure: str, nearest: bool = False) -> str | None:
@@ -107,22 +117,32 @@ def before_the_change(clause: str) -> list[str]:
     """Work out from a clause about a later version what was so in our game, if it tells."""
     text = without_phrases(clause)
     halves = re.split(r",? and (?=.* from )|, (?=its |their )", text)
-    if changes := list(filter(None, map(_FROM_TO.fullmatch, halves))):
-        return [
-            plain(f"{change['object'] or change['subject']} is {change['old']}{change['unit']}")
-            for change in changes
-        ]
+    if changes := list(filter(None, map(_CHANGE.fullmatch, halves))):
+        return [_stated(it, old) for it in changes if (old := it["old"] or it["was"])]
     if change := _INSTEAD.search(text):
         older = with_figure(text[: change.start()], change[1])
         # Whatever else the clause says may be new as well.
         return [plain(older)] if older and " and " not in older else []
     if re.search(r",|\b(?:and|but|instead)\b", text):
         return []
+    if (loss := _LOSS.fullmatch(text)) and (
+        loss["loser"] or loss["passive"] or text.casefold().startswith("remove")
+    ):
+        pronoun = "they" if (loss["pronoun"] or "").casefold() == "their" else "it"
+        article = "an " if loss["lost"][0] in "aeiou" else "a "
+        lost = article * loss["lost"].endswith("attack") + loss["lost"]
+        return [plain(f"{loss['loser'] or loss['owner'] or pronoun} had {lost}")]
     if _NO_LONGER.search(text):
         return [plain(re.sub(r" any ?more\b", "", _NO_LONGER.sub("", text)))]
     if re.search(r"\bunlike\b", clause, re.IGNORECASE) and _NEGATED.search(text):
         return [plain(_NEGATED.sub(lambda verb: f"{verb[1] or verb[2] or ''} ".lstrip(), text))]
     return []
+
+
+def after_the_change(clause: str) -> str | None:
+    """Reword "3.6.0 raised its speed from 9 to 12" as "Its speed is 12."."""
+    change = _CHANGE.fullmatch(without_phrases(clause))
+    return _stated(change, change["new"]) if change and FIGURE.match(change["new"]) else None
 
 
 def plain(clause: str, previous: str = "") -> str:
@@ -131,6 +151,7 @@ def plain(clause: str, previous: str = "") -> str:
         lambda found: found[0] * found[0].startswith("used"), without_phrases(clause)
     )
     text = re.sub(r"\bnow ", "", text)
+    text = re.sub(r"^(?:which|who) (?=[a-z])", lambda _: f"{previous} ", text)
     if _NO_SUBJECT.match(text) and (subject := _SUBJECT.match(without_phrases(previous))):
         text = f"{subject[1]} {text}"
     return as_a_sentence(_PAST_VERB.sub(_in_the_present, text))
@@ -139,6 +160,11 @@ def plain(clause: str, previous: str = "") -> str:
 def as_a_sentence(clause: str) -> str:
     text = clause.strip(" ,;")
     return text[:1].upper() + text[1:] + "." * (not re.search(r"[.!?:][\")]*$", text))
+
+
+def _stated(change: re.Match[str], value: str) -> str:
+    subject = change["object"] or change["subject"] or change["bare"]
+    return plain(f"{subject} is {value}{change['unit']}")
 
 
 def _only_qualifies(aside: str, variant: str | None) -> bool:
