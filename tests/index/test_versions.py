@@ -472,5 +472,6 @@ def test_the_live_page_on_newts_says_nothing_of_real_ones(shared, tmp_path):
     pages = (Source(name="Wiki", licence=""), read_pages(tmp_path / "pages.jsonl"))
     corpus = segment([pages], Corpus(), WORDS)[0]
 
-    assert {line.section for line in corpus.lines["newt"]} == {"", "Strategy", "Messages"}
+    sections = {line.section.partition(" > ")[0] for line in corpus.lines["newt"]}
+    assert sections == {"", "Strategy", "Messages"}
     assert any("toxins" in it.text and not it.version for it in corpus.passages)
