@@ -43,6 +43,9 @@ class PassageModel:
             for name, layer in self._encoder.named_modules()
             if isinstance(layer, nn.Linear) and "layer." in name
         }
+        for layer in self._encoder.modules():
+            if hasattr(layer, "pos_ebd_size"):
+                layer.register_forward_pre_hook(_keep_near_positions, with_kwargs=True)
 
     def new_adapter(self) -> nn.ParameterDict:
         """Make an adapter that does not yet change the pretrained model."""
@@ -84,6 +87,16 @@ class PassageModel:
         """Read each passage for its question."""
         found = zip(passages, *self.scores(questions, passages), strict=True)
         return [_reading(*it) for it in found]
+
+
+def _keep_near_positions(layer: Any, given: tuple[Tensor, ...], named: dict[str, Any]) -> None:
+    """Spare a DeBERTa layer the relative positions that are further than its input is long.
+
+    The result is the same. For a sentence, those positions would be half of the work.
+    """
+    middle = len(named["rel_embeddings"]) // 2
+    layer.pos_ebd_size = reach = min(given[0].shape[1], middle)
+    named["rel_embeddings"] = named["rel_embeddings"][middle - reach : middle + reach]
 
 
 def _reading(passage: str, verdict: Tensor, bounds: Tensor, offsets: Tensor) -> Reading:
