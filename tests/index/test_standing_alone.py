@@ -10,6 +10,7 @@ from wiki_index.segmenting.corpus import Corpus
 from wiki_index.segmenting.lists import lead_ins
 from wiki_index.segmenting.masking import mask_names
 from wiki_index.segmenting.name_finder import NameFinder
+from wiki_index.segmenting.notes import NOTES, read_notes
 from wiki_index.segmenting.segment import segment
 
 
@@ -45,7 +46,12 @@ Keep a mirror at hand.
 
 In SLASH'EM it has two more tricks:
 * It sings. It dances.
-* Nobody can outrun it.""",
+* Nobody can outrun it.
+{|
+! Relative !! Speed
+|-
+| Troll || 12
+|}""",
     ),
     "Gorgonet": monster("gorgonet"),
     "Giant gorgon": monster("giant gorgon"),
@@ -179,6 +185,7 @@ def test_what_is_said_of_the_heros_role_is_no_line_of_the_monster(corpus):
 def test_a_mention_must_state_something_of_the_thing(corpus):
     mentions = [it.masked for it in corpus.lines["pike"] if it.part == "mention"]
     assert mentions == ["To be rid of one, dip this item into a fountain."]
+    assert masked(corpus, "troll", "Gorgon") == ["This monster: Speed: 12"]
     assert len(masked(corpus, "gorgon", "Troll")) == 1  # that of its stoning
 
 
@@ -198,6 +205,13 @@ def test_a_mention_must_state_something_of_the_thing(corpus):
 )
 def test_a_masked_sentence_is_english(text, expected):
     assert mask_names(text, NameFinder({"newt": "newt"}).find(text), MONSTER_MASK) == expected
+
+
+def test_a_list_in_a_note_keeps_its_lead_in(corpus, tmp_path):
+    (tmp_path / "mine.md").write_text("# Troll\n\nNever do this:\n\n- Eat it raw.\n- Kick it.\n")
+    noted, _ = segment([(NOTES, read_notes(tmp_path)[0])], corpus, WordCounter())
+    texts = [it.text for it in noted.lines["troll"] if it.source == NOTES.name]
+    assert texts[-2:] == ["Never do this: Eat it raw.", "Never do this: Kick it."]
 
 
 WORDS = ["a", "the", "+1", "2", "all", "of", "blessed", "pike", "pikes", "egg", "It", "is", "."]

@@ -39,6 +39,7 @@ class _SubjectTracker:
     def __init__(self, entities: PageEntities, monsters: NameFinder) -> None:
         self.entities = entities
         self.monsters = monsters
+        self.of_things = bool(entities.infoboxes or entities.members)  # no strategy page
         self.meanings = {name: (name,) for name in entities.names} | entities.subgroups()
         self.finder = NameFinder(
             {name: name for name in self.meanings} | entities.spellings(), monsters
@@ -56,7 +57,9 @@ class _SubjectTracker:
             elif statement.row and statement.row.item:
                 yield replace(statement, subjects=(name_key(statement.row.name),), specific=True)
             elif statement.row:
-                yield self._about(statement, self.labelled(statement.row.name) or owner)
+                name = statement.row.name
+                foreign = self.of_things and self.monsters.whole(name)
+                yield self._about(statement, self.labelled(name) or (() if foreign else owner))
             else:
                 opens = not previous or previous.block != statement.block
                 is_entry = opens and bool(statement.lead_in)
@@ -114,8 +117,7 @@ class _SubjectTracker:
 
     def _about_another_page(self, text: str) -> bool:
         """Say whether the sentence opens with a species of another page, and names none of this."""
-        of_things = self.entities.infoboxes or self.entities.members
-        if not of_things or not is_sentence(text) or self.finder.find(text):
+        if not self.of_things or not is_sentence(text) or self.finder.find(text):
             return False
         found = self.monsters.find(text)
         return bool(found) and grammar.opens_with(text, found[0])

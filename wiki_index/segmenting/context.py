@@ -12,9 +12,9 @@ from wiki_index.segmenting.statements import Statement, is_sentence
 MAX_CONTEXT_WORDS = 45  # beyond this, a chain of sentences that refer back loses its start
 
 _PLAIN_HEADING = re.compile(
-    r"(?:general |other )?(?:description|strateg(?:y|ies)|generation|overview|introduction|general"
-    r"|notes?|tips|advice|summary|details|effects?|usage|uses?|history|characteristics|tactics"
-    r"|identification|miscellaneous|other|list|contents)",
+    r"\b(?:description|strateg(?:y|ies)|generation|overview|introduction|general|notes?|tips"
+    r"|advice|summary|details|effects?|usage|uses?|history|characteristics|tactics"
+    r"|identification|miscellaneous|other|list|contents)$",
     re.IGNORECASE,
 )
 _CONDITION = re.compile(
@@ -31,8 +31,13 @@ _EMPTY = re.compile(
 _STATES = re.compile(r"[.!?;:\d]|\b(?:is|are|has|have|can|will|does|do|not|no)\b", re.IGNORECASE)
 
 
-def standing_alone(statements: Iterable[Statement], names: NameFinder) -> Iterator[Statement]:
-    """Fill in the `context` of each sentence. `names` finds the things that they are about."""
+def standing_alone(
+    statements: Iterable[Statement], names: NameFinder, own_headings: bool = True
+) -> Iterator[Statement]:
+    """Fill in the `context` of each sentence. `names` finds the things that they are about.
+
+    A page that was cut from a longer document has that document's headings, and not its own.
+    """
     previous = None
     for statement in statements:
         if statement.part == "prose" and not NUMBERING.fullmatch(statement.text):
@@ -40,7 +45,9 @@ def standing_alone(statements: Iterable[Statement], names: NameFinder) -> Iterat
             before = (
                 previous if previous and (previous.headings, previous.version) == place else None
             )
-            previous = statement = replace(statement, context=_context(statement, before, names))
+            previous = statement = replace(
+                statement, context=_context(statement, before, names, own_headings)
+            )
         yield statement
 
 
@@ -58,7 +65,9 @@ def _only_introduces(statement: Statement) -> bool:
     return bool(POINTS_AHEAD.search(statement.text)) or len(words(statement.text)) < 8
 
 
-def _context(statement: Statement, before: Statement | None, names: NameFinder) -> str:
+def _context(
+    statement: Statement, before: Statement | None, names: NameFinder, own_headings: bool
+) -> str:
     same_paragraph = before is not None and before.block == statement.block
     if statement.lead_in and not same_paragraph:
         return f"{_heading(statement, names, only_conditions=True)}{statement.lead_in}: "
@@ -68,7 +77,7 @@ def _context(statement: Statement, before: Statement | None, names: NameFinder) 
         needed = before.context.endswith(": ") or grammar.opens_with_pronoun(before.text)
         return whole if needed and len(words(whole)) <= MAX_CONTEXT_WORDS else f"{before.text} "
     named = grammar.opens_with_pronoun(statement.text) or names.find(statement.text)
-    return _heading(statement, names, only_conditions=bool(named))
+    return _heading(statement, names, only_conditions=bool(named) or not own_headings)
 
 
 def _hangs_on(statement: Statement, before: Statement, names: NameFinder) -> bool:
@@ -93,9 +102,9 @@ def _hangs_on(statement: Statement, before: Statement, names: NameFinder) -> boo
 def _heading(statement: Statement, names: NameFinder, only_conditions: bool) -> str:
     """Give the innermost heading as a label, unless it adds nothing to the sentence."""
     heading = statement.headings[-1].rstrip(":") if statement.headings else ""
-    if not heading or _PLAIN_HEADING.fullmatch(heading) or names.whole(heading):
+    if not heading or names.whole(heading):
         return ""
-    if only_conditions and not _CONDITION.search(heading):
+    if (only_conditions or _PLAIN_HEADING.search(heading)) and not _CONDITION.search(heading):
         return ""
     subjects = NameFinder({name: name for name in statement.subjects})
     said = {word for text in (statement.text, *statement.subjects) for word in words(text)}

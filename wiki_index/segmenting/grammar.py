@@ -35,7 +35,7 @@ _DEMONSTRATIVE = re.compile(
     r"|\".*\"\.?$|\([\"']",
     re.IGNORECASE,
 )
-_DETERMINERS = rf"(?:(?:an?|the|all|most|any|each|every|only|both|your|pairs? of|{STATE}|\S) )*"
+_DETERMINERS = rf"(?:(?:an?|the|all|most|any|each|every|only|both|your|pairs? of|{STATE}|[^\sa]) )*"
 _OPENING = re.compile(rf"{_ADVERB}{_DETERMINERS}", re.IGNORECASE)
 _CLAUSE_START = re.compile(
     r"(?:^|[,;:(\N{EM DASH}] ?|\b(?:and|but|while|whereas|(?:al)?though|because|since|that|as|so"

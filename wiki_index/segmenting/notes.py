@@ -145,16 +145,18 @@ def _sections(nodes: Sequence[SyntaxTreeNode]) -> Iterator[Section]:
 
 
 def _section(headings: tuple[str, ...], body: Sequence[SyntaxTreeNode]) -> Section:
-    paragraphs = (
-        text.strip()
+    found = [
+        (text.strip(), node.parent is not None and node.parent.type == "list_item")
         for block in body
         for node in block.walk()
         if node.type in ("paragraph", "fence", "code_block")
         for text in _plain(node, _PARAGRAPH).split(_PARAGRAPH)
         if text.strip()
-    )
+    ]
+    paragraphs = tuple(text for text, _ in found)
+    listed = tuple(at for at, (_, is_entry) in enumerate(found) if is_entry)
     tables = (_table(node) for block in body for node in block.walk() if node.type == "table")
-    return Section(headings=headings, paragraphs=tuple(paragraphs), tables=tuple(tables))
+    return Section(headings=headings, paragraphs=paragraphs, listed=listed, tables=tuple(tables))
 
 
 def _table(table: SyntaxTreeNode) -> Table:

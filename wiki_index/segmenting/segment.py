@@ -83,9 +83,8 @@ def _add_pages(
             attributed = [_with_headings(each, subject, kinds) for each in attributed]
         attributed = list(without_superseded(attributed, page))
         masker = Masker(entities, kinds, things)
-        attributed = list(
-            standing_alone(with_entries(attributed), NameFinder(entities.spellings()))
-        )
+        names, own_headings = NameFinder(entities.spellings()), not page.is_plain_text
+        attributed = list(standing_alone(with_entries(attributed), names, own_headings))
         heroes = entities.group if source != NOTES and is_role(it.text for it in plain) else ()
         for passage, parts in page_passages(page, source, attributed, embedder):
             chosen = [without_heroes(each, heroes) for each in parts if _is_line(each, terse)]
