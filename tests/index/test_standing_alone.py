@@ -37,6 +37,8 @@ You can saddle it. Doing so takes three turns.
 Reference: mon.c#breath
 
 Giant gorgons are larger still. They fly well.
+
+Green slugs are safe to eat.
 ==When cancelled==
 A gorgon is harmless.
 ==Corpse==

@@ -61,7 +61,9 @@ def _add_pages(
     cut = [statements(page) for _, page in pages]
     kinds = dict.fromkeys(corpus.items(), "item") | dict.fromkeys(corpus.species, "monster")
     kinds |= _kinds(each for page in cut for each in page)
-    monsters = NameFinder({name: name for name, kind in kinds.items() if kind == "monster"})
+    species = [name for name, kind in kinds.items() if kind == "monster"]
+    species += _names_of_monster_pages(pages, leading_to)
+    monsters = NameFinder({name: name for name in species})
     things = NameFinder({name: name for name in kinds})
     aliases = dict(corpus.names)
     row_aliases: dict[str, str] = {}
@@ -95,6 +97,14 @@ def _add_pages(
         aliases |= {name_key(page.title): entities.topic} | entities.aliases
         row_aliases |= _row_aliases(attributed)
     corpus.names = aliases | row_aliases | described
+
+
+def _names_of_monster_pages(pages: Pages, leading_to: dict[str, list[Redirect]]) -> Iterator[str]:
+    """Yield the titles that lead to a monster's infobox, as many a group's members have none."""
+    for _, page in pages:
+        if any(box.kind == "monster" for part in page.sections for box in part.infoboxes):
+            yield (title := name_key(page.title))
+            yield from (name_key(each.title) for each in leading_to.get(title, ()))
 
 
 def _subject(label: str, aliases: dict[str, str], known: Mapping[str, str]) -> str:
