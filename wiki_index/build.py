@@ -17,6 +17,7 @@ from wiki_index import defaults, store
 from wiki_index.models import Embedder, Vectors, check_device
 from wiki_index.models.embedding import Progress, embed_missing, holds_only_checkpoints
 from wiki_index.searching.keywords import Keywords
+from wiki_index.searching.vocabulary import vocabulary_of
 from wiki_index.segmenting import notes
 from wiki_index.segmenting.corpus import Corpus, origin
 from wiki_index.segmenting.segment import segment
@@ -86,11 +87,14 @@ def build_index(
         if not corpus.passages:
             raise _nothing_to_index(page_files)
         passages = [passage.indexed_text for passage in corpus.passages]
-        texts = [*passages, *corpus.line_rows]
+        words = vocabulary_of(passages)
+        texts = [*passages, *corpus.line_rows, *words]
         known = _reusable_vectors(earlier, model) | _reusable_vectors(base, model)
         vectors, embedded = embed_missing(texts, known, model, out / _CHECKPOINTS, progress)
         matrix = np.stack([vectors[text] for text in texts])
-        searched = matrix[: len(passages)], matrix[len(passages) :], Keywords.of(passages)
+        ends = [len(passages), len(texts) - len(words)]
+        of_passages, of_lines, of_words = np.split(matrix, ends)
+        searched = of_passages, of_lines, Keywords.of(passages), words, of_words
         store.write(out, store.Contents(model.name, model.fingerprint, corpus, *searched))
         shutil.rmtree(out / _CHECKPOINTS, ignore_errors=True)
     return Built(
@@ -165,4 +169,5 @@ def _reusable_vectors(earlier: store.Contents | None, embedder: Embedder) -> dic
         return {}
     passages = (passage.indexed_text for passage in earlier.corpus.passages)
     known = dict(zip(passages, earlier.passage_vectors, strict=True))
+    known |= zip(earlier.words, earlier.word_vectors, strict=True)
     return known | dict(zip(earlier.corpus.line_rows, earlier.line_vectors, strict=True))

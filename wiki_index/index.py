@@ -14,11 +14,11 @@ from wiki_index.searching.line_ranker import LineRanker
 from wiki_index.searching.lookup import entity_named
 from wiki_index.searching.messages import Explanations, MessageNames
 from wiki_index.searching.passage_ranker import PassageRanker
-from wiki_index.searching.queries import clean_query, in_wiki_words, within_limit
-from wiki_index.searching.vectors import VectorSearch, best_first
+from wiki_index.searching.queries import clean_query, within_limit
+from wiki_index.searching.vectors import VectorSearch
+from wiki_index.searching.vocabulary import Vocabulary
 from wiki_index.segmenting.passages import Passage
 
-RERANKED = 30  # how many of the best passages a cross-encoder reads
 _CACHE = 16384
 
 
@@ -156,12 +156,8 @@ class WikiIndex:
         queries = [clean_query(query) for query in queries]
         if not queries:
             return []
-        reworded = [in_wiki_words(query) for query in queries]
-        found = self._passage_ranker(other_versions).rank(
-            reworded, self.embedder.queries(reworded), max(k, RERANKED) if reranker else k
-        )
-        if reranker:
-            found = [self._reranked(*it, reranker, k) for it in zip(queries, found, strict=True)]
+        model = self._reranker(reranker) if reranker else None
+        found = self._passage_ranker(other_versions).rank(queries, k, model)
         pairs = zip(queries, found, strict=True)
         return [self._explained_first(*pair, other_versions)[:k] for pair in pairs]
 
@@ -175,10 +171,6 @@ class WikiIndex:
         first, best = self.explanations(text, other_versions), ranked[0].score if ranked else 1.0
         rest = (it for it in ranked if replace(it, score=0.0) not in first) if first else ranked
         return [*(replace(it, score=best) for it in first), *rest]
-
-    def _reranked(self, query: str, found: list[Passage], reranker: str, k: int) -> list[Passage]:
-        scores = self._reranker(reranker).scores(query, [each.indexed_text for each in found])
-        return best_first(found, scores)[:k]
 
     def _list_kinds(self, category: str) -> tuple[str, ...]:
         names = []
@@ -199,8 +191,8 @@ class WikiIndex:
     def _make_passage_ranker(self, other_versions: bool) -> PassageRanker:
         stored = self._contents
         vectors = stored.passage_vectors, stored.line_vectors
-        device = self.embedder.device
-        return PassageRanker(self._corpus, *vectors, stored.keywords, device, other_versions)
+        vocabulary = Vocabulary(stored.words, stored.word_vectors, self.embedder)
+        return PassageRanker(self._corpus, *vectors, stored.keywords, vocabulary, other_versions)
 
     @cached_property
     def _messages(self) -> MessageNames:

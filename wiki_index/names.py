@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -78,6 +79,21 @@ _ENDINGS = tuple(
         (r"(?<![su])s", ""),
     )
 )
+# Endings in the singular and the plural. A word does not show which it takes ("fungi", "tsurugi"),
+# so all that fit are tried against known words, where a wrong form matches nothing.
+_REGULAR = (("", "s"), ("", "es"), ("y", "ies"))
+_IRREGULAR = tuple(
+    tuple(pair.split("/"))
+    for pairs in (
+        "lf/lves rf/rves af/aves ef/eves of/oves ife/ives aff/aves",
+        "man/men ooth/eeth foot/feet goose/geese ouse/ice ox/oxen child/children",
+        "us/i ium/ia a/ae ex/ices ix/ices",  # Latin
+        "sis/ses ys/yes ops/opes",  # Greek
+        "nni/nn ak/akil",  # loans from further afield, as the game inflects them
+    )
+    for pair in pairs.split()
+)
+_BEFORE_HEAD_ENDS = frozenset({"of", "above", "labeled"})
 
 
 def tidy(text: str) -> str:
@@ -92,6 +108,12 @@ def name_key(name: str) -> str:
     return " ".join(re.split(r"[ _-]+", tidy(name).casefold())).strip().removeprefix("the ")
 
 
+def unaccented(text: str) -> str:
+    """Drop accents, which the game does not print: `Nazgûl` becomes `Nazgul`."""
+    letters = unicodedata.normalize("NFD", text)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
 def singular(name: str) -> str:
     """Make a name singular: `potions of healing` becomes `potion of healing`."""
     parts = _HEAD.fullmatch(name)
@@ -102,6 +124,29 @@ def singular(name: str) -> str:
         if plural.search(head):
             return plural.sub(ending, head) + rest
     return name
+
+
+def possible_plurals(key: str) -> Iterator[str]:
+    """Yield each plural that a name's key might have: `violet fungi`, `violet funguses`."""
+    return _inflected(key, (*_REGULAR, *_IRREGULAR))
+
+
+def possible_singulars(key: str) -> Iterator[str]:
+    """Yield each name of which a key might be the plural."""
+    return _inflected(key, (pair[::-1] for pair in (*_REGULAR, *_IRREGULAR)))
+
+
+def irregular_forms(word: str) -> Iterator[str]:
+    """Yield what a word might be in the other number, where a stemmer would not see it."""
+    return _inflected(word, (*_IRREGULAR, *(pair[::-1] for pair in _IRREGULAR)))
+
+
+def _inflected(key: str, endings: Iterable[tuple[str, ...]]) -> Iterator[str]:
+    words = key.split(" ")
+    at = next((i for i, word in enumerate(words[1:]) if word in _BEFORE_HEAD_ENDS), len(words) - 1)
+    for old, new in endings:
+        if key and words[at].endswith(old):
+            yield " ".join((*words[:at], words[at].removesuffix(old) + new, *words[at + 1 :]))
 
 
 @lru_cache(maxsize=8192)

@@ -38,6 +38,8 @@ class Contents:
     passage_vectors: Vectors  # one for each of `corpus.passages`
     line_vectors: Vectors  # one for each of `corpus.line_rows`
     keywords: Keywords
+    words: list[str]  # the passages' vocabulary; empty in an index from before it was kept
+    word_vectors: Vectors  # one for each of `words`
 
 
 def rebuild_hint(folder: Path) -> str:
@@ -64,6 +66,7 @@ def write(folder: Path, contents: Contents) -> None:
     arrays: dict[str, NDArray[Any]] = {
         "passages": contents.passage_vectors,
         "lines": contents.line_vectors,
+        "words": contents.word_vectors,
         "term-starts": contents.keywords.starts,
         "term-rows": contents.keywords.rows,
         "term-weights": contents.keywords.weights,
@@ -72,6 +75,7 @@ def write(folder: Path, contents: Contents) -> None:
         archive.writestr("manifest.json", json.dumps(manifest, separators=(",", ":")))
         archive.writestr("corpus.json", corpus)
         archive.writestr("terms.json", json.dumps(contents.keywords.columns))
+        archive.writestr("words.json", json.dumps(contents.words))
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
@@ -106,7 +110,11 @@ def _read(archive: zipfile.ZipFile, folder: Path) -> tuple[str, Contents]:
         len(corpus.passages),
     )
     embedder = manifest["embedder"], manifest["embedder_fingerprint"]
-    contents = Contents(*embedder, corpus, array("passages"), array("lines"), keywords)
+    passages, lines = array("passages"), array("lines")
+    words, word_vectors = [], passages[:0]
+    if "words.json" in archive.namelist():
+        words, word_vectors = json.loads(archive.read("words.json")), array("words")
+    contents = Contents(*embedder, corpus, passages, lines, keywords, words, word_vectors)
     return manifest["fingerprint"], contents
 
 

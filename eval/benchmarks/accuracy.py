@@ -16,11 +16,11 @@ def question_figures(
     questions: Sequence[Question], retrievers: Mapping[str, Retriever], ours: str
 ) -> Iterator[Figure]:
     """Measure recall: the share of questions with an answering passage among the first five."""
-    for held_out in sorted({question.held_out for question in questions}):
-        half = [question for question in questions if question.held_out == held_out]
-        measure = f"recall@{QUESTION_K}, {'held-out' if held_out else 'tuning'} half"
+    for group in sorted({question.group for question in questions}, reverse=True):
+        asked = [question for question in questions if question.group == group]
+        measure = f"recall@{QUESTION_K}, {group}"
         found = {
-            name: [any(map(each.answered_by, retrieve(each.text, QUESTION_K))) for each in half]
+            name: [any(map(each.answered_by, retrieve(each.text, QUESTION_K))) for each in asked]
             for name, retrieve in retrievers.items()
         }
         for name, hits in found.items():

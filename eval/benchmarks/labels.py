@@ -35,7 +35,7 @@ class Hit(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Question:
     text: str
-    held_out: bool
+    group: str  # "tuning half", "held-out half" or "frozen paraphrases"
     pages: tuple[str, ...]
     cue: str
 
@@ -56,12 +56,15 @@ class SpeciesFact:
         return f"{self.species}: {self.question}"
 
 
-def questions() -> list[Question]:
+def questions(only_tuning: bool = False) -> list[Question]:
+    rows = [(f"{row['half']} half", row) for row in _rows("questions.tsv")]
+    if only_tuning:
+        rows = [(group, row) for group, row in rows if row["half"] == "tuning"]
+    else:
+        rows += [("frozen paraphrases", row) for row in _rows("wording/frozen-questions.tsv")]
     return [
-        Question(
-            row["question"], row["half"] == "held-out", (*row["pages"].split(";"),), row["cue"]
-        )
-        for row in _rows("questions.tsv")
+        Question(row["question"], group, (*row["pages"].split(";"),), row["cue"])
+        for group, row in rows
     ]
 
 

@@ -61,11 +61,7 @@ def run(
     yield share("species with passages", OURS, [bool(index.passages(name)) for name in species])
 
     notify("Building the baselines")
-    retrievers: dict[str, Retriever] = {
-        OURS: lambda query, k: _hits(index.search(query, k)),
-        "BM25 alone": baselines.bm25_alone(index.all_passages()),
-        "usual recipe": baselines.usual_recipe(wikitext, model),
-    }
+    retrievers = _retrievers(index) | {"usual recipe": baselines.usual_recipe(wikitext, model)}
     notify("Asking about each species")
     by_name: dict[str, FactRetriever] = {
         f"{OURS}, lines": lambda fact: _hits(index.lines(fact.species, fact.question, SPECIES_K))
@@ -80,6 +76,22 @@ def run(
     yield from accuracy.question_figures(questions, retrievers, OURS)
 
 
+def run_tuning(index: WikiIndex) -> Iterator[Figure]:
+    """Ask a built index the tuning questions alone, so that work on search sees no others."""
+    titles = {passage.title for passage in index.all_passages()}
+    questions = [each for each in labels.questions(only_tuning=True) if titles & set(each.pages)]
+    if not questions:
+        raise UserError(f"{index.path} has none of the labelled pages. Index a NetHackWiki export.")
+    return accuracy.question_figures(questions, _retrievers(index), OURS)
+
+
+def _retrievers(index: WikiIndex) -> dict[str, Retriever]:
+    return {
+        OURS: lambda query, k: _hits(index.search(query, k)),
+        "BM25 alone": baselines.bm25_alone(index.all_passages()),
+    }
+
+
 def _hits(results: Iterable[Passage | Line]) -> list[Hit]:
     return [Hit(result.title, result.text) for result in results]
 
@@ -89,7 +101,11 @@ def _asking(retriever: Retriever) -> FactRetriever:
 
 
 def main(
-    dump: Annotated[Path, Argument(help="A NetHackWiki export, as plain XML.")],
+    dump: Annotated[Path | None, Argument(help="A NetHackWiki export, as plain XML.")] = None,
+    tuning: Annotated[
+        Path | None,
+        Option(metavar="INDEX", help="In place of a dump: ask this index the tuning questions."),
+    ] = None,
     embedder: Annotated[
         str, Option(help="A sentence-transformers model, by name or folder.")
     ] = defaults.EMBEDDER,
@@ -98,8 +114,14 @@ def main(
     json: Annotated[bool, Option("--json", help="Print JSON Lines.")] = False,
 ) -> None:
     """Measure retrieval's accuracy and speed, beside BM25 alone and the usual recipe."""
+    if dump and not tuning:
+        figures = run(dump, embedder, device, repeats)
+    elif tuning and not dump:
+        figures = run_tuning(WikiIndex.open(tuning, device))
+    else:
+        raise UserError("Give either a dump or --tuning INDEX.")
     measure = None
-    for figure in run(dump, embedder, device, repeats):
+    for figure in figures:
         if json:
             json_line(asdict(figure))
             continue

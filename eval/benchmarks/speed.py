@@ -33,8 +33,9 @@ def build_figures(pages: Path, folders: Sequence[Path], embedder: Embedder) -> l
         build_index([pages], folder, embedder)
         full.append(clock() - start)
 
-        corpus = store.read(folder)[1].corpus
-        texts = [*{passage.indexed_text for passage in corpus.passages}, *corpus.line_rows]
+        stored = store.read(folder)[1]
+        passages = {passage.indexed_text for passage in stored.corpus.passages}
+        texts = [*passages, *stored.corpus.line_rows, *stored.words]
         start = clock()
         embedder.documents(texts)
         alone.append(clock() - start)

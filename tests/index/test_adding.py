@@ -48,7 +48,7 @@ def test_a_note_added_later_gives_what_one_build_does(wiki, out, pages, quick_in
 
 def test_another_index_is_a_start_and_stays_as_it_is(wiki, out, pages, quick_index, tmp_path):
     tactics, both = note(tmp_path / "tactics.md"), tmp_path / "both"
-    assert build_index([out, tactics], both).embedded == 3  # only the note is new
+    assert build_index([out, tactics], both).embedded == 5  # only the note and two words are new
     assert WikiIndex.open(both).all_passages() == quick_index(pages, tactics).all_passages()
     assert WikiIndex.open(out).fingerprint == wiki.fingerprint
 
@@ -70,7 +70,7 @@ def test_notes_beside_their_index_are_read_as_notes(tmp_path):
 
 def test_an_index_may_be_its_own_input(wiki, out, tmp_path):
     built = build_index([out, note(tmp_path / "tactics.md")], out)
-    assert (built.embedded, built.removed, noted(out, "kobold")) == (3, 0, [ADVICE])
+    assert (built.embedded, built.removed, noted(out, "kobold")) == (5, 0, [ADVICE])
 
 
 def test_the_same_command_twice_gives_the_same_index(wiki, out, pages, tiny):

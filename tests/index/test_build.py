@@ -46,12 +46,13 @@ def written(path, *entries):
 
 def test_a_rebuild_embeds_only_what_changed_and_equals_a_fresh_build(built, edited, tiny, tmp_path):
     before = WikiIndex.open(built).fingerprint
-    assert build_index([edited], built, tiny).embedded == 2  # one passage and one line
+    assert build_index([edited], built, tiny).embedded == 3  # a passage, a line and a word
     build_index([edited], tmp_path / "fresh", tiny)
     (rebuilt_id, rebuilt), (fresh_id, fresh) = map(store.read, (built, tmp_path / "fresh"))
     assert rebuilt_id == fresh_id != before
     np.testing.assert_allclose(rebuilt.passage_vectors, fresh.passage_vectors, atol=1e-5)
     np.testing.assert_allclose(rebuilt.line_vectors, fresh.line_vectors, atol=1e-5)
+    np.testing.assert_allclose(rebuilt.word_vectors, fresh.word_vectors, atol=1e-5)
 
 
 def test_an_interrupted_build_leaves_the_earlier_index_and_goes_on(
@@ -70,7 +71,9 @@ def test_an_interrupted_build_leaves_the_earlier_index_and_goes_on(
         build_index([pages], out, tiny, progress=interrupt)
     assert WikiIndex.open(out).entities() == ("kobold", "loot")
     next((out / ".unfinished").iterdir()).write_bytes(b"PK\x03\x04 damaged")
-    assert build_index([pages], out, tiny, replace=True).reused == 20
+    earlier = set(store.read(out)[1].words)
+    reused = build_index([pages], out, tiny, replace=True).reused
+    assert reused == 20 + len(earlier.intersection(store.read(out)[1].words))
     assert sorted(path.name for path in out.iterdir() if path.name != ".lock") == ["index.zip"]
 
 

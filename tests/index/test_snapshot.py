@@ -1,6 +1,7 @@
 """The index on real wiki text."""
 
 import re
+from collections import Counter
 
 import pytest
 
@@ -77,8 +78,8 @@ def test_every_label_can_be_met(snapshot, raw):
         whole[passage.title] = f"{whole.get(passage.title, '')} {passage.text}".replace("\n", " ")
     hits = [Hit(*page) for page in whole.items()]
     questions = labels.questions()
-    assert len(questions) >= 150
-    assert sum(each.held_out for each in questions) == len(questions) // 2
+    sizes = Counter(each.group for each in questions)
+    assert sizes == {"tuning half": 181, "held-out half": 90, "frozen paraphrases": 80}
     assert [each.text for each in questions if not any(map(each.answered_by, hits))] == []
 
 
@@ -109,6 +110,10 @@ def test_the_benchmark_runs_from_a_dump_to_its_figures(raw, crawled, tiny):
     recalls = {each.system for each in figures if each.measure == "recall@5, held-out half"}
     assert recalls >= {"index", "BM25 alone", "usual recipe", "index with reranker"}
     assert all(each.low <= each.value <= each.high for each in figures)
+
+
+def test_tuning_sees_no_other_questions(index):
+    assert {each.measure for each in retrieval.run_tuning(index)} == {"recall@5, tuning half"}
 
 
 def test_intervals_match_known_values():

@@ -98,9 +98,11 @@ class Reranker:
 
     def __init__(self, name: str, device: str = "auto") -> None:
         from sentence_transformers import CrossEncoder
+        from torch.nn import Identity
 
         self._device = resolve_device(device)
         self._model = load_model(CrossEncoder, "reranker", name.strip(), self._device)
+        self._model.activation_fn = Identity()  # some would squash their logits to between 0 and 1
         self.fingerprint = weights_fingerprint(self._model)
 
     def scores(self, query: str, texts: Sequence[str]) -> Vectors:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterator, Mapping
 
-from wiki_index.names import ITEM_CLASSES, name_key, parse_name, singular
+from wiki_index.names import ITEM_CLASSES, name_key, parse_name, possible_singulars, unaccented
 
 # Decorations that only the pages can tell from a real name, each with what is left without it.
 _OF_SPECIES = (
@@ -23,14 +23,17 @@ _OF_ITEMS = (
     (rf".+ ({'|'.join(ITEM_CLASSES)})", r"\1"),
     (r"(scroll) labeled .+", r"\1"),
 )
+_COUNT = re.compile(r"^\s*(?:\d+|some)\s+", re.IGNORECASE)
 
 
 def entity_named(text: str, names: Mapping[str, str], species: Container[str]) -> str | None:
     """Look a name up in `names`, which maps every known name's key to its entity."""
     parsed = parse_name(text)
     key = name_key(parsed.base)
-    exact = [key] if parsed.form else [name_key(text), key, name_key(singular(parsed.base))]
-    for reading in exact:
+    exact = [key] if parsed.form else [name_key(text), key]
+    # Only the pages can tell whether a name is a plural, and of what.
+    plain = unaccented(name_key(parse_name(_COUNT.sub("", text)).base))
+    for reading in (*exact, plain, *possible_singulars(plain)):
         if reading in names:
             return names[reading]
     if parsed.form:

@@ -1,23 +1,12 @@
 """Find known names in running text, whatever their number and letter case."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from wiki_index.names import possible_plurals
+
 _WORD = re.compile(r"[^\W_]+")
-_BEFORE_HEAD_ENDS = frozenset({"of", "above", "labeled"})
-# A wrong plural matches nothing, so every ending that English allows is tried.
-_PLURALS = (
-    ("", "s"),
-    ("", "es"),
-    ("y", "ies"),
-    ("f", "ves"),
-    ("fe", "ves"),
-    ("man", "men"),
-    ("us", "i"),
-    ("ex", "ices"),
-    ("ooth", "eeth"),
-)
 
 
 class Mention(NamedTuple):
@@ -42,7 +31,8 @@ class NameFinder:
         self._others = others
         self._forms: dict[tuple[str, ...], tuple[str, bool]] = {}
         for spelling, name in spellings.items():
-            self._forms |= dict.fromkeys(_plurals(words(spelling)), (name, True))
+            plurals = possible_plurals(" ".join(words(spelling)))
+            self._forms |= {tuple(plural.split()): (name, True) for plural in plurals}
         self._forms |= {words(spelling): (name, False) for spelling, name in spellings.items()}
         self._longest: dict[str, int] = {}
         for form in filter(None, self._forms):
@@ -72,12 +62,3 @@ class NameFinder:
 
 def _is_within(inner: Mention, outer: Mention) -> bool:
     return outer.start <= inner.start and inner.end <= outer.end and inner[:2] != outer[:2]
-
-
-def _plurals(name: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    if not name:
-        return
-    head = next((i for i, word in enumerate(name[1:]) if word in _BEFORE_HEAD_ENDS), len(name) - 1)
-    for ending, plural in _PLURALS:
-        if name[head].endswith(ending):
-            yield (*name[:head], name[head].removesuffix(ending) + plural, *name[head + 1 :])
