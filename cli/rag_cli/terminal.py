@@ -17,6 +17,7 @@ from rich.table import Column, Table
 results = Console(markup=False, emoji=False, highlight=False)
 notices = Console(markup=False, emoji=False, highlight=False, stderr=True)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_QUOTED = "title", "section", "text", "url", "source", "licence"
 LOG_SECONDS = 30  # between lines of progress, where no bar can be drawn
 TIMED_STEPS, TIMED_SECONDS = 5, 20  # the least from which the time left is estimated
 
@@ -41,6 +42,20 @@ def paragraphs(texts: Iterable[str], as_notice: bool = False) -> None:
         bound = re.sub(r" \[.{1,30}?\]|\(n = ", lambda it: it[0].replace(" ", "\xa0"), text)
         lines = textwrap.wrap(bound, console.width, break_long_words=False, break_on_hyphens=False)
         tell("\n".join(lines).replace("\xa0", " "))
+
+
+def hanging(lead: str, text: str) -> None:
+    """Print text after a lead, wrapped under its own start unless the lead is a long one."""
+    indent = " " * (len(lead) if len(lead) < results.width // 3 else 4)
+    wrapper = textwrap.TextWrapper(
+        results.width, lead, indent, break_long_words=False, break_on_hyphens=False
+    )
+    say(wrapper.fill(text))
+
+
+def quoted(passage: object) -> dict[str, object]:
+    """Give a passage's fields for JSON. They are all null for None."""
+    return {field: passage and getattr(passage, field) for field in _QUOTED}
 
 
 def json_line(*lines: Mapping[str, object]) -> None:

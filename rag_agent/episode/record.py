@@ -7,6 +7,7 @@ once, with its passages, in `new_facts`, and a decision lists the answers it rea
 import gzip
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from math import isfinite
 from pathlib import Path
@@ -96,13 +97,26 @@ def write_record(path: Path, decisions: Iterable[RecordedDecision]) -> None:
 def read_record(path: Path) -> Iterator[RecordedDecision]:
     """Read a game's decisions in order, from a record of format 1 or 2."""
     known: list[RecordedAnswer] = []
+    with _reading(path) as file:
+        for decision in map(RecordedDecision.model_validate_json, file):
+            known += decision.new_facts
+            decision.answers[:] = [known[number] for number in decision.facts]
+            yield decision
+
+
+def read_answers(path: Path) -> Iterator[RecordedAnswer]:
+    """Read each answer of a game once, parsing no other line. Format 1 has none."""
+    with _reading(path) as file:
+        for line in (it for it in file if '"new_facts":' in it):
+            yield from RecordedDecision.model_validate_json(line).new_facts
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[IO[str]]:
     damage = ValidationError, IndexError, UnicodeError, EOFError, gzip.BadGzipFile, zlib.error
     try:
         with _open(path, "rt") as file:
-            for decision in map(RecordedDecision.model_validate_json, file):
-                known += decision.new_facts
-                decision.answers[:] = [known[number] for number in decision.facts]
-                yield decision
+            yield file
     except damage as error:
         raise UserError(f"{path} is not a whole game record of format 1 or 2.") from error
 

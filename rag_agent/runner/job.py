@@ -140,6 +140,9 @@ class GameResult(BaseModel):
     turns_by_verb: dict[str, int] = {}
     wasted_by_verb: dict[str, int] = {}
     pages: dict[str, int] = {}  # as `Episode.pages` gives them
+    # In the arm `on`: the things whose facts the policy asked for, and those of them with no page.
+    asked_about: list[str] = []
+    no_page: list[str] = []
     footprint: MemoryUse | None = None
     protocol: str | None = None
     task: str | None = None

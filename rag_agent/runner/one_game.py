@@ -18,6 +18,7 @@ from rag_agent.facts.facts import Facts
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
 from rag_agent.policies.policy import Policy
+from rag_agent.runner.check import has_page
 from rag_agent.runner.explaining import explain, played_with
 from rag_agent.runner.job import GameResult, Job, MemoryUse
 from rag_agent.runner.resources import Resources
@@ -76,6 +77,8 @@ def play_job(
     assert episode.verdict
     explains = later and trial and episode.verdict.ending is not Ending.CRASHED
     changed = explain(record, resources) if explains else None
+    asked = sorted({it for it, _ in facts.answers if it}) if reads and job.knowledge == "on" else []
+    no_page = [it for it in asked if not has_page(resources.open_index(job.retrieval.index), it)]
     return _result(job, trial, episode.tally, episode.verdict).model_copy(
         update={
             "seconds": seconds,
@@ -85,6 +88,8 @@ def play_job(
             "turns_by_verb": dict(episode.turn_use.turns.most_common()),
             "wasted_by_verb": dict(episode.turn_use.wasted.most_common()),
             "pages": dict(changed.most_common()) if changed else episode.pages(),
+            "asked_about": asked,
+            "no_page": no_page,
             "declared_done": episode.declared_done,
             "invalid_answers": episode.invalid_answers,
             "fault": episode.fault,

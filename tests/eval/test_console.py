@@ -12,6 +12,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from http.client import HTTPConnection
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
@@ -22,6 +23,8 @@ from rag_agent.episode.counterfactual import Explained
 from rag_agent.episode.endings import Ending
 from rag_agent.episode.record import read_record
 from rag_agent.episode.replay import frames
+from rag_agent.facts.catalogue import SPEED, STEALS
+from rag_agent.facts.fact import Answer
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.reader import Reader
@@ -31,6 +34,7 @@ from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
 from rag_base.errors import UserError
+from rag_eval.console.panels import beliefs_panel
 from rag_eval.console.server import listen, serving
 from rag_eval.console.session import ConsoleSession
 from wiki_index.lines import Line
@@ -243,6 +247,16 @@ def test_a_reader_that_began_without_retrieval_reads_once_it_is_on(start, guide)
     assert "damage 4.5" in dict(player["beliefs"])["long sword"]
     player.do("retrieval", on=False)
     assert (player["decision"], player["beliefs"], player["passages"]) == unread
+
+
+def test_the_beliefs_say_what_is_assumed_and_what_notes_overrule():
+    facts = Facts(NoKnowledge(), Reader())
+    facts.answers["newt", STEALS] = Answer(assumed=0.02)
+    facts.answers["newt", SPEED] = Answer(30.0, overruled=Answer(6.0))
+    seen = SimpleNamespace(monsters=[SimpleNamespace(species="newt")], floor=(), goods=(), pack=())
+    assert beliefs_panel(facts, seen) == [
+        ("newt", "steals 2% (assumed), speed 30 (your notes; the wiki says 6)")
+    ]
 
 
 def test_what_cannot_be_had_is_refused_with_the_remedy(start, tmp_path):

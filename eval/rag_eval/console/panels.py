@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rag_agent.agent import Decision
-from rag_agent.facts.fact import FACTS, UNKNOWN
+from rag_agent.facts.fact import FACTS, UNKNOWN, Answer, Fact
 from rag_agent.facts.facts import Evidence, Facts
 from rag_agent.memory.item_clues import Clue
 from rag_agent.memory.level import Level
@@ -86,9 +86,15 @@ def beliefs_panel(facts: Facts, situation: Situation) -> list[Row]:
 
 
 def _answers(facts: Facts, name: str) -> str:
-    values = {fact: facts.answers.get((name, fact), UNKNOWN).value for fact in FACTS}
-    known = ((fact, value) for fact, value in values.items() if value not in (None, ()))
-    return ", ".join(f"{fact.name.replace('_', ' ')} {fact.show(value)}" for fact, value in known)
+    answers = ((fact, facts.answers.get((name, fact), UNKNOWN)) for fact in FACTS)
+    return ", ".join(_belief(fact, it) for fact, it in answers if it.belief not in (None, ()))
+
+
+def _belief(fact: Fact, answer: Answer) -> str:
+    words = f"{fact.name.replace('_', ' ')} {fact.show(answer.belief)}"
+    if answer.overruled:
+        return f"{words} (your notes; the wiki says {fact.show(answer.overruled.value)})"
+    return f"{words} (assumed)" if answer.value is None else words
 
 
 def _clues(clue: Clue) -> Iterator[str]:

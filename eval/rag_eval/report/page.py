@@ -12,7 +12,7 @@ from rag_eval.analysis.losses import losses
 from rag_eval.analysis.page_effects import page_effects
 from rag_eval.analysis.usage import saved_usage
 from rag_eval.replay.frames import shareable
-from rag_eval.report import exports, plots, tables
+from rag_eval.report import exports, plots, reading, tables
 from rag_eval.report.drawing import palette
 from rag_eval.report.examples import examples, write_first_replays
 from rag_eval.report.files import write_all
@@ -42,6 +42,8 @@ def write_report(run: Run, results: Sequence[GameResult], rows: Sequence[Row]) -
         examples=shown,
         link=partial(replay_link, folder),
         lost=lost,
+        reading=reading,
+        arms_read=reading.arm_readings(results),
     )
     main = tables.tested_table([row for row in rows if row.metric in MAIN_METRICS])
     files = {
