@@ -74,7 +74,9 @@ def tiny(tmp_path_factory):
     folder, tokenizer = tmp_path_factory.mktemp("tiny"), AutoTokenizer.from_pretrained(EMBEDDER)
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
     torch.manual_seed(0)
-    BertModel(BertConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes)).save_pretrained(folder)
+    BertModel(BertConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes)).save_pretrained(
+        folder
+    )
     tokenizer.save_pretrained(folder)
     return folder
 

@@ -112,6 +112,11 @@ def test_an_entry_is_filled_from_the_file_that_it_refers_to():
     assert prose(pages["Ring of warmth"]) == ["Cold does no harm."]
 
 
+def test_paragraphs_under_a_lead_in_stay_whole():
+    text = "Some meals do more:\n  x@  Crabs are bad.\n      They pinch.\n\n  Y   Moss is good.\n"
+    assert prose(read(text)["d0"])[1:] == ["Crabs are bad. They pinch.", "Moss is good."]
+
+
 def test_codes_are_spelled_out_and_cut_names_are_made_whole():
     pages = read(MONSTERS)
     [mud], [stone] = rows(pages["Mud hatchling"]), rows(pages["Stone hatchling"])

@@ -54,6 +54,17 @@ def test_a_document_adds_to_the_wiki_under_its_own_credit(crawled, quick_index, 
     assert index.passages("oof! that hurt.")[0].title == "Potion of fizzing"
 
 
+def test_a_row_of_one_species_is_not_given_to_its_group(crawled, quick_index, tmp_path):
+    crabs = "Crabs are a class of monster. The crab and the baby crab pinch."
+    boxed = "{{monster|name=baby crab|level=1}}"
+    wiki = crawled({"Crab": boxed + crabs})
+    rows = "SPECIES    SPD  AC\n~~~~~~~~~  ~~~  ~~\ncrab         9   4\nbaby crab    3   7\n"
+    (tmp_path / "crabs.txt").write_text(rows)
+    crawl(tmp_path / "crabs.txt", tmp_path / "crabs.jsonl")
+    lines = quick_index(wiki, tmp_path / "crabs.jsonl").all_lines("baby crab")
+    assert {it.field("Speed") for it in lines} == {"", "3"}
+
+
 def test_a_note_with_such_a_layout_is_read_the_same_way(quick_index, tmp_path):
     note = "Potions\n~~~~~~~\nfizzing\n  cursed\n    You fall.\nmud\n  It is thick.\n"
     (tmp_path / "mine.txt").write_text(note)

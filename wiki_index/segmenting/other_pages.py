@@ -89,7 +89,9 @@ class _SubjectFinder:
         for passage in section:
             for row in passage.text.split("\n"):
                 label, colon, _ = row.partition(": ")
-                subjects = self._labelled(label) if colon else ()
+                # A row that is made a page of its own is not about the species' namesake group.
+                own = passage.entities == (self.names.whole(label),)
+                subjects = self._labelled(label) if colon and not own else ()
                 yield passage, Statement(row, "table", headings, 0, "", subjects=subjects)
 
     def sentences(self, section: Sequence[Passage], headings: tuple[str, ...]) -> Found:

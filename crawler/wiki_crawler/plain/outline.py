@@ -15,6 +15,7 @@ _MOST_WRAPPED = 2_000  # characters, so that a quotation mark left open does not
 _ENDED = re.compile(r"[.!?][\")\]]*$|[\")\]];?$")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]) +(?=\S)")
 _KEY = re.compile(r" *(\S{1,8}) +(?=\S)")
+_SYMBOL_KEY = re.compile(r"^(?![A-Za-z][a-z]{2,}:)\S{1,8}: ")  # glyphs in the margin, and no word
 _PIECE = re.compile(r'"[^"]*"|\([^()]*\)|\b(?:e\.g|i\.e|vs|cf|[A-Z])\.|[.!?] (?=[A-Z"(#])')
 _MESSAGE = re.compile(r'\(?"|\(.*\)\.?$')
 
@@ -64,12 +65,22 @@ def paragraphs(nodes: Iterable[Node]) -> Iterator[str]:
         if text and (node.children or node.paragraph != number or not _ENDED.search(text)):
             yield text
             text = ""
-        if node.children:
+        if node.is_label and _are_paragraphs(node.children):
+            yield node.text.rstrip(":") + "."
+            for child in node.children:
+                yield _SYMBOL_KEY.sub("", " ".join(statements([child])))
+        elif node.children:
             yield from statements([node])
         else:
             text, number = f"{text} {node.text}".strip(), node.paragraph
     if text:
         yield text
+
+
+def _are_paragraphs(nodes: Sequence[Node]) -> bool:
+    """Say whether the entries under a lead-in are sentences set apart, which need no label."""
+    apart = len({node.paragraph for node in nodes}) == len(nodes) > 1
+    return apart and not any(node.is_label for node in nodes)
 
 
 def statements(nodes: Iterable[Node], labels: tuple[str, ...] = ()) -> list[str]:
@@ -125,7 +136,8 @@ def _continues(text: str, before: str, line: str) -> bool:
         return True
     if deeper and text.startswith('"') and words[0].startswith("("):
         return True  # the condition of a message
-    if _ENDED.search(text) and not (words[0][0].islower() and text[-1] in ')"' and not deeper):
+    mid_sentence = words[0][0].islower() and (text[-1] == ")" or (text[-1] == '"' and not deeper))
+    if _ENDED.search(text) and not mid_sentence:
         return False
     if text.endswith(":"):
         return not deeper
@@ -142,7 +154,7 @@ def _opening(line: str, after: str) -> str:
         return " ".join(text[bullet.end() :].split())
     cells = GAP.split(text)
     if (key := _KEY.match(line)) and key.end() == indent_of(after) > indent_of(line) + 2:
-        hanging = len(line) >= _FULL_LINE - 10 and not key[1].istitle()
+        hanging = len(line) >= _FULL_LINE - 10 and not re.fullmatch("[A-Z][a-z]+", key[1])
         cells = [key[1], line[key.end() :]] if hanging else cells
     keyed = len(cells) == 2 and not (" " in cells[0] and cells[1][0].islower())
     joined = f"{cells[0].rstrip(':')}: {cells[1]}" if keyed else ", ".join(cells)
