@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from rag_agent.agent import Agent, Decision, Resigned, TaskEnded
 from rag_agent.episode.endings import Ending, Examiner, Referee, Verdict
 from rag_agent.episode.turn_use import TurnUse
+from rag_agent.facts.fact import Query
 from rag_agent.game.session import Game
 from rag_agent.observation.hero import Hero
 from rag_agent.observation.view import Observation
@@ -52,6 +53,7 @@ class Episode:
         self.turn_use = TurnUse(game.observation)
         self._cited: Counter[str] = Counter()
         self._decisive: Counter[str] = Counter()
+        self.queries: set[Query] = set()  # on the things that were at hand at any decision
         self.verdict: Verdict | None = None
         self.traceback = ""
         self.fault: str | None = None  # why a language model gave nothing to act on
@@ -83,6 +85,7 @@ class Episode:
     def _new_decisions(self) -> Iterator[Decision]:
         for decision in self._agent.take_decisions():
             choice = decision.choice
+            self.queries.update(decision.evidence)
             pages = self._cited if choice.instead_of is None else self._decisive
             pages.update({line.title: 1 for line in choice.passages})
             self.invalid_answers += sum(not exchange.valid for exchange in choice.exchanges)

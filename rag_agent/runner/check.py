@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rag_agent.episode.record import Passage, RecordedAnswer
 from rag_agent.facts import catalogue
-from rag_agent.facts.fact import FACTS, MONSTER, Answer, AnswerType, Fact, Value
+from rag_agent.facts.fact import FACTS, MONSTER, Answer, AnswerType, Fact, Query, Value
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.marks import Mark, mark
-from rag_agent.observation.glyphs import shape_of
+from rag_agent.observation.glyphs import SHUFFLED, shape_of
 from rag_agent.spoilers.library import Kind, Species, all_kinds, all_species
 from rag_agent.spoilers.truth import true_value, true_values
 from wiki_index.lines import MENTION, Line
@@ -87,8 +87,20 @@ def class_of(name: str) -> str:
     return sort_of(name)
 
 
+def asked_about(facts: Facts, queries: Iterable[Query]) -> list[str]:
+    """Name the things that a game asked about. An unidentified potion or wand goes by its class."""
+    looks = {it.name for it in queries} - things().keys()
+    classes = {str(sort) for sort in map(sort_of, looks) if sort in SHUFFLED}
+    return sorted(classes | {name for name, _ in facts.answers if name})
+
+
 def has_page(index: "WikiIndex", name: str) -> bool:
-    """Say whether the index has an article, a row or a note on the thing. A mention is none."""
+    """Say whether the index has an article, a row or a note on the thing. A mention is none.
+
+    A class such as "potion" has a page if any of its kinds has.
+    """
+    if name in SHUFFLED:
+        return bool(index.kinds(name))
     return any(line.part != MENTION for line in index.all_lines(name))
 
 

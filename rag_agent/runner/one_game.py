@@ -18,7 +18,7 @@ from rag_agent.facts.facts import Facts
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
 from rag_agent.policies.policy import Policy
-from rag_agent.runner.check import has_page
+from rag_agent.runner.check import asked_about, has_page
 from rag_agent.runner.explaining import explain, played_with
 from rag_agent.runner.job import GameResult, Job, MemoryUse
 from rag_agent.runner.resources import Resources
@@ -77,7 +77,7 @@ def play_job(
     assert episode.verdict
     explains = later and trial and episode.verdict.ending is not Ending.CRASHED
     changed = explain(record, resources) if explains else None
-    asked = sorted({it for it, _ in facts.answers if it}) if reads and job.knowledge == "on" else []
+    asked = asked_about(facts, episode.queries) if reads and job.knowledge == "on" else []
     no_page = [it for it in asked if not has_page(resources.open_index(job.retrieval.index), it)]
     return _result(job, trial, episode.tally, episode.verdict).model_copy(
         update={

@@ -6,12 +6,19 @@ import pytest
 from bs4 import BeautifulSoup
 
 from rag_agent.episode.record import read_record, write_record
+from rag_agent.facts.catalogue import USE
+from rag_agent.facts.fact import Query
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.reader import Reader
+from rag_agent.runner.check import asked_about, has_page
 from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_eval.analysis.comparison import compare
 from rag_eval.report import reading
 from rag_eval.report.page import write_report
+from wiki_index.index import WikiIndex
 
 MARKUP = "<img src=x> Damage: 99"
 
@@ -46,6 +53,12 @@ def test_the_report_shows_the_counts_the_wrong_answers_and_the_missing_pages(run
     assert "long sword, damage: read 99, but the game has 4.5" in wrong.text
     assert MARKUP in wrong.text
     assert ["food ration", "2", "food"] in cells
+
+
+def test_an_unidentified_item_counts_under_its_class(small_guide):
+    met = [Query(name, USE) for name in ("bubbly potion", "scroll labeled FOO", "ring mail")]
+    assert asked_about(Facts(NoKnowledge(), Reader()), met) == ["potion", "scroll"]
+    assert not has_page(WikiIndex.open(small_guide), "potion")
 
 
 def test_arms_that_alter_pages_are_not_checked(run):

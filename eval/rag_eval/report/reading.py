@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rag_agent.episode.record import RecordedAnswer, read_answers
-from rag_agent.facts.fact import FACTS, MONSTER, AnswerType, Fact
+from rag_agent.facts.fact import FACTS, MONSTER, Fact
 from rag_agent.runner.check import Checked, Outcome, check_recorded, class_of, sort_of, worst_first
 from rag_agent.runner.job import GameResult
 from rag_base.errors import UserError
@@ -34,10 +34,10 @@ class ArmReading(NamedTuple):
         return wrong_answers(self.rows)
 
     def gap_tables(self) -> list[Table]:
-        """Rank the things with no page, and those whose page omits what no prior makes up for."""
+        """Rank the things with no page, and those whose page omits a hazard, a use or a figure."""
         omitted = defaultdict(list)
         for row in worst_first(self.rows):
-            if row.outcome is Outcome.SILENT and row.misleads:
+            if row.outcome is Outcome.SILENT and row.truth and row.misleads:
                 omitted[row.name].append(row.fact.name)
         ranked = sorted(self.met.items(), key=lambda it: (-it[1], it[0]))
         missing = [(it, str(n), class_of(it)) for it, n in ranked if it in self.no_page]
@@ -123,7 +123,7 @@ def fact_tables(rows: Iterable[Checked]) -> Iterator[Table]:
 def _counts(fact: Fact, rows: Sequence[Checked]) -> tuple[str, ...]:
     counts = Counter(row.outcome for row in rows)
     yeses = [row.outcome is Outcome.RIGHT for row in rows if row.is_yes]
-    found = f"{sum(yeses)} of {len(yeses)}" if fact.type is AnswerType.CHANCE else ""
+    found = f"{sum(yeses)} of {len(yeses)}" if yeses else ""
     return fact.name, *(str(counts[outcome]) for outcome in Outcome), found
 
 
