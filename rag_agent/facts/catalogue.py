@@ -68,14 +68,14 @@ MELEE_DAMAGE = declare(
 )
 SPEED = declare("speed", "What is its speed?", "number", MONSTER, parse=row("Speed"))
 BASE_LEVEL = declare(
-    "base_level", "What is its base level?", "number", MONSTER, parse=row("Base level")
+    "base_level", "What is its base level?", "number", MONSTER, parse=row("Base level", "Level")
 )
 BASE_ARMOR_CLASS = declare(
     "armor_class",
     "What is its armor class?",
     "number",
     MONSTER,
-    parse=row("Base AC"),
+    parse=row("Base AC", "AC"),
     search="What is its base AC?",
 )
 
@@ -181,7 +181,7 @@ ABUNDANCE = declare(
     "What is its probability of being generated?",
     "number",
     ITEM,
-    parse=row("Abundance", scaled={"Prob (‰)": 0.1}),
+    parse=row("Abundance", scaled={"Prob (‰)": 0.1, "Relative probability": 0.1}),
     search="What is its abundance?",
     convert=figures.per_cent,
 )
