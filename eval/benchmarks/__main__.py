@@ -13,7 +13,7 @@ from rag_cli.terminal import say
 BENCHMARKS = {
     "crawl": "The crawler's time and memory, on dumps of several sizes",
     "retrieval": "Recall and speed of the index, beside two baselines",
-    "gpu": "Whether the GPU embeds and searches as the CPU does",
+    "gpu": "Whether the GPU embeds, searches and reads as the CPU does",
     "play": "How well, how reliably and how fast oracle and scripted play",
     "runner": "The runner's overhead, and the gain from a second worker",
     "reading": "How many of the facts that a text states each reader gets right",

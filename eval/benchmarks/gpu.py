@@ -6,8 +6,13 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+from torch import nn
 from typer import Exit, Option
 
+from rag_agent.facts.readers.passage_model import PassageModel
+from rag_agent.policies.network import checkpoint
+from rag_agent.runner.resources.policies import SHIPPED
+from rag_agent.training.wording import VALIDATION, read_wording
 from rag_cli import folders
 from rag_cli.terminal import say
 from wiki_index.index import WikiIndex
@@ -19,6 +24,7 @@ K = 10
 # Two devices sum in different orders, so results differ in the last digits and near ties may swap.
 MIN_COSINE = 0.9999
 MIN_OVERLAP = 0.99
+PAIRS_READ, MAX_READING_DIFFERENCE = 64, 0.02  # a reading is rounded to 0.01
 _QUERY_WORDS = 12
 
 
@@ -75,8 +81,22 @@ def _run(index: WikiIndex, sample: tuple[Passage, ...]) -> DeviceRun:
     return DeviceRun(*index.devices(), embedded - start, searched - embedded, vectors, found)
 
 
+def reading_difference(device: str = "cuda") -> float:
+    """Give the greatest difference between the reader's chances on the CPU and on `device`."""
+    shipped = checkpoint.load(SHIPPED / "reader.safetensors")
+    assert isinstance(shipped.reading, nn.ParameterDict)
+    labels = list(read_wording(VALIDATION))[:PAIRS_READ]
+    chances = []
+    for each in ("cpu", device):
+        model = PassageModel(shipped.label.pretrained, each)
+        model.adapt(shipped.reading)
+        readings = model.read([it.fact.question for it in labels], [it.passage for it in labels])
+        chances.append([(it.yes, it.no) for it in readings])
+    return float(np.abs(np.subtract(*chances)).max())
+
+
 def main(index: Annotated[Path, Option(help="The index's folder.")] = folders.INDEX) -> None:
-    """Check that the GPU embeds and searches as the CPU does, and time both."""
+    """Check that the GPU embeds, searches and reads as the CPU does."""
     comparison = compare_with_cpu(index)
     for run in (comparison.reference, comparison.other):
         say(
@@ -86,7 +106,9 @@ def main(index: Annotated[Path, Option(help="The index's folder.")] = folders.IN
         )
     say(f"Lowest cosine between the two: {comparison.lowest_cosine:.6f} (needs {MIN_COSINE})")
     say(f"Shared results in the top {K}: {comparison.overlap:.2%} (needs {MIN_OVERLAP:.0%})")
-    if not comparison.agrees:
+    difference = reading_difference()
+    say(f"Greatest difference in a reading: {difference:.2f} (at most {MAX_READING_DIFFERENCE})")
+    if not comparison.agrees or difference > MAX_READING_DIFFERENCE:
         say("The GPU disagrees with the CPU. Use --device cpu", style="red")
         raise Exit(1)
     say("The GPU agrees with the CPU.")

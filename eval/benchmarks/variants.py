@@ -1,6 +1,6 @@
 """Measure what each part of the policy network is worth.
 
-Every variant has the shipped reader's reading network, and clones one recording of the
+Every variant has the shipped reader's adapter, and clones one recording of the
 teacher's games. All is measured on validation seeds. It can be resumed, and further arguments
 choose among the tables: `advised`, `unadvised` and `ppo`.
 """

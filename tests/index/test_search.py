@@ -119,3 +119,4 @@ def test_the_gpu_agrees_with_the_cpu(index):
     if not pytest.importorskip("torch").cuda.is_available():
         pytest.skip("needs a GPU")
     assert gpu.compare_with_cpu(index.path).agrees
+    assert gpu.reading_difference() <= gpu.MAX_READING_DIFFERENCE
