@@ -122,16 +122,15 @@ class WikiIndex:
         """List the entity's passages: its infobox or row, its own prose, and then its group's."""
         rows = self._rows_by_entity.get(self.entity(name) or "", ())
         found = (self._corpus.passages[row] for row in rows)
-        scored = (
-            replace(it, score=_closeness(it)) for it in found if other_versions or not it.version
-        )
+        shown = (it for it in found if other_versions or not it.is_set_aside)
+        scored = (replace(it, score=_closeness(it)) for it in shown)
         ranked = sorted(scored, key=lambda passage: -passage.score)
         return tuple(self._explained_first(name, ranked, other_versions))
 
     def explanations(self, message: str, other_versions: bool = False) -> list[Passage]:
         """List the passages that explain a message as the game prints it, if it is one."""
         found = self._explanations.of(within_limit(message))
-        return [passage for passage in found if other_versions or not passage.version]
+        return [passage for passage in found if other_versions or not passage.is_set_aside]
 
     def all_passages(self) -> tuple[Passage, ...]:
         """List the passages of every page, on any version, in the order they were added."""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import count
 
 from rag_base.digests import digest
 from rag_base.paths import without_folders
@@ -67,9 +66,19 @@ def best_lines(ranked: Iterable[Line], k: int) -> tuple[Line, ...]:
     """Keep the first `k` of the user's notes and the first `k` other lines.
 
     Notes overrule pages and are shown beside them, so neither may crowd the other out.
+    A sentence that another of these lines repeats as its context leaves its place to the next.
     """
-    counts = count(), count()
-    return tuple(line for line in ranked if next(counts[line.is_note]) < k)
+    kept: list[Line] = []
+    for line in ranked:
+        full = sum(it.is_note == line.is_note for it in kept) >= k
+        if not (full or any(_goes_on_from(it, line) for it in kept)):
+            kept = [*(it for it in kept if not _goes_on_from(line, it)), line]
+    return tuple(kept)
+
+
+def _goes_on_from(line: Line, opening: Line) -> bool:
+    same_page = (line.source, line.title) == (opening.source, opening.title)
+    return same_page and opening.text.endswith(".") and line.text.startswith(f"{opening.text} ")
 
 
 def join_fields(fields: Fields) -> str:

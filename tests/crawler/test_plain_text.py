@@ -1,6 +1,7 @@
 """Plain-text documents: their layout, the names of their things, and their credit."""
 
 import gzip
+import time
 
 import pytest
 from hypothesis import given, settings
@@ -211,3 +212,34 @@ def test_a_file_replaces_its_own_pages_and_no_others(folder, out):
     said = [text for page in read_pages(out) for text in prose(page)]
     assert {"It is sour.", "You sleep.", "Boiling them: It explodes."} <= set(said)
     assert not {"It is sweet.", "It is thick."} & set(said)
+
+
+def test_a_row_without_a_price_is_kept_as_text():
+    text = "NAME  COST   WGT\n----  -----  ---\nlamp  10     20\nbag   cheap  15\n"
+    [page] = document_pages([read_document(text, "tools", "file:///tools.txt")])
+    assert page.sections[0].paragraphs == ("Name: bag; Cost: cheap; Weight: 15.",)
+
+
+def test_one_line_in_another_encoding_leaves_the_others_as_they_are(tmp_path):
+    (tmp_path / "a.txt").write_bytes("A café.\n\n".encode() + "A naïve newt.\n".encode("latin-1"))
+    crawl(tmp_path / "a.txt", tmp_path / "a.jsonl")
+    [page] = read_pages(tmp_path / "a.jsonl")
+    assert page.sections[0].paragraphs == ("A café.", "A naïve newt.")
+
+
+def test_the_home_folder_is_not_named_in_a_credit(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "a.txt").write_text(POTIONS)
+    crawl(tmp_path / "a.txt", tmp_path / "a.jsonl")
+    assert read_source(tmp_path / "a.jsonl").name == "Documents"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [" a  b\n -  ---\n c  d\n\nx.\n\n" * 3000, "a  " * 5000 + "\n---\n" + "b  " * 5000],
+    ids=["many tables", "many columns"],
+)
+def test_time_does_not_grow_with_the_square_of_the_text(text):
+    start = time.process_time()
+    read_document(text, "big", "file:///big.txt")
+    assert time.process_time() - start < 3

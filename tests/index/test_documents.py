@@ -74,6 +74,23 @@ def test_a_note_with_such_a_layout_is_read_the_same_way(quick_index, tmp_path):
     assert not index.all_lines("a bubbly potion")
 
 
+def test_a_document_for_a_later_version_gives_no_lines(quick_index, tmp_path):
+    (tmp_path / "new.txt").write_text(POTIONS.replace("3.4.3", "5.0"))
+    crawl(tmp_path / "new.txt", tmp_path / "new.jsonl")
+    index = quick_index(tmp_path / "new.jsonl")
+    assert not index.entities()
+    assert {it.version for it in index.all_passages()} == {"version 5.0"}
+
+
+def test_a_name_written_as_one_word_is_the_wikis_item(crawled, quick_index, tmp_path):
+    wiki = crawled({"Weapon": "{|\n! Name !! Cost\n|-\n| chalk stone || 1\n|}"})
+    (tmp_path / "gems.txt").write_text("NAME        COST\n----------  ----\nchalkstone     2\n")
+    crawl(tmp_path / "gems.txt", tmp_path / "gems.jsonl")
+    index = quick_index(wiki, tmp_path / "gems.jsonl")
+    for name in ("chalk", "2 chalk stones", "chalkstone"):
+        assert [it.field("Cost") for it in index.all_lines(name)] == ["1", "2"]
+
+
 @pytest.fixture(scope="module")
 def spoiled(require, tmp_path_factory):
     """Give the lines of Debian's spoilers on a thing. They are segmented, and not embedded."""

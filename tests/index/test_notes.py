@@ -94,3 +94,25 @@ def test_what_a_folder_holds_is_read_or_named(pages, tiny, tmp_path):
         "map.pdf: not a note (.md or .txt)",
         "pages.txt: not a note (.md or .txt)",
     ]
+
+
+def test_a_notes_statements_arrive_as_written_unless_they_name_another_game(quick_index, tmp_path):
+    (tmp_path / "newt.md").write_text(
+        "This is a pest that I met in SLASH'EM. It sings. Never eat it.\n\n"
+        "Its speed is 9.\n\nIn 3.6.7 its speed is 12.\n\nFormerly I ran.\n\n"
+        "As in D&D, it bites.\n"
+        "## History\nAvoid it.\n## Trivia\nIt stings.\n## See also\nIt kicks.\n"
+    )
+    index = quick_index(tmp_path / "newt.md")
+    assert [it.text for it in index.all_lines("newt")] == [
+        "Never eat it.",
+        "Its speed is 9.",
+        "Its speed is 12.",
+        "Formerly I ran.",
+        "As in D&D, it bites.",
+        "Avoid it.",
+        "It stings.",
+        "It kicks.",
+    ]
+    for found in (index.search("sings", k=9), index.passages("newt")):
+        assert [it.version for it in found if "sings" in it.text] == ["SLASH'EM"]

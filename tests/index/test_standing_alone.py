@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wiki_crawler.page_file import read_pages, read_source
-from wiki_index.lines import ITEM_MASK, MONSTER_MASK
+from wiki_index.lines import ITEM_MASK, MONSTER_MASK, best_lines
 from wiki_index.segmenting.corpus import Corpus
+from wiki_index.segmenting.grammar import in_deadly_statement
 from wiki_index.segmenting.lists import lead_ins
 from wiki_index.segmenting.masking import mask_names
 from wiki_index.segmenting.name_finder import NameFinder
@@ -93,6 +94,11 @@ Only the touch of a fully grown blue slug paralyses, and not that of a red slug.
         "They come from Gods & Gorgons. Squires hate trolls. "
         "A troll that bites into some gazer is turned to stone.",
     ),
+    "Gazing": "Gazing can refer to any of the following:\n* A gorgonet that is awake",
+    "Kelpie": monster(
+        "kelpie", "There are two types of kelpie: tan and gray.\n\nGray kelpies are lawful."
+    ),
+    **dict.fromkeys(("Tan kelpie", "Gray kelpie"), "#REDIRECT [[Kelpie]]"),
     "Tactics": """Slugs are slow to turn.
 
 Never eat these:
@@ -230,3 +236,38 @@ def test_a_lead_in_keeps_its_condition_and_finds_entries_that_are_not_marked():
     texts = ["If you resist poison, eat these (mostly):", "bees;", "Ants are good.", "Then rest."]
     leads = lead_ins([[text] for text in texts], [False] * 4)
     assert list(leads) == ["", *["If you resist poison, eat these"] * 2, ""]
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("A gorgon (unless you are a troll, an imp, or a slug) turns you to stone.", "gorgon"),
+        ("A gorgon (unless turned into a slime or a troll; or a slug) will slime you.", "gorgon"),
+        ("Unless you are a troll, a gorgon will turn you to stone.", "gorgon"),
+        ("A gorgon petrifies everything except a troll.", "gorgon"),
+        ("Nothing here turns you to stone, except a gorgon.", "gorgon"),
+        ("All are harmless except the gorgon, which petrifies you.", "gorgon"),
+    ],
+)
+def test_a_deadly_sentence_is_not_about_those_that_it_spares(text, named):
+    found = NameFinder({it: it for it in ("gorgon", "troll", "slug")}).find(text)
+    assert [it.name for it in in_deadly_statement(text, found)] == [named]
+
+
+def test_a_list_of_meanings_gives_no_lines(corpus):
+    assert not masked(corpus, "gorgonet", "Gazing")
+    assert any(it.title == "Gazing" for it in corpus.passages)
+
+
+def test_the_best_lines_do_not_repeat_a_sentence(corpus):
+    saddle, mirror = (
+        [it for it in corpus.lines["gorgon"] if word in it.text] for word in ("saddle", "mirror")
+    )
+    assert best_lines([*saddle, *mirror], 2) == (saddle[1], *mirror)
+    assert best_lines([*saddle[::-1], *mirror], 2) == (saddle[1], *mirror)
+
+
+def test_types_that_a_page_lists_are_species_that_share_its_infobox(corpus):
+    said = [it.text for it in corpus.lines["tan kelpie"]]
+    assert "Attacks: Bite 1d2" in said
+    assert "Gray kelpies are lawful." not in said

@@ -260,6 +260,26 @@ def test_true_of_the_game_until_a_later_version(when, headings):
         ("It is poisonous (before 5.0).", "It is poisonous."),
         ("It is faster than in 3.6.7.", ""),
         ("A zorp (called a zarp before 5.0) flies.", "A zorp flies."),
+        ("It is poisonous, but only since 5.0.", ""),
+        ("It is poisonous - but only in SLASH'EM.", ""),
+        ("It is poisonous, though only in 3.6.7.", "It is poisonous."),
+        ("It is poisonous, which was not the case in 3.6.7.", ""),
+        ("It is safe to eat. Before 5.0, it was not.", ""),
+        ("It is safe to eat. Before 5.0 it was poisonous.", "It is poisonous."),
+        ("It bites. Before 5.0 it was poisonous.", "It bites. It is poisonous."),
+        ("Its AC is raised from 4 to 5 in NetHack 5.0.0 via commit 1a2b.", "Its AC is 4."),
+        ("The zorp first appears in Hack 1.0. It bites.", "It bites."),
+        ("The zorp first appears in NetHack 5.0.0. It bites.", ""),
+        # What happens in the course of a game is no change between versions.
+        ("In 5.0 it flees when it can no longer see you.", ""),
+        ("Unlike in 3.6.7, it flees if you are not blind.", ""),
+        ("In 5.0, its bite reduces your strength from 18 to 3.", ""),
+        ("In 5.0, you lose its protection.", ""),
+        ("In 5.0 it deals 20 instead of 10 if you are small.", "It deals 10 if you are small."),
+        ("In 5.0, it takes 3 turns, not 5 minutes.", ""),
+        ("Before it touches you, kill it.", SAME),
+        ("Before that, put on gloves.", SAME),
+        ("In 5.0 it flies. Before that, it could swim.", "It can swim."),
         # Variants.
         ("Unlike in SLASH'EM, it is slow.", "It is slow."),
         ("Its touch kills, except in xNetHack.", "Its touch kills."),
@@ -475,3 +495,32 @@ def test_the_live_page_on_newts_says_nothing_of_real_ones(shared, tmp_path):
     sections = {line.section.partition(" > ")[0] for line in corpus.lines["newt"]}
     assert sections == {"", "Strategy", "Messages"}
     assert any("toxins" in it.text and not it.version for it in corpus.passages)
+
+
+def test_a_kind_that_a_variant_adds_stays_the_variants():
+    text = "QuuxHack adds the half-elf zorp.\n\nAt dusk, the half-elf zorp sings.\n\nZorps can hum."
+    assert [it for it in lines(text) if "sings" in it or "hum" in it] == ["Zorps can hum."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "In 3.6.7, speed potions gave a 25% chance to outrun it.",
+        "Before 5.0, its nest had a weight limit of 5.",
+    ],
+)
+def test_a_figure_of_something_else_does_not_enter_the_infobox(text):
+    rows = {it for it in lines(text) if it.startswith(("Speed:", "Weight:"))}
+    assert rows <= {"Speed: 15", "Weight: 40"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "In 3.6.7, zorps have a speed of 12 when they are slowed.",
+        "In 3.6.7, zorps cannot fly while they are trapped.",
+        "In 5.0, a hero in its form can fly over lava.",
+    ],
+)
+def test_a_remark_on_a_special_case_withdraws_nothing(text):
+    assert set(lines("")) <= set(lines(text))

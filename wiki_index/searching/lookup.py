@@ -17,7 +17,8 @@ _OF_ITEMS = (
     (r"(.+ of )(?:un)?holy (.+)", r"\1\2"),
     (r"(tin) of .+", r"\1"),
     (r"(.+) stone", r"\1"),  # "jade stone" is listed as "jade"
-    (r"(.+) stone", r"\1stone"),
+    (r"(\w+)", r"\1 stone"),
+    (r"(.+?)(?: stone)?", r"\1stone"),
     (r"worthless piece of (.+)", r"\1"),
     # Of an unidentified item only the class is known.
     (rf".+ ({'|'.join(ITEM_CLASSES)})", r"\1"),

@@ -52,7 +52,7 @@ class PassageRanker:
         self._by_entity, self._finder = corpus.rows_by_entity(), NameFinder(corpus.names)
         self._vocabulary, self._embedder = vocabulary, vocabulary.embedder
         # A GPU index ignores an IDSelector, so each choice of passages has an index of its own.
-        self._allowed = np.array([other_versions or not it.version for it in self._passages])
+        self._allowed = np.array([other_versions or not it.is_set_aside for it in self._passages])
         self._rows = np.flatnonzero(self._allowed)
         self.search = VectorSearch(passage_vectors[self._rows], self._embedder.device)
         self._sample = passage_vectors[:: max(len(passage_vectors) // _SAMPLE, 1)].copy()

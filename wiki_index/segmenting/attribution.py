@@ -19,6 +19,7 @@ Subjects = tuple[str, ...]
 
 _ONE_SPECIES = re.compile(rf"(?:{ORDINARY}|(?:^|, )the )$", re.IGNORECASE)
 _SAME_ONE = re.compile(r"\b(?:the|this|these) $", re.IGNORECASE)
+_ADDS = re.compile(r"\b(?:adds|introduces|includes)\b")
 
 
 def attribute(
@@ -26,11 +27,32 @@ def attribute(
 ) -> list[Statement]:
     """Give each statement its subjects. `monsters` finds the species of all pages."""
     tracker = _SubjectTracker(entities, monsters)
+    scoped = _with_additions_scoped(statements, entities, monsters)
     return [
         statement
-        for _, section in groupby(statements, lambda statement: statement.headings)
+        for _, section in groupby(scoped, lambda statement: statement.headings)
         for statement in tracker.section(list(section))
     ]
+
+
+def _with_additions_scoped(
+    statements: Sequence[Statement], entities: PageEntities, monsters: NameFinder
+) -> Iterator[Statement]:
+    """Give a variant the later sentences that are about a kind which the page says it adds."""
+    kind = re.compile(
+        rf"(?:\b(?:the|an?|and)|,) ((?!the |an? |new )[\w-]+ {re.escape(entities.noun)})"
+    )
+    added: dict[str, str] = {}
+    for statement in statements:
+        text = statement.text.casefold()
+        if statement.version and _ADDS.search(text):
+            new = (it for it in map(name_key, kind.findall(text)) if it not in entities.spellings())
+            added |= {name: statement.version for name in new if not monsters.whole(name)}
+        elif added and not statement.version and statement.part == "prose":
+            found = NameFinder(entities.spellings() | {it: it for it in added}).find(text)
+            if found and all(it.name in added for it in found):
+                statement = replace(statement, version=added[found[0].name])
+        yield statement
 
 
 class _SubjectTracker:

@@ -28,6 +28,7 @@ _EMPTY = re.compile(
     r"|^represented by ,|^(?:the following|here is an?) (?:\w+ )?(?:list|table)|as follows\.$",
     re.IGNORECASE,
 )
+_DISAMBIGUATES = re.compile(r"\b(?:can|may|might) (?:also )?refer to\b[^.]*$")
 _STATES = re.compile(r"[.!?;:\d]|\b(?:is|are|has|have|can|will|does|do|not|no)\b", re.IGNORECASE)
 
 
@@ -55,6 +56,8 @@ def says_something(statement: Statement) -> bool:
     """Say whether a sentence in its context is more than a label, a pointer or a lost symbol."""
     text = statement.text
     if _EMPTY.search(text) or (text.endswith(":") and _only_introduces(statement)):
+        return False
+    if _DISAMBIGUATES.search(statement.lead_in or text):
         return False
     if statement.context.endswith(": "):
         return bool(words(text))

@@ -14,10 +14,16 @@ STATE = (
 )
 _KILLS_OUTRIGHT = re.compile(
     r"\b(?:petrif|paraly[sz]|stoning\b|stoned\b|sliming\b|slimed\b"
-    r"|stones? (?:you|the|an?|it|them)\b"
+    r"|stones? (?:you|the|an?|it|them)\b|slimes? you\b"
     r"|(?:in)?to (?:an? )?(?:green )?(?:stone|slime|statue)\b)",
     re.IGNORECASE,
 )
+_EXCEPTION = re.compile(
+    r"\((?:unless|except)\b[^()]*\)|^unless\b[^,]*(?:(?:, an? [^,]*)*, or [^,]*)?"
+    r"|\b(?:unless|except|other than|apart from)\b[^;]*",
+    re.IGNORECASE,
+)
+NEGATION = re.compile(r"\b(?:not|no|never|nothing|cannot|lacks?|without)\b|n't\b", re.IGNORECASE)
 _NO_REFERENT = (
     r"(?! (?:is|'s|was|may be|can be|might be|would be)(?: \w+){1,4}? (?:for|to|that)\b"
     r"| (?:is (?:\w+ )?worth|takes|seems|follows|turns out|pays|helps)\b)"
@@ -106,8 +112,14 @@ def outside_titles(text: str, mentions: Sequence[Mention]) -> list[Mention]:
 
 
 def in_deadly_statement(text: str, mentions: Sequence[Mention]) -> list[Mention]:
-    """Pick every name but mere examples, if the sentence is on stoning, sliming or paralysis."""
-    chains = _chains(text, mentions) if _KILLS_OUTRIGHT.search(text) else ()
+    """Pick all names but examples and exceptions in a sentence on stoning, sliming or paralysis."""
+    if not _KILLS_OUTRIGHT.search(text):
+        return []
+    # In "nothing stones you, except a gorgon", the exception is the danger.
+    if _KILLS_OUTRIGHT.search(rule := _EXCEPTION.sub("", text)) and not NEGATION.search(rule):
+        spared = [range(*found.span()) for found in _EXCEPTION.finditer(text)]
+        mentions = [it for it in mentions if not any(it.start in span for span in spared)]
+    chains = _chains(text, mentions)
     return [it for chain in chains if not _EXAMPLE.search(text[: chain[0].start]) for it in chain]
 
 

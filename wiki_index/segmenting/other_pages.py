@@ -38,11 +38,12 @@ def add_lines_from_other_pages(corpus: Corpus) -> None:
                 own_pages[entity].add((passage.source, passage.title))
 
     current = (it for it in corpus.passages if not it.version and it.part != "infobox")
-    for (_, _, section, part), group in groupby(
-        current, lambda it: (it.url, it.title, it.section, it.part)
+    for (source, _, _, section, part), group in groupby(
+        current, lambda it: (it.source, it.url, it.title, it.section, it.part)
     ):
+        headings = tuple(section.split(" > "))
         # The entry for a message, whose heading is a quotation, is left to `add_causes`.
-        if is_lore(headings := tuple(section.split(" > "))) or section.endswith('"'):
+        if (source != NOTES.name and is_lore(headings)) or section.endswith('"'):
             continue
         read = finder.rows if part == "table" else finder.sentences
         for passage, statement in read(list(group), headings):

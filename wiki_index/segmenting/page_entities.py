@@ -26,6 +26,7 @@ _NAMING = re.compile(
     r"|appears? as|appearance|unidentified|(?:fe)?male)\b",
     re.IGNORECASE,
 )
+_TYPES = re.compile(r"\b(?:types|kinds|varieties|species|colou?rs)\b(.*)")
 _SHARED_NOUN = re.compile(r"((?:\w+, )*\w+),? (?:and|or) $")
 ORDINARY = r"\b(?:ordinary|normal|plain|regular|standard) "
 
@@ -149,8 +150,10 @@ def _place_redirects(
             if _is_kind_of(heading, entities.noun, heading) and heading not in entities.members
         ]
     is_group = is_group or bool(entities.members)
+    if entities.infoboxes:
+        entities.members += _listed_kinds(undecided, entities.noun, prose)
     # Shorter names first, so that a plural finds its singular already placed.
-    for name in sorted(undecided, key=len):
+    for name in sorted((it for it in undecided if it not in entities.members), key=len):
         same = NameFinder(entities.spellings()).whole(name)
         with_topic = [text for names, text in mentioned if {name, entities.noun} <= names]
         if same and name != entities.noun:
@@ -169,6 +172,14 @@ def _is_kind_of(name: str, noun: str, heading: str) -> bool:
     """Say whether a name is the noun with one more word, which the heading has: `blue jelly`."""
     word, _, rest = name.partition(" ")
     return rest == noun and word in words(heading)
+
+
+def _listed_kinds(names: Sequence[str], noun: str, prose: Sequence[str]) -> list[str]:
+    """Pick the names whose first words the page lists: `three types of slug: red, blue and tan`."""
+    kinds = {name.partition(" ")[0]: name for name in names if name.partition(" ")[2] == noun}
+    lists = (set(words(it[1])) for text in prose if (it := _TYPES.search(text)))
+    listed = next((each for each in lists if len(each & kinds.keys()) > 1), set())
+    return [name for word, name in kinds.items() if word in listed]
 
 
 def _contrasted(name: str, noun: str, sentences: Sequence[str], finder: NameFinder) -> bool:

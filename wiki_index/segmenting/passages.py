@@ -6,7 +6,7 @@ from itertools import groupby
 
 from rag_base.paths import without_folders
 from wiki_crawler.pages import Page, Source
-from wiki_index.lines import Fields, Line
+from wiki_index.lines import NOTES_CREDIT, Fields, Line
 from wiki_index.models import Embedder
 from wiki_index.segmenting.statements import Statement
 
@@ -43,6 +43,11 @@ class Passage:
         """Make a line that is credited as this passage is."""
         place = self.title, self.section, self.url, self.source, self.licence
         return Line(text, masked, *place, part, fields=fields)
+
+    @property
+    def is_set_aside(self) -> bool:
+        """Whether search leaves it out by default: text on other versions, unless it is a note."""
+        return bool(self.version) and (self.source, self.licence) != NOTES_CREDIT
 
     @property
     def indexed_text(self) -> str:

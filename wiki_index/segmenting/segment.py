@@ -58,7 +58,7 @@ def segment(
 def _add_pages(
     corpus: Corpus, pages: Pages, leading_to: dict[str, list[Redirect]], embedder: Embedder
 ) -> None:
-    cut = [statements(page) for _, page in pages]
+    cut = [statements(page, source == NOTES) for source, page in pages]
     kinds = dict.fromkeys(corpus.items(), "item") | dict.fromkeys(corpus.species, "monster")
     kinds |= _kinds(each for page in cut for each in page)
     species = [name for name, kind in kinds.items() if kind == "monster"]
@@ -68,9 +68,10 @@ def _add_pages(
     aliases = dict(corpus.names)
     row_aliases: dict[str, str] = {}
     described = {name: name for name in corpus.rows_by_entity()}
+    as_one_word = {name.replace(" ", ""): name for name in described}  # "bull whip", "bullwhip"
 
     def subject(label: str) -> str:
-        return _subject(label, aliases, ChainMap(described, row_aliases, aliases))
+        return _subject(label, aliases, ChainMap(described, row_aliases, aliases, as_one_word))
 
     for (source, page), plain in zip(pages, cut, strict=True):
         title, redirects = page.title, leading_to.get(name_key(page.title), [])
@@ -81,17 +82,23 @@ def _add_pages(
                 kinds.setdefault(title, "monster" if MONSTERS in page.categories else "item")
         entities = page_entities(title, plain, redirects)
         attributed = attribute([*plain, *_unidentified(plain)], entities, monsters)
+        for row in (each for each in attributed if terse and each.row and each.row.item):
+            row.subjects = tuple(as_one_word.get(name, name) for name in row.subjects)
         if source == NOTES and entities.topic not in kinds:
             attributed = [_with_headings(each, subject, kinds) for each in attributed]
-        attributed = list(without_superseded(attributed, page))
+        if source != NOTES:
+            attributed = list(without_superseded(attributed, page))
         masker = Masker(entities, kinds, things)
         names, own_headings = NameFinder(entities.spellings()), not page.is_plain_text
         attributed = list(standing_alone(with_entries(attributed), names, own_headings))
         heroes = entities.group if source != NOTES and is_role(it.text for it in plain) else ()
         for passage, parts in page_passages(page, source, attributed, embedder):
-            chosen = [without_heroes(each, heroes) for each in parts if _is_line(each, terse)]
+            chosen = [
+                without_heroes(each, heroes) for each in parts if _is_line(each, source, terse)
+            ]
             corpus.add(passage, (pair for it in chosen for pair in _lines(passage, it, masker)))
             described |= {name: name for name in passage.entities}
+            as_one_word |= {it.replace(" ", ""): it for it in passage.entities}
         if any(kinds.get(name) == "monster" for name in entities.names):
             corpus.species += [name for name in entities.names if name not in corpus.species]
         aliases |= {name_key(page.title): entities.topic} | entities.aliases
@@ -184,9 +191,9 @@ def _unidentified(page: Sequence[Statement]) -> Iterator[Statement]:
 
 def _row_aliases(page: Sequence[Statement]) -> dict[str, str]:
     return {
-        name_key(alias): name_key(row.name)
-        for _, row in _item_rows(page)
-        for alias in (row.alias, *(() if row.shuffled else rows.appearances(row)))
+        name_key(alias): statement.subjects[0]
+        for statement, row in _item_rows(page)
+        for alias in (row.name, row.alias, *(() if row.shuffled else rows.appearances(row)))
         if alias
     }
 
@@ -197,8 +204,8 @@ def _lines(passage: Passage, statement: Statement, masker: Masker) -> Iterator[t
         yield entity, passage.line(statement.text, masked, statement.part, statement.fields)
 
 
-def _is_line(statement: Statement, terse: bool) -> bool:
-    if statement.version or is_lore(statement.headings):
+def _is_line(statement: Statement, source: Source, terse: bool) -> bool:
+    if statement.version or (source != NOTES and is_lore(statement.headings)):
         return False
     if terse or statement.since_changed:
         return True  # however short: "Never eat."

@@ -47,15 +47,18 @@ class Statement:
     since_changed: bool = False  # the page says that it is true of our game, and not of later ones
 
 
-def statements(page: Page) -> list[Statement]:
+def statements(page: Page, is_note: bool = False) -> list[Statement]:
+    """Cut a page. In a note, no text is taken for history, lore or links by its wording alone."""
     opening = next((text for part in page.sections for text in part.paragraphs if tidy(text)), "")
-    page_scope = versions.page_scope(page, next(iter(sentences(opening)), ""))
+    page_scope = versions.page_scope(page, "" if is_note else next(iter(sentences(opening)), ""))
     blocks = count()
     return [
         statement
         for section in page.sections
-        if not any(map(_LIST_OF_LINKS.fullmatch, section.headings))
-        for statement in _with_lists_scoped(_section_statements(page, section, page_scope, blocks))
+        if is_note or not any(map(_LIST_OF_LINKS.fullmatch, section.headings))
+        for statement in _with_lists_scoped(
+            _section_statements(page, section, page_scope, blocks, is_note)
+        )
     ]
 
 
@@ -93,10 +96,10 @@ def _within_limit(text: str) -> list[str]:
 
 
 def _section_statements(
-    page: Page, section: Section, page_scope: str, blocks: Iterator[int]
+    page: Page, section: Section, page_scope: str, blocks: Iterator[int], is_note: bool
 ) -> Iterator[Statement]:
     headings = section.headings
-    scope = page_scope or versions.heading_scope(headings)
+    scope = page_scope or versions.heading_scope(headings, histories=not is_note)
 
     for box in section.infoboxes:
         block, box_scope = next(blocks), scope or versions.heading_scope([box.name])
@@ -111,12 +114,16 @@ def _section_statements(
     cut = {at: texts for at, text in enumerate(section.paragraphs) if (texts := sentences(text))}
     paragraphs = list(cut.values())
     leads = lead_ins(paragraphs, [at in section.listed for at in cut])
-    scoped = versions.section_claims(paragraphs, headings, page_scope)
+    scoped = (
+        [versions.note_claims(texts, scope) for texts in paragraphs]
+        if is_note
+        else versions.section_claims(paragraphs, headings, page_scope)
+    )
     for at, (claims, lead_in) in enumerate(zip(scoped, leads, strict=True)):
         block = next(blocks)
         for claim, is_lore in zip(claims, lore.unmarked([it.text for it in claims]), strict=True):
             # A page's opening is about the game, whatever else it mentions.
-            moved = is_lore and (at or headings) and not lore.is_lore(headings)
+            moved = is_lore and (at or headings) and not (is_note or lore.is_lore(headings))
             yield _prose(claim, (*headings, lore.ORIGIN) if moved else headings, block, lead_in)
 
     for table in section.tables:

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from wiki_crawler.pages import Page
 from wiki_index.lines import join_fields
+from wiki_index.segmenting.grammar import NEGATION
 from wiki_index.segmenting.name_finder import words
 from wiki_index.segmenting.statements import Statement
 from wiki_index.segmenting.version_phrases import LATER, is_later, without_phrases
@@ -32,12 +33,21 @@ _TOPICS = {
     "Damage vs. small": r"damage(?!.* large)|small",
     "Damage vs. large": r"damage(?!.* small)|large",
 }
-_NEGATION = re.compile(r"\b(?:not|no|never|cannot|lacks?|without)\b|n't\b", re.IGNORECASE)
 _COMMON = frozenset(
     "a also an and are be by can cannot do does for had has have in is it its monster never no "  # noqa: SIM905
     "not now of on only s t that the their these they this to was were when with".split()
 )
 _BREAK = re.compile(r"[,;] | and ")
+# What may stand between a topic and its figure: "speed is only 12", "3 points of AC".
+_LINK = re.compile(
+    r"(?:\W|\b(?:of|is|are|was|at|for|to|an?|only|just|about|base|points?|values?|ratings?|levels?"
+    r"|class|attacks?|damage|vs|versus|against|monsters|that|which|deal(?:s|ing)?|do(?:es|ing)?)\b)*",
+    re.IGNORECASE,
+)
+# A remark that holds only at times, or of the hero, says nothing against a plain statement.
+_QUALIFIED = re.compile(
+    r"\b(?:if|when|while|unless)\b|^(?:an? |the )?(?:hero|player|character)", re.IGNORECASE
+)
 _STEM = 5  # letters that two forms of a word share: poison, poisonous
 
 
@@ -48,6 +58,7 @@ def without_superseded(statements: Sequence[Statement], page: Page) -> Iterator[
         each
         for each in statements
         if each.part == "prose" and (each.since_changed or (rewritten and is_later(each.version)))
+        if not _QUALIFIED.search(without_phrases(each.text))
     ]
     for statement in statements:
         if statement.version or statement.since_changed or statement.part == "table":
@@ -82,7 +93,7 @@ def _agrees(statement: Statement, change: Statement, rewritten: bool) -> bool | 
     if (figure := _figure_near(topic)) and FIGURE.search(value):
         return figure in FIGURE.findall(value)
     if (stems := _stems(value)) and stems <= _stems(said):
-        return not _NEGATION.search(said)
+        return not NEGATION.search(said)
     return False if rewritten else None
 
 
@@ -94,7 +105,7 @@ def _agrees_in_words(statement: Statement, change: Statement, said: str) -> bool
             return ours_then and figure == other
     names = _stems(" ".join(statement.subjects))
     stems, their_stems = _stems(text) - names, _stems(said) - names
-    same = bool(_NEGATION.search(text)) == bool(_NEGATION.search(said))
+    same = bool(NEGATION.search(text)) == bool(NEGATION.search(said))
     if (figures := set(FIGURE.findall(said))) and FIGURE.search(text):
         same = same and figures <= set(FIGURE.findall(text))
     # A trait is short, and its longest word is the one that tells: "is poisonous to eat".
@@ -133,9 +144,12 @@ def _figure_near(topic: re.Match[str] | None) -> str:
     """Find the figure that goes with a topic: "a speed of 12", or else "12 speed"."""
     if topic is None:
         return ""
-    before = re.split(_BREAK, topic.string[: topic.start()])[-1]
-    after = re.split(_BREAK, topic.string[topic.start() :])[0]
-    return str([*FIGURE.findall(after), *FIGURE.findall(before)[-1:], ""][0])
+    text, near = topic.string, []
+    for figure in FIGURE.finditer(text):
+        between = text[topic.end() : figure.start()] or text[figure.end() : topic.start()]
+        if _LINK.fullmatch(between) and not _BREAK.search(between):
+            near.append(figure)
+    return next((it[0] for it in near if it.start() >= topic.start()), near[-1][0] if near else "")
 
 
 def _stems(text: str) -> set[str]:

@@ -39,6 +39,14 @@ _ENDED = re.compile(
 _BEGAN = re.compile(
     r"(?:this|that|which)(?: \w+)? (?:was|is|has been) (?:added|introduced|new)\b", re.IGNORECASE
 )
+_DENIAL = re.compile(
+    r"(?:(?:this|that|which|it|they) )?(?:is|was|were|did|could) ?n[o']t"
+    r"(?: the case| so| true| possible)?\W*",
+    re.IGNORECASE,
+)
+_QUALITY = re.compile(r"\b(?:is|are) (?!an? |the )")
+_FORMER_QUALITY = re.compile(r"(?:it|they) (?:was|were) (?!an? |the |also )\D*", re.IGNORECASE)
+_ARRIVAL = re.compile(r"\b(?:first appear(?:s|ed)?|introduced|added) in\b")
 # After words on how things were in our game, these tell how they are since.
 _SINCE = re.compile(
     r"\b(?:now|nowadays|currently|no longer|ha(?:s|ve) since|(?:was|were) later)\b"
@@ -133,8 +141,10 @@ def _spread(sentence: Sequence[_Clause], running: str, previous: str | None) -> 
         vanilla = opens_with_vanilla(clause.text) and clause.own is None
         clause.scope = CURRENT if vanilla else scope
         leads = any(phrase.start == 0 for phrase in phrases(clause.text))
-        # Any other mention of a version is a remark in passing.
-        if scope == CURRENT or is_variant(scope) or (not at and (previous is None or leads)):
+        # Any other mention of a version is a remark in passing, as is a thing's arrival in ours.
+        opens = not at and (previous is None or leads)
+        arrived = _ARRIVAL.search(clause.text) and not is_later(scope)
+        if scope == CURRENT or is_variant(scope) or (opens and not arrived):
             running = running if scope == CURRENT and _UNCHANGED.search(clause.text) else scope
     return running
 
@@ -150,7 +160,7 @@ def _look_back(previous: _Clause, clause: _Clause) -> None:
     elif _BEGAN.match(clause.text) and is_later(clause.scope):
         previous.scope = clause.scope
     elif clause.scope == SINCE_CHANGED and (
-        previous.sentence == clause.sentence or wording.with_old_figure(previous.text, clause.text)
+        previous.sentence == clause.sentence or _corrects(clause.text, previous.text)
     ):
         previous.scope = previous.scope or LATER
     elif is_later(clause.scope) and previous.scope == CURRENT:
@@ -158,6 +168,13 @@ def _look_back(previous: _Clause, clause: _Clause) -> None:
         new = wording.after_the_change(clause.text) or clause.text
         if later := wording.with_old_figure(previous.text, new):
             previous.scope = LATER if later == previous.text else SINCE_CHANGED
+
+
+def _corrects(text: str, previous: str) -> bool:
+    """Say whether a sentence on our game takes the place of the one before: "It was not"."""
+    said = without_phrases(text)
+    opposed = _QUALITY.search(previous) and _FORMER_QUALITY.fullmatch(said)
+    return bool(opposed or _DENIAL.fullmatch(said) or wording.with_old_figure(previous, text))
 
 
 def _sentence_claims(
@@ -175,7 +192,7 @@ def _sentence_claims(
         if is_later(clause.scope) and not _ENDED.match(clause.text):
             olds = wording.before_the_change(clause.text)
             texts = [wording.with_old_figure(previous, old) or old for old in olds]
-        elif clause.scope == SINCE_CHANGED:
+        elif clause.scope == SINCE_CHANGED and not _DENIAL.fullmatch(without_phrases(clause.text)):
             older = wording.with_old_figure(previous, clause.text)
             texts = [wording.plain(older or clause.text, previous)]
         elif clause.scope == CURRENT and not _ENDED.match(clause.text):

@@ -80,12 +80,13 @@ class Phrase(NamedTuple):
 
 def phrases(text: str, history: bool = False) -> Iterator[Phrase]:
     """Find each mention of versions. In a `history`, "in 3.6.1" means that release alone."""
-    for match in _PHRASE.finditer(text) if re.search(_NUMBER, text) else ():  # the quicker test
+    if not re.search(_NUMBER, text):  # the quicker test
+        return
+    over = (history or _PAST.match(text)) and not _A_CHANGE.search(text)
+    for match in _PHRASE.finditer(text):
         if _is_a_version(match):
             relation = "unlike" if match["unlike"] else "alike" if match["alike"] else ""
-            over = (history or _PAST.match(text)) and not _A_CHANGE.search(text)
-            scope = _scope(match, exact=bool(over))
-            yield Phrase(*match.span(), scope, relation)
+            yield Phrase(*match.span(), _scope(match, exact=bool(over)), relation)
 
 
 def version_scope(text: str, history: bool = False) -> str | None:

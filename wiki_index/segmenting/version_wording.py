@@ -16,7 +16,9 @@ _FIGURE = r"(?<![\w./])[-+\N{MINUS SIGN}]?\d+(?:d\d+(?:\+\d+)?|/\d+|\.\d+)?%?(?!
 FIGURE = re.compile(_FIGURE)
 _ASIDE = re.compile(r" ?\(([^()]*)\)")
 _FORMERLY = (
-    r"formerly|previously|originally|before(?: (?:that|this|then))?(?=[,.]|$| it\b| they\b)"
+    r"formerly|previously|originally|"
+    r"before(?: (?:that|this|then)(?: version| release)?)?(?=\.|$"
+    r"|(?:,(?: [\w']+){0,4}?| it| they) (?:was|were|had|could|did|would|dealt|\w+[^\We]ed)\b)"
     r"|in (?:an? |the )?(?:previous|earlier|older|old|early|past|prior) (?:versions?|releases?|bug)"
     r"(?: of \"?NetHack\"?)?"
 )
@@ -57,6 +59,15 @@ _INSTEAD = re.compile(
 )
 _NO_LONGER = re.compile(r"\bno longer |\b(?:do|does)(?: not|n't) (?=[^,;]* any ?more\b)")
 _NEGATED = re.compile(r"\b(?:(is|are|can) ?not|(is|are|can)n?'t|do(?: not|n't))\s")
+_SUBORDINATE = re.compile(
+    r"\b(?:who|that|which|when(?:ever)?|if|unless|until|once|while|because|after)\b", re.IGNORECASE
+)
+# What changes in the course of a game, and not between versions: "its bite lowers your speed".
+_AN_EFFECT = re.compile(rf"\b(?:your?|{_VERB})\b|{_SUBORDINATE.pattern}", re.IGNORECASE)
+_COMMIT = re.compile(r"^(?:per|via) commit \w+, |,? (?:per|via|in|with) commit \w+", re.IGNORECASE)
+_BUT_ONLY = re.compile(
+    r"(?:,| [-\N{EN DASH}\N{EM DASH}])? (?:but|(?:al)?though) only ([^,;()]+?)(\.?)$"
+)
 _NAMING = re.compile(r"\b(?:known as|called|named)\b")
 _PRESENT = {"was": "is", "were": "are", "could": "can", "would": "will", "dealt": "deals"}
 _PRESENT |= {"had": "has", "did": "does", "weighed": "weighs"}
@@ -72,6 +83,8 @@ def settle_asides(sentence: str, after_a_change: bool = False) -> tuple[str, boo
     "Speed 15 (12 before 5.0)" becomes "Speed 12", and "It flies (since 5.0)" loses its brackets.
     """
     sentence, changed = without_contrasts(sentence), False
+    if (only := _BUT_ONLY.search(sentence)) and _only_qualifies(only[1], variant_scope(only[1])):
+        sentence = f"{sentence[: only.start()]} {only[1]}{only[2]}"
     if re.search(r"\(3\.6\S*\)", sentence) and re.search(r"\(5\.\d\S*\)", sentence):
         sentence = re.sub(r"\((?=[35]\.\d)", "(in ", sentence)  # labels, and not averages
     for aside in reversed(list(_ASIDE.finditer(sentence))):
@@ -115,15 +128,20 @@ def with_figure(text: str, figure: str, nearest: bool = False) -> str | None:
 
 def before_the_change(clause: str) -> list[str]:
     """Work out from a clause about a later version what was so in our game, if it tells."""
-    text = without_phrases(clause)
+    text = _COMMIT.sub("", without_phrases(clause))
     halves = re.split(r",? and (?=.* from )|, (?=its |their )", text)
-    if changes := list(filter(None, map(_CHANGE.fullmatch, halves))):
+    if changes := list(filter(None, map(_change, halves))):
         return [_stated(it, old) for it in changes if (old := it["old"] or it["was"])]
     if change := _INSTEAD.search(text):
         older = with_figure(text[: change.start()], change[1])
+        rest = text[change.end() :].partition(",")[0].rstrip(".")
         # Whatever else the clause says may be new as well.
-        return [plain(older)] if older and " and " not in older else []
-    if re.search(r",|\b(?:and|but|instead)\b", text):
+        if not older or " and " in older:
+            return []
+        if _SUBORDINATE.match(rest.lstrip()):
+            return [plain(older + rest)]
+        return [plain(older)] if rest.strip() in older else []  # but "3 turns, not 5 minutes"
+    if re.search(r",|\b(?:and|but|instead)\b|^you los", text, re.IGNORECASE):
         return []
     if (loss := _LOSS.fullmatch(text)) and (
         loss["loser"] or loss["passive"] or text.casefold().startswith("remove")
@@ -132,16 +150,16 @@ def before_the_change(clause: str) -> list[str]:
         article = "an " if loss["lost"][0] in "aeiou" else "a "
         lost = article * loss["lost"].endswith("attack") + loss["lost"]
         return [plain(f"{loss['loser'] or loss['owner'] or pronoun} had {lost}")]
-    if _NO_LONGER.search(text):
+    if _denies(_NO_LONGER, text):
         return [plain(re.sub(r" any ?more\b", "", _NO_LONGER.sub("", text)))]
-    if re.search(r"\bunlike\b", clause, re.IGNORECASE) and _NEGATED.search(text):
-        return [plain(_NEGATED.sub(lambda verb: f"{verb[1] or verb[2] or ''} ".lstrip(), text))]
+    if re.search(r"\bunlike\b", clause, re.IGNORECASE) and _denies(_NEGATED, text):
+        return [plain(_NEGATED.sub(lambda it: f"{it[1] or it[2] or ''} ".lstrip(), text))]
     return []
 
 
 def after_the_change(clause: str) -> str | None:
     """Reword "3.6.0 raised its speed from 9 to 12" as "Its speed is 12."."""
-    change = _CHANGE.fullmatch(without_phrases(clause))
+    change = _change(without_phrases(clause))
     return _stated(change, change["new"]) if change and FIGURE.match(change["new"]) else None
 
 
@@ -162,9 +180,23 @@ def as_a_sentence(clause: str) -> str:
     return text[:1].upper() + text[1:] + "." * (not re.search(r"[.!?:][\")]*$", text))
 
 
+def _change(text: str) -> re.Match[str] | None:
+    change = _CHANGE.fullmatch(text)
+    return change if change and not _AN_EFFECT.search(_changed_thing(change)) else None
+
+
+def _changed_thing(change: re.Match[str]) -> str:
+    return change["object"] or change["subject"] or change["bare"]
+
+
 def _stated(change: re.Match[str], value: str) -> str:
-    subject = change["object"] or change["subject"] or change["bare"]
-    return plain(f"{subject} is {value}{change['unit']}")
+    return plain(f"{_changed_thing(change)} is {value}{change['unit']}")
+
+
+def _denies(negation: re.Pattern[str], text: str) -> bool:
+    """Say whether the main clause, and no other, is negated: not "it flees if it cannot see"."""
+    found = list(negation.finditer(text))
+    return len(found) == 1 and not _SUBORDINATE.search(text, 0, found[0].start())
 
 
 def _only_qualifies(aside: str, variant: str | None) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from wiki_crawler.pages import Page, Table
+from wiki_index.segmenting.grammar import opens_with_pronoun
 from wiki_index.segmenting.version_claims import Claim, paragraph_claims
 from wiki_index.segmenting.version_phrases import (
     CURRENT,
@@ -45,6 +46,10 @@ def page_scope(page: Page, opening: str) -> str:
     """Find the scope of a whole page, from its title, its first sentence and its categories."""
     if scope := heading_scope([page.title], histories=False):
         return scope
+    if page.is_plain_text:  # its header says what all of it was written for
+        named = (*(f"version {it}" for it in page.versions), *map(version_scope, page.categories))
+        if later := next(filter(is_later, filter(None, named)), ""):
+            return later
     opening, _ = settle_asides(opening)
     if _DEFINES.search(opening) and (scope := variant_scope(opening) or CURRENT):
         return scope
@@ -55,8 +60,8 @@ def page_scope(page: Page, opening: str) -> str:
         for category in page.categories:
             if _NOT_IN_THE_GAME.match(category):
                 return category
-            if named := variant_scope(category):
-                return named
+            if variant := variant_scope(category):
+                return variant
     return CURRENT
 
 
@@ -86,6 +91,18 @@ def section_claims(
                 opens_with = first  # and not that of a remark at the paragraph's end
         claims.append(paragraph_claims(sentences, opens_with, default))
     _bridge(claims)
+    return claims
+
+
+def note_claims(sentences: Sequence[str], scope: str) -> list[Claim]:
+    """Read a paragraph of a user's note, which is about our game wherever it names no other."""
+    claims: list[Claim] = []
+    for text in sentences:
+        if not scope and (variant_scope(text) or any(phrases(text))):
+            claims += paragraph_claims([text], CURRENT, CURRENT)
+        else:
+            goes_on = claims and opens_with_pronoun(text)
+            claims.append(Claim(text, claims[-1].scope if goes_on else scope))
     return claims
 
 

@@ -11,6 +11,7 @@ _VERSION = re.compile(r",? ?(?:\b(?:in|for|of) )?\bNetHack (\d\.\d(?:\.\d+)?)\b"
 _AUTHOR = re.compile(r"\b[Bb]y ([A-Z][\w'-]+(?: [A-Z][\w'-]+){1,2})")
 _LONGEST_HEADER = 6  # lines
 _LONGEST_TITLE = 100
+_MOST_TABLES_IN_A_KEY = 8
 
 
 @dataclass
@@ -97,5 +98,7 @@ def _parts(lines: list[str]) -> list[Part]:
 
 
 def _next_heading(lines: list[str], start: int) -> int:
-    rules = (at for at in range(start, len(lines)) if not indent_of(lines[at]))
-    return next((at for at in rules if RULE.fullmatch(lines[at])), len(lines))
+    """Find the next line that underlines a heading, past a few indented tables at most."""
+    rules = enumerate(at for at in range(start, len(lines)) if RULE.fullmatch(lines[at]))
+    ends = (at for passed, at in rules if passed == _MOST_TABLES_IN_A_KEY or lines[at][0] != " ")
+    return next(ends, len(lines))

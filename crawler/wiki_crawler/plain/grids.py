@@ -8,6 +8,7 @@ from wiki_crawler.plain.outline import GAP, indent_of
 
 RULE = re.compile(r"(?=.*[-~=]{3})[-~=:|+ ]+")
 Span = tuple[int, int]
+_MOST_COLUMNS = 64  # more is no table, and each word is tried against each column
 
 # What the customary abbreviations in a header stand for.
 _LABELS = {
@@ -60,7 +61,7 @@ def read_grid(lines: Sequence[str], at: int) -> tuple[Grid, int] | None:
         starts = [indent_of(lines[at]), *(gap.end() for gap in GAP.finditer(lines[at]))]
         ends = [*(start - 2 for start in starts[1:]), len(lines[at])]
         spans = list(zip(starts, ends, strict=True))
-    if len(spans) == 1:
+    if not 1 < len(spans) <= _MOST_COLUMNS:
         return None
     dividers = {found.start() for found in re.finditer(r"[:|+]", rule)}
     grid, end = Grid(_cells(_undivided(lines[at], dividers), spans)), at + 2

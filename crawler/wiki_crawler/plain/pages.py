@@ -117,7 +117,8 @@ class _Pages:
             classes = classes_in(grid.labels[0])
             names = [self._things.named(row.cells[0], classes) for row in grid.rows]
         if priced or (len(grid.header) > 2 and 2 * sum(map(bool, names)) <= len(names)):
-            self._own.append(Section(headings=headings, tables=(table,)))
+            unpriced = tuple(_unpriced(grid) if priced else ())
+            self._own.append(Section(headings=headings, paragraphs=unpriced, tables=(table,)))
             return
         for row, cells, its_names in zip(grid.rows, table.rows, names, strict=True):
             for name in filter(None, its_names):
@@ -160,6 +161,18 @@ def _table(grid: Grid) -> Table:
     return Table(columns=columns, rows=tuple(tuple(row.cells) for row in grid.rows))
 
 
+def _is_priced(cells: Sequence[str], price: int) -> bool:
+    return bool(cells[0].strip("*") and re.search(r"\d", cells[price]))
+
+
+def _unpriced(grid: Grid) -> Iterator[str]:
+    """Write as text the rows of a table of items that have no price, and so may be no item."""
+    for row in grid.rows:
+        if not _is_priced(row.cells, price_column(grid)):
+            cells = zip(grid.labels, row.cells, strict=True)
+            yield "; ".join(f"{label}: {cell}" for label, cell in cells if cell) + "."
+
+
 def _item_table(grid: Grid, classes: Sequence[str]) -> Table:
     """Make a table of the rows that have a price, with names and appearances as in the game."""
     table, price = _table(grid), price_column(grid)
@@ -171,6 +184,6 @@ def _item_table(grid: Grid, classes: Sequence[str]) -> Table:
             look = table.columns.index("Appearance")
             if re.search(r"\w", cells[look]) and noun[0] not in cells[look].lower():
                 cells[look] += f" {noun[0]}"
-        if name and re.search(r"\d", cells[price]):
+        if _is_priced(row, price):
             rows.append(tuple(cells))
     return Table(columns=table.columns, rows=tuple(rows))

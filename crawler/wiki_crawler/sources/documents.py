@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rag_base.errors import UserError
+from rag_base.paths import expanded
 from wiki_crawler.errors import BadPage
 from wiki_crawler.limits import MAX_DOCUMENT, MEBIBYTE
 from wiki_crawler.pages import TEXT_SUFFIXES, Source
@@ -36,10 +37,8 @@ def load_document(file: Path) -> Document:
     if len(body) > MAX_DOCUMENT:
         raise BadPage(f"more than {MAX_DOCUMENT // MEBIBYTE} MiB of text")
     wide = body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = body.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = body.decode("cp1252", errors="replace")  # as most old documents are
+    lines = map(_decoded, body.splitlines(keepends=True))  # an edit may have mixed encodings
+    text = body.decode("utf-16", errors="replace") if wide else "".join(lines)
     if "\0" in text or not text.strip():
         raise BadPage("it has no text")
     name = re.sub(r"(?i)\.txt(?:\.gz)?$", "", file.name.encode(errors="replace").decode())
@@ -51,13 +50,21 @@ def credit(path: Path, documents: Sequence[Document], name: str, licence: str) -
     folder = path.resolve() if path.is_dir() else path.resolve().parent
     if _TAKEN.fullmatch(name):
         raise UserError(f"{name} is the name of other text in an index. Choose another --name.")
-    name = name or folder.name + " (documents)" * bool(_TAKEN.fullmatch(folder.name))
+    if not name and folder != expanded("~").resolve():  # whose name is the user's own
+        name = folder.name + " (documents)" * bool(_TAKEN.fullmatch(folder.name))
     authors = Counter(author for document in documents for author in document.authors)
     named = ", ".join(author for author, _ in authors.most_common(_AUTHORS_NAMED))
     by = f"by {named}{' and others' * (len(authors) > _AUTHORS_NAMED)}; " * bool(authors)
     files = sorted(it.name for it in folder.iterdir() if _LICENCE_FILE.fullmatch(it.name))
     terms = f"terms in the file {files[0]}" if files else "licence not stated"
     return Source(name=name or "Documents", licence=licence or by + terms)
+
+
+def _decoded(line: bytes) -> str:
+    try:
+        return line.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return line.decode("cp1252", errors="replace")  # as most old documents are
 
 
 def _bytes(file: Path, limit: int) -> bytes:
