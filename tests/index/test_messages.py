@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 
 import pytest
 
+from wiki_index.searching.messages import MessageNames
+
 ENTRIES = """\
 ==Heat==
 {{message|You feel toasty.|You were hit by a [[cinder imp]]. It wears off.}}
@@ -92,3 +94,9 @@ def test_every_message_of_the_live_wiki_finds_its_entry(shared, crawled, quick_i
         for it, its in zip(entries, found, strict=True)
     )
     assert ranks == {0: 300, 1: 2}  # two are printed just as another entry's is
+
+
+def test_a_title_with_a_closing_stop_takes_no_other_name():
+    names = MessageNames({"!": "potion", "?": "scroll", "zap!": "sound", "zap": "command"})
+
+    assert [names.entity(it) for it in ("zorp", "", "zap")] == [None, None, "command"]

@@ -30,7 +30,7 @@ class Messages:
         }
 
     def find(self, text: str) -> str:
-        """Give the message itself, or else the fullest that fits it, or else ""."""
+        """Give the text's own key, or else that of the longest template that fits, or ""."""
         key = message_key(text)
         if key in self._keys:
             return key
@@ -48,7 +48,9 @@ class MessageNames:
 
     def __init__(self, names: Mapping[str, str]) -> None:
         self._names = names
-        self._marked = {message_key(it): names[it] for it in names if re.search(r"[<\[(.!?]", it)}
+        # The glyph "!" has an empty key, and the page "Zap!" must not take the name "zap".
+        keys = {message_key(it): it for it in names if re.search(r"[<\[(.!?]", it)}
+        self._marked = {key: names.get(key, names[it]) for key, it in keys.items() if key}
         self._messages = Messages(self._marked)
 
     def entity(self, text: str) -> str | None:
