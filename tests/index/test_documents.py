@@ -9,9 +9,12 @@ import pytest
 from rag_agent.spoilers.library import all_kinds, all_species
 from wiki_crawler.crawl import crawl
 from wiki_crawler.page_file import read_pages, read_source
+from wiki_crawler.plain.document import read_document
+from wiki_crawler.plain.pages import document_pages
 from wiki_index.searching.lookup import entity_named
 from wiki_index.segmenting.corpus import Corpus
 from wiki_index.segmenting.segment import segment
+from wiki_index.segmenting.statements import statements
 
 SPOILERS = Path("/usr/share/doc/nethack-spoilers")
 POTIONS = """\
@@ -80,6 +83,23 @@ def test_a_document_for_a_later_version_gives_no_lines(quick_index, tmp_path):
     index = quick_index(tmp_path / "new.jsonl")
     assert not index.entities()
     assert {it.version for it in index.all_passages()} == {"version 5.0"}
+
+
+@pytest.mark.parametrize(
+    ("header", "version"),
+    [
+        ("Potions\nfor SLASH'EM 0.0.7", "SLASH'EM"),
+        ("Potions\n~~~~~~~\nfor QuuxHack\nCompiled by Ann Author", "QuuxHack"),
+        ("Potions\nQuuxHack edition, by Ann Author", "QuuxHack"),
+        ("Potions\nfor QuuxHack (based on NetHack 3.4.3)", "QuuxHack"),
+        ("Potions\nfor NetHack 3.4.3 and QuuxHack", ""),
+        ("Potions in NetHack 3.4.3\nAdapted from a guide to QuuxHack", ""),
+    ],
+)
+def test_a_variant_may_be_named_under_the_title(header, version):
+    text = POTIONS.replace("Potions in NetHack 3.4.3", header)
+    _, *things = document_pages([read_document(text, "hints", "")])
+    assert {it.version for page in things for it in statements(page)} == {version}
 
 
 def test_a_name_written_as_one_word_is_the_wikis_item(crawled, quick_index, tmp_path):

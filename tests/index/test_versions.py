@@ -173,6 +173,8 @@ def test_true_of_the_game_until_a_later_version(when, headings):
         ("The zorp, formerly known as the zarp, flies.", SAME),
         ("It hits for 3.5, or with 5.0 on average.", SAME),
         ("It lives in a shack.", SAME),
+        ("It slips on the ice patch. Each patch of moss feeds it.", SAME),
+        ("It bites. In the glitter patch it flies.", "It bites."),
         ("It stays if it was previously tame.", SAME),
         ("It appears in NetHack and in many variants.", SAME),
         ("In 3.6.1 it can flee if it was hurt.", SAME),
@@ -371,8 +373,16 @@ def test_any_mixture_of_the_wordings_gives_claims_with_text(text):
             ["Attacks: Bite 1d6, Claw 1d3"],
             ["Attacks: Bite 1d2, Claw 1d3"],
         ),
-        ("Before 5.0 it had a passive attack.", ["Attacks: Bite 1d6, Claw 1d3"], []),
-        ("NetHack 5.0 gives it a second attack.", ["Attacks: Bite 1d6, Claw 1d3"], []),
+        ("5.0 gives it a claw attack.", ["Attacks: Bite 1d6, Claw 1d3"], ["Attacks: Bite 1d6"]),
+        (
+            "Before 5.0 it had no bite attack.",
+            ["Attacks: Bite 1d6, Claw 1d3"],
+            ["Attacks: Claw 1d3"],
+        ),
+        ("Before 5.0 its size was tiny.", ["Size: Small"], []),
+        ("Before 5.0 the zorp was rare and had 9 speed.", ["Speed: 15"], ["Speed: 9"]),
+        ("Before 5.0, its corpse was not poisonous.", ["A zorp is poisonous to eat."], []),
+        ("As of 5.0, it resists fire.", ["Resistances: Fire"], []),
         ("3.6.0 raised its speed to 12, and 5.0 raised it to 15.", ["Speed: 15"], ["Speed: 12"]),
         ("It was slower before 5.0.", ["Speed: 15"], []),
         ("As of 5.0, its speed is 15.", ["Speed: 15"], []),
@@ -523,4 +533,39 @@ def test_a_figure_of_something_else_does_not_enter_the_infobox(text):
     ],
 )
 def test_a_remark_on_a_special_case_withdraws_nothing(text):
+    assert set(lines("")) <= set(lines(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # A row's topic is only mentioned, or it is not said which entry is new.
+        "In 5.0, its attacks can hit pets from afar.",
+        "In 5.0, its bite can be dodged.",
+        "In 5.0, its bite deals 1d6 damage.",
+        "In 5.0, its claw attack was changed.",
+        "In 5.0, its attacks are faster.",
+        "In 5.0, its size lets it hide.",
+        "In 3.6.7, its speed made it hard to flee.",
+        "In 3.6.7, it did not resist cold.",
+        "NetHack 5.0 gives it a second attack.",
+        "Before 5.0 it had a passive attack.",
+        # The figure is something else's.
+        "In 3.6.7, its rider had an AC of 9.",
+        "In 3.6.7, its rider's level was 9.",
+        "In 3.6.7, its rider was rare and had a speed of 9.",
+        "In 3.6.7, zorp hunters had a speed of 9.",
+        "In 3.6.7, it summoned helpers with an AC of 9.",
+        "In 3.6.7, the weight of its nest was 9.",
+        # So is the denial.
+        "In 3.6.7, zorps were not poisonous to other zorps.",
+        "In 3.6.7, it was not poisonous to zorps.",
+        "In 3.6.7, its bite was not poisonous.",
+        "In 3.6.7, its rider was small and not poisonous.",
+        "In 3.6.7, its eggs were safe to eat.",
+        "In 3.6.7, zorps were slow to eat.",
+        "In 5.0, its breath is poisonous.",
+    ],
+)
+def test_a_remark_on_something_else_withdraws_nothing(text):
     assert set(lines("")) <= set(lines(text))

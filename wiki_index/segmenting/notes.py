@@ -104,8 +104,10 @@ def _laid_out(text: str, path: Path, url: str) -> list[Page]:
         raise UserError(f"Cannot read {path}: {error}. Indent it less.") from error
     if not any(part.grids or any(it.is_label for it in part.nodes) for part in document.parts):
         return []
-    pages = document_pages([document])
-    return [it if it.categories else it.model_copy(update={"title": path.stem}) for it in pages]
+    return [
+        page if document.title in page.categories else page.model_copy(update={"title": path.stem})
+        for page in document_pages([document])
+    ]
 
 
 def _parse(text: str, path: Path) -> SyntaxTreeNode:

@@ -15,11 +15,13 @@ EARLIER = "earlier versions"
 LATER = "later versions"
 VARIANTS = "variants"
 
+# A patch of these is a place on the map, and no change to the game's code.
+_GROUND = r"(?i:ic[ey]|grass|mud|sand|dirt|water|lava|swamp|cloud|fog|floor|wet|dark|(?:un)?lit)"
 # Nearly every variant is called Somethinghack, so new ones need no entry here.
 _VARIANT = re.compile(
     r"\b(?i:slash[' ]?em(?: extended)?|slashthem|hack'em|nethack(?:--| (?:4|fourk|brass|plus)\b)"
     r"|fourk\b|(?!nethack\b|shack\b|whack\b)[a-z]+hack\b)|\bSL(?:ASH|EX)\b"
-    r"|\b(?:[A-Z]|(?<=the ))[\w']+ [Pp]atch\b"
+    rf"|\b(?!{_GROUND} )(?:[A-Z]|(?<=the ))[\w']+ [Pp]atch\b(?! of\b)"
 )
 _CONTRAST = re.compile(
     rf"^Unlike in (?:{_VARIANT.pattern}), "

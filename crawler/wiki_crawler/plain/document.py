@@ -9,6 +9,10 @@ from wiki_crawler.plain.outline import Node, indent_of, outline
 
 _VERSION = re.compile(r",? ?(?:\b(?:in|for|of) )?\bNetHack (\d\.\d(?:\.\d+)?)\b", re.IGNORECASE)
 _AUTHOR = re.compile(r"\b[Bb]y ([A-Z][\w'-]+(?: [A-Z][\w'-]+){1,2})")
+# A line such as "for SLASH'EM 0.0.7", and not one of thanks or on the text's own history.
+_EDITION = re.compile(
+    r"(?i)(?:(?!\b(?:from|thanks|based|not |see |nethack \d\.)).)*?(?:hack|\bslash)"
+)
 _LONGEST_HEADER = 6  # lines
 _LONGEST_TITLE = 100
 _MOST_TABLES_IN_A_KEY = 8
@@ -28,6 +32,7 @@ class Document:
     url: str
     header: str  # the opening lines, if they say who wrote it or for which version
     parts: list[Part]
+    edition: str = ""  # the line under the title, if it names a game that may be a variant
 
     def entry(self, heading: str) -> Node | None:
         found = (it for part in self.parts for it in part.nodes if it.text == heading)
@@ -51,23 +56,26 @@ def read_document(text: str, name: str, url: str) -> Document:
     margin = min(map(indent_of, filter(None, lines)), default=0)
     lines = [line[margin:] for line in lines[next((n for n, it in enumerate(lines) if it), 0) :]]
     header = _header(lines)
-    titles = (_VERSION.sub("", it).strip() for it in header if ".txt" not in it.lower())
+    unread = (it.strip() for it in header if it and ".txt" not in it.lower())
+    titles = (_VERSION.sub("", it).strip() for it in unread)
     title = next((it for it in titles if it and not _AUTHOR.search(it)), "")
     title = title or (header[0].strip() if len(header) == 1 else name)
     header_text = " ".join(" ".join(header).split())
-    return Document(
-        _VERSION.sub("", title) or name, name, url, header_text, _parts(lines[len(header) :])
-    )
+    under_title = next(unread, "")
+    edition = under_title if _EDITION.match(under_title) else ""
+    parts = _parts(lines[len(header) :])
+    return Document(_VERSION.sub("", title) or name, name, url, header_text, parts, edition)
 
 
 def _header(lines: list[str]) -> list[str]:
-    """Give the first paragraph, if it is a title alone, or one with a version or an author."""
+    """Give the first paragraph, if it is a title alone, or names a game or an author."""
     first = lines[: lines.index("") if "" in lines else 0]
     text = " ".join(first)
     titled = first and not first[0].endswith(".") and len(first[0]) <= _LONGEST_TITLE
     flush = len(set(map(indent_of, first))) == 1 and not any(map(RULE.fullmatch, first[2:]))
     signed = _VERSION.search(" ".join(first[:2])) or _AUTHOR.search(text)
-    alone = len(first) == 1 and text[-1].isalnum()
+    subtitled = len(first) == 2 and _EDITION.match(first[1]) and len(text) <= _LONGEST_TITLE
+    alone = (len(first) == 1 and text[-1].isalnum()) or (subtitled and text[-1] not in ".!?:")
     if titled and flush and (signed or alone) and len(first) <= _LONGEST_HEADER:
         return [line if not RULE.fullmatch(line) else "" for line in first]
     return []

@@ -67,13 +67,15 @@ class _Pages:
             title=document.title,
             url=document.url,
             versions=document.versions,
+            categories=(document.edition,) if document.edition else (),
             sections=tuple(self._own),
         )
         if self._own:
             yield whole
         for name, sections in self._by_thing.items():
-            # A document on a variant says so in its title, which its things must not lose.
-            categories = (document.title, MONSTERS if name in self._monsters else ITEMS)
+            # A document on a variant says so in its header, which its things must not lose.
+            kind = MONSTERS if name in self._monsters else ITEMS
+            categories = (document.title, *whole.categories, kind)
             title = name[0].upper() + name[1:]
             own = {"title": title, "categories": categories, "sections": tuple(sections)}
             yield whole.model_copy(update=own)
