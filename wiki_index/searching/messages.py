@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from wiki_index.segmenting.messages import explained, message_key
+from wiki_index.segmenting.messages import explained_messages, message_key
 from wiki_index.segmenting.passages import Passage
 
 _BLANK = re.compile(r"(<(?:[^<>]|<[^<>]*>)*>|\[[^\[\]]*\]|\(s\))")
@@ -17,7 +17,7 @@ _LONGEST_MESSAGE = 256  # the game's own limit
 
 
 class Messages:
-    """Finds which of some messages a text is. All are spelled as `message_key` does."""
+    """Matches a printed message to known messages and templates, given as `message_key`s."""
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._keys = set(keys)
@@ -65,7 +65,7 @@ class Explanations:
         self._quoting: dict[str, list[Passage]] = defaultdict(list)
         places: dict[str, list[tuple[int, Passage]]] = defaultdict(list)
         for passage in (it for it in passages if '"' in it.text):
-            for at, key in enumerate(explained(passage)):
+            for at, key in enumerate(explained_messages(passage)):
                 places[key].append((at, passage))
             for key in dict.fromkeys(map(message_key, _QUOTED.findall(passage.text))):
                 self._quoting[key].append(passage)

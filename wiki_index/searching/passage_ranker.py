@@ -78,7 +78,7 @@ class PassageRanker:
         found = list(map(self._fuse, reworded, vectors, nearest))
         if reranker:
             found = [_reranked(*pair, reranker) for pair in zip(found, queries, strict=True)]
-        return [_varied(passages)[:k] for passages in found]
+        return [_diversified(passages)[:k] for passages in found]
 
     def _fuse(self, query: str, vector: Vectors, near: NDArray[np.int64]) -> list[Passage]:
         """Score the candidates from FAISS, from BM25 and from the names in the query."""
@@ -94,10 +94,10 @@ class PassageRanker:
         rows = rows[self._allowed[rows]]
 
         scores = (
-            self._meaning(rows, vector)
+            self._cosine_scores(rows, vector)
             + keywords[rows]
             + self._priors[rows]
-            + self._aboutness(rows, named, entities)
+            + self._entity_scores(rows, named, entities)
         )
         return best_first([self._passages[row] for row in rows], scores)
 
@@ -109,7 +109,7 @@ class PassageRanker:
         scores: Vectors = KEYWORDS * own + PAGE_KEYWORDS * pages
         return scores
 
-    def _meaning(self, rows: NDArray[np.int64], vector: Vectors) -> Vectors:
+    def _cosine_scores(self, rows: NDArray[np.int64], vector: Vectors) -> Vectors:
         cosines = self._passage_vectors[rows] @ vector
         best_lines = cosines.copy()  # stands in where a passage has no lines
         for at, row in enumerate(rows):
@@ -120,7 +120,7 @@ class PassageRanker:
         meaning: Vectors = above / (usual.std() or 1)
         return meaning
 
-    def _aboutness(
+    def _entity_scores(
         self, rows: NDArray[np.int64], named: list[int], entities: dict[str, int]
     ) -> Vectors:
         """Score the passages by the entities in the query, each given with its count of words."""
@@ -149,7 +149,7 @@ def _reranked(found: list[Passage], query: str, reranker: Reranker) -> list[Pass
     return best_first(found, scores)
 
 
-def _varied(found: list[Passage]) -> list[Passage]:
+def _diversified(found: list[Passage]) -> list[Passage]:
     """Lower each page's further passages, so that no page fills the first results."""
     seen: Counter[tuple[str, str]] = Counter()
     repeats = np.zeros(len(found))

@@ -32,7 +32,7 @@ class Vocabulary:
         spellings = words(query)
         asked = list(dict(zip(stems(spellings), spellings, strict=True)).values())
         related = self._related([word for word in asked if _has_meaning(word)])
-        return [related.get(word, {}) | dict.fromkeys(_same(word), 1.0) for word in asked]
+        return [related.get(word, {}) | dict.fromkeys(_inflections(word), 1.0) for word in asked]
 
     def _related(self, asked: list[str]) -> dict[str, Alternatives]:
         if not (asked and self._terms):
@@ -52,6 +52,6 @@ def _has_meaning(word: str) -> bool:
     return len(word) > 2 and word.isalpha()
 
 
-def _same(word: str) -> list[str]:
+def _inflections(word: str) -> list[str]:
     plain = unaccented(word)
     return stems([word, plain, *irregular_forms(plain)])

@@ -32,7 +32,7 @@ _DISAMBIGUATES = re.compile(r"\b(?:can|may|might) (?:also )?refer to\b[^.]*$")
 _STATES = re.compile(r"[.!?;:\d]|\b(?:is|are|has|have|can|will|does|do|not|no)\b", re.IGNORECASE)
 
 
-def standing_alone(
+def with_context(
     statements: Iterable[Statement], names: NameFinder, own_headings: bool = True
 ) -> Iterator[Statement]:
     """Fill in the `context` of each sentence. `names` finds the things that they are about.
@@ -74,7 +74,7 @@ def _context(
     same_paragraph = before is not None and before.block == statement.block
     if statement.lead_in and not same_paragraph:
         return f"{_heading(statement, names, only_conditions=True)}{statement.lead_in}: "
-    if before and _hangs_on(statement, before, names):
+    if before and _needs_previous_sentence(statement, before, names):
         whole = f"{before.context}{before.text} "
         # Of a chain of sentences, only a pronoun needs more than the last.
         needed = before.context.endswith(": ") or grammar.opens_with_pronoun(before.text)
@@ -83,8 +83,8 @@ def _context(
     return _heading(statement, names, only_conditions=bool(named) or not own_headings)
 
 
-def _hangs_on(statement: Statement, before: Statement, names: NameFinder) -> bool:
-    """Say whether a sentence refers back to anything but the thing that it is about."""
+def _needs_previous_sentence(statement: Statement, before: Statement, names: NameFinder) -> bool:
+    """Say whether a sentence refers back to something other than its own subject."""
     if not grammar.opens_with_pronoun(statement.text):
         return grammar.refers_back(statement.text)
     if before.block != statement.block:

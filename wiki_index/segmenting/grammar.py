@@ -90,7 +90,7 @@ def refers_back(text: str) -> bool:
 
 
 def opens_with_pronoun(text: str) -> bool:
-    """Say whether that word stands for a thing (`it`), and not for a whole statement (`this`)."""
+    """Say whether a sentence opens with a word for a thing (`it`), not a statement (`this`)."""
     return bool(_PERSONAL.match(text))
 
 
@@ -119,23 +119,25 @@ def in_deadly_statement(text: str, mentions: Sequence[Mention]) -> list[Mention]
     if _KILLS_OUTRIGHT.search(rule := _EXCEPTION.sub("", text)) and not NEGATION.search(rule):
         spared = [range(*found.span()) for found in _EXCEPTION.finditer(text)]
         mentions = [it for it in mentions if not any(it.start in span for span in spared)]
-    chains = _chains(text, mentions)
+    chains = _name_lists(text, mentions)
     return [it for chain in chains if not _EXAMPLE.search(text[: chain[0].start]) for it in chain]
 
 
 def first_named(text: str, mentions: Sequence[Mention]) -> list[Mention]:
     """Pick the first name outside a comparison, and those that are listed along with it."""
-    return next((it for it in _chains(text, mentions) if not _is_compared(text, it)), [])
+    return next((it for it in _name_lists(text, mentions) if not _is_compared(text, it)), [])
 
 
 def subjects(text: str, mentions: Sequence[Mention]) -> list[Mention]:
     """Pick the names that are the subject of any clause."""
-    return [each for chain in _chains(text, mentions) if _is_subject(text, chain) for each in chain]
+    return [
+        each for chain in _name_lists(text, mentions) if _is_subject(text, chain) for each in chain
+    ]
 
 
 def acted_on(text: str, mentions: Sequence[Mention]) -> list[Mention]:
     """Pick the names of what is eaten, worn, dipped and so on, if need be by way of an `it`."""
-    chains = list(_chains(text, mentions))
+    chains = list(_name_lists(text, mentions))
     ends = [chain[0].start for chain in chains[1:]] + [len(text)]
     return [
         each
@@ -146,7 +148,7 @@ def acted_on(text: str, mentions: Sequence[Mention]) -> list[Mention]:
     ]
 
 
-def _chains(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
+def _name_lists(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
     """Group the names that are listed together."""
     chain: list[Mention] = []
     for mention in mentions:

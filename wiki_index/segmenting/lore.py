@@ -26,7 +26,7 @@ def is_lore(headings: Sequence[str]) -> bool:
     return any(_HEADING.fullmatch(heading.rstrip(":")) for heading in headings)
 
 
-def unmarked(sentences: Sequence[str]) -> list[bool]:
+def flags(sentences: Sequence[str]) -> list[bool]:
     """Say which sentences of a paragraph are lore. One that opens with lore goes on with it."""
     found: list[bool] = []
     for text in sentences:

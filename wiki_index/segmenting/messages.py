@@ -33,7 +33,7 @@ def message_key(text: str) -> str:
     return name_key(re.sub('["“”]', "", tidy(text)).removesuffix("--More--").rstrip(".!? "))
 
 
-def explained(passage: Passage) -> list[str]:
+def explained_messages(passage: Passage) -> list[str]:
     """List the keys of the messages that a passage is the entry for: the whole, then its parts."""
     quoted, colon, _ = passage.text.partition('": ')
     return _keys(quoted[1:]) if colon and passage.section.endswith(f'{quoted}"') else []
@@ -43,7 +43,7 @@ def _keys(message: str) -> list[str]:
     return list(dict.fromkeys(map(message_key, (message, *_NEXT_MESSAGE.split(message)))))
 
 
-def with_entries(statements: Sequence[Statement]) -> list[Statement]:
+def with_message_entries(statements: Sequence[Statement]) -> list[Statement]:
     """Join the sentences of each entry, under its message as a heading and as a subject."""
     blocks = [list(block) for _, block in groupby(statements, lambda it: it.block)]
     entries = [_entry(block) for block in blocks]
@@ -87,7 +87,7 @@ def add_causes(corpus: Corpus) -> None:
     names = NameFinder(corpus.names)
     said: dict[str, str] = {}
     for passage in corpus.passages:
-        if passage.version or not explained(passage):
+        if passage.version or not explained_messages(passage):
             continue
         message, _, meaning = passage.text.partition('": ')
         for sentence in sentences(meaning):

@@ -7,7 +7,7 @@ from itertools import count, groupby, zip_longest
 
 from wiki_index.lines import ITEM_MASK, MENTION, MONSTER_MASK
 from wiki_index.segmenting import grammar
-from wiki_index.segmenting.context import says_something, standing_alone
+from wiki_index.segmenting.context import says_something, with_context
 from wiki_index.segmenting.corpus import Corpus
 from wiki_index.segmenting.lore import is_lore
 from wiki_index.segmenting.masking import mask_names, names_of
@@ -97,7 +97,7 @@ class _SubjectFinder:
 
     def sentences(self, section: Sequence[Passage], headings: tuple[str, ...]) -> Found:
         found = list(self._attributed(section, headings))
-        whole = standing_alone((statement for _, statement in found), self.names)
+        whole = with_context((statement for _, statement in found), self.names)
         for (passage, _), statement in zip(found, whole, strict=True):
             if passage.source == NOTES.name or says_something(statement):
                 yield passage, statement

@@ -11,11 +11,11 @@ from wiki_index.models import Embedder
 from wiki_index.names import ITEM_CLASSES, name_key, parse_name, singular
 from wiki_index.segmenting import rows
 from wiki_index.segmenting.attribution import attribute
-from wiki_index.segmenting.context import says_something, standing_alone
+from wiki_index.segmenting.context import says_something, with_context
 from wiki_index.segmenting.corpus import Corpus, origin
 from wiki_index.segmenting.lore import is_lore
 from wiki_index.segmenting.masking import Masker
-from wiki_index.segmenting.messages import add_causes, with_entries
+from wiki_index.segmenting.messages import add_causes, with_message_entries
 from wiki_index.segmenting.name_finder import NameFinder
 from wiki_index.segmenting.notes import NOTES
 from wiki_index.segmenting.other_pages import add_lines_from_other_pages
@@ -90,7 +90,7 @@ def _add_pages(
             attributed = list(without_superseded(attributed, page))
         masker = Masker(entities, kinds, things)
         names, own_headings = NameFinder(entities.spellings()), not page.is_plain_text
-        attributed = list(standing_alone(with_entries(attributed), names, own_headings))
+        attributed = list(with_context(with_message_entries(attributed), names, own_headings))
         heroes = entities.group if source != NOTES and is_role(it.text for it in plain) else ()
         for passage, parts in page_passages(page, source, attributed, embedder):
             chosen = [

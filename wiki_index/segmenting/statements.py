@@ -121,7 +121,7 @@ def _section_statements(
     )
     for at, (claims, lead_in) in enumerate(zip(scoped, leads, strict=True)):
         block = next(blocks)
-        for claim, is_lore in zip(claims, lore.unmarked([it.text for it in claims]), strict=True):
+        for claim, is_lore in zip(claims, lore.flags([it.text for it in claims]), strict=True):
             # A page's opening is about the game, whatever else it mentions.
             moved = is_lore and (at or headings) and not (is_note or lore.is_lore(headings))
             yield _prose(claim, (*headings, lore.ORIGIN) if moved else headings, block, lead_in)

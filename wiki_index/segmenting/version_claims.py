@@ -71,8 +71,9 @@ class _Clause:
 
 
 def paragraph_claims(sentences: Sequence[str], running: str, default: str) -> list[Claim]:
-    """Read a paragraph that opens in the scope `running`, in a section of the scope `default`.
+    """Give each sentence of a paragraph the scope (variant or version) that it is true of.
 
+    The paragraph opens in the scope `running`, in a section of the scope `default`.
     A sentence that mixes games is kept whole under the other game's name. After it comes what it
     says of ours, in plain words.
     """
@@ -88,11 +89,11 @@ def paragraph_claims(sentences: Sequence[str], running: str, default: str) -> li
             clause.own = _own_scope(clause.text, running, default, changed)
         if contrasted and not is_variant(running):
             own[0].own = own[0].own or SINCE_CHANGED
-        running = _spread(own, running, before if clauses else None)
+        running = _assign_scopes(own, running, before if clauses else None)
         running = CURRENT if contrasted and running == SINCE_CHANGED else running
         clauses += own
     for previous, clause in pairwise(clauses):
-        _look_back(previous, clause)
+        _scope_by_next_clause(previous, clause)
 
     claims: list[Claim] = []
     previous_text = ""
@@ -128,7 +129,7 @@ def _own_scope(text: str, running: str, default: str, after_a_change: bool) -> s
     return LATER if scope is None and _LATER.search(text) else scope
 
 
-def _spread(sentence: Sequence[_Clause], running: str, previous: str | None) -> str:
+def _assign_scopes(sentence: Sequence[_Clause], running: str, previous: str | None) -> str:
     """Give each clause its scope, and return the one in which the next sentence opens.
 
     `previous` is the scope of the clause before the sentence, if its paragraph has one.
@@ -149,8 +150,8 @@ def _spread(sentence: Sequence[_Clause], running: str, previous: str | None) -> 
     return running
 
 
-def _look_back(previous: _Clause, clause: _Clause) -> None:
-    """Date a clause by the one after it: "This was changed in 5.0", or "but 12 before 5.0"."""
+def _scope_by_next_clause(previous: _Clause, clause: _Clause) -> None:
+    """Scope a clause by the next one: "This was changed in 5.0", or "but 12 before 5.0"."""
     if clause.own is None or is_variant(clause.scope) or is_variant(previous.scope):
         return
     if _ENDED.match(clause.text) and previous.own in (None, EARLIER, CURRENT):

@@ -39,7 +39,7 @@ _STILL_THE_VARIANT = re.compile(
 )
 LIST_ENTRY = re.compile(r"[^.!?]*[^.!?:]")
 # Unmarked paragraphs between two on one variant belong to it, if there are no more than this.
-_BRIDGE = 2
+_LONGEST_GAP = 2
 
 
 def page_scope(page: Page, opening: str) -> str:
@@ -90,7 +90,7 @@ def section_claims(
             ):
                 opens_with = first  # and not that of a remark at the paragraph's end
         claims.append(paragraph_claims(sentences, opens_with, default))
-    _bridge(claims)
+    _fill_variant_gaps(claims)
     return claims
 
 
@@ -156,13 +156,14 @@ def _heading_scope(headings: Sequence[str], histories: bool = True) -> str:
     return CURRENT
 
 
-def _bridge(claims: list[list[Claim]]) -> None:
+def _fill_variant_gaps(claims: list[list[Claim]]) -> None:
+    """Give a variant the unmarked paragraphs between two that name it."""
     prose = [
         at for at, each in enumerate(claims) if each and not LIST_ENTRY.fullmatch(each[0].text)
     ]
     for number, start in enumerate(prose):
         variant = claims[start][0].scope
-        for end in prose[number + 1 : number + _BRIDGE + 2] if is_variant(variant) else ():
+        for end in prose[number + 1 : number + _LONGEST_GAP + 2] if is_variant(variant) else ():
             if variant.casefold() == claims[end][0].scope.casefold():
                 for between in claims[start + 1 : end]:
                     between[:] = [

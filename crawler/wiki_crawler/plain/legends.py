@@ -24,7 +24,7 @@ def decode(grid: Grid, lines: Sequence[str]) -> None:
 
 
 def _legends(header: Sequence[str], lines: Sequence[str]) -> dict[int, dict[str, Legend]]:
-    """Give each list of codes to the column that the text named last, by the codes' place."""
+    """Collect the legends of each column, keyed by "prefix", "suffix" or "" for plain codes."""
     columns = {name: at for at, name in enumerate(header) if at and name.isupper()}
     found: dict[int, dict[str, Legend]] = defaultdict(lambda: defaultdict(dict))
     column, place = 0, ""

@@ -59,7 +59,7 @@ def item_names(grid: Grid, classes: Sequence[str]) -> list[str]:
 
 
 class Things:
-    """The items that have a price in some table, by which any other text is told to be theirs."""
+    """Matches headings and row labels to the items that have a price in some table."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = {_key(name): _REMARK.sub("", name) for name in names}

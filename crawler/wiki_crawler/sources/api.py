@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wiki_crawler.cache import Document, Form
 from wiki_crawler.limits import MAX_WIKITEXT, TOO_MUCH_WIKITEXT
-from wiki_crawler.sources.api_past import Past
+from wiki_crawler.sources.api_past import PastRevisions
 from wiki_crawler.sources.api_query import (
     NAMESPACES,
     NO_TEXT,
@@ -26,11 +26,11 @@ def read_api(url: str, job: Job) -> None:
     wiki = _describe(url, job)
     job.begin(wiki, rendered=False)
     listed = {page.title: page for page in _list_pages(url, job)}
-    past = Past(url, job, wiki, job.before, listed) if job.before else None
+    past = PastRevisions(url, job, wiki, job.before, listed) if job.before else None
     latest, edited = (past.unedited, past.edited) if past else (listed, {})
     known = job.cache.stamps()
     wanted = [page for page in latest.values() if known.get(page.title) != str(page.lastrevid)]
-    older = past.lacking(known) if past else []
+    older = past.uncached(known) if past else []
     job.cache.remove(known.keys() - latest.keys() - edited.keys())  # deleted, or moved
     total = len(wanted) + len(older)
     job.summary.unchanged = len(latest) + len(edited) - total

@@ -14,7 +14,7 @@ _NO_REVISION = 0
 _REDIRECT = re.compile(r"\s*#\w+[\s:]*\[\[")  # in any language
 
 
-class Past:
+class PastRevisions:
     """Sorts the pages by whether they have been edited since, and fetches those that have."""
 
     def __init__(
@@ -34,9 +34,9 @@ class Past:
             same = page.lastrevid in old and title == page.title
             (self.unedited if same else self.edited)[title] = page
 
-    def lacking(self, stamps: Mapping[str, str]) -> list[str]:
+    def uncached(self, stamps: Mapping[str, str]) -> list[str]:
         """List the edited pages that the cache does not hold for this date."""
-        return [it for it in self.edited if not stamps.get(it, "").endswith(self._asked(it))]
+        return [it for it in self.edited if not stamps.get(it, "").endswith(self._stamp_suffix(it))]
 
     def fetch(self, title: str) -> None:
         """Cache a page's last revision before the date. MediaWiki takes one page at a time."""
@@ -47,18 +47,20 @@ class Past:
         revisions = (each for part in parts for found in part.pages for each in found.revisions)
         revision = next((each for each in revisions if each.timestamp < self._before), None)
         if revision is None:
-            document = Document(title, Form.TOO_NEW, "", f"{_NO_REVISION}{self._asked(title)}")
+            document = Document(
+                title, Form.TOO_NEW, "", f"{_NO_REVISION}{self._stamp_suffix(title)}"
+            )
         elif (text := revision.text) is None:
             document = Document(title, Form.UNREADABLE, NO_TEXT)
         else:
             text = in_english(text) if page.redirect and _REDIRECT.match(text) else text
-            stamp, url = f"{revision.revid}{self._asked(title)}", self._wiki.url(page.title)
+            stamp, url = f"{revision.revid}{self._stamp_suffix(title)}", self._wiki.url(page.title)
             document = Document(title, NAMESPACES[page.ns], text, stamp, url)
         self._job.cache.put(document)
         self._job.summary.fetched += 1
 
     def finish(self) -> set[str]:
-        """Let the new title of each renamed page lead to it, and return all the titles."""
+        """Add a redirect from each renamed page's new title, and return all the titles."""
         cache = self._job.cache
         too_new = {
             it for it, stamp in cache.stamps().items() if stamp.startswith(f"{_NO_REVISION}@")
@@ -72,8 +74,8 @@ class Past:
                 titles.add(page.title)
         return titles
 
-    def _asked(self, title: str) -> str:
-        """Give the end of a page's stamp. A later move may put another page under its title."""
+    def _stamp_suffix(self, title: str) -> str:
+        """Give the date and the page's id, since a move may put another page under its title."""
         return f"@{self._before} {self.edited[title].pageid}"
 
     def _with_moves_undone(self, listed: Mapping[str, ApiPage]) -> dict[str, ApiPage]:
