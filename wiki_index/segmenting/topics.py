@@ -30,10 +30,11 @@ _COMMON = frozenset(
 )
 # Words for having or changing a quality, which bring no other thing into a sentence.
 _HAVING = (
-    "add added adds armor armour at base been before change class confer convey corpse could "
-    "damage deal dealt decrease did didn doesn don from gain gained gave give given grant higher "
-    "increase isn just lack lacked less lost lower made magic make more move moved much point "
-    "provide raise reduce slightly than them wasn"
+    "able add added adds armor armour at base been before change class confer convey corpse could "
+    "damage deal dealt decrease did didn doesn don fast from gain gained gave give given grant "
+    "higher increase isn just lack lacked less lost lower made magic make monsters more move "
+    "moved movement much natural point provide raise reduce slightly slow strong than them wasn "
+    "weak weaker"
 )
 _BREAK = re.compile(r"[,;] (?:and )?| and ")
 # What may stand between a topic and its figure: "speed is only 12", "3 points of AC".
@@ -72,7 +73,7 @@ def own_clauses(text: str, names: Sequence[str]) -> Iterator[str]:
         named = bool(re.match(r"(?i)it\b|they\b", clause) or grammar.subjects(clause, found))
         if named or own or re.match(r"its\b|their\b", clause):
             yield clause
-        own = named or (own and (at > 0 or not other_words(clause, names)))
+        own = named or (own and (at > 0 or not other_words(clause, names, *TOPICS)))
 
 
 def other_words(text: str, names: Sequence[str], *known: str) -> set[str]:
