@@ -32,8 +32,9 @@ class WikiIndex:
         self.embedder_name = self._contents.embedder
         self.sources = tuple(corpus.sources)
         self._species = species = frozenset(corpus.species)
+        names = {entity: entity for entity in corpus.lines} | corpus.names
         self._entity = lru_cache(_CACHE)(
-            lambda name: self._messages.entity(name) or entity_named(name, corpus.names, species)
+            lambda name: self._messages.entity(name) or entity_named(name, names, species)
         )
         self._ranked_lines = lru_cache(_CACHE)(self._rank_lines)
         self._kinds = lru_cache(16)(self._list_kinds)
@@ -174,6 +175,8 @@ class WikiIndex:
     def _list_kinds(self, category: str) -> tuple[str, ...]:
         names = []
         for entity, lines in self._corpus.lines.items():
+            if entity not in self._corpus.names:
+                continue  # the few kinds that pages happen to mention are no list of the class
             # A qualified title, "Wand of light (variant)", is no name that the game shows.
             if entity.startswith((f"{category} of ", f"{category} versus ")) and "(" not in entity:
                 # An entity's key has lost the capitals that its title keeps: "amulet of ESP".

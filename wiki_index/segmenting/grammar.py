@@ -68,6 +68,12 @@ _USED = re.compile(
     rf"\b{_USES} {_DETERMINERS}(?:(?:corpses?|tins?|meat|flesh|globs?) of {_DETERMINERS})?$", re.I
 )
 _USED_LATER = re.compile(rf"\b{_USES} it\b")
+_MEANS_BEFORE = re.compile(
+    r"\b(?:with|by|via|from|us(?:e|ing)|cast(?:ing)?|such as)(?: of)? "
+    rf"(?:[\w ]{{1,30}}? or )?{_DETERMINERS}$",
+    re.IGNORECASE,
+)
+_MEANS_AFTER = re.compile(r"\)? (?:to (?!an? |the |your )|for |can |will )")
 _COMPARED = re.compile(
     r"\b(?:unlike|like|than|as with|(?<!such )(?<!, )as|except"
     r"|compared (?:to|with)|in addition to(?: the \w+)?)"
@@ -146,6 +152,22 @@ def acted_on(text: str, mentions: Sequence[Mention]) -> list[Mention]:
         or (not chain[-1].plural and _USED_LATER.search(text, chain[-1].end, end))
         for each in chain
     ]
+
+
+def means(text: str, mentions: Sequence[Mention]) -> list[Mention]:
+    """Pick the names of what something is done with: `kill it with X`, `X or Y to escape`."""
+    return [
+        each
+        for chain in _name_lists(text, mentions)
+        if _MEANS_BEFORE.search(text, max(chain[0].start - 80, 0), chain[0].start)
+        or (_MEANS_AFTER.match(text, chain[-1].end) and not _is_compared(text, chain))
+        for each in chain
+    ]
+
+
+def only_lists(text: str, mentions: Sequence[Mention]) -> bool:
+    """Say whether a text has too few words beside the names to state anything of them."""
+    return len(text.split()) - sum(len(text[it.start : it.end].split()) for it in mentions) < 5
 
 
 def _name_lists(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:

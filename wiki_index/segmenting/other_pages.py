@@ -9,6 +9,7 @@ from wiki_index.lines import ITEM_MASK, MENTION, MONSTER_MASK
 from wiki_index.segmenting import grammar
 from wiki_index.segmenting.context import says_something, with_context
 from wiki_index.segmenting.corpus import Corpus
+from wiki_index.segmenting.item_uses import ItemUses
 from wiki_index.segmenting.lore import is_lore
 from wiki_index.segmenting.masking import mask_names, names_of
 from wiki_index.segmenting.name_finder import Mention, NameFinder
@@ -30,7 +31,7 @@ _NAMES_IN_A_LABEL = re.compile(r" ?[,/;] ?(?:and |or )?| and | or ")
 
 def add_lines_from_other_pages(corpus: Corpus) -> None:
     """Give each thing the rows, sections and sentences that state something of it."""
-    finder = _SubjectFinder(corpus)
+    finder, uses = _SubjectFinder(corpus), ItemUses(corpus)
     own_pages = defaultdict(set)
     for passage in corpus.passages:
         for entity in passage.entities:
@@ -50,13 +51,15 @@ def add_lines_from_other_pages(corpus: Corpus) -> None:
             if passage.source != NOTES.name:
                 statement = without_heroes(statement, finder.roles)
             text = statement.context + statement.text
-            for entity in statement.subjects:
+            said = dict(uses.masked(statement)) if part == "prose" else {}
+            said |= {entity: finder.masked(text, entity) for entity in statement.subjects}
+            for entity, masked in said.items():
                 if (passage.source, passage.title) in own_pages[entity]:
                     continue
-                masked = finder.masked(text, entity)
                 line = passage.line(text, masked, MENTION if part == "prose" else part)
                 if entity not in passage.entities and line not in corpus.lines.get(entity, ()):
                     corpus.add_line(entity, line)
+    uses.add_class_lines(corpus)
 
 
 class _SubjectFinder:
