@@ -92,7 +92,7 @@ def reading_difference(device: str = "cuda") -> float:
         model.adapt(shipped.reading)
         readings = model.read([it.fact.question for it in labels], [it.passage for it in labels])
         chances.append([(it.yes, it.no) for it in readings])
-    return float(np.abs(np.subtract(*chances)).max())
+    return float(np.abs(np.subtract(chances[0], chances[1])).max())
 
 
 def main(index: Annotated[Path, Option(help="The index's folder.")] = folders.INDEX) -> None:

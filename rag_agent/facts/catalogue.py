@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from rag_agent.facts import figures, patterns
 from rag_agent.facts.fact import ITEM, MONSTER, Fact, OpenQuestion, Query, declare
-from rag_agent.facts.patterns import one_of, phrases, row, says
+from rag_agent.facts.patterns import PASSIVE, one_of, phrases, row, says
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.things import Item, Monster
@@ -22,9 +22,9 @@ PARALYSES = declare(
     "Does hitting it paralyse the attacker?",
     "chance",
     MONSTER,
-    parse=says(r"passive[^,;]*paraly", "Attacks"),
+    parse=says(rf"(?:{PASSIVE})[^,;]*paraly|paraly[^,;]*(?:{PASSIVE})", "Attacks"),
     sentence="The passive attack of the {} paralyses",
-    search="Does its passive attack paralyse or freeze whoever hits it?",
+    search="Of its attacks, does a passive one paralyse or freeze whoever hits it?",
     depth=2,
     prior=SELDOM_OMITTED,
 )
@@ -33,7 +33,7 @@ PASSIVE_ATTACK = declare(
     "Does hitting or touching it in melee harm the attacker?",
     "chance",
     MONSTER,
-    parse=says(r"^Attacks: .*(?:passive|explo)", "Attacks"),
+    parse=says(rf"Attacks: .*(?:{PASSIVE}|explo)", "Attacks"),
     search="Passive attack: does hitting or touching it in melee hurt the attacker, or explode?",
     depth=3,
     prior=SELDOM_OMITTED,
@@ -44,8 +44,9 @@ STEALS = declare(
     "Does it steal items?",
     "chance",
     MONSTER,
-    parse=says(r"steals? (?:an |your )?item|item theft|seduc", "Attacks"),
+    parse=says(r"steals? (?:an |your )?(?:item|something)|item theft|seduc", "Attacks"),
     sentence="The {} steals items",
+    search="Do its attacks steal items?",
     prior=SELDOM_OMITTED,
 )
 IGNORES_ELBERETH = declare(
@@ -110,6 +111,7 @@ ONLY_POISONOUS = declare(
     sentence="Poison is the only harm in eating the {}",
     prior=SELDOM_OMITTED,
     no_wins=True,
+    depth=2,
 )
 NEVER_ROTS = declare(
     "never_rots",
@@ -197,9 +199,11 @@ LAUNCHER = declare(
 )
 
 
-def _effect(name: str, question: str, sentence: str, prior: float = SELDOM_OMITTED) -> Fact:
+def _effect(name: str, question: str, sentence: str, search: str = "") -> Fact:
     """Declare what an item may do when it is quaffed, read, zapped, cast, applied or worn."""
-    return declare(name, question, "chance", ITEM, sentence=sentence, depth=2, prior=prior)
+    return declare(
+        name, question, "chance", ITEM, sentence=sentence, search=search, prior=SELDOM_OMITTED
+    )
 
 
 HEALS = _effect("heals", "Does it restore hit points?", "The {} restores hit points")
@@ -213,22 +217,21 @@ WOUNDS = _effect(
     "Does it damage or disable a monster that it is aimed at?",
     "The {} damages or disables a monster that it is aimed at",
 )
-BOUNCES = _effect(
+BOUNCES = declare(
     "bounces",
     "Does it shoot a ray that bounces?",
-    "The {} shoots a ray that bounces",
-    OFTEN_OMITTED,
-)
-DIGS = _effect("digs", "Does it dig?", "The {} digs through walls and floors")
-CROSSES_WATER = declare(
-    "crosses_water",
-    "Does it let you cross water?",
     "chance",
     ITEM,
-    sentence="The {} lets you cross water",
-    search="Does it let you cross water, by levitation or by freezing it?",
-    depth=2,
-    prior=SELDOM_OMITTED,
+    sentence="The {} shoots a ray that bounces",
+    search="Is its type a ray that bounces, or a beam?",
+    prior=OFTEN_OMITTED,
+)
+DIGS = _effect("digs", "Does it dig?", "The {} digs through walls and floors")
+CROSSES_WATER = _effect(
+    "crosses_water",
+    "Does it let you cross water?",
+    "The {} lets you cross water",
+    "Does it let you cross water, by levitation or by freezing it?",
 )
 TELEPORTS = _effect("teleports", "Does it teleport you?", "The {} teleports you")
 IDENTIFIES = _effect("identifies", "Does it identify items?", "The {} identifies items")
@@ -236,14 +239,26 @@ MAPS = _effect(
     "maps", "Does it reveal the map of the level?", "The {} reveals the map of the level"
 )
 UNLOCKS = _effect("unlocks", "Does it unlock doors?", "The {} unlocks doors")
-IMPROVES = _effect(
+IMPROVES = declare(
     "improves",
     "Does it make you or your equipment lastingly better?",
-    "The {} makes you or your equipment lastingly better",
-    OFTEN_OMITTED,
+    "chance",
+    ITEM,
+    sentence="The {} makes you or your equipment lastingly better",
+    search="Uncursed or worn: what lasting effect does it give, such as an enchantment, a level, "
+    "an increase or a resistance?",
+    depth=2,
+    prior=OFTEN_OMITTED,
 )
-HARMS = _effect(
-    "harms", "Does it harm whoever uses it?", "The {} harms whoever uses it", OFTEN_OMITTED
+HARMS = declare(
+    "harms",
+    "Does it harm whoever uses it?",
+    "chance",
+    ITEM,
+    sentence="The {} harms whoever uses it",
+    search="Uncursed, zap self: you take damage, lose, or are harmed",
+    depth=2,
+    prior=OFTEN_OMITTED,
 )
 BECOMES_ARTIFACT = _effect(
     "becomes_artifact",

@@ -8,7 +8,7 @@ from rag_agent.facts.fact import AnswerType, Fact, Value
 
 ROUNDING = 0.051  # a page gives a share or a mean to one decimal
 # A list of attacks does not say who carries a weapon, or how hard a spell hits.
-ARMED_SLACK = 2.0
+ATTACK_SLACK, ATTACK_SLACK_SHARE = 2.0, 0.2  # points, or this share if that is more
 SURE = 0.4  # a chance is confident if it is at least this far from a half
 
 
@@ -28,8 +28,10 @@ def mark(fact: Fact, value: Value | None, truth: Value) -> Mark:
         same = False
     elif fact.type is AnswerType.CHANCE:
         same = (value > 0.5) == (truth > 0.5)
+    elif fact is MELEE_DAMAGE:
+        same = isclose(value, truth, abs_tol=ATTACK_SLACK, rel_tol=ATTACK_SLACK_SHARE)
     else:
-        same = isclose(value, truth, abs_tol=ARMED_SLACK if fact is MELEE_DAMAGE else ROUNDING)
+        same = isclose(value, truth, abs_tol=ROUNDING)
     return Mark.RIGHT if same else Mark.WRONG
 
 

@@ -13,8 +13,9 @@ ARMED_BONUS = 2.0  # a typical weapon adds 3.5, and a list of attacks does not s
 SPELL_DAMAGE = 6.0  # for a spell that is listed without dice
 
 SHARE = re.compile(r"\bin (\d\d?)% of cases")
-_ASIDE = re.compile(r"\([^()]*\)")
-_NOT_IN_MELEE = re.compile(r"passive|breath|gaze|spit")
+PASSIVE = "passive|defensive response"  # as the wiki and the spoilers put it
+_ASIDE = re.compile(rf"\((?!{PASSIVE})[^()]*\)", re.IGNORECASE)
+_NOT_IN_MELEE = re.compile(f"{PASSIVE}|breath|gaze|spit")
 _DICE_ARE_TURNS = re.compile(r"blind|hallucinat|confus")  # of an ailment, and not damage
 _QUOTED = re.compile(r'["“]([^"“”]{4,})["”]')
 _RACE = re.compile(r"cannibalism for (\w+) (?:heroes|characters)|considered (\w+) for .*cannibal")
@@ -90,7 +91,7 @@ _STATED_DAMAGE = row("Mean damage of its attacks")
 
 def sum_of_attacks(listed: str) -> float:
     total = 0.0
-    for attack in _ASIDE.sub("", listed).lower().split(","):
+    for attack in re.split("[,;]", _ASIDE.sub("", listed).lower()):
         if not (_NOT_IN_MELEE.search(attack) or _DICE_ARE_TURNS.search(attack)):
             total += mean_of_dice(attack) or SPELL_DAMAGE * ("spell" in attack)
             total += ARMED_BONUS * ("weapon" in attack)

@@ -31,6 +31,7 @@ def marked(reader: Reader, path: Path) -> Iterator[Marked]:
         if words == NOT_STATED:
             yield Marked(label, value, Mark.UNKNOWN if value is None else Mark.WRONG)
             continue
+        words += "%" * (f"{words}%" in passage)  # a label leaves out the unit
         truth = float(words == "yes") if fact.type is AnswerType.CHANCE else fact.convert(words)
         if truth is not None:
             yield Marked(label, value, mark(fact, value, truth))

@@ -1,31 +1,38 @@
 """Make the reading model's examples, from written passages and from the lines of real indexes.
 
-A written passage has exact labels. A real line has none, but the game's own value bounds it: a line
-about a harmless corpse says no or says nothing, and cannot say yes.
+Real prose is used only where `real_lines.tsv` has model-made labels, under a digest of its text.
+The game's own values would not do for it: they show what a line cannot say, but never that it says
+yes, and a model that is taught so takes all real text for silent. They do serve for rows.
 """
 
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from math import isclose
+from pathlib import Path
 from typing import NamedTuple
 
 from rag_agent.facts import figures
-from rag_agent.facts.fact import FACTS, ITEM, MONSTER, AnswerType, Fact, Value
+from rag_agent.facts.fact import FACTS, ITEM, MONSTER, AnswerType, Fact
 from rag_agent.facts.readers.passage_model import NO, NOT_STATED, YES
+from rag_agent.spoilers.guide import SOURCE as GUIDE
 from rag_agent.spoilers.splits import Split
 from rag_agent.spoilers.truth import true_values
 from rag_agent.training import wording
 from rag_agent.training.held_out import names_of
 from rag_agent.training.wording import Labelled
+from rag_base.digests import digest
 from wiki_index.index import WikiIndex
 from wiki_index.lines import Line
 
-RETRIEVED = 4  # lines for each thing and fact, times the fact's depth
+REAL_LINES = Path(__file__).with_name("real_lines.tsv")
+RETRIEVED = 3  # lines for each thing and fact, times the fact's depth
 LONGEST = 330  # characters. Longer lines are few, and cost the most
-# The shares of a batch: labels, other facts asked of the same passages, and real lines.
-WRITTEN, UNLABELLED, REAL = 0.62, 0.1, 0.28
+# The shares of a batch: written labels, other facts asked of the same passages, and real lines that
+# state a fact, that are silent, and that are only known not to say the opposite of the truth.
+WRITTEN, UNLABELLED, REAL_STATED, REAL_SILENT, REAL_BOUNDED = 0.56, 0.04, 0.12, 0.22, 0.06
 BATCHES_SORTED = 16  # are drawn together and divided by length, so that there is little padding
 _SILENT = frozenset([NOT_STATED])
 _VERDICTS = {"yes": YES, "no": NO, wording.NOT_STATED: NOT_STATED}
@@ -66,15 +73,17 @@ def _unlabelled(labels: Sequence[Labelled]) -> Iterator[Example]:
 
 
 def real_examples(index: WikiIndex) -> dict[tuple[Fact, frozenset[int]], list[Example]]:
-    """Label the lines that are retrieved for the training things, grouped by fact and label."""
+    """Label the lines of the training things, and group them by fact and label.
+
+    They are those that are retrieved for each fact, and any others that are known to state it.
+    """
     found: dict[tuple[Fact, str], Example] = {}
     for name in names_of(Split.TRAINING):
-        for fact in FACTS:
-            if (truth := true_values(fact).get(name)) is None:
-                continue
-            for line in index.lines(name, fact.value, RETRIEVED * fact.depth):
-                if len(line.masked) <= LONGEST and (new := _bounded(name, fact, line, truth)):
-                    # A line that is on pages with opposite answers can only be silent.
+        for fact in (it for it in FACTS if name in true_values(it)):
+            stating = (it for it in index.all_lines(name) if fact.name in (_labels(it) or ()))
+            for line in (*index.lines(name, fact.value, RETRIEVED * fact.depth), *stating):
+                if len(line.masked) <= LONGEST and (new := _real_example(name, fact, line)):
+                    # A row that is on pages with opposite answers can only be silent.
                     known = found.get((fact, line.masked), new)
                     found[fact, line.masked] = new._replace(verdicts=new.verdicts & known.verdicts)
     groups = defaultdict(list)
@@ -84,20 +93,33 @@ def real_examples(index: WikiIndex) -> dict[tuple[Fact, frozenset[int]], list[Ex
     return groups
 
 
-def _bounded(name: str, fact: Fact, line: Line, truth: Value) -> Example | None:
-    """Give the verdicts that the true value allows, or None if it rules none out."""
-    example = Example(fact.question, line.masked, _SILENT)
-    parsed = fact.parse((line,)).value if fact.parse else None
-    if isinstance(truth, tuple):
-        return None if truth or parsed or '"' in line.masked else example
+def _labels(line: Line) -> dict[str, str] | None:
+    """Give the facts that a real line states, or None if it has not been labelled."""
+    return _real_labels().get(digest([line.masked.encode()]))
+
+
+@cache
+def _real_labels() -> dict[str, dict[str, str]]:
+    rows = (line.split("\t") for line in REAL_LINES.read_text(encoding="utf-8").splitlines())
+    return {key: dict(label.split("=") for label in labels) for key, *labels in rows}
+
+
+def _real_example(name: str, fact: Fact, line: Line) -> Example | None:
+    silent, truth = Example(fact.question, line.masked, _SILENT), true_values(fact)[name]
+    if fact.parse and fact.parse((line,)).value is not None:
+        return None  # the model is not asked
+    is_row = line.part == "table" or (line.part == "infobox" and bool(line.fields))
+    if (labels := _labels(line)) is not None and (fact.type is AnswerType.CHANCE or not is_row):
+        if fact.name in labels:
+            return written_example(Labelled(line.masked, fact, labels[fact.name]))
+        return None if fact.type is AnswerType.PHRASES and truth else silent
+    if isinstance(truth, tuple) or not (is_row or line.source == GUIDE.name):
+        return None
     if fact.type is AnswerType.NUMBER:
-        return _with_figure(example, fact, line, truth) if parsed is None else None
-    verdict = YES if truth else NO
-    if parsed is not None and bool(parsed) != bool(truth):
-        return None  # the page is wrong, or is of another version
-    by_the_guide = fact.sentence and line.text.startswith(fact.sentence.format(name))
-    exact = parsed is not None or by_the_guide
-    return example._replace(verdicts=frozenset([verdict] if exact else [verdict, NOT_STATED]))
+        return _with_figure(silent, fact, line, truth)
+    if fact.sentence and line.text.startswith(fact.sentence.format(name)):
+        return silent._replace(verdicts=frozenset([YES]))
+    return silent._replace(verdicts=frozenset([YES if truth else NO, NOT_STATED]))
 
 
 def _with_figure(silent: Example, fact: Fact, line: Line, truth: float) -> Example | None:
@@ -123,18 +145,27 @@ def batches(indexes: Iterable[WikiIndex], size: int, seed: int) -> Iterator[list
     """Draw batches for ever. Each written label comes once before any comes again."""
     rng = random.Random(seed)
     labels = [label for path in wording.training_files() for label in wording.read_wording(path)]
-    written = _in_turn(list(map(written_example, labels)), rng)
-    unlabelled = _in_turn(list(_unlabelled(labels)), rng)
-    groups = [group for index in indexes for group in real_examples(index).values()]
-    # By the root of its size, so that a rare label is seen and a common one is not neglected.
-    weights = [len(group) ** 0.5 for group in groups]
-    real = (rng.choice(rng.choices(groups, weights)[0]) for _ in iter(int, 1))
+    shares = {
+        _in_turn(list(map(written_example, labels)), rng): WRITTEN,
+        _in_turn(list(_unlabelled(labels)), rng): UNLABELLED,
+    }
+    by_share = defaultdict(list)
+    for (_, verdicts), group in (it for index in indexes for it in real_examples(index).items()):
+        exact = REAL_SILENT if verdicts == _SILENT else REAL_STATED
+        by_share[exact if len(verdicts) == 1 else REAL_BOUNDED].append(group)
+    shares |= {_from_groups(groups, rng): share for share, groups in by_share.items()}
     while True:
-        shares = WRITTEN, UNLABELLED, REAL * bool(groups)
-        sources = rng.choices((written, unlabelled, real), shares, k=size * BATCHES_SORTED)
+        sources = rng.choices([*shares], [*shares.values()], k=size * BATCHES_SORTED)
         drawn = sorted(map(next, sources), key=lambda it: len(it.question) + len(it.passage))
         for at in rng.sample(range(BATCHES_SORTED), BATCHES_SORTED):
             yield drawn[at * size : (at + 1) * size]
+
+
+def _from_groups(groups: list[list[Example]], rng: random.Random) -> Iterator[Example]:
+    # By the root of its size, so that a rare label is seen and a common one is not neglected.
+    weights = [len(group) ** 0.5 for group in groups]
+    while True:
+        yield rng.choice(rng.choices(groups, weights)[0])
 
 
 def _in_turn(examples: list[Example], rng: random.Random) -> Iterator[Example]:

@@ -15,7 +15,7 @@ Readings = Sequence[tuple[Reading, Line]]
 class TrainedReader(ParsingReader):
     """Answers any fact from its question. `read` takes a question and the passages' texts.
 
-    A figure or phrase that the fact's own pattern finds is exact and costs nothing, so it is taken.
+    What the fact's own pattern finds in a row is exact and costs nothing, so it is taken.
     """
 
     def __init__(self, read: Callable[[str, Sequence[str]], list[Reading]]) -> None:
@@ -24,12 +24,18 @@ class TrainedReader(ParsingReader):
     def answer(self, name: str, fact: Fact, lines: Lines) -> Answer:
         if not lines:
             return UNKNOWN
-        chance = fact.type is AnswerType.CHANCE
-        if not chance and (parsed := super().answer(name, fact, lines)).value is not None:
-            return parsed
+        if fact.type is not AnswerType.CHANCE:
+            parsed = super().answer(name, fact, lines)
+            return _quoted(fact, self._readings(fact, lines)) if parsed.value is None else parsed
+        rows = {line: fact.parse((line,)).value for line in lines} if fact.parse else {}
+        exact = [(Reading(yes, 1 - yes, ""), it) for it, yes in rows.items() if yes is not None]
+        others = tuple(line for line in lines if rows.get(line) is None)
+        return _chance(fact, [*exact, *self._readings(fact, others)])
+
+    def _readings(self, fact: Fact, lines: Lines) -> Readings:
         # The name is masked, so that only the text can answer.
         found = self._read(fact.question, [line.masked for line in lines])
-        return (_chance if chance else _quoted)(fact, list(zip(found, lines, strict=True)))
+        return list(zip(found, lines, strict=True))
 
 
 def _chance(fact: Fact, readings: Readings) -> Answer:
