@@ -165,3 +165,18 @@ def test_a_passage_is_read_once_even_by_another_process(tmp_path):
     assert second("q", ["b", "c"]) == [Reading(0.5, 0.25, "b"), Reading(0.5, 0.25, "c")]
     second("other", ["b"])
     assert read == [("q", "a"), ("q", "b"), ("q", "c"), ("other", "b")]
+
+
+@pytest.mark.parametrize(
+    ("attacks", "passive", "damage"),
+    [
+        ("Headbutt 1d12; Kick 1d6", 0, 10),
+        ("bite 1d3, 1d8 acid (defensive response when the monster is attacked)", 1, 2),
+        ("Bite 2d4 (poison), Passive 1d4 cold", 1, 5),
+    ],
+)
+def test_a_list_of_attacks_is_read_alike_in_an_infobox_and_in_a_table(attacks, passive, damage):
+    rows = line(f"Attacks: {attacks}", "infobox"), line(f"It: AC: 3; Attacks: {attacks}", "table")
+    for facts in (facts_of([row], {}) for row in rows):
+        assert facts.answer("it", PASSIVE_ATTACK).value == passive
+        assert facts.answer("it", catalogue.MELEE_DAMAGE).value == damage

@@ -15,6 +15,7 @@ from rag_agent.runner.resources import Resources, guide_index
 from rag_agent.runner.resources.fingerprints import fingerprints
 from rag_base.errors import UserError
 from wiki_crawler.page_file import write_pages
+from wiki_crawler.pages import Page, Section, Source
 from wiki_index.build import build_index
 from wiki_index.index import WikiIndex
 
@@ -115,8 +116,10 @@ def test_one_part_of_a_page_is_ranked_alone(arm, part):
 
 
 def test_without_a_page_the_next_best_take_its_place(arm, index, tmp_path):
-    (tmp_path / "Tactics.md").write_text("A floating eye is best killed from afar.")
-    build_index([index.path, tmp_path / "Tactics.md"], tmp_path / "both", index.embedder)
+    section = Section(paragraphs=("A floating eye is best killed from afar.",))
+    page = Page(title="Tactics", url="", sections=(section,))
+    write_pages(tmp_path / "more.jsonl", Source(name="Wiki", licence="CC0"), [page])
+    build_index([index.path, tmp_path / "more.jsonl"], tmp_path / "both", index.embedder)
     on = IndexKnowledge(WikiIndex.open(tmp_path / "both"), 1)
     without = ARMS["without"](Materials(lambda: on, lambda: on, 0, "floating_EYE"))
     assert [it.title for it in on.lines(EYE) + without.lines(EYE)] == ["Floating eye", "Tactics"]

@@ -6,13 +6,14 @@ from itertools import chain, islice
 import pytest
 
 from benchmarks.reading import LABELS, read_stated
-from rag_agent.facts.catalogue import ARMOR_CLASS, HARMFUL_CORPSE, SPEED
+from rag_agent.facts.catalogue import ARMOR_CLASS, HARMFUL_CORPSE, HEALS, SPEED
 from rag_agent.facts.fact import AnswerType
 from rag_agent.facts.readers.passage_model import NO, NOT_STATED, YES
 from rag_agent.scenarios.edits import frozen_sentences
 from rag_agent.training import reading_examples
 from rag_agent.training.held_out import is_held_out
 from rag_agent.training.wording import VALIDATION, Labelled, read_wording, training_files
+from rag_base.digests import digest
 from wiki_index.index import WikiIndex
 from wiki_index.lines import Line
 
@@ -67,25 +68,30 @@ class OnePage:
         self._pages = pages
 
     def lines(self, name, question, k):
+        return self.all_lines(name)
+
+    def all_lines(self, name):
         return [Line(it, it, "", "", "", "", "", part) for it, part in self._pages.get(name, ())]
 
 
-def test_the_games_values_bound_the_labels_of_real_lines_of_training_things():
-    row = "This item: Cost: 600; Prot: 7; Mass: 450"
+def test_rows_are_labelled_by_the_game_and_prose_only_by_its_stored_labels(monkeypatch):
+    row = "This item: Cost: 820; Prot: 7; Mass: 450"
     pages = {
-        "green slime": [("It is green.", "prose"), ("It oozes.", "prose")],
-        "gnome": [("It is green.", "prose"), ("It digs.", "prose")],
+        "green slime": [(it, "prose") for it in ("It oozes.", "Do not eat it.", "It is new.")],
         "crystal plate mail": [(row, "table")],
         "cockatrice": [("It is held out.", "prose")],
     }
     assert [it for it in pages if is_held_out(it)] == ["cockatrice"]
+    labels = {"It oozes.": {}, "Do not eat it.": {"harmful_corpse": "yes"}, "It is held out.": {}}
+    stored = {digest([text.encode()]): it for text, it in labels.items()}
+    monkeypatch.setattr(reading_examples, "_real_labels", lambda: stored)
     groups = reading_examples.real_examples(OnePage(pages))
     found = {(fact, it.passage): it for (fact, _), group in groups.items() for it in group}
-    assert found[HARMFUL_CORPSE, "It oozes."].verdicts == {YES, NOT_STATED}
-    assert found[HARMFUL_CORPSE, "It digs."].verdicts == {NO, NOT_STATED}
-    assert found[HARMFUL_CORPSE, "It is green."].verdicts == {NOT_STATED}
+    assert {passage for _, passage in found} == {"It oozes.", "Do not eat it.", row}
+    assert found[HARMFUL_CORPSE, "Do not eat it."].verdicts == {YES}
+    assert found[HARMFUL_CORPSE, "It oozes."].verdicts == {NOT_STATED}
+    assert found[HEALS, row].verdicts == {NO, NOT_STATED}
     assert row[slice(*found[ARMOR_CLASS, row].words)] == "7"
-    assert "It is held out." not in {passage for _, passage in found}
 
 
 def test_batches_are_the_same_for_a_seed(small_guide):
