@@ -1,5 +1,12 @@
 """Food, gear, magic, shops, altars and fountains, on small levels of the real game."""
 
+import pytest
+
+from rag_agent.facts.catalogue import DEADLY_CORPSE, HARMFUL_CORPSE, PARALYSES, PASSIVE_ATTACK
+from rag_agent.facts.fact import Answer
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.reader import Reader
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.hero import Burden, Condition, Hunger
 from rag_agent.policies.goals import Goal
@@ -209,3 +216,30 @@ def test_dips_in_a_fountain_only_what_it_believes_will_gain(level, play, grown, 
         ("long sword", Goal.EQUIP)
     }
     assert "dip in the fountain" not in played(scripted).verbs
+
+
+class Assuming(Reader):
+    """Knows nothing, and assumes this chance of one fact and a small one of any other harm."""
+
+    def __init__(self, fact, chance):
+        self._chances = dict.fromkeys((HARMFUL_CORPSE, PASSIVE_ATTACK), 0.02) | {fact: chance}
+
+    def answer(self, name, fact, lines):
+        return Answer(assumed=self._chances.get(fact))
+
+
+@pytest.mark.parametrize(
+    ("fact", "verb", "dares"),
+    [
+        (HARMFUL_CORPSE, "eat", True),
+        (DEADLY_CORPSE, "eat", False),
+        (PASSIVE_ATTACK, "melee", True),
+        (PARALYSES, "melee", False),
+    ],
+)
+def test_it_risks_a_lesser_harm_at_odds_that_are_too_high_for_one_that_kills(
+    level, play, scripted, fact, verb, dares
+):
+    game = level('MONSTER: "lizard", (2,2), hostile, paralyzed: 127')
+    played = play(game, 40, scripted, Facts(NoKnowledge(), Assuming(fact, 0.3)))
+    assert (verb in played.verbs) == dares
