@@ -195,7 +195,7 @@ LAUNCHER = declare(
     ITEM,
     parse=phrases(patterns.launcher),
     prior=(),
-    convert=one_of(bow="bow", crossbow="crossbow", sling="sling"),
+    convert=figures.noun,
 )
 
 

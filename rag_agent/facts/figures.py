@@ -71,3 +71,8 @@ def phrase(text: str) -> tuple[str, ...] | None:
     """Give the text without the punctuation round it, which is often the writer's."""
     bare = text.strip(' .,;:!"“”()')
     return (bare,) if bare else None
+
+
+def noun(text: str) -> tuple[str, ...] | None:
+    """Give the last word of a phrase, in small letters and without the s of a plural."""
+    return tuple(it.removesuffix("s") for it in re.findall("[a-z]+", text.lower())[-1:]) or None

@@ -18,6 +18,8 @@ _ASIDE = re.compile(rf"\((?!{PASSIVE})[^()]*\)", re.IGNORECASE)
 _NOT_IN_MELEE = re.compile(f"{PASSIVE}|breath|gaze|spit")
 _DICE_ARE_TURNS = re.compile(r"blind|hallucinat|confus")  # of an ailment, and not damage
 _QUOTED = re.compile(r'["“]([^"“”]{4,})["”]')
+# The last is the label of a case in which the hero does not use it, as in "hits monster:".
+_NOT_ON_USE = re.compile(r"engrav|appear|^[^:\"]*(monster|vapor|sink|break)[^:\"]*:", re.IGNORECASE)
 _RACE = re.compile(r"cannibalism for (\w+) (?:heroes|characters)|considered (\w+) for .*cannibal")
 _HERO_RACES = {"human": "human", "elf": "elven", "dwarf": "dwarven", "gnome": "gnomish"}
 
@@ -121,7 +123,7 @@ def engrave_messages(line: Line) -> list[str]:
 
 
 def use_messages(line: Line) -> list[str]:
-    return [] if re.search("engrav|appear", line.text, re.IGNORECASE) else _quotations(line)
+    return [] if _NOT_ON_USE.search(line.text) else _quotations(line)
 
 
 def _quotations(line: Line) -> list[str]:

@@ -116,7 +116,7 @@ def test_neither_notes_nor_pages_crowd_the_other_out():
         (catalogue.ABUNDANCE, "5.7%", 5.7),
         (catalogue.RACE, "Elves,", ("elven",)),
         (catalogue.RACE, "humanoid", None),
-        (catalogue.LAUNCHER, "crossbow", ("crossbow",)),
+        (catalogue.LAUNCHER, "two Crossbows.", ("crossbow",)),
         (catalogue.USE_MESSAGE, '"You glow."', ("You glow",)),
     ],
 )

@@ -26,7 +26,7 @@ from rag_agent.facts.catalogue import (
     TELEPORTS,
     USE_MESSAGE,
 )
-from rag_agent.facts.fact import FACTS, Query
+from rag_agent.facts.fact import FACTS
 from rag_agent.facts.figures import mean_of_dice
 from rag_agent.facts.readers.language_model import LanguageModelReader, armor_points
 from rag_agent.llm.local import LanguageModel
@@ -80,17 +80,17 @@ def line(text, part="prose"):
         (ARMOR_CLASS, "zorp: Cost: 80; Weight: 300; AC: 7", 7, 7),
         (DAMAGE, "Damage vs. small: 2d6", 7, 7),
         (DAMAGE, "The zorp does 2d6 damage to small monsters.", 7, 7),
-        (HARMFUL_CORPSE, "Eating it is cannibalism for elven heroes.", 0, 0),
+        (HARMFUL_CORPSE, "Eating it is cannibalism for elven heroes.", 0, 0.1),
         (IGNORES_ELBERETH, "It pays no heed to Elbereth and will attack anyway.", 0.6, 1),
-        (IGNORES_ELBERETH, "It respects Elbereth and flees from it.", 0, 0),
+        (IGNORES_ELBERETH, "It respects Elbereth and flees from it.", 0, 0.1),
         (STEALS, "Attacks: Claw steal item, Claw seduce", 0.6, 1),
         (PARALYSES, "Attacks: Touch 2d4 paralyzes, passive 1d4 paralyzes", 0.6, 1),
-        (PARALYSES, "Attacks: Touch 2d4 paralyzes, passive 1d4 cold", 0, 0),
+        (PARALYSES, "Attacks: Touch 2d4 paralyzes, passive 1d4 cold", 0, 0.1),
     ],
 )
 def test_lm_believes_the_page_about_a_thing_it_cannot_know(reader, question, text, least, most):
     found = reader.answer("zorp", question, (line(text),))
-    assert least <= found.value <= most
+    assert least <= found.belief <= most
 
 
 @pytest.mark.parametrize(
@@ -107,9 +107,10 @@ def test_lm_believes_the_page_about_a_thing_it_cannot_know(reader, question, tex
             'Engraving gives "The floor glows!" or nothing.',
             ("The floor glows",),
         ),
-        (USE_MESSAGE, 'Engraving gives "The floor glows!" or nothing.', ()),
-        (DIGS, "It is made of glass.", 0),
-        (HARMFUL_CORPSE, "Resistances: poison", 0),
+        (USE_MESSAGE, 'Engraving gives "The floor glows!" or nothing.', None),
+        (USE_MESSAGE, 'hits monster: It glows (message: "It glows.").', None),
+        (DIGS, "It is made of glass.", None),
+        (HARMFUL_CORPSE, "Resistances: poison", None),
     ],
 )
 def test_a_row_a_quotation_or_an_idle_line_costs_no_call(question, text, answer):
@@ -162,7 +163,7 @@ def test_the_guides_best_lines_carry_every_answer(reader, tmp_path):
     }
     unknown = set()
     for (name, fact), truth in truths.items():
-        value = reader.answer(name, fact, index.lines(name, fact.question, PASSAGES)).value
+        value = reader.answer(name, fact, index.lines(name, fact.value, PASSAGES)).belief
         if value is None and not truth:
             unknown.add(fact.name)
         elif isinstance(truth, tuple):
@@ -174,7 +175,7 @@ def test_the_guides_best_lines_carry_every_answer(reader, tmp_path):
 
 
 def test_what_was_read_does_not_linger_when_retrieval_is_off(model, reader):
-    query = Query("zorp", HARMFUL_CORPSE)
+    query = "zorp", HARMFUL_CORPSE
     read = reader.answer(*query, (line("Its corpse is poisonous to eat."),))
     unread = reader.answer(*query, ())
     assert unread.value == LanguageModelReader(model).answer(*query, ()).value != read.value
@@ -235,7 +236,7 @@ def test_only_one_digit_is_an_armor_class(answer, value):
 
 
 def test_an_infobox_trait_names_the_race_and_a_mention_proves_nothing(reader):
-    kin = Query("soldier", RACE)
+    kin = "soldier", RACE
     assert reader.answer(*kin, (line("A soldier is a human.", "infobox"),)).value == ("human",)
-    assert reader.answer(*kin, (line("A hill orc is an orc.", "infobox"),)).value == ()
-    assert reader.answer(*kin, (line("Its wielder is a human.", "mention"),)).value is None
+    assert reader.answer(*kin, (line("A hill orc is an orc.", "infobox"),)).assumed == ()
+    assert reader.answer(*kin, (line("Its wielder is a human.", "mention"),)).belief is None

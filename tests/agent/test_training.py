@@ -288,7 +288,7 @@ def test_a_swapped_page_has_a_teacher_to_match_and_ppo_has_none(resources):
         mixed = draw_knowledge(seed, indexes, may_swap=True)
         for line in mixed.knowledge.lines(query)[:1]:
             truth = true_values(DAMAGE)[line.title.lower()]
-            assert mixed.truth.answer(*query, ()).value == truth
+            assert mixed.truth.answer(query.name, DAMAGE, ()).value == truth
             swapped += line.title.lower() != query.name
     assert swapped
 
