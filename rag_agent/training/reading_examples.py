@@ -150,9 +150,10 @@ def batches(indexes: Iterable[WikiIndex], size: int, seed: int) -> Iterator[list
         _in_turn(list(_unlabelled(labels)), rng): UNLABELLED,
     }
     by_share = defaultdict(list)
-    for (_, verdicts), group in (it for index in indexes for it in real_examples(index).items()):
+    for (fact, verdicts), group in (it for index in indexes for it in real_examples(index).items()):
         exact = REAL_SILENT if verdicts == _SILENT else REAL_STATED
-        by_share[exact if len(verdicts) == 1 else REAL_BOUNDED].append(group)
+        # A fact that is read from more lines has more chances of a false yes.
+        by_share[exact if len(verdicts) == 1 else REAL_BOUNDED] += [group] * fact.depth**2
     shares |= {_from_groups(groups, rng): share for share, groups in by_share.items()}
     while True:
         sources = rng.choices([*shares], [*shares.values()], k=size * BATCHES_SORTED)
