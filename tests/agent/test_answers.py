@@ -180,3 +180,19 @@ def test_a_list_of_attacks_is_read_alike_in_an_infobox_and_in_a_table(attacks, p
     for facts in (facts_of([row], {}) for row in rows):
         assert facts.answer("it", PASSIVE_ATTACK).value == passive
         assert facts.answer("it", catalogue.MELEE_DAMAGE).value == damage
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("Resistances conveyed: poison", None), ("Corpse: toxic", 0.97)]
+)
+def test_an_infobox_row_answers_only_on_its_own_subject(text, value):
+    facts = facts_of([line(text, "infobox")], {(HARMFUL_CORPSE, text): YES})
+    assert facts.answer("it", HARMFUL_CORPSE).value == value
+
+
+def test_a_sentence_outweighs_a_column_that_the_pattern_does_not_know():
+    row, sentence = "It: Cost: 4; Damage (L): d3", "It deals d7."
+    readings = {row: Reading(0.99, 0, "d3"), sentence: Reading(0.9, 0, "d7.")}
+    lines = [line(row, "table"), line(sentence)]
+    facts = facts_of(lines, {(catalogue.DAMAGE, text): it for text, it in readings.items()})
+    assert facts.answer("it", catalogue.DAMAGE).value == 4

@@ -1,5 +1,6 @@
 """The reader of `reader` and `rules`, which weighs what the reading model finds in each passage."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from rag_agent.facts import patterns
@@ -29,8 +30,9 @@ class TrainedReader(ParsingReader):
             return _quoted(fact, self._readings(fact, lines)) if parsed.value is None else parsed
         rows = {line: fact.parse((line,)).value for line in lines} if fact.parse else {}
         exact = [(Reading(yes, 1 - yes, ""), it) for it, yes in rows.items() if yes is not None]
-        others = tuple(line for line in lines if rows.get(line) is None)
-        return _chance(fact, [*exact, *self._readings(fact, others)])
+        others = tuple(line for line in lines if rows.get(line) is None and _may_answer(line, fact))
+        readings = [*exact, *self._readings(fact, others)]
+        return _chance(fact, readings, lines) if readings else patterns.silence(fact, lines)
 
     def _readings(self, fact: Fact, lines: Lines) -> Readings:
         # The name is masked, so that only the text can answer.
@@ -38,7 +40,19 @@ class TrainedReader(ParsingReader):
         return list(zip(found, lines, strict=True))
 
 
-def _chance(fact: Fact, readings: Readings) -> Answer:
+def _may_answer(line: Line, fact: Fact) -> bool:
+    """Rule out an infobox row on another subject, if the fact has a pattern for its own rows.
+
+    The model can take "Resistances conveyed: poison" for a warning.
+    """
+    if not (fact.parse and line.part == "infobox" and line.fields):
+        return True
+    return any(
+        word in fact.value.lower() for word in re.findall(r"\w{3,}", line.fields[0][0].lower())
+    )
+
+
+def _chance(fact: Fact, readings: Readings, lines: Lines) -> Answer:
     """Give the chance of yes. One passage that says yes outweighs any that say no."""
     affirming, yes_line = max(readings, key=lambda it: it[0].yes)
     denying, no_line = max(readings, key=lambda it: it[0].no)
@@ -50,12 +64,13 @@ def _chance(fact: Fact, readings: Readings) -> Answer:
     if denied:
         return Answer(yes, (no_line,))
     # What half says yes is reason for more care than plain silence is.
-    prior = patterns.silence(fact, tuple(line for _, line in readings)).assumed
+    prior = patterns.silence(fact, lines).assumed
     return Answer(assumed=prior if prior is None else max(prior, yes))
 
 
 def _quoted(fact: Fact, readings: Readings) -> Answer:
-    for reading, line in sorted(readings, key=lambda it: -it[0].yes):
+    """Give the likeliest figure or phrase. A row comes last, as the pattern passed it over."""
+    for reading, line in sorted(readings, key=lambda it: (it[1].part == "table", -it[0].yes)):
         if reading.yes > STATED_ABOVE and (value := fact.convert(reading.words)) is not None:
             return Answer(value, (line,))
     return patterns.silence(fact, tuple(line for _, line in readings))
