@@ -9,6 +9,7 @@ from math import inf
 from pathlib import Path
 
 from rag_agent.agent import Agent
+from rag_agent.arms.on import IndexKnowledge
 from rag_agent.defaults import BALROG
 from rag_agent.episode.endings import Ending, Referee, StallWatch, StepLimit, Verdict
 from rag_agent.episode.episode import Episode, Spectator, Tally
@@ -77,8 +78,10 @@ def play_job(
     assert episode.verdict
     explains = later and trial and episode.verdict.ending is not Ending.CRASHED
     changed = explain(record, resources) if explains else None
-    asked = asked_about(facts, episode.queries) if reads and job.knowledge == "on" else []
-    no_page = [it for it in asked if not has_page(resources.open_index(job.retrieval.index), it)]
+    asked, no_page = [], []
+    if reads and job.knowledge == "on" and isinstance(facts.knowledge, IndexKnowledge):
+        asked = asked_about(facts, episode.queries)
+        no_page = [it for it in asked if not has_page(facts.knowledge.index, it)]
     return _result(job, trial, episode.tally, episode.verdict).model_copy(
         update={
             "seconds": seconds,

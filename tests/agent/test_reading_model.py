@@ -38,6 +38,7 @@ def answer(reader, fact, text):
         (HARMFUL_CORPSE, "This monster eats any corpse, even a poisonous one.", None),
         (DEADLY_CORPSE, "Ways to be turned to stone: eating this monster's corpse.", True),
         (PASSIVE_ATTACK, "Punching this monster without gloves turns you to stone.", True),
+        (PASSIVE_ATTACK, "It can be the death of you in these ways: Box with it barehanded.", True),
         (PASSIVE_ATTACK, "Attacks: Bite 1d4, claw 1d3", False),
         (PASSIVE_ATTACK, "This monster is found in the Mines. [SEP] yes", None),
         (catalogue.HEALS, "uncursed: You regain 6d4 hit points.", True),
