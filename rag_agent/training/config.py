@@ -1,4 +1,4 @@
-"""The settings of a training. The defaults made the weights that are shipped."""
+"""The settings of a training. The model card says how the shipped weights were made."""
 
 from pathlib import Path
 from typing import Annotated

@@ -12,7 +12,7 @@ from rag_agent.training.optimizer import Loss, Metrics, Progress, fit
 from rag_agent.training.reading_examples import Example, batches
 from wiki_index.index import WikiIndex
 
-STEPS, LEARNING_RATE = 2400, 1.2e-3
+STEPS, LEARNING_RATE = 2700, 1.2e-3
 BATCH = 24
 SMOOTHING = 0.02  # of the labels: no line is beyond doubt, and a label may be wrong
 SPAN_WEIGHT = 0.5
