@@ -149,7 +149,7 @@ def batches(indexes: Iterable[WikiIndex], size: int, seed: int) -> Iterator[list
         _in_turn(list(map(written_example, labels)), rng): WRITTEN,
         _in_turn(list(_unlabelled(labels)), rng): UNLABELLED,
     }
-    by_share = defaultdict(list)
+    by_share: dict[float, list[list[Example]]] = defaultdict(list)
     for (fact, verdicts), group in (it for index in indexes for it in real_examples(index).items()):
         exact = REAL_SILENT if verdicts == _SILENT else REAL_STATED
         # A fact that is read from more lines has more chances of a false yes.

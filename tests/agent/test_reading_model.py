@@ -4,9 +4,12 @@ import pytest
 import torch
 from transformers import AutoTokenizer, BertConfig, BertModel
 
+from benchmarks.reading import read_stated
+from rag_agent.arms.on import IndexKnowledge
 from rag_agent.facts import catalogue
 from rag_agent.facts.catalogue import DEADLY_CORPSE, HARMFUL_CORPSE, PASSIVE_ATTACK, SPEED
 from rag_agent.facts.fact import MONSTER, AnswerType, Fact
+from rag_agent.facts.facts import Facts
 from rag_agent.facts.readers import adapted
 from rag_agent.policies.network import checkpoint
 from rag_agent.runner.job import Job
@@ -15,8 +18,14 @@ from rag_agent.training import train
 from rag_agent.training.config import ReadingStage, TrainingConfig
 from rag_agent.training.reading import PassageModel, train_reading
 from rag_base.errors import UserError
+from wiki_crawler.crawl import crawl
+from wiki_crawler.page_file import read_pages, write_pages
+from wiki_crawler.pages import Source
+from wiki_index.build import build_index
 from wiki_index.defaults import EMBEDDER
+from wiki_index.index import WikiIndex
 from wiki_index.lines import Line
+from wiki_index.models import Embedder
 
 FLIES = Fact("flies", "Can it fly?", AnswerType.CHANCE, frozenset([MONSTER]))
 
@@ -67,6 +76,26 @@ def test_it_points_at_the_figure_that_was_asked_for(reader, fact, text, value):
 
 def test_a_passage_past_the_window_is_read_as_far_as_it_fits(reader):
     assert answer(reader, SPEED, "Its speed is 9. " + "It is green. " * 400) == 9
+
+
+def test_no_harm_that_kills_is_missed_on_the_snapshot(shared, reader, tmp_path):
+    crawl(shared / "wiki" / "snapshot.xml", tmp_path / "all.jsonl")
+    labels = list(read_stated("deadly-species"))
+    titles = {it.name.lower() for it in labels}
+    pages = (it for it in read_pages(tmp_path / "all.jsonl") if it.title.lower() in titles)
+    write_pages(tmp_path / "pages.jsonl", Source(name="Wiki", licence="CC BY-SA 3.0"), pages)
+    build_index([tmp_path / "pages.jsonl"], tmp_path / "index")
+    facts = Facts(IndexKnowledge(WikiIndex.open(tmp_path / "index")), reader)
+    missed = [it for it in labels if (facts.answer(it.name, it.fact).value or 0) < 0.6]
+    assert len(labels) > 10 and not missed
+
+
+def test_it_reads_an_index_by_any_embedder(tmp_path):
+    (tmp_path / "Newt.md").write_text("Newts dart about at speed 21. Their meat is deadly poison.")
+    build_index([tmp_path / "Newt.md"], tmp_path / "index", Embedder("intfloat/e5-small-v2"))
+    facts = Resources(tmp_path / "index").facts(Job(seed=0, policy="reader"))
+    assert facts.answer("newt", SPEED).value == 21
+    assert facts.answer("newt", HARMFUL_CORPSE).value > 0.6
 
 
 @pytest.fixture(scope="module")
