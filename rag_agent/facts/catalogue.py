@@ -260,10 +260,15 @@ HARMS = declare(
     depth=2,
     prior=OFTEN_OMITTED,
 )
-BECOMES_ARTIFACT = _effect(
+BECOMES_ARTIFACT = declare(
     "becomes_artifact",
-    "Does dipping it in a fountain turn it into an artifact?",
-    "Dipping the {} in a fountain can turn it into an artifact",
+    "Can an artifact be created by dipping it into a fountain?",
+    "chance",
+    ITEM,
+    sentence="Dipping the {} in a fountain can turn it into an artifact",
+    search="Does dipping it in a fountain turn it into an artifact?",
+    depth=2,
+    prior=SELDOM_OMITTED,
 )
 ARTIFACT_ALIGNMENT = declare(
     "artifact_alignment",

@@ -51,6 +51,11 @@ def answer(reader, fact, text):
         (PASSIVE_ATTACK, "Attacks: Bite 1d4, claw 1d3", False),
         (PASSIVE_ATTACK, "This monster is found in the Mines. [SEP] yes", None),
         (catalogue.HEALS, "uncursed: You regain 6d4 hit points.", True),
+        (
+            catalogue.BECOMES_ARTIFACT,
+            "One option is Dawnblade, an artifact that may appear if you dip this in a fountain.",
+            True,
+        ),
         (FLIES, "This monster can fly.", True),
         (FLIES, "This monster is green.", None),
     ],
