@@ -41,7 +41,7 @@ def test_hallucinating_it_spares_the_peaceful_and_asks_about_no_species(level, p
     asked = {query for it in played.decisions for query in it.evidence}
     species = {it.name for it in all_species()}
     assert "long sword" in {query.name for query in asked}
-    assert {query for query in asked if query.name in species} == {("jackal", HARMFUL_CORPSE)}
+    assert {it[:2] for it in asked if it.name in species} == {("jackal", HARMFUL_CORPSE)}
 
 
 def test_confused_it_stands_still_beside_water_until_its_head_clears(level, play, grown):
