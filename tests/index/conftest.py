@@ -100,3 +100,16 @@ def snapshot(shared, quick_index, tmp_path_factory):
     pages = tmp_path_factory.mktemp("snapshot") / "pages.jsonl"
     crawl(shared / "wiki" / "snapshot.xml", pages)
     return quick_index(pages)
+
+
+class WordCounter:
+    window = 256
+
+    def count_tokens(self, texts):
+        return [len(text.split()) for text in texts]
+
+
+@pytest.fixture(scope="session")
+def word_counter():
+    """Stands for the embedder in segmenting, with a token for each word."""
+    return WordCounter()

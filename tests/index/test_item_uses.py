@@ -28,17 +28,10 @@ Each troll starts with the following:
 }
 
 
-class WordCounter:
-    window = 256
-
-    def count_tokens(self, texts):
-        return [len(text.split()) for text in texts]
-
-
 @pytest.fixture(scope="module")
-def corpus(crawled):
+def corpus(crawled, word_counter):
     path = crawled(WIKI)
-    return segment([(read_source(path), read_pages(path))], Corpus(), WordCounter())[0]
+    return segment([(read_source(path), read_pages(path))], Corpus(), word_counter)[0]
 
 
 @pytest.mark.parametrize(
@@ -56,8 +49,8 @@ def test_an_item_gets_its_uses_and_not_its_owners(corpus, name, lines):
     assert [it.masked for it in corpus.lines[name] if it.part == "mention"] == lines
 
 
-def test_adding_nothing_to_an_index_leaves_its_lines_as_they_are(corpus):
-    assert segment([], corpus, WordCounter())[0].lines == corpus.lines
+def test_adding_nothing_to_an_index_leaves_its_lines_as_they_are(corpus, word_counter):
+    assert segment([], corpus, word_counter)[0].lines == corpus.lines
 
 
 def test_a_name_ends_where_the_sentence_goes_on():

@@ -111,17 +111,10 @@ Never eat these:
 }
 
 
-class WordCounter:
-    window = 256
-
-    def count_tokens(self, texts):
-        return [len(text.split()) for text in texts]
-
-
 @pytest.fixture(scope="module")
-def corpus(crawled):
+def corpus(crawled, word_counter):
     path = crawled(WIKI)
-    return segment([(read_source(path), read_pages(path))], Corpus(), WordCounter())[0]
+    return segment([(read_source(path), read_pages(path))], Corpus(), word_counter)[0]
 
 
 def masked(corpus, name, title):
@@ -215,9 +208,9 @@ def test_a_masked_sentence_is_english(text, expected):
     assert mask_names(text, NameFinder({"newt": "newt"}).find(text), MONSTER_MASK) == expected
 
 
-def test_a_list_in_a_note_keeps_its_lead_in(corpus, tmp_path):
+def test_a_list_in_a_note_keeps_its_lead_in(corpus, word_counter, tmp_path):
     (tmp_path / "mine.md").write_text("# Troll\n\nNever do this:\n\n- Eat it raw.\n- Kick it.\n")
-    noted, _ = segment([(NOTES, read_notes(tmp_path)[0])], corpus, WordCounter())
+    noted, _ = segment([(NOTES, read_notes(tmp_path)[0])], corpus, word_counter)
     texts = [it.text for it in noted.lines["troll"] if it.source == NOTES.name]
     assert texts[-2:] == ["Never do this: Eat it raw.", "Never do this: Kick it."]
 
