@@ -14,6 +14,7 @@ from nle.env.base import NLE
 
 from rag_agent.game.characters import FACETS, facets_of
 from rag_agent.game.levels import install_level
+from rag_agent.game.milestones import Milestone, MilestoneWatch
 from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command, Reply, Transcript, converse
 from rag_agent.observation.geometry import on_map
@@ -49,16 +50,21 @@ def stderr_muted() -> Iterator[None]:
         os.close(saved)
 
 
-def _fix_start_time(library: str, seed: int) -> None:
+def _running_library(path: str) -> ctypes.CDLL:
+    """Give the copy of NetHack that a game runs in. It may be used until that game is closed."""
+    library = ctypes.CDLL(path, mode=os.RTLD_NOLOAD)
+    # NLE's own handle keeps it loaded. With ours open too, the next game would get its state.
+    ctypes.CDLL(None).dlclose(ctypes.c_void_p(library._handle))
+    return library
+
+
+def _fix_start_time(library: ctypes.CDLL, seed: int) -> None:
     """Set a running game's start time from its seed, in place of the wall clock.
 
     NetHack derives shopkeepers' names, the species in antholes and the prices of glass gems from
     it. A longer name can add a --More--, after which recorded keys would no longer fit.
     """
-    loaded = ctypes.CDLL(library, mode=os.RTLD_NOLOAD)
-    ctypes.c_long.in_dll(loaded, "ubirthday").value = _EPOCH + seed * _STRIDE % _SPAN
-    # Left open, this copy of the library would be handed, state and all, to the next game.
-    ctypes.CDLL(None).dlclose(ctypes.c_void_p(loaded._handle))
+    ctypes.c_long.in_dll(library, "ubirthday").value = _EPOCH + seed * _STRIDE % _SPAN
 
 
 class Game:
@@ -92,19 +98,28 @@ class Game:
         if not on_map(self.observation.hero.position):
             self._env.close()
             raise UserError("The level has no square for the hero. Give the des file some floor.")
-        _fix_start_time(self._env.nethack.dlpath, setup.seed)
+        library = _running_library(self._env.nethack.dlpath)
+        _fix_start_time(library, setup.seed)
+        self._watch = MilestoneWatch(library)
         self.over: GameOver | None = None
         while self.observation.prompt:
             self.step("\r")
         with stderr_muted() if self._wizard else nullcontext():
             for command in setup.prelude:
                 self.perform(command)
+        self._watch.restart()
+
+    @property
+    def milestones(self) -> dict[Milestone, int]:
+        """The turn of each milestone reached since the prelude, in the order of reaching them."""
+        return dict(self._watch.turns)
 
     def step(self, key: str) -> Observation:
         # NLE's own `step` copies every array for a reward, and takes half as long again.
         arrays, done = self._env.nethack.step(_ACTIONS[key])
         if self._program_state[0]:  # the game is over, and has its last questions to ask
             _, done = self._env._perform_known_steps(arrays, done)
+        self._watch.update()
         if done:
             self.over = self._game_over()
             return self.observation

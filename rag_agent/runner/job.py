@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue, computed_field
 from rag_agent import defaults
 from rag_agent.episode.endings import Ending
 from rag_agent.episode.progression import by_depth, by_xp_level
+from rag_agent.game.milestones import Milestone
 from rag_agent.policies.lm.prompting import Prompting
 from rag_agent.policies.policy import Exchange
 from rag_agent.policies.tasks import Instruction
@@ -137,6 +138,7 @@ class GameResult(BaseModel):
     stratum: str = ""
     traceback: str | None = None
     # These are missing from older runs, and from a game whose process died.
+    milestone_turns: dict[Milestone, int] | None = None
     turns_by_verb: dict[str, int] = {}
     wasted_by_verb: dict[str, int] = {}
     pages: dict[str, int] = {}  # as `Episode.pages` gives them
@@ -150,6 +152,14 @@ class GameResult(BaseModel):
     invalid_answers: int = 0
     fault: str | None = None  # a language model's, which ended the game
     unanswered: list[Exchange] = []  # no decision came of these, so no record has them
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def milestones(self) -> list[Milestone] | None:
+        """Those reached, in order, with any wish as `wish`. None if they were not recorded."""
+        if self.milestone_turns is None:
+            return None
+        return [it for it in self.milestone_turns if it is not Milestone.CASTLE_WISH]
 
     @computed_field  # type: ignore[prop-decorator]
     @property

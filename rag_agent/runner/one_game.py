@@ -86,6 +86,7 @@ def play_job(
         update={
             "seconds": seconds,
             "record": str(record),
+            "milestone_turns": game.milestones,
             "role": agent.memory.attributes.identity.role if agent.memory else "",
             "traceback": episode.traceback or None,
             "turns_by_verb": dict(episode.turn_use.turns.most_common()),

@@ -44,6 +44,7 @@ def test_play_prints_the_promised_json_for_successive_seeds(cli):
             "cause",
         } < game.keys()
         assert (game["role"], game["ending"], game["steps"]) == ("Wizard", "step_limit", 60)
+        assert (game["milestones"], game["milestone_turns"]) == ([], {})
         assert all(not line.passages for line in read_record(Path(game["record"])))
 
 

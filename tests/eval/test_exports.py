@@ -32,6 +32,14 @@ def test_text_stays_text_in_a_spreadsheet_and_numbers_stay_numbers():
     assert float(score["difference"]) == float(score["bootstrap_difference"]) == -90 - 2470 / 20
 
 
+def test_a_spreadsheet_tells_no_milestones_from_none_recorded():
+    turns = None, {}, {"castle": 900, "wish": 950, "castle_wish": 950}
+    games = (results()[0].model_validate(dict(results()[0], milestone_turns=it)) for it in turns)
+    rows = read(exports.as_csv(map(exports.game_fields, games)))
+    assert [row["milestones"] for row in rows] == ["not recorded", "", "castle wish"]
+    assert [row["castle_wish_turn"] for row in rows] == ["", "", "950"]
+
+
 def test_text_stays_text_in_latex():
     table = exports.as_latex(tables.tested_table(compare(results())))
     assert r"score & =my\_arm \& 50\% \textbackslash{}input\{x\} & 20 & 10 " in table

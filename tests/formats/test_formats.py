@@ -44,6 +44,7 @@ def test_a_run_and_its_record(samples):
     run = Run.open(samples / "run")
     [game] = run.results()
     assert (run.manifest.policy, game.seed, game.turns, game.score) == ("reader", 2_000_000, 23, 2)
+    assert game.milestones is None  # not recorded, which is not the same as none reached
     assert next(read_record(Path(game.record))).passages[0].title == "Long sword"
     assert len(list(replay_frames(game))) == game.steps + 1 == 31
 

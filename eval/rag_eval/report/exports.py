@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
+from rag_agent.game.milestones import Milestone
 from rag_agent.runner.job import GameResult
 from rag_base.paths import without_folders
 from rag_eval.analysis.comparison import MAIN_METRICS, Row, TooFew, corrected_ps, index_rivals
@@ -53,7 +54,10 @@ def _named(name: str, it: Estimate | None) -> dict[str, object]:
 
 def game_fields(result: GameResult) -> dict[str, object]:
     retrieval = dict(result.retrieval, embedder=without_folders(result.retrieval.embedder or ""))
-    return {name: getattr(result, name) for name in _GAME_FIELDS} | retrieval
+    reached = "not recorded" if result.milestones is None else " ".join(result.milestones)
+    turns = {f"{it}_turn": (result.milestone_turns or {}).get(it) for it in Milestone}
+    fields = {name: getattr(result, name) for name in _GAME_FIELDS}
+    return fields | retrieval | {"milestones": reached} | turns
 
 
 def as_csv(rows: Iterable[Mapping[str, object]]) -> str:
