@@ -1,8 +1,9 @@
 """The arm `on`, which searches the index, and the same without one page."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from rag_agent import defaults
@@ -68,19 +69,24 @@ class IndexKnowledge:
 
 
 class WithoutPage(IndexKnowledge):
-    """Retrieves as `on` does, but from no page with this title: the next best take its place."""
+    """Retrieves as `on` does, but from no page with this title: the next best take its place.
 
-    def __init__(self, on: IndexKnowledge, title: str) -> None:
+    The page must be in its index, or in one of the `others` that the study compares it with.
+    """
+
+    def __init__(self, on: IndexKnowledge, title: str, others: Iterable["WikiIndex"]) -> None:
         super().__init__(on.index, on.passages, on.ranker)
-        titles = dict.fromkeys(passage.title for passage in on.index.all_passages())
-        self._titles = {it for it in titles if _title_key(it) == _title_key(title)}
-        if not self._titles:
-            keys = {_title_key(it): it for it in titles}
-            [nearest] = get_close_matches(_title_key(title), keys, 1, 0)
-            raise UserError(
-                f"The index at {on.index.path} has no page {title!r}. Did you mean "
-                f"{keys[nearest]}? To find a page's title, run: nethack-rag search"
-            )
+        self._hidden = _title_key(title)
+        titles: dict[str, str] = {}
+        for index in chain([on.index], others):
+            titles |= {_title_key(it): it for it in {it.title for it in index.all_passages()}}
+            if self._hidden in titles:
+                return
+        [nearest] = get_close_matches(self._hidden, titles, 1, 0)
+        raise UserError(
+            f"No index of this run has a page {title!r}. Did you mean {titles[nearest]}? "
+            "To find a page's title, run: nethack-rag search"
+        )
 
     def lines(self, query: Query) -> tuple[Line, ...]:
         return best_lines(self.page(query), self.wanted(query))
@@ -98,7 +104,7 @@ class WithoutPage(IndexKnowledge):
         ]
 
     def _kept(self, text: "Line | Passage") -> bool:
-        return text.title not in self._titles
+        return _title_key(text.title) != self._hidden
 
 
 def _title_key(title: str) -> str:

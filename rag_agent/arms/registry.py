@@ -1,13 +1,17 @@
 """The arms of an experiment. An arm changes what is retrieved, and nothing else."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from rag_agent.arms.controls import Irrelevant, Shuffled, SomeEntities, SomeParts, drawn
 from rag_agent.arms.edited import Edit, Edited
 from rag_agent.arms.on import IndexKnowledge, WithoutPage
 from rag_agent.facts.knowledge import Knowledge, NoKnowledge
 from wiki_index.lines import MENTION
+
+if TYPE_CHECKING:
+    from wiki_index.index import WikiIndex
 
 PARTIAL, WITHOUT = "partial", "without"  # these take an argument: "partial:0.25", "without:Newt"
 EDITING = EDITED, REWORDED = "edited", "reworded"  # these play scenarios only
@@ -22,6 +26,7 @@ class Materials:
     seed: int
     argument: str = ""
     edit: Edit | None = None
+    indexes: Iterable["WikiIndex"] = ()  # all those of the study
 
 
 def _of_monsters(on: IndexKnowledge, wanted: bool) -> Knowledge:
@@ -44,7 +49,7 @@ ARMS: dict[str, Callable[[Materials], Knowledge]] = {
     # A row of a table is all the infobox that many items have.
     "infobox": lambda given: SomeParts(given.on(), ("infobox", "table")),
     "prose": lambda given: SomeParts(given.on(), ("prose", MENTION)),
-    WITHOUT: lambda given: WithoutPage(given.on(), given.argument),
+    WITHOUT: lambda given: WithoutPage(given.on(), given.argument, given.indexes),
     "perfect": lambda given: given.guide(),
     **dict.fromkeys(EDITING, _edited),
 }

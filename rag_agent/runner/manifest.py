@@ -7,9 +7,15 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
-from rag_agent.runner.job import Job, distinct_needs
+from rag_agent.runner.job import Job
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.resources.fingerprints import fingerprints, language_models, listed
+from rag_agent.runner.resources.fingerprints import (
+    fingerprints,
+    fingerprints_by_needs,
+    language_models,
+    listed,
+)
+from rag_agent.runner.resources.models import Pins
 from rag_agent.runner.resources.policies import reads_index
 from rag_agent.runner.workers import cores
 from rag_base.digests import digest
@@ -95,12 +101,11 @@ def describe(jobs: Sequence[Job], resources: Resources) -> Manifest:
         sources=list(dict.fromkeys(source for it in indexes.values() for source in it.sources)),
         libraries={name: version(name) for name in ("nle", "torch", "transformers")},
         machine=f"{platform.machine()}, {cores()} cores",
-        series=describe_series(jobs, resources),
+        series=describe_series(jobs, fingerprints_by_needs(jobs, resources)),
     )
 
 
-def describe_series(jobs: Sequence[Job], resources: Resources) -> dict[str, Series]:
-    loaded = {job.needs: fingerprints([job], resources) for job in distinct_needs(jobs)}
+def describe_series(jobs: Sequence[Job], loaded: Pins) -> dict[str, Series]:
     samples = {job.series: job for job in jobs}
     return {name: _series(job, loaded[job.needs]) for name, job in samples.items()}
 

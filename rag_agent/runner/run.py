@@ -97,7 +97,8 @@ class Run:
         """
         limit, here = hang_limit(hang_seconds), bool(spectator or make_agent)
         resources.pin(jobs)
-        run_folder.refuse_changes(self.folder, self.manifest, describe_series(jobs, resources))
+        series = describe_series(jobs, resources.pinned)
+        run_folder.refuse_changes(self.folder, self.manifest, series)
         resources.log_calls_in(self.folder)
         if resources.server:
             if ray is not None:

@@ -1,5 +1,7 @@
 """One contract for every arm, and what each control withholds or changes."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -130,6 +132,20 @@ def test_without_a_page_the_next_best_take_its_place(arm, index, tmp_path):
     assert (found[0][0], len(found[1])) == ("floating eye", 3)
     assert "floating eye" not in found[1]
     assert without.lines(EYE) == ()
+
+
+def test_a_title_need_be_in_only_one_index_of_a_study(small_guide):
+    both = {"old": Path(__file__).parents[1] / "formats/1/index", "guide": small_guide}
+
+    def lines(knowledge, indexes=both):
+        job = Job(seed=0, knowledge=knowledge, retrieval=Retrieval(index="old"))
+        return Resources(indexes).knowledge(job).lines(Query("newt", SPEED))
+
+    assert lines("without:Floating eye") == lines("on") != ()
+    with pytest.raises(UserError, match="No index of this run has a page 'Floating eye'"):
+        lines("without:Floating eye", {"old": both["old"]})
+    with pytest.raises(UserError, match=r"Did you mean Floating eye\?"):
+        lines("without:Floating eyes")
 
 
 def test_an_unknown_title_is_refused_with_the_nearest(arm):

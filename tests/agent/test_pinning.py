@@ -29,11 +29,13 @@ class Policy(RandomPolicy):
     def choose(self, *asked):
         import pinned_helper
         Path(__file__).with_name("weights.npy").read_bytes()
+        Path("limits.json").read_text()
         for name in ("seen.txt", "choices.json", "choice_log.npy"):
             note(name)
         return super().choose(*asked)
 """
 SUPPORT = {"pinned_helper.py": "import pinned_deeper", "pinned_deeper.py": "", "weights.npy": "1"}
+SUPPORT |= {"limits.json": "{}"}
 
 
 def jobs_for(**settings):
@@ -64,7 +66,7 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", SUPPORT)
-def test_an_edit_to_a_helper_or_weights_stops_a_run_until_it_is_undone(home, name):
+def test_an_edit_to_a_helper_weights_or_settings_stops_a_run_until_it_is_undone(home, name):
     running = playing(home / "run", policy="pinned:Policy")
     first = next(running)
     write(home, {name: SUPPORT[name] + "  # edited"})
@@ -97,6 +99,26 @@ def test_weights_are_found_beside_a_plug_in_and_where_it_says(home, monkeypatch,
     monkeypatch.setenv("HOME", str(home / "saved"))
     monkeypatch.setenv("WEIGHTS", str(home / "saved/last.pt"))
     assert list(plugin_files([home / "own.py"])) == ["own.py", "weights.npy", *found]
+
+
+@pytest.mark.parametrize(
+    ("source", "found"),
+    [
+        ("def make(config='tuned/own.yaml'): ...", ["tuned/own.yaml"]),
+        ("os.environ['CONFIG']", ["tuned/own.yaml"]),
+        ("with open('limits.json', 'rb') as file: json.load(file)", ["limits.json"]),
+        ("self.path: Path = HERE / 'tuned' / 'ask.txt'; self.path.read_text()", ["tuned/ask.txt"]),
+        ("SEEN = 'seen.txt'; open(SEEN).read(); open(SEEN, mode='a')", []),
+        ("SEEN = Path('seen.txt'); SEEN.write_text(SEEN.read_text())", []),
+        ("FileHandler('seen.txt'), load('tuned'), load('absent.json')", []),
+    ],
+    ids=range(7),
+)
+def test_settings_are_pinned_and_outputs_and_studies_are_not(home, monkeypatch, source, found):
+    others = "tuned/own.yaml", "tuned/ask.txt", "study.toml"
+    write(home, {"own.py": source} | dict.fromkeys(others, ""))
+    monkeypatch.setenv("CONFIG", str(home / "tuned/own.yaml"))
+    assert set(plugin_files([home / "own.py"])) == {"own.py", "weights.npy", *found}
 
 
 def test_an_installed_plug_in_brings_its_own_weights_and_not_its_neighbours(tmp_path):

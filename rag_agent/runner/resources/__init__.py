@@ -16,7 +16,7 @@ from rag_agent.policies.policy import Policy
 from rag_agent.policies.tasks import Instructable
 from rag_agent.runner import plugins
 from rag_agent.runner.job import Job, Retrieval, distinct_needs
-from rag_agent.runner.resources.fingerprints import fingerprints, listed
+from rag_agent.runner.resources.fingerprints import fingerprints, fingerprints_by_needs, listed
 from rag_agent.runner.resources.models import Models
 from rag_agent.runner.resources.policies import can_be_asked_twice, parts_of
 from rag_agent.scenarios.edits import edit_for
@@ -48,7 +48,8 @@ class Resources(Models):
         edit = None
         if name in EDITING and job.scenario and (trial := job.trial()):
             edit = edit_for(job.scenario, job.seed, trial, name == REWORDED)
-        return ARMS[name](Materials(on, guide, seed, argument, edit))
+        indexes = map(self.open_index, self.indexes)
+        return ARMS[name](Materials(on, guide, seed, argument, edit, indexes))
 
     def policy(self, job: Job) -> Policy:
         return parts_of(job).chooses_with(job, self)
@@ -75,7 +76,7 @@ class Resources(Models):
 
     def pin(self, jobs: Iterable[Job]) -> None:
         """Note the fingerprints that these jobs must find from now on, in any process."""
-        self.pinned = {job.needs: fingerprints([job], self) for job in distinct_needs(jobs)}
+        self.pinned = fingerprints_by_needs(jobs, self)
 
     def changes(self, job: Job) -> str:
         """List the parts that are not as they were pinned for this job."""

@@ -10,8 +10,8 @@ import rag_agent
 import rag_prompts
 import wiki_index
 from rag_agent.runner import plugins
-from rag_agent.runner.job import Job
-from rag_agent.runner.resources.models import Models
+from rag_agent.runner.job import Job, distinct_needs
+from rag_agent.runner.resources.models import Models, Pins
 from rag_agent.runner.resources.policies import TRAINED, checkpoint_of, reads_index
 from rag_base.digests import digest, source_digest
 
@@ -33,6 +33,10 @@ def fingerprints(jobs: Sequence[Job], models: Models) -> dict[str, str]:
     if trained := dict.fromkeys(checkpoint_of(job) for job in jobs if job.policy in TRAINED):
         found["checkpoint"] = listed(models.checkpoint(it).label.digest for it in trained)
     return found
+
+
+def fingerprints_by_needs(jobs: Iterable[Job], models: Models) -> Pins:
+    return {job.needs: fingerprints([job], models) for job in distinct_needs(jobs)}
 
 
 @cache
