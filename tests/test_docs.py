@@ -98,6 +98,8 @@ def test_the_experiment_on_your_notes_runs_as_written(cli, home, small_guide):
     assert "(on wiki-and-notes against on wiki), a difference of +0" in " ".join(
         done.stdout.split()
     )
+    *_, last = done.stdout.splitlines()
+    assert shlex.split(last)[1:] == [*third, *map(str, small), "--games", "100"]
     stored = json.loads((home / "runs/notes/run.json").read_text())
     assert len(set(stored["indexes"].values())) == 2
     assert stored["commands"][0].startswith(shlex.join(["nethack-rag", *third]))

@@ -65,9 +65,10 @@ def ablate(
     """Measure how much reading helps. Plays the same seeds with and without retrieval (or in each
     arm of a study), prints the differences and writes a report. Options override the study's file.
     """
+    from rag_agent.arms.registry import EDITING
     from rag_agent.runner.run import Run
     from rag_agent.runner.workers import cores
-    from rag_cli.runs import finish_run, load, playing, show_comparison, start_run
+    from rag_cli.runs import finish_run, load, offer_full_games, playing, show_comparison, start_run
     from rag_eval.studies.forecast import forecast, sentences
     from rag_eval.studies.study import load_study
 
@@ -109,4 +110,6 @@ def ablate(
     with lm.metered(run.folder), playing(run, jobs) as advance:
         list(run.play(jobs, resources, workers, progress=advance, apart=True, ray=ray))
     show_comparison(run, as_json)
+    if not (study or planned.games or games == 0 or set(EDITING) & set(planned.arms)):
+        offer_full_games(run, out, as_json)
     finish_run(run, ttyrec)

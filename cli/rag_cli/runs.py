@@ -1,6 +1,7 @@
 """Steps that the commands share. They import it late, since it loads the runner."""
 
 import shlex
+import shutil
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -19,6 +20,7 @@ from rag_cli import folders
 from rag_cli.terminal import json_line, notices, notify, paragraphs, progress, say, show_table
 from rag_eval.replay.ttyrec import write_ttyrec
 
+PROGRAM = "nethack-rag"
 TOP_ROWS, TOP_ARMS = 6, 4  # of a ranking, and side by side; the report has them all
 
 
@@ -59,15 +61,25 @@ def playing(run: Run, jobs: Sequence[Job]) -> AbstractContextManager[Callable[[i
     return progress("Playing", list(map(usual_seconds, run.unplayed(jobs))))
 
 
-def _command() -> str:
+def _command(program: str = PROGRAM, *more: str) -> str:
     """Give the command as it was typed, but for a server's address, which may hold a secret."""
-    words = ["nethack-rag", *sys.argv[1:]]
+    words = [program, *sys.argv[1:], *more]
     for at, word in enumerate(words):
         if word.startswith("--server="):
             words[at] = "--server=URL"
         elif words[at - 1] == "--server":
             words[at] = "URL"
     return shlex.join(words).encode(errors="replace").decode()
+
+
+def offer_full_games(run: Run, out: Path | None, as_json: bool) -> None:
+    """Print the command that adds enough full games to a run of scenarios."""
+    from rag_eval.analysis.wording import ENOUGH_GAMES, NO_FULL_GAMES
+
+    more = [] if out else ["--out", str(run.folder)]
+    program = PROGRAM if shutil.which(PROGRAM) else sys.argv[0]
+    paragraphs(["", NO_FULL_GAMES], as_notice=as_json)
+    (notify if as_json else say)(_command(program, *more, "--games", str(ENOUGH_GAMES)))
 
 
 def describe(result: GameResult) -> str:

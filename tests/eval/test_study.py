@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rag_agent.episode.record import read_start
+from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.resources.policies import SHIPPED, TRAINED
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS
 from rag_base.errors import UserError
+from rag_eval.analysis.comparison import compare
 from rag_eval.studies.study import Study, load_study, run_study
 
 CLEAN = 'policy = "oracle"\nscenarios = ["eat"]\npairs = 2\nmax_steps = 50\n'
@@ -86,6 +88,27 @@ def test_a_ready_study_is_named_and_has_its_baseline(name):
     arms = {job.arm for job in load_study(Path(name), {}).jobs()}
     assert {"on", "off", "scripted", "oracle"} <= arms
     assert (len(arms) > 4) is (name != "on-off")
+
+
+@pytest.mark.parametrize("name", [None, "on-off"])
+@pytest.mark.parametrize(
+    ("settings", "games"),
+    [
+        ({"pairs": 1, "max_steps": None}, 0),
+        ({"games": 20}, 20),
+        *(({"pairs": 0}, 2), ({"scenarios": []}, 2), ({"character": "wiz"}, 2)),
+        *(({"max_steps": 9}, 2), ({"max_steps": 9, "games": 0}, 0), ({"protocol": "balrog"}, 5)),
+    ],
+)
+def test_the_default_study_plays_full_games_only_when_asked_about_them(name, settings, games):
+    assert load_study(name, settings).games == games
+
+
+def test_the_default_study_is_large_enough_for_every_interval_that_it_prints():
+    trials = [lost_game(job) for job in load_study(None).jobs() if job.arm == "on"]
+    rows = {row.metric: row for row in compare(trials)}
+    for metric in ("success", "success/act", "success/refrain"):
+        assert rows[metric].shown_value.low is not None
 
 
 def test_two_spellings_of_an_arm_are_played_once():

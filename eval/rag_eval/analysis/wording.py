@@ -42,11 +42,16 @@ ON_THE_GUIDE = (
     "This run read the field guide, which is written from the game's own data. "
     "A result on it shows that the machinery works, and says nothing about the wiki."
 )
+ENOUGH_GAMES = 100  # for each arm, to detect about 5 points of progression
+NO_FULL_GAMES = (
+    f"No full game was played. An interval needs {FEWEST_GAMES} in each arm, and a modest effect "
+    f"{ENOUGH_GAMES}, which takes hours. To add them to this run:"
+)
 _TOO_FEW = {
     SUCCESS: f"There are too few trials for an interval. It needs {FEWEST_KINDS} kinds (species or "
     "items, or else seeds), tried about equally often: raise --pairs, or add scenarios.",
     "progression": f"There are too few full games for an interval. It needs --games {FEWEST_GAMES}"
-    ", and a modest effect needs 100.",
+    f", and a modest effect needs {ENOUGH_GAMES}.",
 }
 
 

@@ -33,6 +33,7 @@ from rag_base.settings import Existing, known, placed, read_settings
 from rag_eval.studies.arms import Factor, Factors, Keywords, Listed, checked
 
 READY = {path.stem: path for path in sorted(Path(__file__).with_name("ready").glob("*.toml"))}
+DEFAULT = "on-off"
 _PROMPTING = tuple(Prompting.model_fields)
 
 
@@ -133,7 +134,7 @@ class Study(Factors):
 
 
 def load_study(path: Path | str | None, overrides: Mapping[str, object] | None = None) -> Study:
-    """Read a study file or a ready study, if one is named, and apply the overrides that are set."""
+    """Read a study file, a ready study or the default, and apply the overrides that are set."""
     path = Path(path) if path else None
     if path and path.is_file():
         plugins.search(path.parent)
@@ -142,10 +143,18 @@ def load_study(path: Path | str | None, overrides: Mapping[str, object] | None =
             f"No study file at {path}. Leave it out to run the on/off study, "
             f"or name a ready one: {', '.join(READY)}."
         )
-    elif path:
-        path = READY[known("study", str(path), READY)]
-    given = {key: _from_here(key, value) for key, value in (overrides or {}).items()}
+    else:
+        path = READY[known("study", str(path or DEFAULT), READY)]
+    given = {key: _from_here(key, it) for key, it in (overrides or {}).items() if it is not None}
+    if path == READY[DEFAULT] and _is_about_full_games(given):
+        path = None  # all that the file changes is to leave them out
     return read_settings(path, Study, given)
+
+
+def _is_about_full_games(settings: Mapping[str, object]) -> bool:
+    """Say whether these settings shape only full games, or leave no trial to play."""
+    no_trials = settings.get("pairs") == 0 or settings.get("scenarios") in ([], ())
+    return no_trials or not settings.keys().isdisjoint({"character", "max_steps", "protocol"})
 
 
 def _from_here(key: str, value: object) -> object:
