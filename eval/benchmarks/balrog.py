@@ -34,7 +34,7 @@ class Task:
             character=character,
             observation_keys=[key for key in OBSERVATION_KEYS if key != "screen_descriptions"],
             actions=nethack.ACTIONS,
-            max_episode_steps=defaults.MAX_STEPS,
+            max_episode_steps=defaults.BALROG_STEPS,
             allow_all_yn_questions=True,
             allow_all_modes=True,
             **({} if FORK else {"fix_moon_phase": True}),
@@ -66,7 +66,7 @@ class Task:
         arrays, _, done, *_ = self.env.step(self.env.actions.index(key))
         self.tally.steps += 1
         if done:
-            self.ending = "step_limit" if self.tally.steps >= defaults.MAX_STEPS else "over"
+            self.ending = "step_limit" if self.tally.steps >= defaults.BALROG_STEPS else "over"
         else:
             hero = read_hero(arrays["blstats"].tolist(), b"")
             self._idle = self._idle + 1 if hero.turn == self.tally.turns else 0
@@ -101,7 +101,7 @@ if FORK:
     _language = NLELanguageObsv()
 
 
-def play(agent: BalrogAgent, task: Task, steps: int = defaults.MAX_STEPS) -> None:
+def play(agent: BalrogAgent, task: Task, steps: int = defaults.BALROG_STEPS) -> None:
     agent.reset()
     obs, action = task.reset(), None
     while not task.ending and task.tally.steps < steps:

@@ -49,7 +49,7 @@ def test_a_study_is_read_however_it_was_typed(tmp_path, saved):
 def test_an_option_overrides_the_file(tmp_path):
     assert {
         (job.scenario, job.max_steps) for job in jobs_in(tmp_path, CLEAN, max_steps=9, pairs=None)
-    } == {(None, 9), ("eat", 100_000)}
+    } == {(None, 9), ("eat", 1_000_000)}
 
 
 @pytest.mark.parametrize(

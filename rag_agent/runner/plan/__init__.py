@@ -32,9 +32,10 @@ from wiki_index.models import model_name
 
 
 def _check_balrog(character: str | None, max_steps: int, custom: object) -> None:
-    if custom or max_steps != defaults.MAX_STEPS or short_form(character or RANDOM) != RANDOM:
+    limits = defaults.MAX_STEPS, defaults.BALROG_STEPS  # the first is that of a user who gave none
+    if custom or max_steps not in limits or short_form(character or RANDOM) != RANDOM:
         raise UserError(
-            f"BALROG's rules are whole games of {defaults.MAX_STEPS:,} steps with a random "
+            f"BALROG's rules are whole games of {defaults.BALROG_STEPS:,} steps with a random "
             "character. Leave out the character, step limit, scenario, level and task."
         )
 
@@ -85,6 +86,7 @@ def plan_games(
     if protocol is not None:
         protocol = known_protocol(protocol)
         _check_balrog(character, max_steps, scenario or des or task or interactive)
+        max_steps = defaults.BALROG_STEPS
     has_task = task is not None or interactive or brings_task(custom, scenario)
     if policy is None:
         policy = "lm" if model is not None or prompting or has_task else defaults.POLICY
