@@ -5,6 +5,8 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -24,7 +26,7 @@ def blocks(page, language):
 def commands(page):
     """The arguments of each, whether in a block or in a sentence."""
     lines = [line for code in blocks(page, "sh") for line in code.replace("\\\n", "").splitlines()]
-    lines += re.findall(r"`(nethack-rag\s[^`]*--[^`]*)`", FENCED.sub("", page.read_text()))
+    lines += re.findall(r'`(nethack-rag\s[^`]*(?:--|")[^`]*)`', FENCED.sub("", page.read_text()))
     return [shlex.split(it, comments=True)[1:] for it in lines if it.startswith("nethack-rag ")]
 
 
@@ -52,6 +54,16 @@ def test_every_command_parses():
     assert len(found) > 50
     for name, *arguments in found:
         group.commands[name].make_context(name, arguments)
+
+
+def test_the_demo_deletes_nothing_and_plays_in_a_new_folder(require):
+    require(shutil.which("make"), "needs make")
+    make = "make", "--silent", "--dry-run", "--old-file=.venv/.installed", "demo"
+    lines = subprocess.check_output(make, cwd=ROOT, text=True).splitlines()
+    steps = [shlex.split(it) for it in lines if not it.startswith("echo")]
+    assert {program for program, *_ in steps} == {".venv/bin/nethack-rag"}
+    *_, ablate = (get_command(app).commands[it[1]].make_context(it[1], it[2:]) for it in steps)
+    assert re.fullmatch(r"demo/guide/runs/\d{4}-\d\d-\d\d-\d{6}", str(ablate.params["out"]))
 
 
 def test_every_public_name_exists():
@@ -90,7 +102,7 @@ def test_the_experiment_on_your_notes_runs_as_written(cli, home, small_guide):
     shutil.copytree(small_guide, home / "wiki")  # so that the first command embeds nothing
     (home / "my-notes").mkdir()
     (home / "my-notes" / "Lizard.md").write_text("A lizard corpse is safe to eat.")
-    first, second, third, *_ = commands(ROOT / "docs/your-notes.md")
+    first, second, third, compare, facts = commands(ROOT / "docs/your-notes.md")
     small = "--scenario", "touch", "--pairs", 1, "--seed", 1_000_000, "--workers", 1
     for arguments in first, second, (*third, *small):
         done = cli(*arguments, forking=True)
@@ -100,7 +112,10 @@ def test_the_experiment_on_your_notes_runs_as_written(cli, home, small_guide):
     )
     *_, last = done.stdout.splitlines()
     assert shlex.split(last)[1:] == [*third, *map(str, small), "--games", "100"]
+    assert "(on wiki-and-notes against on wiki)" in " ".join(cli(*compare).stdout.split())
+    assert "Attacks: Passive" in cli(*facts).stdout
     stored = json.loads((home / "runs/notes/run.json").read_text())
+    assert (stored["version"], stored["study"]["pairs"]) == (version("nethack-rag-agent"), 1)
     assert len(set(stored["indexes"].values())) == 2
     assert stored["commands"][0].startswith(shlex.join(["nethack-rag", *third]))
     assert not [it for it in home.glob("runs/notes/report/**/*.*") if str(home) in it.read_text()]
