@@ -49,7 +49,7 @@ class PlayBenchmark:
             )
             for character in _FOLDERS
         }
-        return play_tables.strength(played, self.max_steps)
+        return f"{play_tables.strength(played, self.max_steps)}\n{play_tables.milestones(played)}"
 
     def _robustness(self) -> str:
         jobs = self._jobs("oracle", RANDOM, self.robustness_games)

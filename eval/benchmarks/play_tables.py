@@ -2,12 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from math import inf
 
 from benchmarks.figures import markdown, slope
+from rag_agent.episode.endings import Ending
+from rag_agent.episode.episode import LAP_STEPS
 from rag_agent.game.characters import ROLES
 from rag_agent.runner.job import GameResult
-from rag_eval.analysis.comparison import FAULTS, compare
+from rag_eval.analysis.comparison import FAULTS, by_arm, compare
+from rag_eval.analysis.funnel import turns_of
+from rag_eval.analysis.losses import HUNGER, kind_of_ending
 from rag_eval.analysis.wording import PLAIN, SHARE, figure
+from rag_eval.report.tables import MILESTONE_NAMES
 from rag_eval.stats.means import proportion, ratio
 
 POLICIES = CEILING, FLOOR = "oracle", "scripted"
@@ -37,6 +43,47 @@ def strength(played: Mapping[str, Sequence[GameResult]], max_steps: int) -> str:
     headings = "Character", "n", "Measure", f"`{CEILING}`", f"`{FLOOR}`", "Paired difference"
     note = f"{_seeds(next(iter(played.values())))}, at most {max_steps:,} steps a game."
     return _section("Strength", note, markdown(headings, rows))
+
+
+def milestones(played: Mapping[str, Sequence[GameResult]]) -> str:
+    """Tabulate how far each character got under each policy, and what stopped or slowed it."""
+    columns = {
+        f"`{character}`, `{policy}`": _milestone_cells(games)
+        for character, both in played.items()
+        for policy, games in by_arm(both).items()
+    }
+    rows = ((it, *(cells[it] for cells in columns.values())) for it in next(iter(columns.values())))
+    note = "The same games. Milestones can be skipped, so each share is of all games."
+    return _section("Milestones", note, markdown(("Measure", *columns), rows))
+
+
+def _milestone_cells(games: Sequence[GameResult]) -> dict[str, str]:
+    def share(hits: int, total: int, none: str = "") -> str:
+        return f"{figure(proportion(hits, total), SHARE)}, {hits} of {total}" if total else none
+
+    recorded = [game for game in games if game.milestone_turns is not None]
+    cells = {
+        name: share(len(turns_of(milestone, recorded)), len(recorded), "not recorded")
+        for milestone, name in MILESTONE_NAMES.items()
+    }
+    deaths = [kind_of_ending(game) for game in games if game.ending is Ending.DIED]
+    cells["Deaths from hunger"] = share(deaths.count(HUNGER), len(deaths), "no deaths")
+    for fault in FAULTS:
+        cells[fault.capitalize()] = share(sum(game.ending is fault for game in games), len(games))
+    return cells | {label: f"{rate}, n = {n}" for label, n, rate in _early_and_late(games)}
+
+
+def _early_and_late(games: Sequence[GameResult]) -> list[tuple[str, str, str]]:
+    """Give rows for the speed at the start and at the end of the games that were long enough."""
+    # A worker's first game also loads the compiled map code.
+    warm = (game.footprint for game in games if game.footprint and game.footprint.games > 1)
+    laps = [it.lap_seconds for it in warm if it.lap_seconds]
+    rows = []
+    for at, when in enumerate(("first", "last")):
+        rate = ratio([LAP_STEPS] * len(laps), [it[at] for it in laps], (0, inf)) if laps else None
+        label = f"Steps a second in a game's {when} {LAP_STEPS:,}"
+        rows.append((label, str(len(laps)), figure(rate, "steps") or "too few games"))
+    return rows
 
 
 def robustness(games: Sequence[GameResult]) -> str:
@@ -74,6 +121,7 @@ def speed(games: Sequence[GameResult]) -> str:
         growth = figure(found, PLAIN, signed=True)
     rows = (
         ("Steps a second, record writing included", str(len(timed)), figure(rate, "steps")),
+        *_early_and_late(games),
         ("Peak resident memory, MB", str(len(sizes)), f"{max(s.peak_mb for s in sizes):.0f}"),
         (f"Growth after the first {WARM_UP_GAMES} games, MB a game", str(len(warm)), growth),
     )

@@ -1,5 +1,6 @@
 """The loop that joins an agent to a game."""
 
+import time
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,7 @@ from rag_base.errors import UserError
 
 # It is shown each observation, with the decision that is being carried out.
 Spectator = Callable[[Observation, Decision], None]
+LAP_STEPS = 2000  # timed together, to show whether a game slows down
 
 
 @dataclass(slots=True)
@@ -59,6 +61,7 @@ class Episode:
         self.fault: str | None = None  # why a language model gave nothing to act on
         self.invalid_answers = 0
         self.declared_done = False
+        self._lap_ends = [time.perf_counter()]
 
     def decisions(self) -> Iterator[Decision]:
         """Play to the end, giving each decision once its keys and messages are complete."""
@@ -81,6 +84,11 @@ class Episode:
     def pages(self) -> dict[str, int]:
         """Count the decisions that each page changed or, if none changed any, that cited it."""
         return dict((self._decisive or self._cited).most_common())
+
+    def lap_seconds(self) -> tuple[float, float] | None:
+        """Time the first and the last whole `LAP_STEPS`, in a game that had two."""
+        ends = self._lap_ends
+        return (round(ends[1] - ends[0], 3), round(ends[-1] - ends[-2], 3)) if ends[2:] else None
 
     def _new_decisions(self) -> Iterator[Decision]:
         for decision in self._agent.take_decisions():
@@ -120,6 +128,8 @@ class Episode:
         now = self._game.step(key)
         self.tally.steps += 1
         self.tally.note(now.hero)
+        if self.tally.steps % LAP_STEPS == 0:
+            self._lap_ends.append(time.perf_counter())
         if over := self._game.over:
             self.verdict = Verdict(Ending(over.how), over.cause)
         else:

@@ -102,12 +102,13 @@ def distinct_needs(jobs: Iterable[Job]) -> list[Job]:
     return list({job.needs: job for job in jobs}.values())
 
 
-class MemoryUse(BaseModel):
+class Footprint(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     games: int  # that the process has played, this one included
     resident_mb: float
     peak_mb: float
+    lap_seconds: tuple[float, float] | None = None  # as `Episode.lap_seconds` gives them
 
 
 class GameResult(BaseModel):
@@ -145,7 +146,7 @@ class GameResult(BaseModel):
     # In the arm `on`: the things whose facts the policy asked for, and those of them with no page.
     asked_about: list[str] = []
     no_page: list[str] = []
-    footprint: MemoryUse | None = None
+    footprint: Footprint | None = None
     protocol: str | None = None
     task: str | None = None
     declared_done: bool = False

@@ -21,7 +21,7 @@ from rag_agent.game.setup import Setup
 from rag_agent.policies.policy import Policy
 from rag_agent.runner.check import asked_about, has_page
 from rag_agent.runner.explaining import explain, played_with
-from rag_agent.runner.job import GameResult, Job, MemoryUse
+from rag_agent.runner.job import Footprint, GameResult, Job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import can_be_asked_twice
 from rag_agent.scenarios.trial import Trial
@@ -98,7 +98,7 @@ def play_job(
             "invalid_answers": episode.invalid_answers,
             "fault": episode.fault,
             "unanswered": agent.unanswered,
-            "footprint": _memory_use(),
+            "footprint": _footprint(episode),
         }
     )
 
@@ -135,14 +135,17 @@ def _result(job: Job, trial: Trial | None, tally: Tally, verdict: Verdict) -> Ga
     )
 
 
-def _memory_use() -> MemoryUse:
-    """Measure this process's memory after a game."""
+def _footprint(episode: Episode) -> Footprint:
+    """Measure this process's memory after a game, and its speed during it."""
     # Not from getrusage, whose peak a spawned worker inherits from its parent.
     status = Path("/proc/self/status").read_bytes()
 
     def megabytes(field: bytes) -> float:
         return round(int(status.partition(field)[2].split()[0]) * 1024 / 1e6, 2)
 
-    return MemoryUse(
-        games=next(_games), resident_mb=megabytes(b"\nVmRSS:"), peak_mb=megabytes(b"\nVmHWM:")
+    return Footprint(
+        games=next(_games),
+        resident_mb=megabytes(b"\nVmRSS:"),
+        peak_mb=megabytes(b"\nVmHWM:"),
+        lap_seconds=episode.lap_seconds(),
     )

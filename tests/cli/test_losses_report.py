@@ -33,16 +33,21 @@ def report(cli, tmp_path):
 
 def test_deaths_faults_and_waste_are_ranked_and_stay_text(report, tmp_path):
     printed, page = report(
-        {"ending": "died", "cause": f"killed by a {HOSTILE}"},
+        {"ending": "died", "cause": f"killed by a {HOSTILE}", "milestone_turns": {"minetown": 9}},
         {"ending": "died", "cause": "killed by a gnome lord, while praying"},
         {"ending": "died", "cause": "killed by a gnome lord"},
         {"ending": "stalled", "turns_by_verb": {"dither": 900}, "wasted_by_verb": {"dither": 800}},
     )
-    deaths, helpless, others, waste = (
+    kinds, deaths, helpless, others, waste = (
         [[cell.text for cell in row.select("td")] for row in table.select("tbody tr")]
-        for table in page.select(".losses table")[:4]
+        for table in page.select(".losses table")[:5]
     )
-    assert deaths[0] == ["gnome lord", "2", "50.0% [15.0, 85.0]", "1", "1", "1000001 1000002"]
+    assert deaths[0] == ["gnome lord", "2", "50.0% [needs 20 seeds]", "1", "1", "1000001 1000002"]
+    assert [row[0] for row in kinds] == ["helpless", "monsters", "other deaths"]
+    start, town, _ = (" ".join(it.text.split()) for it in page.select(".funnel .stage"))
+    assert "helpless 1 monsters 1 stalled 1 helpless: gnome lord 1 (seeds 1000001)" in start
+    assert town.startswith("Minetown 25.0% [needs 20 seeds] 1 of 4, at a median turn of 9.")
+    assert HOSTILE[:19] in town
     assert (helpless[0][0], others[0][-1], waste[1][0]) == ("praying", "1000003", "dither")
     for shown in ("gnome lord", "praying", "stalled: ", "dither", HOSTILE[:19]):
         assert shown in printed
@@ -53,8 +58,11 @@ def test_deaths_faults_and_waste_are_ranked_and_stay_text(report, tmp_path):
     assert "gnome lord" in plot
 
 
-def test_a_run_that_did_not_count_its_turns_is_still_reported(report):
-    printed, page = report({}, without={"turns_by_verb", "wasted_by_verb", "depth_progression"})
+def test_a_run_that_counted_neither_turns_nor_milestones_is_still_reported(report):
+    newer = {"turns_by_verb", "wasted_by_verb", "depth_progression", "milestone_turns"}
+    printed, page = report({}, without=newer)
+    assert "not recorded" in page.select_one(".funnel").text
+    assert "%" not in page.select_one(".funnel").text
     assert "depth_progression" in page.text
     assert "Wasted" not in printed
     assert "no count of their turns" in page.select_one(".losses").text

@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rag_agent.episode.endings import Ending
-from rag_agent.runner.job import Job
+from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import lost_game
-from rag_eval.analysis.losses import circumstance, killer, losses
+from rag_eval.analysis.funnel import funnels
+from rag_eval.analysis.losses import circumstance, killer, kind_of_ending, losses
 from rag_eval.report.tables import loss_tables
 
 
@@ -63,7 +64,62 @@ def test_any_text_gives_a_killer(cause):
 
 def game(seed, cause="killed by a newt", **fields):
     usual = {"ending": Ending.DIED, "cause": cause}
-    return lost_game(Job(seed=seed)).model_copy(update=usual | fields)
+    return GameResult(**dict(lost_game(Job(seed=seed))) | usual | fields)
+
+
+@pytest.mark.parametrize(
+    ("cause", "kind"),
+    [
+        ("died of starvation, while fainted", "hunger"),
+        ("died of exhaustion", "hunger"),
+        ("killed by a newt, while fainted from lack of food", "hunger"),
+        ("killed by exhaustion", "other deaths"),
+        ("killed by a newt, while frozen by a monster's gaze", "helpless"),
+        ("killed by a newt, while praying", "helpless"),
+        ("petrified by a cockatrice, while sleeping", "stoning or slime"),
+        ("turned to slime by a green slime", "stoning or slime"),
+        ("poisoned by a rotted gnome corpse", "poison or illness"),
+        ("drowned in a moat by a giant eel", "water or lava"),
+        ("burned by molten lava", "water or lava"),
+        ("killed by Ms. Tirebolu; the shopkeeper", "monsters"),
+        ("killed by a kitten called starvation", "monsters"),
+        ("killed by the Wizard of Yendor", "monsters"),
+        ("killed by a bolt of fire", "other deaths"),
+    ],
+)
+def test_a_death_is_of_one_kind(cause, kind):
+    assert kind_of_ending(game(0, cause)) == kind
+
+
+def test_a_funnel_counts_each_milestone_by_itself_and_each_ending_once():
+    digger = {"wish": 5, "medusa": 900}
+    thorough = {"sokoban": 300, "minetown": 700, "wish": 800}
+    on, older = funnels(
+        [
+            *(game(seed, milestone_turns=digger) for seed in range(10)),
+            *(game(seed, "died of starvation", milestone_turns=thorough) for seed in range(10, 15)),
+            *(game(seed, ending=Ending.STALLED, milestone_turns={}) for seed in range(15, 20)),
+            game(20, ending=Ending.CRASHED),
+            game(21, scenario="eat", milestone_turns={"castle": 1}),
+            game(0, stratum="wiz"),
+        ]
+    )
+    assert [
+        (it.milestone, it.share.mean, it.turn, {kind.name: len(kind.games) for kind in it.endings})
+        for it in on.stages
+    ] == [
+        (None, 1, None, {"stalled": 5}),
+        ("minetown", 0.25, 700, {"hunger": 5}),
+        ("mines_end", 0, None, {}),
+        ("sokoban", 0.25, 300, {}),
+        ("medusa", 0.5, 900, {"monsters": 10}),
+        ("castle", 0, None, {}),
+        ("wish", 0.75, 5, {}),
+        ("castle_wish", 0, None, {}),
+    ]
+    assert (on.stages[4].share.low, on.stages[4].share.high) == pytest.approx((0.3, 0.7), abs=0.001)
+    assert (on.games, on.unrecorded, on.beyond[0]) == (20, 1, "quest")
+    assert (older.games, older.unrecorded, older.stages) == (0, 1, [])
 
 
 def test_causes_are_ranked_as_shares_of_the_arms_full_games():
@@ -81,10 +137,11 @@ def test_causes_are_ranked_as_shares_of_the_arms_full_games():
         ]
     )
     newt, ape = on.killers
-    assert loss_tables(on)[0].rows[0] == ("newt", "3", "37.5% [13.7, 69.4]", "3", "1", "1 2 3")
+    assert loss_tables(on)[1].rows[0] == ("newt", "3", "37.5% [needs 20 seeds]", "3", "1", "1 2 3")
+    assert {it.name: it.share.mean for it in on.kinds} == {"monsters": 0.75, "helpless": 0.25}
     assert (newt.share.mean, ape.share.mean, off.killers[0].share.mean) == (3 / 8, 1 / 8, 1)
     assert [(cause.name, len(cause.games)) for cause in on.circumstances] == [("praying", 1)]
-    assert [row[-1] for row in loss_tables(on)[2].rows] == ["7", "6", "4 5"]
+    assert [row[-1] for row in loss_tables(on)[3].rows] == ["7", "6", "4 5"]
 
 
 def test_waste_is_a_share_of_all_the_turns_that_were_counted():

@@ -73,7 +73,7 @@ def test_a_record_is_read_only_if_it_adds_a_thing_and_fits_the_budget(run, monke
     opened.clear()
     monkeypatch.setattr(reading, "RECORD_BYTES", 10)
     reading.arm_readings(games)
-    assert not opened
+    assert len(opened) == 1  # the first always is
 
 
 def test_older_results_and_records_and_lost_records_do_no_harm(run, tmp_path):

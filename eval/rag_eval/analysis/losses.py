@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import GameResult
+from rag_agent.spoilers.library import all_species
 from rag_eval.analysis.comparison import FAULTS, by_arm, grouped, readable
 from rag_eval.stats.means import Estimate, proportion, ratio
 
@@ -23,12 +25,21 @@ _KILLER = (
     (r"\b(?:his|her) own\b", "own"),
     (r"^(?:killed by|died of) ", ""),
 )
+HUNGER = "hunger"
+# A death is of the first kind whose pattern is in its killer and circumstance.
+_KINDS = {
+    HUNGER: r"^starvation|, while fainted",
+    "stoning or slime": r"^petrified|^turned to slime",
+    "poison or illness": r"^poisoned by",
+    "water or lava": r"^drowned|molten lava",
+    "helpless": r", while \w",
+}
 
 
 class Cause(NamedTuple):
     name: str
     games: list[GameResult]
-    share: Estimate  # of all the arm's games
+    share: Estimate  # of all the arm's games, unless stated otherwise
 
 
 class Waste(NamedTuple):
@@ -42,6 +53,7 @@ class Waste(NamedTuple):
 class Losses(NamedTuple):
     arm: str
     games: int
+    kinds: list[Cause]  # with shares of the deaths
     killers: list[Cause]
     circumstances: list[Cause]
     other_endings: list[Cause]  # crashes and stalls first
@@ -63,27 +75,53 @@ def circumstance(cause: str) -> str:
     return first if first in ("fainted", "frozen", "sleeping") else words
 
 
+def kind_of_ending(game: GameResult) -> str:
+    """Name a death's kind, such as `hunger` or `monsters`, or any other ending by itself."""
+    if game.ending is not Ending.DIED:
+        return game.ending.replace("_", " ")
+    if game.cause.startswith("died of exhaustion"):  # `killed by exhaustion` is a demon's doing
+        return HUNGER
+    name = killer(game.cause)
+    words = f"{name}, while {circumstance(game.cause)}"
+    otherwise = "monsters" if name in _monster_names() else "other deaths"
+    return next((kind for kind, it in _KINDS.items() if re.search(it, words)), otherwise)
+
+
+@cache
+def _monster_names() -> set[str]:
+    return {killer(species.name) for species in all_species()} | {"priest"}
+
+
+def ranked(
+    some: Sequence[GameResult], key: Callable[[GameResult], str], among: Sequence[GameResult]
+) -> list[Cause]:
+    """Group some games by a name, the commonest first, with each group's share of `among`."""
+    groups = sorted(grouped(some, key).items(), key=lambda it: (-len(it[1]), it[0]))
+    return [
+        Cause(name, own, readable(proportion(len(own), len(among)), among))
+        for name, own in groups
+        if name
+    ]
+
+
 def losses(results: Sequence[GameResult]) -> list[Losses]:
     arms = by_arm(it for it in results if not it.scenario)
     return [_losses(arm, games) for arm, games in arms.items()]
 
 
 def _losses(arm: str, games: Sequence[GameResult]) -> Losses:
-    def ranked(some: Sequence[GameResult], key: Callable[[GameResult], str]) -> list[Cause]:
-        groups = sorted(grouped(some, key).items(), key=lambda it: (-len(it[1]), it[0]))
-        return [Cause(name, own, proportion(len(own), len(games))) for name, own in groups if name]
-
     deaths = [game for game in games if game.ending is Ending.DIED]
     survived = [game for game in games if game.ending is not Ending.DIED]
-    endings = ranked(survived, lambda game: f"{game.ending}: {game.cause}")
+    endings = ranked(survived, lambda game: f"{game.ending}: {game.cause}", games)
     counted = [game for game in games if game.turns_by_verb]
     verbs = sorted({verb for game in counted for verb in game.turns_by_verb})
     by_verb = sorted((_waste(verb, [verb], counted) for verb in verbs), key=lambda it: -it.wasted)
     return Losses(
         arm=arm,
         games=len(games),
-        killers=ranked(deaths, lambda game: killer(game.cause)),
-        circumstances=ranked(deaths, lambda game: circumstance(game.cause)),
+        kinds=ranked(deaths, kind_of_ending, deaths),
+        killers=ranked(deaths, lambda game: killer(game.cause), games),
+        circumstances=ranked(deaths, lambda game: circumstance(game.cause), games),
         other_endings=sorted(endings, key=lambda cause: cause.games[0].ending not in FAULTS),
         waste=[_waste("all", verbs, counted), *by_verb] if counted else [],
     )

@@ -8,6 +8,7 @@ from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
 from rag_eval.analysis.comparison import COUNTED, FOLLOWED, MAIN_METRICS, SUCCESS, Row, leading_arms
 from rag_eval.analysis.curves import dose_curves, survival
+from rag_eval.analysis.funnel import funnels
 from rag_eval.analysis.losses import losses
 from rag_eval.analysis.page_effects import page_effects
 from rag_eval.analysis.usage import saved_usage
@@ -41,6 +42,7 @@ def write_report(run: Run, results: Sequence[GameResult], rows: Sequence[Row]) -
         pages=pages,
         examples=shown,
         link=partial(replay_link, folder),
+        funnels=funnels(results),
         lost=lost,
         reading=reading,
         arms_read=reading.arm_readings(results),

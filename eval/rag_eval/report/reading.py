@@ -70,7 +70,8 @@ def _read(games: Sequence[GameResult]) -> ArmReading:
         if not game.record or (game.asked_about and seen.issuperset(game.asked_about)):
             continue
         try:
-            if (size := Path(game.record).stat().st_size) > left:
+            # The first is read at any size, or a run of long games would show nothing.
+            if (size := Path(game.record).stat().st_size) > left and left < RECORD_BYTES:
                 continue
             left -= size
             read = {(it.name, it.fact): it for it in read_answers(Path(game.record))}

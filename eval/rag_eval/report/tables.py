@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 from typing import NamedTuple
 
+from rag_agent.game.milestones import Milestone
 from rag_agent.runner.job import GameResult
 from rag_eval.analysis.comparison import (
     BASELINE,
@@ -22,14 +23,29 @@ from rag_eval.analysis.comparison import (
 )
 from rag_eval.analysis.decision_replay import Effect
 from rag_eval.analysis.decision_summary import Summary
-from rag_eval.analysis.losses import Cause, Losses
+from rag_eval.analysis.losses import Cause, Losses, killer
 from rag_eval.analysis.pairing import Comparison
 from rag_eval.analysis.wording import SHARE, bare_mean, figure, p_value
 from rag_eval.stats.means import Estimate
 
-SEEDS_SHOWN = 3
+SEEDS_SHOWN, KILLERS_SHOWN = 3, 5
 FAULTY_SEEDS_SHOWN = 20  # each crash or stall may be a bug of its own
 _MINUS = f"minus {BASELINE}"
+MILESTONE_NAMES = {
+    Milestone.MINETOWN: "Minetown",
+    Milestone.MINES_END: "Mines' End",
+    Milestone.SOKOBAN: "Sokoban's prize",
+    Milestone.MEDUSA: "Past Medusa",
+    Milestone.CASTLE: "The Castle",
+    Milestone.WISH: "Any wish",
+    Milestone.CASTLE_WISH: "A wish at the Castle",
+    Milestone.QUEST: "The Quest's Bell",
+    Milestone.GEHENNOM: "Gehennom",
+    Milestone.INVOCATION: "The invocation",
+    Milestone.AMULET: "The Amulet",
+    Milestone.PLANES: "The Planes",
+    Milestone.ASCENDED: "Ascension",
+}
 
 
 class Table(NamedTuple):
@@ -150,6 +166,7 @@ def loss_tables(losses: Losses) -> list[Table]:
     ]
     headings = "verb", "turns", "wasted", "of all turns\n[95% interval]", "worst seeds"
     tables = (
+        _causes("Kinds of death", "kind", losses.kinds, "of deaths"),
         _causes("Causes of death", "killer", losses.killers),
         _causes("Helpless at death", "while", losses.circumstances),
         _causes("Crashes, stalls and other endings", "ending", losses.other_endings),
@@ -158,7 +175,7 @@ def loss_tables(losses: Losses) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def _causes(title: str, subject: str, causes: Sequence[Cause]) -> Table:
+def _causes(title: str, subject: str, causes: Sequence[Cause], whole: str = "share") -> Table:
     cells = [
         (
             name,
@@ -170,8 +187,16 @@ def _causes(title: str, subject: str, causes: Sequence[Cause]) -> Table:
         )
         for name, games, share in causes
     ]
-    headings = subject, "games", "share\n[95% interval]", "median\ndepth", "median\nlevel", "seeds"
-    return Table(headings, cells, title)
+    figures = "games", f"{whole}\n[95% interval]", "median\ndepth", "median\nlevel", "seeds"
+    return Table((subject, *figures), cells, title)
+
+
+def ending_words(kind: Cause) -> str:
+    """Name a kind of ending's commonest causes: `monsters: ape 2, newt 1 (seeds 4 7 9)`."""
+    killers = Counter(killer(game.cause) for game in kind.games)
+    named = [f"{name} {n}" for name, n in killers.most_common(KILLERS_SHOWN)]
+    named += ["…"] if len(killers) > KILLERS_SHOWN else []
+    return f"{kind.name}: {', '.join(named)} (seeds {_seeds([it.seed for it in kind.games])})"
 
 
 def _seeds(seeds: Sequence[int], faulty: bool = False) -> str:
