@@ -12,8 +12,9 @@ Move = tuple[Squares, Squares]  # a boulder's square before and after one push
 class Board:
     def __init__(self, floor: frozenset[Position]) -> None:
         rows, columns = zip(*floor, strict=True)
-        self._top, self._left = min(rows), min(columns)
-        self._row = max(columns) - self._left + 2  # a blank column parts the rows
+        self._top: int = min(rows)
+        self._left: int = min(columns)
+        self._row: int = max(columns) - self._left + 2  # a blank column parts the rows
         self._live: dict[tuple[Squares, Squares], Squares] = {}
         self.floor = self.pack(floor)
         self.walks = 0  # calls of `walk`, the measure of work done
