@@ -35,7 +35,7 @@ class Hit(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Question:
     text: str
-    group: str  # "tuning half", "held-out half" or "frozen paraphrases"
+    group: str  # "tuning half", "tuning paraphrases", "held-out half" or "frozen paraphrases"
     pages: tuple[str, ...]
     cue: str
 
@@ -58,8 +58,9 @@ class SpeciesFact:
 
 def questions(only_tuning: bool = False) -> list[Question]:
     rows = [(f"{row['half']} half", row) for row in _rows("questions.tsv")]
+    rows += [("tuning paraphrases", row) for row in _rows("tuning_paraphrases.tsv")]
     if only_tuning:
-        rows = [(group, row) for group, row in rows if row["half"] == "tuning"]
+        rows = [(group, row) for group, row in rows if group.startswith("tuning")]
     else:
         rows += [("frozen paraphrases", row) for row in _rows("wording/frozen-questions.tsv")]
     return [

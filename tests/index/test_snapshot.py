@@ -79,7 +79,12 @@ def test_every_label_can_be_met(snapshot, raw):
     hits = [Hit(*page) for page in whole.items()]
     questions = labels.questions()
     sizes = Counter(each.group for each in questions)
-    assert sizes == {"tuning half": 181, "held-out half": 90, "frozen paraphrases": 80}
+    assert sizes == {
+        "tuning half": 181,
+        "tuning paraphrases": 120,
+        "held-out half": 90,
+        "frozen paraphrases": 80,
+    }
     assert [each.text for each in questions if not any(map(each.answered_by, hits))] == []
 
 
@@ -113,7 +118,8 @@ def test_the_benchmark_runs_from_a_dump_to_its_figures(raw, crawled, tiny):
 
 
 def test_tuning_sees_no_other_questions(index):
-    assert {each.measure for each in retrieval.run_tuning(index)} == {"recall@5, tuning half"}
+    measures = {each.measure for each in retrieval.run_tuning(index)}
+    assert measures == {"recall@5, tuning half", "recall@5, tuning paraphrases"}
 
 
 def test_intervals_match_known_values():
