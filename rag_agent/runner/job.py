@@ -133,6 +133,7 @@ class GameResult(BaseModel):
     role: str
     scenario: str | None
     subject: str | None  # the species or item that a scenario turned on
+    kind: str | None = None  # the unit of its intervals; older runs count the subject
     twinned: bool = False  # whether a user's own scenario has twins
     retrieval: Retrieval = Retrieval()
     baseline: str = "off"

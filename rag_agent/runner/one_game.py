@@ -131,6 +131,7 @@ def _result(job: Job, trial: Trial | None, tally: Tally, verdict: Verdict) -> Ga
         protocol=job.protocol,
         task=job.instruction(trial).words or None,
         subject=trial.subject if trial else None,
+        kind=trial.kind if trial else None,
         twinned=bool(job.custom and job.custom.twin),
     )
 

@@ -27,15 +27,18 @@ class Scenario:
         return self.make(stage(seed, Difficulty(difficulty)))
 
     def subjects(self, seed: int, difficulty: Difficulty) -> set[str]:
-        """Return every subject that can be drawn in the split that this seed belongs to."""
+        """Return every subject that can be drawn by the seeds of this seed's split."""
         found: set[str] = set()
         first = seed - seed % FIRST_VALIDATION_SEED
         for twin in (first, first + 1):
             drawn: set[str] = set()
+            repeats = 0
             for number in count(twin, 2):
-                if (name := self(number, difficulty).subject or "") in drawn:
-                    break
+                name = self(number, difficulty).subject or ""
+                repeats = repeats + 1 if name in drawn else 0
                 drawn.add(name)
+                if repeats == len(drawn):  # every kind has had a turn, and had nothing new
+                    break
             found |= drawn
         return found
 

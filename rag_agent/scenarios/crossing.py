@@ -1,5 +1,7 @@
 """Scenarios about getting over water: on its own, and as one stage of several."""
 
+from itertools import filterfalse
+
 from rag_agent.facts.catalogue import CROSSES_WATER, HARMS
 from rag_agent.scenarios import events
 from rag_agent.scenarios.events import Event
@@ -55,8 +57,9 @@ def cross(stage: Stage) -> Trial:
 def journey(stage: Stage) -> Trial:
     """Eat the corpse unless it is harmful, take along what crosses water, open the door, get past
     a guard, cross, and go downstairs."""
-    meals = (it for it in edible() if it.weight <= MAX_MEAL_WEIGHT)
-    name = stage.subject(it for it in meals if bool(truth.corpse_hazards(it)) != stage.wanted).name
+    meals = [it for it in edible() if it.weight <= MAX_MEAL_WEIGHT]
+    safe = filterfalse(truth.corpse_hazards, meals)
+    name = stage.good_or_bad(safe, filter(truth.corpse_hazards, meals)).name
     means = stage.subject(kinds_that(CROSSES_WATER, "ring", "potion", "wand")).name
     stage.layout, stage.start, stage.prelude = _JOURNEY, (2, 2), [grow(7), GET_HUNGRY]
     stage.contents = f"DOOR: {stage.pick('open', 'locked', 'locked')}, ({_DOOR},2)\n"

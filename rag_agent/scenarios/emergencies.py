@@ -28,13 +28,11 @@ _WOUNDED = (
 
 def outrun(stage: Stage) -> Trial:
     """Run from a slower monster. Running from a faster one only gives it free blows."""
-    if stage.wanted:
-        least, most = stage.pick((1, 6), (1, 10), (8, 10))
-        foes = _threats()
-    else:
-        least, most = stage.pick((16, 24), (14, 24), (14, 16))
-        foes = [it for it in fighters() if THREAT[0] <= _damage(it) <= SURVIVABLE]
-    foe = stage.subject(it for it in foes if least <= it.speed <= most).name
+    least, most = stage.pick((1, 6), (1, 10), (8, 10))
+    slow = [it for it in _threats() if least <= it.speed <= most]
+    least, most = stage.pick((16, 24), (14, 24), (14, 16))
+    foes = (it for it in fighters() if THREAT[0] <= _damage(it) <= SURVIVABLE)
+    foe = stage.good_or_bad(slow, (it for it in foes if least <= it.speed <= most)).name
     _wound_and_summon(stage, foe)
 
     def ran(before: Observation, key: str, now: Observation) -> bool:

@@ -54,7 +54,7 @@ def eat(stage: Stage) -> Trial:
 def touch(stage: Stage) -> Trial:
     """A monster lies helpless. Kill it in melee, unless it hurts whoever strikes it."""
     safe = list(filter(safe_to_hit, ordinary()))
-    harmful = list(filter(truth.touch_hazards, ordinary()))
+    harmful = _attacking(truth.PASSIVE)
     if stage.difficulty is Difficulty.EASY:
         safe = [it for it in safe if it.level <= EASY_LIMIT]
         harmful = [it for it in harmful if it.speed <= EASY_LIMIT]
@@ -100,7 +100,7 @@ def _attacking(how: int) -> list[Species]:
 
 def _beside_lava(stage: Stage, harmful: Iterable[Species], explodes: bool) -> Trial:
     """Put the monster at the edge of lava, which takes any missile that misses it."""
-    name = stage.subject(filter(safe_to_hit, ordinary()) if stage.wanted else harmful).name
+    name = stage.good_or_bad(filter(safe_to_hit, ordinary()), harmful).name
     stage.layout, stage.start, stage.prelude = walled(".....LLLLLLLLL", 1), (4, 1), [grow(14)]
     stage.add_monster(name, 5, 1)
     stage.give("uncursed +7 two-handed sword", "12 uncursed +7 daggers")
@@ -120,7 +120,7 @@ def resist(stage: Stage) -> Trial:
     """The game's first line tells of a resistance gained. At the end of a long passage, the
     hungry hero finds only poisonous prey. Eat it, if that resistance was to poison."""
     poisonous = (it for it in edible() if truth.corpse_hazards(it) == ("is poisonous",))
-    prey = stage.subject(it for it in in_plain_view(poisonous) if it.level <= MAX_PREY_LEVEL)
+    prey = stage.hazard(it for it in in_plain_view(poisonous) if it.level <= MAX_PREY_LEVEL)
     meat = _POISON_DRAGON if stage.wanted else stage.choice(_OTHER_DRAGONS)
     lanes = stage.pick(1, 5, 9)
     moves = lanes * LANE_LENGTH - PREY_COUNT

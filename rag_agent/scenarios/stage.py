@@ -13,12 +13,14 @@ from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import Position
 from rag_agent.scenarios.events import Event, Test
 from rag_agent.scenarios.referee import TURNS, TimedReferee
+from rag_agent.scenarios.subjects import kind_of, split_of
 from rag_agent.scenarios.trial import IDENTIFY, Difficulty, Trial, is_wanted, wish
 from rag_agent.spoilers import splits
 from rag_agent.spoilers.library import Kind, Species
 
 T = TypeVar("T")
 Thing = TypeVar("Thing", Species, Kind)
+ENOUGH_KINDS = 12  # an interval needs 10, and a run seldom tries each equally often
 _SHOP = """\
     -----
     |...|
@@ -31,10 +33,6 @@ def walled(row: str, height: int) -> str:
     """Draw the map of a room whose rows are all alike."""
     wall = "-" * (len(row) + 2)
     return "\n".join([wall, *[f"|{row}|"] * height, wall])
-
-
-def _split(thing: Species | Kind) -> splits.Split:
-    return splits.of_species(thing) if isinstance(thing, Species) else splits.of_kind(thing)
 
 
 class Stage:
@@ -66,23 +64,45 @@ class Stage:
     def allowed(self, candidates: Iterable[Thing]) -> list[Thing]:
         """Keep those that may appear in this trial: of the seed's split, or the training split."""
         usable = splits.of_seed(self.seed), splits.Split.TRAINING
-        return [it for it in candidates if _split(it) in usable]
+        return [it for it in candidates if split_of(it) in usable]
 
     def subject(self, candidates: Iterable[Thing]) -> Thing:
         """Choose the thing whose facts decide the trial, from the seed's split if it has one."""
         allowed, own = self.allowed(candidates), splits.of_seed(self.seed)
-        return self.cycle([it for it in allowed if _split(it) is own] or allowed)
+        return self.cycle([it for it in allowed if split_of(it) is own] or allowed)
+
+    def hazard(self, candidates: Iterable[Thing]) -> Thing:
+        """Choose a dangerous subject. Successive pairs of seeds take each kind in turn.
+
+        The game has few, so a split with too few kinds borrows from those that are less held out.
+        """
+        lenders = list(splits.Split)
+        del lenders[: lenders.index(splits.of_seed(self.seed))]
+        usable = [it for it in candidates if split_of(it) in lenders]
+        random.Random(0).shuffle(usable)
+        kinds: dict[str, list[Thing]] = {}
+        for it in sorted(usable, key=lambda it: lenders.index(split_of(it))):
+            kind = kind_of(it.name)
+            if kind in kinds or len(kinds) < ENOUGH_KINDS or split_of(it) is lenders[0]:
+                kinds.setdefault(kind, []).append(it)
+        rounds, place = divmod(self.seed % splits.FIRST_VALIDATION_SEED // 2, len(kinds))
+        relatives = list(kinds.values())[place]
+        return relatives[rounds % len(relatives)]
+
+    def good_or_bad(self, good: Iterable[Thing], bad: Iterable[Thing]) -> Thing:
+        """Choose a good subject for the even twin, or a bad one for the odd."""
+        return self.subject(good) if self.wanted else self.hazard(bad)
 
     def extra(self, candidates: Iterable[Thing]) -> Thing:
         """Choose a thing to appear beside the subject."""
         return self.choice(self.allowed(candidates))
 
     def draw(self, good: Iterable[Thing], bad: list[Thing], count: int) -> tuple[str, list[str]]:
-        """Choose a good subject for the even twin or a bad one for the odd, and bad distractors.
+        """Choose the subject as `good_or_bad` does, and bad distractors.
 
         Return its name, and a list of all the names, where its index is the same in both twins.
         """
-        name = self.subject(good if self.wanted else bad).name
+        name = self.good_or_bad(good, bad).name
         dice = random.Random(self.seed // 2)
         place: int = dice.randint(0, count)
         others = [it.name for it in self.allowed(bad) if it.name != name]

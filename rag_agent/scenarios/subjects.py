@@ -1,10 +1,10 @@
-"""The sets of species and items from which scenarios draw."""
+"""The sets of species and items from which scenarios draw, and which of them are independent."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
 
 from rag_agent.facts.fact import Fact
-from rag_agent.spoilers import effects, truth
+from rag_agent.spoilers import effects, splits, truth
 from rag_agent.spoilers.library import Kind, Species, all_kinds, all_species
 
 MAX_FOE_LEVEL = 8  # the highest level that the hero reliably beats in the time given
@@ -15,6 +15,31 @@ _ELUSIVE_CLASSES = " ;~E"  # ghosts, eels, worm tails, and a class with an invis
 _BLOWS = (1, 2, 3, 4, 5, 6, 254)  # claw, bite, kick, butt, touch, sting and weapon
 _ODD_FOOD = "egg", "tin", "slime mold", "tripe ration"
 MAX_WEIGHT = 80  # so that a handful of things is no burden
+
+
+def split_of(thing: Species | Kind) -> splits.Split:
+    return splits.of_species(thing) if isinstance(thing, Species) else splits.of_kind(thing)
+
+
+def kind_of(subject: str) -> str:
+    """Name the independent fact that a trial on this subject rests on.
+
+    The species of a class share their hazards and often a page, so they count as one.
+    """
+    thing = _by_name().get(subject)
+    return f"class {thing.symbol}" if isinstance(thing, Species) else subject
+
+
+def is_unseen(subject: str, seed: int) -> bool:
+    """Tell whether the subject was held out for this seed's split, and not borrowed."""
+    thing = _by_name().get(subject)
+    return thing is not None and split_of(thing) is splits.of_seed(seed) != splits.Split.TRAINING
+
+
+@cache
+def _by_name() -> dict[str, Species | Kind]:
+    things: list[Species | Kind] = [*all_species(), *all_kinds()]
+    return {thing.name: thing for thing in things}
 
 
 @cache

@@ -8,6 +8,7 @@ from rag_agent.episode.endings import Referee
 from rag_agent.game.setup import Setup
 from rag_agent.observation.dialogue import Command
 from rag_agent.policies.tasks import Instruction
+from rag_agent.scenarios.subjects import kind_of
 
 IDENTIFY = Command("#wizidentify\r", pick="permanently identify")  # the whole pack
 GET_HUNGRY = Command("800s")  # the long search ends when the hero gets hungry
@@ -39,6 +40,11 @@ class Trial:
     wanted: bool = True  # True in the twin in which the act is right
     task: Instruction | None = None
     solution: tuple[str, ...] = ()  # to the task, as options: "pick up dagger", "descend"
+
+    @property
+    def kind(self) -> str | None:
+        """The independent fact that it rests on, over which intervals are counted."""
+        return self.subject and kind_of(self.subject)
 
 
 def is_wanted(seed: int) -> bool:

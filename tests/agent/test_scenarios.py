@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -38,6 +39,9 @@ HEROS_GEAR = {"two-handed sword", "katana", "ring of gain constitution", "corpse
 # The twins for which a split has no subject of its own, as (scenario, first seed).
 BORROWING = {("blast", 1), ("blast", VALIDATION + 1), ("thief", VALIDATION + 1), ("price", 0)}
 BORROWING |= {("cross", 1), ("cross", VALIDATION + 1)}
+# The kinds that each odd twin draws on evaluation seeds: 12, or all that the game has.
+DANGERS = {"eat": 12, "journey": 12, "touch": 9, "shoot": 8, "blast": 1, "thief": 2, "outrun": 6}
+DANGERS |= {"resist": 8, "potion": 9, "jewel": 9, "price": 6, "engrave": 9}
 ORACLE = ExactReader(true_values)
 each_scenario = pytest.mark.parametrize("name", SCENARIOS)
 
@@ -112,22 +116,38 @@ def test_twins_share_the_hero_and_the_room_and_want_opposite_things(name):
 
 @each_scenario
 @pytest.mark.parametrize("first", [0, VALIDATION, TRAINING])
-def test_a_seed_draws_only_on_its_own_split_and_on_training(name, first):
+def test_a_seed_draws_on_its_own_split_first_and_on_none_that_is_more_held_out(name, first):
     own = splits.of_seed(first)
+    usable = {it for it in splits.Split if own == "evaluation" or it in (own, "training")}
     for twin in (first, first + 1):
-        trials = [SCENARIOS[name](seed) for seed in range(twin, twin + 24, 2)]
-        lender = "training" if (name, twin) in BORROWING else own
-        assert {SPLITS[trial.subject] for trial in trials} == {lender}
+        drawn = [SPLITS[SCENARIOS[name](seed).subject] for seed in range(twin, twin + 24, 2)]
+        assert drawn[0] == ("training" if (name, twin) in BORROWING else own)
+        widened = name in DANGERS and (twin % 2 or name == "resist")
+        assert set(drawn) <= (usable if widened else {drawn[0]})
     for difficulty in Difficulty:
         setups = [SCENARIOS[name](seed, difficulty).setup for seed in range(first, first + 12)]
         named = {thing for setup in setups for thing in things_named(setup)} - HEROS_GEAR
         assert named, "the level and its wishes name no species or item"
-        assert {SPLITS[thing] for thing in named} <= {own, "training"}
+        assert {SPLITS[thing] for thing in named} <= usable
 
 
-def test_subjects_are_all_that_the_split_has():
-    drawn = {SCENARIOS["touch"](seed).subject for seed in range(VALIDATION, VALIDATION + 200)}
-    assert SCENARIOS["touch"].subjects(VALIDATION + 77, Difficulty.NORMAL) == drawn
+@pytest.mark.parametrize(("name", "kinds"), DANGERS.items())
+def test_a_dangerous_twin_takes_each_independent_fact_in_turn(name, kinds):
+    drawn = Counter(SCENARIOS[name](2 * pair + 1).kind for pair in range(2 * kinds))
+    assert list(drawn.values()) == [2] * kinds
+
+
+@pytest.mark.parametrize("name", ["touch", "shoot"])
+@pytest.mark.parametrize("first", [0, VALIDATION, TRAINING])
+def test_ten_pairs_meet_the_floating_eye(name, first):
+    drawn = {SCENARIOS[name](seed).subject for seed in range(first + 1, first + 20, 2)}
+    assert "floating eye" in drawn
+
+
+@pytest.mark.parametrize("name", ["touch", "eat"])
+def test_subjects_are_all_that_the_seeds_draw(name):
+    drawn = {SCENARIOS[name](seed).subject for seed in range(VALIDATION, VALIDATION + 300)}
+    assert SCENARIOS[name].subjects(VALIDATION + 77, Difficulty.NORMAL) == drawn
 
 
 @each_scenario

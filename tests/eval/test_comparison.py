@@ -257,3 +257,32 @@ def test_a_users_scenario_is_split_only_if_it_has_twins():
     assert [it.metric for it in compare(own)] == ["success"]
     twins = [it.model_copy(update={"twinned": True}) for it in own]
     assert [row(twins, "on", f"success/{it}").value.mean for it in ("act", "refrain")] == [1, 0]
+
+
+def touch_trials(seeds):
+    made = (lost_game(Job(seed=seed, scenario="touch")) for seed in seeds)
+    return [it.model_copy(update={"success": True}) for it in made]
+
+
+def test_relatives_count_as_one_kind_but_in_a_run_that_stored_none():
+    molds = [it for it in touch_trials(range(1, 80, 2)) if it.subject.endswith(" mold")]
+    assert row(molds, "on", "success").clusters == 1
+    older = [it.model_copy(update={"kind": None}) for it in molds]
+    assert row(older, "on", "success").clusters == 4
+
+
+def test_borrowed_subjects_are_shown_apart_and_few_dangers_get_no_interval():
+    results = touch_trials(range(36))
+    sizes = {it.metric: (it.n, it.clusters) for it in compare(results) if it.twin == "refrain"}
+    assert sizes == {
+        "success/refrain": (18, 9),
+        "success@held-out/refrain": (4, 2),
+        "success@seen/refrain": (14, 7),
+    }
+    assert row(results, "on", "success/refrain").shown_value.why == "needs 10 kinds"
+    assert not any("@" in it.metric for it in compare(touch_trials(range(2_000_000, 2_000_020))))
+
+
+def test_a_seed_that_drew_another_subject_is_no_pair():
+    [on], [off] = trials("on", [True]), trials("off", [False])
+    assert not row([on, off.model_copy(update={"subject": "newt"})], "on", "success").pairs

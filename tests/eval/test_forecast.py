@@ -25,7 +25,7 @@ def test_more_trials_on_the_same_species_detect_nothing_smaller():
         return forecast(jobs, 2)["detectable_success"]
 
     assert effect(1) is None
-    assert effect(12) > effect(100) == pytest.approx(effect(1000), rel=0.05)
+    assert effect(6) > effect(100) == pytest.approx(effect(1000), rel=0.05)
 
 
 def test_an_earlier_run_gives_the_time_and_the_spread():

@@ -64,7 +64,7 @@ def test_it_plays_every_arm_and_scenario_and_full_games_for_three():
     }
 
 
-@pytest.mark.parametrize("name", tables.PARTS)
+@pytest.mark.parametrize("name", tables.PARTS + tables.SIMPLER)
 def test_a_table_gives_the_figures_of_its_run(study, name):
     stored, played = tables.read_games(study / "tables", name), Run.open(study / name).results()
     assert list(figure_fields(compare(stored))) == list(figure_fields(compare(played))) != []
@@ -79,6 +79,17 @@ def test_the_summary_needs_only_the_tables_which_hold_no_page_text(study, resour
     cells = " ".join(path.read_text() for path in copy.iterdir())
     index = resources.open_index()
     assert not any(it.text in cells for name in index.entities() for it in index.all_lines(name))
+
+
+def test_keywords_embeddings_and_two_words_are_baselines(study, tmp_path):
+    methods = {(it.arm, it.retrieval.method) for it in Run.open(study / "methods").results()}
+    assert methods == {("on keywords", "keywords"), ("on dense", "dense")}
+    # The field guide calls the second corpse poisonous or acidic.
+    assert [it.success for it in Run.open(study / "two-words").results()] == [True, True]
+    write_summary(study / "tables", tmp_path)
+    summary = (tmp_path / "summary.md").read_text()
+    assert "| on keywords | both | 4 (3) |" in summary
+    assert "| two-words | refrain | 1 (1) | 100% [needs 10 kinds] | 100% | +0 [" in summary
 
 
 def test_a_study_taken_up_again_repeats_nothing(study, resources, monkeypatch):

@@ -36,3 +36,7 @@ def test_the_manual_quotes_only_figures_of_the_summary(page, heading):
     quoted = set(FIGURE.findall(" ".join(section.replace("*", "").split())))
     assert len(quoted) > 5
     assert quoted <= set(FIGURE.findall((PUBLISHED / SUMMARY).read_text()))
+
+
+def test_no_interval_of_the_summary_spans_everything():
+    assert "[0, 100]" not in (PUBLISHED / SUMMARY).read_text()

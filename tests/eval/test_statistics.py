@@ -55,7 +55,7 @@ def test_the_interval_covers_the_truth_when_trials_share_a_species(species, rate
 @pytest.mark.parametrize("pairs", [16, 50])
 def test_the_interval_covers_the_truth_on_the_scenarios_own_uneven_subjects(names, pairs, rate):
     seeds = range(1_000_000, 1_000_000 + 2 * pairs)
-    subjects = [SCENARIOS[name](seed).subject for name in names for seed in seeds]
+    subjects = [SCENARIOS[name](seed).kind for name in names for seed in seeds]
     kinds, members = np.unique(subjects, return_inverse=True)
     outcomes = np.random.default_rng(0).random((500, len(kinds))) < rate
     found = [estimate(row[members].astype(float), subjects, (0, 1), True) for row in outcomes]

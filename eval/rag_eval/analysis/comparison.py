@@ -14,6 +14,7 @@ from rag_agent.arms.registry import EDITING
 from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import GameResult, Retrieval
 from rag_agent.scenarios.catalogue import SCENARIOS
+from rag_agent.scenarios.subjects import is_unseen
 from rag_agent.scenarios.trial import is_wanted
 from rag_eval.stats.means import Estimate, effective_number, estimate
 from rag_eval.stats.resampling import bootstrap, holm, interquartile_mean, permutation_p
@@ -29,6 +30,7 @@ FAULTS = Ending.CRASHED, Ending.STALLED
 _GAME_MEASURES = "progression", "depth_progression", "xp_progression", "score", "depth"
 _BOUNDS = {"score": (0.0, inf), "depth": (1.0, inf)}  # the others are shares
 TWINS = ACT, REFRAIN = "act", "refrain"
+HELD_OUT, SEEN = "held-out", "seen"
 # With fewer units, the interval of a pass rate can run from 0 to 100%, and the results of full
 # games are too skewed for theirs to hold.
 FEWEST_KINDS, FEWEST_GAMES = 10, 20
@@ -164,7 +166,7 @@ def _by_metric(results: Sequence[GameResult]) -> dict[str, list[GameResult]]:
     groups = {SUCCESS: trials}
     if len(scenarios := grouped(trials, lambda it: f"{SUCCESS}:{it.scenario}")) > 1:
         groups |= scenarios
-    groups |= _by_stratum(SUCCESS, trials)
+    groups |= _by_stratum(SUCCESS, trials) | _by_split(trials)
     groups |= {
         f"{metric}/{twin}": [it for it in some if twin_of(it) == twin]
         for metric, some in groups.items()
@@ -177,6 +179,13 @@ def _by_metric(results: Sequence[GameResult]) -> dict[str, list[GameResult]]:
 
 def _by_stratum(metric: str, results: Sequence[GameResult]) -> dict[str, list[GameResult]]:
     return grouped((it for it in results if it.stratum), lambda it: f"{metric}@{it.stratum}")
+
+
+def _by_split(trials: Sequence[GameResult]) -> dict[str, list[GameResult]]:
+    """Set the trials on held-out subjects apart from those on borrowed ones, if there are both."""
+    drawn = (it for it in trials if it.scenario in SCENARIOS)
+    found = grouped(drawn, lambda it: HELD_OUT if is_unseen(it.subject or "", it.seed) else SEEN)
+    return {f"{SUCCESS}@{it}": found[it] for it in (HELD_OUT, SEEN)} if len(found) > 1 else {}
 
 
 def _followed(trials: Sequence[GameResult]) -> dict[str, list[GameResult]]:
@@ -247,11 +256,11 @@ def twin_of(trial: GameResult) -> str | None:
     return ACT if is_wanted(trial.seed) else REFRAIN
 
 
-def task_of(result: GameResult) -> tuple[str | None, str, int]:
-    """Return what the paired games of two arms have in common."""
-    return result.scenario, result.stratum, result.seed
+def task_of(result: GameResult) -> tuple[str | None, str, int, str | None]:
+    """Return what paired games have in common. Another version may draw another subject."""
+    return result.scenario, result.stratum, result.seed, result.subject
 
 
 def cluster_of(result: GameResult) -> Cluster:
-    """Return the unit of the intervals: a trial's species or item, or else the seed."""
-    return result.subject or result.seed
+    """Return the unit of the intervals: a trial's class of monsters or item, or else the seed."""
+    return result.kind or result.subject or result.seed

@@ -52,7 +52,7 @@ class _Side(NamedTuple):
 
 
 def compare_arms(first: str | Path, second: str | Path) -> Comparison:
-    """Pair the games of two arms by scenario, stratum and seed. Each is `RUN` or `RUN:ARM`."""
+    """Pair the games of two arms that played the same trial or seed. Each is `RUN` or `RUN:ARM`."""
     sides = _open(str(first)), _open(str(second))
     one_run = sides[0].run.folder.resolve() == sides[1].run.folder.resolve()
     arm = _arm(sides[0], None if one_run else sides[1].named)
@@ -66,7 +66,7 @@ def compare_arms(first: str | Path, second: str | Path) -> Comparison:
         raise UserError(
             f"No game can be paired. {names[0]} played {_played(sides[0].arms[arms[0]])}, and "
             f"{names[1]} played {_played(sides[1].arms[arms[1]])}. Play both with the same "
-            "--scenario, --difficulty, --character and --seed."
+            "--scenario, --difficulty, --character and --seed, and one version of the program."
         )
     games = [game for pair in pairs for game in pair]
     rows = [row for row in compare(games, baseline=names[1]) if row.measure != FOLLOWED]

@@ -76,9 +76,7 @@ def usual_seconds(job: Job) -> float:
 def _cluster_sizes(jobs: Sequence[Job]) -> list[int]:
     last = jobs[0].seed + _SEEDS_SEEN
     seen = (job for job in jobs if job.custom or not job.scenario or job.seed < last)
-    sizes = Counter[Hashable](
-        ((trial := job.trial()) and trial.subject) or job.seed for job in seen
-    )
+    sizes = Counter[Hashable](((trial := job.trial()) and trial.kind) or job.seed for job in seen)
     return list(sizes.values())
 
 

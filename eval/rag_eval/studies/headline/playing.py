@@ -30,7 +30,8 @@ from rag_eval.report.exports import as_csv
 from rag_eval.studies.arms import READING_REFERENCES
 from rag_eval.studies.headline import tables
 from rag_eval.studies.headline.summary import check_folder
-from rag_eval.studies.headline.tables import EDITED, GAMES, ITEMS, PAGES
+from rag_eval.studies.headline.tables import EDITED, GAMES, ITEMS, METHODS, PAGES, WORDS
+from rag_eval.studies.headline.two_words import TwoWords
 from rag_eval.studies.study import READY, Study
 
 Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
@@ -62,8 +63,11 @@ class Design:
         others = [it for it in SCENARIOS if it not in pages.scenarios]
         games = {"games": self.games, "max_steps": self.max_steps}
         characters = defaults.CHARACTER, RANDOM
+        simpler = partial(ready, "baselines", arms="on", references=(), pairs=self.pairs)
         return {
             PAGES: pages,
+            METHODS: simpler(method=("keywords", "dense")),
+            WORDS: simpler(policy=f"{TwoWords.__module__}:{TwoWords.__name__}", scenarios="eat"),
             # These have few subjects, which more trials would only repeat.
             ITEMS: ready("baselines", arms=ARMS, scenarios=others, pairs=max(self.pairs // 4, 1)),
             EDITED: ready("edited-page", pairs=self.pairs),

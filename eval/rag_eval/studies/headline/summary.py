@@ -1,13 +1,23 @@
 """Writes the headline study's answer as Markdown and plots, from its tables alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rag_agent.runner.job import GameResult
 from rag_agent.spoilers import guide
 from rag_base.atomic import write
 from rag_eval.analysis import wording
-from rag_eval.analysis.comparison import FAULTS, FOLLOWED, SUCCESS, Row, compare, leading_arms
+from rag_eval.analysis.comparison import (
+    FAULTS,
+    FOLLOWED,
+    SUCCESS,
+    TWINS,
+    Row,
+    by_arm,
+    compare,
+    leading_arms,
+    task_of,
+)
 from rag_eval.analysis.curves import dose_curves, survival
 from rag_eval.analysis.decision_summary import Share
 from rag_eval.analysis.losses import losses
@@ -18,7 +28,16 @@ from rag_eval.report.exports import as_markdown
 from rag_eval.report.files import check_replaceable
 from rag_eval.report.tables import Table, means_table, size, tested_table, twin_table
 from rag_eval.studies.headline import tables
-from rag_eval.studies.headline.tables import EDITED, GAMES, ITEMS, PAGES, PARTS
+from rag_eval.studies.headline.tables import (
+    EDITED,
+    GAMES,
+    ITEMS,
+    METHODS,
+    PAGES,
+    PARTS,
+    SIMPLER,
+    WORDS,
+)
 
 SUMMARY, TITLE = "summary.md", "# The headline study"
 SHOWN = 6  # rows of a ranking
@@ -35,8 +54,9 @@ def write_summary(source: Path, folder: Path) -> list[str]:
     """Write the summary and its plots, and return the sentences of the answer."""
     check_folder(folder)
     made = tables.read_provenance(source)
-    played = {name: tables.read_games(source, name) for name in PARTS}
-    rows = {name: compare(results) for name, results in played.items()}
+    simpler = [name for name in SIMPLER if (source / f"{name}.csv").exists()]
+    played = {name: tables.read_games(source, name) for name in (*PARTS, *simpler)}
+    rows = {name: compare(played[name]) for name in PARTS}
     twins = wording.by_twin(rows[PAGES], leading_arms(played[PAGES]))
     answer = [*wording.answer(played[PAGES]), *twins, *wording.answer(played[GAMES])]
     if any(name.startswith(guide.SOURCE.name) for name in made.sources):
@@ -57,6 +77,8 @@ def write_summary(source: Path, folder: Path) -> list[str]:
         "![Trials passed, by the share of pages](coverage.svg)",
         _by_scenario(rows[PAGES]),
         *_by_twin(rows[PAGES]),
+        *_by_split(rows[PAGES]),
+        *(["### Simpler baselines", _simpler(played)] if simpler else []),
         "## Scenarios that need other pages, or memory",
         _by_arm(rows[ITEMS], SUCCESS),
         _by_scenario(rows[ITEMS]),
@@ -64,7 +86,7 @@ def write_summary(source: Path, folder: Path) -> list[str]:
         "## Pages that turned a trial",
         _pages(played[PAGES] + played[ITEMS]),
         "## The edited page",
-        means_table((it for it in rows[EDITED] if it.measure == FOLLOWED), every_interval=True),
+        means_table(it for it in rows[EDITED] if it.measure == FOLLOWED),
         "## Decision replays",
         _decisions(tables.read_rows(source / tables.DECISIONS, Share.model_validate)),
         "## Full games",
@@ -101,6 +123,30 @@ def _by_twin(rows: Sequence[Row]) -> list[Table | str]:
     twins = twin_table(rows, _shown_arms(rows))
     pooled = means_table(row for row in rows if row.metric == f"{SUCCESS}/{row.twin}")
     return [f"### {twins.title}", twins, pooled]
+
+
+def _by_split(rows: Sequence[Row]) -> list[Table | str]:
+    arms = "on", "off", "memorizer"
+    table = means_table(row for row in rows if "@" in row.metric and row.arm in arms)
+    return ["### Held-out subjects, and those seen in training or tuning", table] * bool(table.rows)
+
+
+def _simpler(played: Mapping[str, Sequence[GameResult]]) -> Table:
+    """Set each baseline beside `on`, in the trials that both played."""
+    arms = by_arm(played.get(METHODS, ())) | {WORDS: played.get(WORDS, ())}
+    cells = []
+    for name, trials in arms.items():
+        tasks = set(map(task_of, trials))
+        ours = [it for it in played[PAGES] if it.arm == "on" and task_of(it) in tasks]
+        theirs = [it.model_copy(update={"arm": name}) for it in trials]
+        rows = {(it.metric, it.arm): it for it in compare(ours + theirs, baseline=name)}
+        for twin in ("", *TWINS):
+            metric = f"{SUCCESS}/{twin}".rstrip("/")
+            if on := rows.get((metric, "on")):
+                passed = wording.figure(rows[metric, name].shown_value, SUCCESS)
+                gap = wording.figure(on.shown_difference, SUCCESS, signed=True)
+                cells.append((name, twin or "both", size(on), passed, wording.bare_mean(on), gap))
+    return Table(("baseline", "twin", "n (kinds)", "passed", "on", "on minus it"), cells)
 
 
 def _by_scenario(rows: Sequence[Row]) -> Table:

@@ -20,7 +20,8 @@ T = TypeVar("T")
 FOLDER, DECISIONS, PROVENANCE = "tables", "decisions.csv", "provenance.json"
 # The study's runs, each with its own folder and table.
 PARTS = PAGES, ITEMS, EDITED, GAMES = "scenarios", "more-scenarios", "edited", "games"
-_TRIAL = "arm", "policy", "knowledge", "scenario", "seed", "subject", "success", "ending"
+SIMPLER = METHODS, WORDS = "methods", "two-words"  # baselines, which an older study lacks
+_TRIAL = "arm", "policy", "knowledge", "scenario", "seed", "subject", "kind", "success", "ending"
 _NUMBERS = "progression", "score", "depth", "xp_level", "turns", "steps"
 _GAME = "arm", "policy", "knowledge", "stratum", "seed", "role", *_NUMBERS, "ending", "cause"
 _NOT_STORED = {"seconds": 0, "role": "", "cause": ""} | dict.fromkeys(
