@@ -78,7 +78,7 @@ def write_summary(source: Path, folder: Path) -> list[str]:
         _by_scenario(rows[PAGES]),
         *_by_twin(rows[PAGES]),
         *_by_split(rows[PAGES]),
-        *(["### Simpler baselines", _simpler(played)] if simpler else []),
+        *(("### Simpler baselines", _simpler(played)) if simpler else ()),
         "## Scenarios that need other pages, or memory",
         _by_arm(rows[ITEMS], SUCCESS),
         _by_scenario(rows[ITEMS]),
