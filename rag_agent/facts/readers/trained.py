@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from rag_agent.facts import patterns
-from rag_agent.facts.fact import ITEM, UNKNOWN, Answer, AnswerType, Fact, Lines
+from rag_agent.facts.fact import UNKNOWN, Answer, AnswerType, Fact, Lines
 from rag_agent.facts.readers.reader import ParsingReader
 from rag_agent.facts.readers.saved_readings import Reading
 from wiki_index.lines import MENTION, Line
@@ -31,7 +31,7 @@ class TrainedReader(ParsingReader):
         rows = {line: fact.parse((line,)).value for line in lines} if fact.parse else {}
         exact = [(Reading(yes, 1 - yes, ""), it) for it, yes in rows.items() if yes is not None]
         others = tuple(line for line in lines if rows.get(line) is None and _may_answer(line, fact))
-        readings = [*exact, *(it for it in self._readings(fact, others) if _counts(*it, fact))]
+        readings = [*exact, *(it for it in self._readings(fact, others) if _counts(*it))]
         return _chance(fact, readings, lines) if readings else patterns.silence(fact, lines)
 
     def _readings(self, fact: Fact, lines: Lines) -> Readings:
@@ -52,10 +52,9 @@ def _may_answer(line: Line, fact: Fact) -> bool:
     )
 
 
-def _counts(reading: Reading, line: Line, fact: Fact) -> bool:
-    """Pass over a doubtful reading of an item's mention, which is mostly about something else."""
-    doubtful = max(reading.yes, reading.no) <= MENTION_ABOVE
-    return not (doubtful and line.part == MENTION and ITEM in fact.applies_to)
+def _counts(reading: Reading, line: Line) -> bool:
+    """Pass over a doubtful reading of a mention on another page, whose subject is another thing."""
+    return line.part != MENTION or max(reading.yes, reading.no) > MENTION_ABOVE
 
 
 def _chance(fact: Fact, readings: Readings, lines: Lines) -> Answer:
