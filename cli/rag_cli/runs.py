@@ -91,7 +91,7 @@ def describe(result: GameResult) -> str:
         f"Seed {result.seed}, {result.role or 'hero'}: {result.ending} ({result.cause}). "
         f"Score {result.score}, depth {result.depth}, level {result.xp_level}, "
         f"progression {result.progression:.1%}, {result.turns} turns."
-    )
+    ) + (f" Reached: {', '.join(result.milestones)}." if result.milestones else "")
 
 
 def write_replays(

@@ -48,8 +48,8 @@ NO_FULL_GAMES = (
     f"{ENOUGH_GAMES}, which takes hours. To add them to this run:"
 )
 _TOO_FEW = {
-    SUCCESS: f"There are too few trials for an interval. It needs {FEWEST_KINDS} kinds (species or "
-    "items, or else seeds), tried about equally often: raise --pairs, or add scenarios.",
+    SUCCESS: f"There are too few trials for an interval. It needs {FEWEST_KINDS} kinds (classes of "
+    "monster or items, or else seeds), tried about equally often: raise --pairs, or add scenarios.",
     "progression": f"There are too few full games for an interval. It needs --games {FEWEST_GAMES}"
     f", and a modest effect needs {ENOUGH_GAMES}.",
 }

@@ -13,7 +13,8 @@ from rag_eval.report.tables import Table
 from rag_eval.stats.means import Estimate
 
 _GAME_FIELDS = (
-    *("arm", "baseline", "policy", "knowledge", "scenario", "stratum", "subject", "seed", "role"),
+    *("arm", "baseline", "policy", "knowledge", "scenario", "stratum", "subject", "kind", "seed"),
+    "role",
     *("success", "progression", "score", "depth", "xp_level", "turns", "steps", "seconds"),
     *("ending", "cause"),
 )

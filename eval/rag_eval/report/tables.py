@@ -58,14 +58,14 @@ def size(row: Row) -> str:
     return f"{row.n} ({row.clusters})" if row.measure in COUNTED else str(row.n)
 
 
-def means_table(rows: Iterable[Row], every_interval: bool = False) -> Table:
+def means_table(rows: Iterable[Row]) -> Table:
     cells = [
         (
             it.metric,
             it.arm,
             size(it),
-            figure(it.value if every_interval else it.shown_value, it.measure),
-            figure(it.difference if every_interval else it.shown_difference, it.measure, True),
+            figure(it.shown_value, it.measure),
+            figure(it.shown_difference, it.measure, True),
         )
         for it in rows
     ]
