@@ -146,7 +146,7 @@ class Agent:
         while command:
             transcript, check = Transcript(), InterruptCheck(memory)
             self._unfinished = decision, transcript
-            reply = yield from converse(command, transcript)
+            reply = yield from converse(command, transcript, decision.choice.wish)
             self._unfinished = None
             memory.observe(reply)
             decision.keys.append(reply.keys)

@@ -41,7 +41,8 @@ def scenarios(
     from rag_agent.scenarios.trial import Family
     from rag_eval.studies import validity
 
-    names = names or [ALL, Family.INSTRUCTIONS]
+    # The rule of validity does not fit the prepared stages, so they are only listed.
+    names = names or [ALL, Family.INSTRUCTIONS, *[Family.PREPARED] * (not check)]
     sources = [source for typed in names for source in known_scenarios(typed)]
     levels = [known_difficulty(typed) for typed in difficulty or ["normal"]]
     listed = validity.listings(sources, levels, seed)

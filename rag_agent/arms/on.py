@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from rag_agent import defaults
 from rag_agent.facts.fact import Query
+from rag_agent.observation.glyphs import Category, shape_of
 from rag_base.errors import UserError
 from wiki_index.defaults import MAX_RESULTS
 from wiki_index.lines import Line, best_lines
@@ -49,6 +50,8 @@ class IndexKnowledge:
         return tuple(dict.fromkeys(map(_page_name, found)))[:PAGES_FOUND]
 
     def kinds(self, category: str) -> tuple[str, ...]:
+        if category == Category.ARMOR:  # the one class that is asked for whose names do not tell it
+            return tuple(sorted(it for it in self.index.entities() if shape_of(it, None)[1]))
         return self.index.kinds(category)
 
     def page(self, query: Query) -> tuple[Line, ...]:

@@ -57,6 +57,26 @@ IGNORES_ELBERETH = declare(
     sentence="The {} ignores Elbereth",
     prior=OFTEN_OMITTED,
 )
+PETRIFIES = declare(
+    "petrifies",
+    "Does its touch turn you to stone?",
+    "chance",
+    MONSTER,
+    parse=says(r"Attacks: .*touch[^,;]*(?:ston|petrif)", "Attacks"),
+    sentence="The touch of the {} petrifies",
+    search="Of its attacks, does a touch turn you to stone?",
+    prior=SELDOM_OMITTED,
+)
+DEADLY_GAZE = declare(
+    "deadly_gaze",
+    "Does its gaze turn you to stone?",
+    "chance",
+    MONSTER,
+    parse=says(r"Attacks: .*gaze[^,;]*(?:ston|petrif)", "Attacks"),
+    sentence="The gaze of the {} petrifies",
+    search="Of its attacks, does a gaze turn you to stone?",
+    prior=SELDOM_OMITTED,
+)
 # The mean of one round, if every attack hits.
 MELEE_DAMAGE = declare(
     "melee_damage",
@@ -112,6 +132,16 @@ ONLY_POISONOUS = declare(
     prior=SELDOM_OMITTED,
     no_wins=True,
     depth=2,
+)
+GIVES_POISON_RESISTANCE = declare(
+    "gives_poison_resistance",
+    "Can eating it give poison resistance?",
+    "chance",
+    MONSTER,
+    parse=says(r"conveyed: [^:]*poison", "Resistances conveyed"),
+    sentence="Eating the {} can give poison resistance",
+    search="Resistances conveyed: does eating it convey poison resistance?",
+    prior=SELDOM_OMITTED,
 )
 NEVER_ROTS = declare(
     "never_rots",
@@ -239,6 +269,38 @@ MAPS = _effect(
     "maps", "Does it reveal the map of the level?", "The {} reveals the map of the level"
 )
 UNLOCKS = _effect("unlocks", "Does it unlock doors?", "The {} unlocks doors")
+REFLECTS = _effect("reflects", "Does it give reflection?", "The {} gives reflection")
+RESISTS_MAGIC = _effect(
+    "resists_magic", "Does it give magic resistance?", "The {} gives magic resistance"
+)
+SAVES_LIFE = _effect(
+    "saves_life", "Does it save your life when you die?", "The {} saves your life when you die"
+)
+GRANTS_WISHES = _effect("grants_wishes", "Does it grant a wish?", "The {} grants a wish")
+BLINDFOLDS = _effect(
+    "blindfolds", "Does wearing it make you blind?", "Wearing the {} makes you blind"
+)
+PLAYS_TUNES = _effect(
+    "plays_tunes",
+    "Is it a musical instrument that can play a tune?",
+    "The {} is a musical instrument that can play a tune",
+)
+OPENS_DRAWBRIDGE = _effect(
+    "opens_drawbridge",
+    "Does it open or destroy a drawbridge?",
+    "The {} opens or destroys a drawbridge",
+)
+REMEDIES = declare(
+    "remedies",
+    "Which affliction does it cure?",
+    "phrases",
+    (MONSTER, ITEM),
+    parse=phrases(patterns.remedies),
+    sentence="The {} cures {}",
+    search="Does it cure stoning, sliming, sickness or lycanthropy?",
+    prior=(),
+    convert=patterns.afflictions,
+)
 IMPROVES = declare(
     "improves",
     "Does it make you or your equipment lastingly better?",

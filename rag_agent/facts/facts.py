@@ -38,7 +38,7 @@ class Facts:
         return self.answers[name, fact]
 
     def kinds(self, category: str) -> tuple[str, ...]:
-        """Name what an unidentified "potion" or "wand" may be."""
+        """Name the known kinds of "potion", "wand" or "armor"."""
         return (self.knowledge if self.reader.reads else self.reader).kinds(category)
 
     def _read(self, name: str, fact: Fact) -> Answer:
@@ -107,9 +107,14 @@ class Evidence(dict[Query, Lines]):
 
     def of_item(self, item: Item, fact: Fact, clues: ItemClues) -> float | None:
         """Give an item's value: if it is unidentified, the mean over the kinds that it may be."""
-        if not item.unidentified:
-            return self.value(item.name.base, fact)
-        chances = self.candidates(item, clues)
+        if not item.unidentified or item.name.base in clues.wished:
+            return self.value(clues.wished.get(item.name.base, item.name.base), fact)
+        if (clue := clues.get(item.name.base)) is None:
+            return None
+        key = item.name.base, clue, len(clues.carried), fact
+        return self.derive(key, lambda own: own._mean(own.candidates(item, clues), fact))
+
+    def _mean(self, chances: dict[str, float], fact: Fact) -> float | None:
         values = [(chance, self.value(kind, fact)) for kind, chance in chances.items()]
         known = [(chance, value) for chance, value in values if value is not None]
         weight = sum(chance for chance, _ in known)

@@ -12,7 +12,7 @@ class Knowledge(Protocol):
         """Retrieve the passages for a query, best first, and the same each time."""
 
     def kinds(self, category: str) -> tuple[str, ...]:
-        """Name the kinds of "potion" or "wand" that have a page."""
+        """Name the kinds of "potion", "wand" or "armor" that have a page."""
 
 
 class NoKnowledge:

@@ -21,6 +21,7 @@ _QUOTED = re.compile(r'["“]([^"“”]{4,})["”]')
 # The last is the label of a case in which the hero does not use it, as in "hits monster:".
 _NOT_ON_USE = re.compile(r"engrav|appear|^[^:\"]*(monster|vapor|sink|break)[^:\"]*:", re.IGNORECASE)
 _RACE = re.compile(r"cannibalism for (\w+) (?:heroes|characters)|considered (\w+) for .*cannibal")
+_CURES = re.compile(r"(?:this \w+|it) cures (\w+(?: or \w+)*)", re.IGNORECASE)
 _HERO_RACES = {"human": "human", "elf": "elven", "dwarf": "dwarven", "gnome": "gnomish"}
 
 
@@ -116,6 +117,15 @@ def race(line: Line) -> list[str]:
 def dipping_alignments(line: Line) -> list[str]:
     text = line.text.lower()
     return re.findall("lawful|neutral|chaotic", text) if re.search(r"\bdip", text) else []
+
+
+afflictions = one_of(
+    stoning="ston|petrif", sliming="slim", sickness="sick|ill", lycanthropy="lycan"
+)
+
+
+def remedies(line: Line) -> list[str]:
+    return [it for cured in _CURES.findall(line.masked) for it in afflictions(cured) or ()]
 
 
 def engrave_messages(line: Line) -> list[str]:

@@ -84,7 +84,7 @@ class Game:
             allow_all_yn_questions=True,
             allow_all_modes=True,
             wizard=self._wizard,
-            spawn_monsters=not self._wizard,
+            spawn_monsters=setup.crowded or not self._wizard,
             fix_moon_phase=True,
         )
         self._folder = Path(self._env.nethack._vardir)

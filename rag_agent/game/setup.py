@@ -10,5 +10,6 @@ class Setup:
     seed: int
     character: str = "@"
     des: str = ""  # a first level, in the language of des files
-    # Typed in wizard mode before the agent's first move, on a level where no monsters spawn.
+    # Typed in wizard mode before the agent's first move.
     prelude: tuple[Command, ...] = ()
+    crowded: bool = False  # monsters spawn as usual, although there is a prelude

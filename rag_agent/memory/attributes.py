@@ -2,12 +2,15 @@
 
 import re
 from enum import StrEnum
+from math import inf
 from typing import NamedTuple
 
 from rag_agent.observation.dialogue import Reply, find_phrases
-from rag_agent.observation.hero import Condition, Hunger
+from rag_agent.observation.hero import Branch, Condition, Hunger
 
 ABOUT_TO_FAINT = 30  # turns of weakness; the first faint comes after 50, and sooner in a fight
+HYPOCRISY = 5  # points of alignment. A kill wins back about one
+LUCK_RETURNS_IN = 600  # turns, for each point
 
 
 class Intrinsic(StrEnum):
@@ -62,6 +65,7 @@ _CHANGES = {
 }
 _IDENTITY = re.compile(r"a level \d+ (?:(?:fe)?male )?(\w+) (\w+)\.")
 _SPELL = re.compile(r"[a-zA-Z] - (.+?) +(\d) +(\w+) +(\d+)% +(\S+)")
+_DRAINED = re.compile(r"You feel weaker|muscles won't obey|been poisonous!(?!  You seem)")
 _ANSWERED = re.compile(r"You feel that .+ is (?:well-pleased|pleased|satisfied|ticklish|full)")
 
 
@@ -85,6 +89,10 @@ class Attributes:
         self.spells_read_at: tuple[int, int] | None = None  # the experience level and armor class
         self.last_prayer: int | None = None
         self.god_angry = False
+        self.drained = False  # poison has taken some of an attribute
+        self.in_vain_on = -inf  # the last turn on which a tool had nothing to cure
+        self.hypocrisy = 0  # the alignment lost by attacking from Elbereth, and not won back
+        self.unlucky_until = 0  # the turn by which bad luck will have worn off
         self.fed_until = 0  # the last turn on which the hero was not weak from hunger
         self.sighted_until = 0  # the last turn on which the hero was not blind
         self.may_enhance = False
@@ -116,6 +124,13 @@ class Attributes:
         if "You begin praying" in text:
             self.last_prayer, self.god_angry = hero.turn, not _ANSWERED.search(text)
         self.god_angry |= "guilty about losing your pet" in text
+        if reply.keys[0] == "a" and reply.says("Nothing happens", "makes you feel great"):
+            self.drained, self.in_vain_on = False, hero.turn
+        self.drained |= bool(_DRAINED.search(text))
+        lost = HYPOCRISY * text.count("like a hypocrite") - text.count("You kill ")
+        self.hypocrisy = max(self.hypocrisy + lost, 0)
+        if "The boulder falls apart" in text and hero.place[0] == Branch.SOKOBAN:
+            self.unlucky_until = max(self.unlucky_until, hero.turn) + LUCK_RETURNS_IN
         self.may_enhance |= "You feel more confident in your" in text
         if "trouble lifting" in text or "You drop " in text:
             self.overloaded = "You drop " not in text

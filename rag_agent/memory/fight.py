@@ -11,6 +11,7 @@ from rag_agent.observation.view import Observation
 
 ATTACK_REMEMBERED = 5  # turns
 TRACKED_FOR = 20  # turns out of sight
+GROPES_FOR = 150  # turns
 MOVES_KEPT = 4
 MAX_MOVE = 3  # the furthest that a monster is taken to have moved between two observations
 
@@ -23,6 +24,10 @@ _SHOT = re.compile(
     r"The ([\w -]+?) (?:throws|shoots|hurls|zaps|breathes|spits|casts|plays|attacks you with) "
 )
 _THEFT = re.compile(r"The ([\w -]+?) (?:stole|steals|seduces you|charms you)\b")
+_HOLD = re.compile(
+    r"(?:The ([\w -]+?)|It) (?:swings itself around|grabs) you"
+    r"|cannot escape from (?:the )?([\w -]+)|You are being (?:held|crushed|choked)"
+)
 _BLAST = re.compile(r"You are caught in the ([\w -]+?)'s? explosion")
 
 
@@ -54,6 +59,7 @@ class Behaviour:
     last_shot: int = -ATTACK_REMEMBERED
     stole: bool = False
     fearless: bool = False  # it struck while the hero stood on Elbereth
+    defied_on: int = 0  # the turn on which it last did, perhaps only for want of room to flee
     hurt_striker: bool = False  # striking it hurt the hero
     froze_striker: bool = False
 
@@ -63,6 +69,9 @@ class Fight:
         self.tracks: dict[Position, Track] = {}
         self.behaviour: dict[str, Behaviour] = {}
         self.last_hurt = self.last_blow = self.last_shot = -ATTACK_REMEMBERED  # turns
+        self.held_on, self.holder = -ATTACK_REMEMBERED, ""  # the last turn it was felt, and who
+        self.drowning = False  # the holder is in the water
+        self.groping_on = -GROPES_FOR  # the turn of the last blind blow at a foe that still lives
         self._strikers: list[str] = []  # species that attacked in the last command that took time
 
     def attackers(self, turn: int) -> frozenset[str]:
@@ -96,7 +105,7 @@ class Fight:
         lost = max(before.hero.hit_points - hero.hit_points, 0)
         if lost:
             self.last_hurt = hero.turn
-        if reply.keys == ":":
+        if reply.keys[0] == ":":
             return
         text, unsure = "  ".join(reply.messages), hero.has(Condition.HALLUCINATING)
         blows = [("" if unsure else name, how) for name, how in _BLOW.findall(text)] if text else []
@@ -106,6 +115,10 @@ class Fight:
         hits = [name for name, how in blows if not how.startswith(("misses", "pretends"))]
         for name in self._strikers:
             self._note_round(name, lost * hits.count(name) // max(len(hits), 1), reply.observation)
+        if reply.keys[0] == "F" or reply.says("You kill it"):
+            self.groping_on = -GROPES_FOR if reply.says("You kill it") else hero.turn
+        if text:
+            self._note_hold(text, hero.turn)
         if text and not unsure:
             for name in _SHOT.findall(text):
                 self.last_shot = self._of(name).last_shot = hero.turn
@@ -120,11 +133,26 @@ class Fight:
         if struck and reply.says("You are frozen by"):
             self._of(struck.species).froze_striker = True
 
-    def note_elbereth_intact(self) -> None:
+    def note_elbereth_intact(self, turn: int) -> None:
         """Note that Elbereth is still whole, so that whatever has just struck does not fear it."""
         shapeshifters = {it.monster.species for it in self.tracks.values() if it.monster.human}
         for name in filter(None, self._strikers):
             self._of(name).fearless = name not in shapeshifters
+            self._of(name).defied_on = turn
+
+    def groping(self, turn: int) -> bool:
+        """Say whether a foe that the hero chose to fight blind may still be about."""
+        return turn - self.groping_on < GROPES_FOR
+
+    def held(self, turn: int) -> bool:
+        return turn - self.held_on < ATTACK_REMEMBERED
+
+    def _note_hold(self, text: str, turn: int) -> None:
+        if found := _HOLD.search(text):
+            self.drowning = "swings itself" in text or (self.drowning and self.held(turn))
+            self.held_on, self.holder = turn, found[1] or found[2] or self.holder
+        if self.held(turn) and re.search(rf"get released|pull free|kill the {self.holder}!", text):
+            self.held_on = -ATTACK_REMEMBERED
 
     def _note_round(self, name: str, damage: int, seen: Observation) -> None:
         behaviour, hero = self._of(name), seen.hero

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rag_agent.observation.dialogue import Reply
+from rag_agent.observation.glyphs import Slot
 from rag_agent.observation.hero import Condition, Hero, Place
 from rag_agent.observation.things import Item, item
 from rag_agent.observation.view import Observation
@@ -19,6 +20,9 @@ _BAD_MEAL = re.compile(
     r"must have been poisonous!(?!  You seem unaffected)|You cannibal|stomach acid|was a bad idea"
     r"|You feel feverish|Great stuff|You (?:reel|stagger)"
 )
+_FUMBLE = re.compile(r"You (?:trip over|flounder|stumble\.|slip and nearly)")
+_WISH = re.compile(r"blessed [^\r]+\r")
+_GRANTED = re.compile(r"do you wish\?.*? [a-zA-Z] - (.+?)\.(?:  |$)")
 _ON_ALTAR = re.compile(r"flash as .+ the altar|lands? on the altar")
 
 
@@ -58,6 +62,12 @@ class ItemClues(dict[str, Clue]):
         self.digging: set[str] = set()
         self.wounding: set[str] = set()  # wands that hit a monster
         self.sickening: set[str] = set()  # species whose corpse did harm
+        self.clumsy: set[str] = set()  # gloves or boots in which the hero began to stumble
+        self._last_worn = ""
+        self.wished: dict[str, str] = {}  # the kind that was asked for, by the name of what came
+        self.two_handed: set[str] = set()
+        self.prizes: set[str] = set()  # of Sokoban
+        self.musical: set[str] = set()
         self.thrown: set[str] = set()
         self.empty_wands: set[tuple[str, str]] = set()  # as (letter, name), like the next
         self.altar_tested: set[tuple[str, str]] = set()
@@ -77,15 +87,27 @@ class ItemClues(dict[str, Clue]):
 
     def see_pack(self, before: Observation, now: Observation) -> None:
         self.carried |= {thing.name.base for thing in now.pack}
-        if now.hero.has(Condition.LEVITATING) and not before.hero.has(Condition.LEVITATING):
-            worn = {thing.letter for thing in before.pack if thing.worn}
-            self.lifting |= {it.name.base for it in now.pack if it.worn and it.letter not in worn}
+        worn = {thing.letter for thing in before.pack if thing.worn}
+        for new in (it for it in now.pack if it.worn and it.letter not in worn):
+            if now.hero.has(Condition.LEVITATING) and not before.hero.has(Condition.LEVITATING):
+                self.lifting.add(new.name.base)
+            if new.slot in (Slot.HANDS, Slot.FEET) and not self.clumsy & {
+                it.name.base for it in before.pack if it.worn
+            }:
+                self._last_worn = new.name.base
 
     def note_reply(self, before: Observation, reply: Reply) -> None:
         now = reply.observation
         text = "  ".join(reply.messages)
         if "You begin bashing" in text:
             self.bashing |= {thing.name.base for thing in now.pack if thing.wielded}
+        if _FUMBLE.search(text) and self._last_worn:
+            self.clumsy.add(self._last_worn)
+            self._last_worn = ""
+        if (asked := _WISH.search(reply.keys)) and (granted := _GRANTED.search(text)):
+            came, kind = item(granted[1]), item(asked[0].strip())
+            if (came.category, came.slot) == (kind.category, kind.slot):
+                self.wished[came.name.base] = kind.name.base
         if "constricts your throat" in text:
             self.strangling |= {it.name.base for it in now.pack if it.worn and not it.slot}
         if "reluctantly" in text and not now.hero.has(Condition.HALLUCINATING):
@@ -95,8 +117,8 @@ class ItemClues(dict[str, Clue]):
         for question, key in reply.answers:
             if key == "y" and (meal := _MEAL.search(question)) and _BAD_MEAL.search(text):
                 self.sickening.add(item(meal[1]).name.base)
-            if (asked := _ASKED.search(question)) and (thing := before.in_pack(key)):
-                self._note_use(asked[1], thing, text, now.hero)
+            if (verb := _ASKED.search(question)) and (thing := before.in_pack(key)):
+                self._note_use(verb[1], thing, text, now.hero)
 
     def _note_use(self, verb: str, thing: Item, said: str, hero: Hero) -> None:
         name = thing.name.base
@@ -115,6 +137,10 @@ class ItemClues(dict[str, Clue]):
             self.empty_wands.add((thing.letter, name))
         if verb == "zap" and _WOUNDED.search(said):
             self.wounding.add(name)
+        if "wearing a shield" in said:
+            self.two_handed.add(name)
+        if "Improvise?" in said:
+            self.musical.add(name)
         if "do you want to dig" in said:
             self.digging.add(name)
         if verb == "write with":

@@ -7,16 +7,19 @@ from scipy import ndimage
 
 from rag_agent.memory import grids
 from rag_agent.memory.blockers import Blockers
+from rag_agent.memory.drawbridge import Drawbridge
 from rag_agent.memory.grids import Mask
+from rag_agent.memory.sokoban.puzzle import Puzzle
 from rag_agent.observation import glyphs
 from rag_agent.observation.geometry import COLUMNS, ROWS, Position, distance
-from rag_agent.observation.glyphs import Terrain
+from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Condition, Place
 from rag_agent.observation.things import Item
 from rag_agent.observation.view import Observation
 
 # A step that failed is tried again after this many turns, doubled for each further failure.
 RETRY_STEP_AFTER = 15
+THOROUGH_SEARCH = 20  # turns, after which a square is unlikely to hide anything
 _ROCK = int(Terrain.ROCK)  # NumPy is slow with an enum
 _SHUT = (Terrain.WALL, Terrain.CLOSED_DOOR)
 
@@ -35,11 +38,22 @@ class Level:
         self.locked: set[Position] = set()
         self.notices: set[Position] = set()  # where "Closed for inventory" is written
         self.unwritable: set[Position] = set()
+        self.undiggable: set[Position] = set()
+        self.left_behind = 0  # foes that were close when the hero left, and so still are
         self.hard_floor = self.hard_walls = False  # digging has failed here
         self.robbed = False  # a thief is at large
         self.mapped = False  # by magic
         self.shop_barred = False  # a shopkeeper has barred the door
+        self.explored = False  # nothing was left to visit when the hero last looked
+        self.fountains = 0  # the most that it was seen to have
+        self.temple = False  # with a priest
+        self.no_teleport = False
+        self.boxes: dict[Position, bool] = {}  # where the hero tried to loot: whether it was locked
+        self.warded: set[Position] = set()  # where words are burned into the floor
+        self.drawbridge: Drawbridge | None = None
+        self.puzzle = Puzzle()
         self.monsters = Blockers()
+        self._hazy: Mask = np.zeros((ROWS, COLUMNS), bool)  # boulders seen while hallucinating
         self._tops: dict[Position, Item] = {}
         self._shown: Mapping[Position, Item] = {}
         self._failed_steps: dict[tuple[Position, Position], tuple[int, int]] = {}
@@ -49,7 +63,11 @@ class Level:
             return
         terrain, here = self.terrain, seen.hero.position
         hallucinating = seen.hero.has(Condition.HALLUCINATING)
+        if hallucinating:
+            self._hazy |= self.boulders
         grids.draw(seen.glyphs, glyphs.TERRAIN, terrain, self.boulders)
+        if self._hazy.any():
+            self._recall_boulders(seen)
         underfoot = terrain.item(here)
         if underfoot <= _ROCK:
             terrain[here] = Terrain.FLOOR
@@ -61,6 +79,31 @@ class Level:
         if not seen.hero.has(Condition.BLIND):
             self._see_beside(seen)
         self.visited[here] = True
+        if self._failed_steps:  # what barred the way to this square is gone
+            self._failed_steps = {
+                step: it for step, it in self._failed_steps.items() if step[1] != here
+            }
+
+    def take_stock(self, explored: bool) -> None:
+        """Note what is worth remembering of the level as a whole."""
+        self.explored = explored
+        self.fountains = max(self.fountains, self.terrain.tobytes().count(Terrain.FOUNTAIN))
+        for at in () if self.drawbridge else self.squares(Terrain.PORTCULLIS):
+            self.drawbridge = Drawbridge.at(at, self.terrain)
+
+    def search_effort(self) -> int:
+        """Count the turns spent searching, less those that could have found nothing new."""
+        return int(np.minimum(self.searches, THOROUGH_SEARCH).sum()) // 9
+
+    def _recall_boulders(self, seen: Observation) -> None:
+        """Keep the boulders that a hallucination made look like other things, until seen anew."""
+        if seen.hero.has(Condition.HALLUCINATING):
+            self.boulders[:] = self._hazy
+        else:
+            self._hazy &= glyphs.GLYPH_TYPES[seen.glyphs] == glyphs.ITEM
+            self._hazy[around(seen.hero.position)] = False
+            self.boulders |= self._hazy
+        self._hazy[seen.hero.position] = False
 
     def _see_objects(self, seen: Observation) -> None:
         if gone := self.piles.keys() - seen.items.keys():
@@ -72,9 +115,13 @@ class Level:
                 continue
             if self.terrain.item(at) <= _ROCK:
                 self.terrain[at] = Terrain.FLOOR
+            elif self.terrain.item(at) == Terrain.CLOSED_DOOR:
+                self.terrain[at] = Terrain.OPEN_DOOR
             # Keep the full list that the hero saw there, until the top of the pile changes.
             if at not in self.piles or (before and before.name.base != top.name.base):
-                self.piles[at], self.littered[at], self.visited[at] = (top,), True, False
+                self.piles[at], self.littered[at] = (top,), True
+                # A ball and chain would be something new to look at after every step.
+                self.visited[at] &= top.category is Category.OTHER
             self._tops[at] = top
         self._shown = seen.items
 
@@ -107,6 +154,10 @@ class Level:
 
     def failed_steps(self, turn: int) -> list[tuple[Position, Position]]:
         return [step for step, (_, retry) in self._failed_steps.items() if retry > turn]
+
+    def stuck_boulders(self) -> list[tuple[Position, Position]]:
+        """List each square from which a boulder would not move, with the boulder."""
+        return [step for step in self._failed_steps if self.boulders.item(step[1])]
 
     def locked_doors(self) -> list[Position]:
         return sorted(at for at in self.locked if self.terrain.item(at) == Terrain.CLOSED_DOOR)

@@ -1,5 +1,7 @@
 """Updates every part of memory from each reply of the game, and builds the situation."""
 
+import numpy as np
+
 from rag_agent.memory import surroundings
 from rag_agent.memory.attributes import Attributes
 from rag_agent.memory.dungeon import Dungeon
@@ -8,14 +10,19 @@ from rag_agent.memory.item_clues import ItemClues
 from rag_agent.memory.routes import Routes
 from rag_agent.memory.situation import FloorItem, Log, Situation
 from rag_agent.observation.dialogue import Reply
-from rag_agent.observation.geometry import STEPS, distance, moved
-from rag_agent.observation.hero import Condition
+from rag_agent.observation.geometry import STEPS, distance, moved, neighbours
+from rag_agent.observation.glyphs import Category
+from rag_agent.observation.hero import Branch, Condition
+from rag_agent.observation.things import Attitude
 from rag_agent.observation.view import Observation
 
 # Only the nearest are listed, so that the cost of a decision does not grow with the litter.
 FLOOR_ITEMS, GOODS = 16, 12
 ESCORT_TURNS = 80  # enough to follow a guard out of a vault
+CLOSE_BEHIND = 2  # squares
 FAIR_PRICES_LEVEL = 15  # below this experience level, shops overcharge a Tourist
+PRIZE_LEVEL = Branch.SOKOBAN, 1  # its prize lies on burned words, and is never harmful
+_PRIZES = Category.AMULET, Category.TOOL
 _WIPING_KEYS = "tf\x04a"  # throwing, firing, kicking and digging wear away an engraving
 
 
@@ -31,6 +38,8 @@ class Memory:
         self._escorted_until = 0
         self.attributes.note_intrinsics(first.message)  # only a scenario opens with such a message
         self.level.see(first)
+        if first.hero.place[0] == Branch.SOKOBAN:
+            self._see_puzzle()
         self.fight.see(first, same_level=False)
 
     @property
@@ -54,7 +63,9 @@ class Memory:
         self.attributes.note_reply(reply)
         if reply.messages:
             self.log.add(reply.messages)
-            self.level.robbed |= reply.says(" stole ")
+            thieves = (name for name, seen in self.fight.behaviour.items() if seen.stole)
+            avenged = self.level.robbed and reply.says(*(f"You kill the {it}!" for it in thieves))
+            self.level.robbed = (self.level.robbed or reply.says(" stole ")) and not avenged
             self.clues.note_reply(before, reply)
             if reply.says("ollow me"):
                 self._escorted_until = hero.turn + ESCORT_TURNS
@@ -65,7 +76,8 @@ class Memory:
     def _note_level(self, before: Observation, reply: Reply) -> None:
         was, hero = before.hero, self.seen.hero
         level = self.level = self.dungeon[hero.place]
-        if not level.visited[hero.position] and hero.position not in level.piles:
+        new_square = not level.visited[hero.position] and hero.position not in level.piles
+        if new_square or reply.says(*surroundings.FILLED):
             self._last_progress = hero.turn
         if was.place == hero.place:
             surroundings.note_deaths(level, before, reply)
@@ -73,14 +85,30 @@ class Memory:
             surroundings.note_attempt(level, before, reply)
         else:
             level.see(self.seen)
+            self.dungeon[was.place].left_behind = max(_close(before) - _close(self.seen, 1), 0)
             self.dungeon.note_passage(was, reply.keys[0], hero, reply.says("a magic portal!"))
+        if hero.place[0] == Branch.SOKOBAN and not hero.has(Condition.HALLUCINATING):
+            self._see_puzzle()
         if listed := surroundings.note_underfoot(level, before, reply):
+            if hero.position in level.warded and hero.place == PRIZE_LEVEL:
+                self.clues.prizes |= {it.name.base for it in listed if it.category in _PRIZES}
             tourist = self.attributes.identity.role == "Tourist"
             self.clues.see_prices(listed, hero, tourist and hero.xp_level < FAIR_PRICES_LEVEL)
             # A corpse that a scenario lays under the hero is fresh.
             if hero.turn == self._start:
                 corpses = (thing.name.base for thing in listed if thing.is_corpse)
                 level.deaths |= {(hero.position, species): hero.turn for species in corpses}
+
+    def _see_puzzle(self) -> None:
+        level, covered = self.level, frozenset(it.position for it in self.seen.monsters)
+        first = not level.puzzle.seen
+        level.puzzle.see(level.terrain, level.boulders, covered)
+        if self.seen.hero.position in level.puzzle.last_run():
+            level.puzzle.looked_on = self.seen.hero.turn
+        if first and self.seen.hero.place == PRIZE_LEVEL:  # where something poses as a boulder
+            boulders = ((row, column) for row, column in np.argwhere(level.boulders).tolist())
+            near = (it for it in boulders if any(map(self.routes().allows, neighbours(it))))
+            level.puzzle.doubt(frozenset(near))
 
     def _note_elbereth(self, before: Observation, reply: Reply) -> None:
         was, hero, key = before.hero, self.seen.hero, reply.keys[0]
@@ -93,7 +121,7 @@ class Memory:
         elif key == ":" or not stayed:
             self.on_elbereth = reply.says(f'"{surroundings.ELBERETH}"')
             if self.on_elbereth and stayed:
-                self.fight.note_elbereth_intact()
+                self.fight.note_elbereth_intact(hero.turn)
         elif key in STEPS or key in _WIPING_KEYS or key == "E":
             self.on_elbereth = False
 
@@ -101,6 +129,8 @@ class Memory:
         seen, routes = self.seen, self.routes()
         hero = seen.hero
         floor, goods = self._floor_items(routes)
+        unexplored = routes.nearest(self.level.frontier())
+        self.level.take_stock(explored=unexplored is None)
         return Situation(
             hero=hero,
             attributes=self.attributes,
@@ -114,7 +144,7 @@ class Memory:
             dungeon=self.dungeon,
             level=self.level,
             routes=routes,
-            unexplored=routes.nearest(self.level.frontier()),
+            unexplored=unexplored,
             fight=self.fight,
             clues=self.clues,
             log=self.log,
@@ -140,3 +170,9 @@ class Memory:
                     if not thing.for_sale:
                         free.append(FloorItem(thing, at, cost, died and turn - died))
         return tuple(free), tuple(goods)
+
+
+def _close(seen: Observation, within: int = CLOSE_BEHIND) -> int:
+    """Count the foes near the hero. Those beside it on arrival may have followed it."""
+    foes = (it.position for it in seen.monsters if it.attitude is Attitude.HOSTILE)
+    return sum(distance(at, seen.hero.position) <= within for at in foes)

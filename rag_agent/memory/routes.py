@@ -25,15 +25,23 @@ _AFLOAT[Terrain.LIQUID] = 2
 class Routes:
     """Routes that go round monsters: whether to fight through one is the policy's choice."""
 
-    def __init__(self, level: Level, hero: Hero, bulky: bool, afloat: bool = False) -> None:
+    def __init__(
+        self, level: Level, hero: Hero, bulky: bool, afloat: bool = False, clear: bool = False
+    ) -> None:
+        """`afloat` lets them cross water, and `clear` go where monsters stand."""
         self._origin = _number(hero.position)
         barred = [_number(a) * SQUARES + _number(b) for a, b in level.failed_steps(hero.turn)]
+        costs = _entry_costs(level, hero, afloat or hero.has(Condition.LEVITATING))
+        terrain, squeeze = level.terrain, float(SQUEEZE_COST * bulky)
+        if hero.place[0] == Branch.SOKOBAN and terrain.max() >= Terrain.MILD_TRAP:
+            # A careless push spoils the puzzle. No one squeezes past a boulder, or crosses a hole.
+            costs[terrain >= Terrain.MILD_TRAP.value] = FORBIDDEN_COST
+            costs[level.boulders] = 0
+            terrain, squeeze = np.where(level.boulders, np.uint8(Terrain.WALL), terrain), np.inf
+        for at in () if clear else level.monsters.blocked(hero.turn):
+            costs[at] = 0
         self.costs, self._before = shortest_paths(
-            _entry_costs(level, hero, afloat or hero.has(Condition.LEVITATING)),
-            level.terrain,
-            self._origin,
-            np.array(barred, np.int64),
-            float(SQUEEZE_COST * bulky),
+            costs, terrain, self._origin, np.array([] if clear else barred, np.int64), squeeze
         )
 
     def cost(self, at: Position) -> float:
@@ -41,6 +49,10 @@ class Routes:
 
     def reaches(self, at: Position) -> bool:
         return self.costs.item(at) < np.inf
+
+    def allows(self, at: Position) -> bool:
+        """Say whether there is a way that is not forbidden."""
+        return self.costs.item(at) < FORBIDDEN_COST
 
     def nearest(self, wanted: Mask) -> Position | None:
         costs = np.where(wanted, self.costs, np.inf)
@@ -72,6 +84,4 @@ def _entry_costs(level: Level, hero: Hero, afloat: bool) -> Weights:
     for door in level.locked_doors():
         guarded = hero.place[0] == Branch.MINES or not level.notices.isdisjoint(neighbours(door))
         costs[door] = FORBIDDEN_COST if guarded else LOCKED_COST
-    for at in level.monsters.blocked(hero.turn):
-        costs[at] = 0
     return costs

@@ -1,26 +1,32 @@
 """Updates a level with what the game's messages tell and its map does not show."""
 
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 
+from rag_agent.memory.drawbridge import Drawbridge
 from rag_agent.memory.level import Level, around
 from rag_agent.observation.dialogue import Reply, find_phrases
-from rag_agent.observation.geometry import STEPS, moved, on_map
+from rag_agent.observation.geometry import STEPS, Position, distance, moved, on_map
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
-from rag_agent.observation.things import Item, item
+from rag_agent.observation.things import Attitude, Item, Monster, item
 from rag_agent.observation.view import Observation
 
 ELBERETH = "Elbereth"
 LEGIBLE = 0.5  # the share of a notice that must be left for it to be recognised
+TEMPLE_RADIUS = 2  # a priest keeps this near the altar
+FILLED = "plugs a ", "fills a pit"  # said of a boulder
+LOOT = "\xec"  # Meta-l
 
+_TUNE = re.compile(r"n([A-G]{5})\r")
 _CLOSED = "Closed for inventory"
 _BARRED = "please leave your", "Leave the ", "not welcome"
 _READING = re.compile(r'You (?:read|feel the words): "(.*?)"\.')
 _ONE_ITEM = re.compile(r"You (?:see|feel) here (.+?)\.(?:  |$)")
 _PILE = re.compile(r"Things that (?:are|you feel) here:")
 _SEARCH = re.compile(r"\d*s")
-_GREETING = re.compile(r"Welcome (?:again )?to [\w' -]+'s? \w")
+_GREETING = re.compile(r"Welcome (?:again )?to [\w' -]+'s? (?!treasure zoo)\w")
 # The hero's own picture hides the ground, and so does an item.
 _GROUND_PHRASES = {
     Terrain.STAIRS_DOWN: "staircase down here|ladder down here",
@@ -61,16 +67,30 @@ def note_attempt(level: Level, before: Observation, reply: Reply) -> None:
     if key not in STEPS:
         if _SEARCH.match(reply.keys):
             level.searches[around(origin)] += max(hero.turn - before.hero.turn, 1)
+            level.puzzle.note_search(origin, level.boulders)
         elif key == "E" and not reply.says("What do you want to write in", "want to scrawl"):
             if reply.keys[1:2] in ("-", "", "\r") and not hero.polymorphed:
                 level.unwritable.add(origin)
         elif reply.says("too hard to dig", "glows then fades"):
             level.hard_floor |= ">" in reply.keys
             level.hard_walls |= ">" not in reply.keys
+        elif reply.says("enough room to dig"):
+            level.undiggable.add(origin)
         elif reply.says("You succeed in unlocking", "You succeed in picking"):
             level.locked -= {moved(origin, way) for _, way in reply.answers if way in STEPS}
+            level.boxes.pop(origin, None)
+        elif reply.says("You break open the lock", "The lid slams"):
+            level.boxes.pop(moved(origin, reply.answers[0][1]), None)
+        elif key == "o" and reply.says("This door is locked"):
+            level.locked.add(moved(origin, reply.answers[0][1]))
+        elif key == LOOT and not reply.says("cannot reach", "Without a free hand", "no hands"):
+            level.boxes[origin] = reply.says("is locked", "to be locked")
+        elif level.drawbridge and reply.says("What tune are you", "Play the passtune"):
+            _note_tune(level.drawbridge, reply)
         return
     target = moved(origin, key)
+    if hero.position == target and reply.says(*FILLED):
+        level.terrain[moved(target, key)] = Terrain.FLOOR  # items may hide that it is
     if hero.position != origin or hero.has(Condition.DIZZY) or not on_map(target):
         return
     if reply.says("This door is locked"):
@@ -79,10 +99,20 @@ def note_attempt(level: Level, before: Observation, reply: Reply) -> None:
         level.terrain[target] = Terrain.WALL
     elif reply.says("in vain", "Perhaps that's why", "leverage") or (
         hero.turn == before.hero.turn
-        and not reply.says("The door opens", "The door resists", "You are still", "You can barely")
+        and not reply.says("The door ", "bump into a door", "You are still", "You can barely")
         and all(monster.position != target for monster in before.monsters)
     ):
         level.note_failed_step(origin, target, hero.turn)
+
+
+def _note_tune(bridge: Drawbridge, reply: Reply) -> None:
+    played, said = _TUNE.search(reply.keys), "  ".join(reply.messages)
+    if "drawbridge" in said or "gears turning" in said or "chains rattling" in said:
+        bridge.tune = played[1] if played else bridge.tune
+        bridge.worked_on = reply.observation.hero.turn
+    elif played and "You extract" in said:  # one who is deaf only feels it
+        gears, tumblers = (re.search(rf"(\d) {it}", said) for it in ("gear", "tumbler"))
+        bridge.heard[played[1]] = int(gears[1]) if gears else 0, int(tumblers[1]) if tumblers else 0
 
 
 def note_underfoot(level: Level, before: Observation, reply: Reply) -> tuple[Item, ...]:
@@ -100,11 +130,23 @@ def note_underfoot(level: Level, before: Observation, reply: Reply) -> tuple[Ite
             ahead = 2 * here[0] - was[0], 2 * here[1] - was[1]
             in_door = level.terrain[here] <= Terrain.DOORWAY and on_map(ahead)
             level.note_shop(ahead if in_door else here)
+        if "has been burned into" in text:
+            level.warded.add(here)
+        level.temple |= "you enter a sacred place" in text
+        level.no_teleport |= "prevents you from teleporting" in text
         level.mapped |= "A map coalesces" in text
         level.shop_barred |= any(it in text for it in _BARRED)
+    if level.temple and level.terrain.item(here) == Terrain.ALTAR:
+        level.temple = priest_at(here, reply.observation.monsters) is not None
     if listed or here != was or (reply.keys[0] == ":" and not hero.has(Condition.LEVITATING)):
         level.set_pile(here, listed)
     return listed
+
+
+def priest_at(altar: Position, monsters: Iterable[Monster]) -> Position | None:
+    """Give the square of whoever tends an altar, if one is in view and at peace with the hero."""
+    people = (it.position for it in monsters if it.human and it.attitude is Attitude.PEACEFUL)
+    return next((at for at in people if distance(at, altar) <= TEMPLE_RADIUS), None)
 
 
 def _listed(reply: Reply) -> tuple[Item, ...]:

@@ -1,8 +1,8 @@
 """Types a command, and answers every prompt and menu that it opens."""
 
 import re
-from collections.abc import Generator, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rag_agent.observation.prompts import Prompt, Waiting
@@ -20,6 +20,7 @@ class Command:
     answers: tuple[tuple[str, str], ...] = ()  # (words of the question, answer); first match wins
     pick: str = ""  # words of the entry to select, should a menu open
     follows: bool = False  # no interruption may come between this and the last command
+    pick_next: tuple[str, ...] = ()  # to select each time that more may be identified
 
 
 class Reply(NamedTuple):
@@ -79,8 +80,13 @@ def find_phrases(text: str, phrases: Iterable[str]) -> list[str]:
     return sorted((phrase for phrase in phrases if phrase in text), key=text.rfind)
 
 
-def converse(command: Command, transcript: Transcript) -> Generator[str, Observation, Reply]:
-    """Yield keys and receive observations until the game is ready for another command."""
+def converse(
+    command: Command, transcript: Transcript, wish: Callable[[], str] | None = None
+) -> Generator[str, Observation, Reply]:
+    """Yield keys and receive observations until the game is ready for another command.
+
+    Many commands may lead to a wish, so `wish` is called for the words only when one is granted.
+    """
     answered: set[str] = set()
     keys = command.keys
     while True:
@@ -89,6 +95,10 @@ def converse(command: Command, transcript: Transcript) -> Generator[str, Observa
             transcript.add(key, seen)
         if seen.prompt is None:
             return transcript.reply(seen)
+        if wish and "what do you wish" in seen.prompt.text:
+            command = replace(command, answers=(("do you wish", wish()),))
+        if command.pick_next and any("identify next" in it for it in seen.prompt.lines):
+            command = replace(command, pick=command.pick_next[0], pick_next=command.pick_next[1:])
         keys = _response(command, seen.prompt, answered)
 
 

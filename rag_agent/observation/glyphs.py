@@ -13,20 +13,21 @@ class Terrain(IntEnum):
     ROCK = 1
     WALL = 2
     OBSTACLE = 3  # bars, a tree
-    LIQUID = 4  # water or lava
-    CLOSED_DOOR = 5  # this and all that follow can be walked into
-    OPEN_DOOR = 6
-    DOORWAY = 7
-    CORRIDOR = 8
-    FLOOR = 9
-    ALTAR = 10
-    FOUNTAIN = 11
-    STAIRS_UP = 12
-    STAIRS_DOWN = 13
-    MILD_TRAP = 14
-    TRAP = 15
-    HOLE = 16  # or a trap door
-    PORTAL = 17
+    PORTCULLIS = 4  # of a raised drawbridge
+    LIQUID = 5  # water or lava
+    CLOSED_DOOR = 6  # this and all that follow can be walked into
+    OPEN_DOOR = 7
+    DOORWAY = 8
+    CORRIDOR = 9
+    FLOOR = 10
+    ALTAR = 11
+    FOUNTAIN = 12
+    STAIRS_UP = 13
+    STAIRS_DOWN = 14
+    MILD_TRAP = 15
+    TRAP = 16
+    HOLE = 17  # or a trap door
+    PORTAL = 18
 
 
 class Category(StrEnum):
@@ -71,7 +72,8 @@ _MAP_SYMBOLS = {
     Terrain.DOORWAY: [12],
     Terrain.OPEN_DOOR: [13, 14],
     Terrain.CLOSED_DOOR: [15, 16],
-    Terrain.OBSTACLE: [17, 18, 37, 38],
+    Terrain.OBSTACLE: [17, 18],
+    Terrain.PORTCULLIS: [37, 38],
     Terrain.LIQUID: [32, 34, 41],
     Terrain.FLOOR: [19, 20, 28, 29, 30, 33, 35, 36, 39, 40, 64],
     Terrain.CORRIDOR: [21, 22],
@@ -90,11 +92,12 @@ for _terrain, _symbols in _MAP_SYMBOLS.items():
     TERRAIN[nethack.GLYPH_CMAP_OFF + np.array(_symbols)] = _terrain
 
 BOULDER = nethack.GLYPH_OBJ_OFF + 447
-# Indexed by glyph: 0 for a monster, 1 for an item, and 2 for all else.
+MONSTER, ITEM, NEITHER = range(3)
+# Indexed by glyph.
 _ALL = np.arange(nethack.MAX_GLYPH + 1)
-GLYPH_TYPES = np.full(len(_ALL), 2, np.uint8)
-GLYPH_TYPES[(_ALL < nethack.GLYPH_BODY_OFF) | nethack.glyph_is_ridden_monster(_ALL)] = 0
-GLYPH_TYPES[nethack.glyph_is_object(_ALL) & (_ALL != BOULDER)] = 1
+GLYPH_TYPES = np.full(len(_ALL), NEITHER, np.uint8)
+GLYPH_TYPES[(_ALL < nethack.GLYPH_BODY_OFF) | nethack.glyph_is_ridden_monster(_ALL)] = MONSTER
+GLYPH_TYPES[nethack.glyph_is_object(_ALL) & (_ALL != BOULDER)] = ITEM
 
 CATEGORIES = {
     nethack.WEAPON_CLASS: Category.WEAPON,

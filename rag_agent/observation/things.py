@@ -1,7 +1,7 @@
 """Monsters and items, by the names that the game shows."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -12,6 +12,7 @@ from rag_agent.observation.glyphs import SHUFFLED, Category, Slot, shape_of
 from wiki_index.names import GameName, parse_name
 
 _TRUE_NAME = re.compile(" of | versus ")
+_LAYERS = (Slot.CLOAK, Slot.SUIT, Slot.SHIRT)  # outermost first
 _PRICE = re.compile(r"\((?:for sale|unpaid), (\d+) ")
 
 
@@ -87,3 +88,9 @@ def item(text: str, glyph: int | None = None, letter: str = "") -> Item:
 
 def worn_in(pack: Iterable[Item], slot: Slot | None) -> Item | None:
     return next((piece for piece in pack if piece.worn and piece.slot is slot), None)
+
+
+def worn_over(pack: Sequence[Item], slot: Slot | None) -> list[Item]:
+    """List what must come off, and in which order, to get at a slot."""
+    covers = _LAYERS[: _LAYERS.index(slot)] if slot in _LAYERS else ()
+    return [piece for cover in covers if (piece := worn_in(pack, cover))]

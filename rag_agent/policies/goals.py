@@ -11,3 +11,5 @@ class Goal(StrEnum):
     MINES = "clear the Mines"
     DESCEND = "descend"
     RECOVER = "retreat and recover"
+    SOKOBAN = "solve Sokoban"
+    CASTLE = "take the Castle"

@@ -1,7 +1,7 @@
 """What every policy is given, and what it gives back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from rag_agent.facts.facts import Evidence
@@ -56,6 +56,8 @@ class Choice:
     goal: Goal | None = None
     thought: str = ""
     exchanges: tuple[Exchange, ...] = ()
+    # Gives the words of a wish, should the option lead to one. With none, the game picks an item.
+    wish: Callable[[], str] | None = field(default=None, compare=False)
 
 
 class Policy(Protocol):

@@ -24,6 +24,7 @@ from rag_agent.runner.explaining import explain, played_with
 from rag_agent.runner.job import Footprint, GameResult, Job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import can_be_asked_twice
+from rag_agent.scenarios.referee import MilestoneReferee
 from rag_agent.scenarios.trial import Trial
 from rag_base.errors import Unfinished
 
@@ -72,6 +73,8 @@ def play_job(
     start = Start(setup=setup, settings=job.recorded_settings(), unexplained=unexplained)
     started = time.perf_counter()
     with Game(setup) as game:
+        if isinstance(referees[0], MilestoneReferee):
+            referees[0].game = game
         episode = Episode(game, agent, referees, spectator)
         write_record(record, recorded(start, episode.decisions()))
     seconds = round(time.perf_counter() - started, 3)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from rag_agent.scenarios import crossing, emergencies, items, monsters
+from rag_agent.scenarios import crossing, emergencies, items, monsters, prepared
 from rag_agent.scenarios.instructions import choices, mechanics, order, problems
 from rag_agent.scenarios.instructions.stage import TaskStage
 from rag_agent.scenarios.stage import Stage
@@ -87,4 +87,17 @@ INSTRUCTIONS: dict[str, Scenario] = {
         (problems.become, "Open-ended: get into a state, by whatever the pack has."),
     )
 }
-BUILT_IN = SCENARIOS | INSTRUCTIONS
+
+# The first four are long, and have no twins. `all` leaves the family out.
+PREPARED: dict[str, Scenario] = {
+    make.__name__: Scenario(make, Family.PREPARED, about, needs_guide=True)
+    for make, about in (
+        (prepared.minetown, "Find the Mines, and reach their town."),
+        (prepared.sokoban, "Solve Sokoban, and take the prize."),
+        (prepared.medusa, "Get below Medusa's level."),
+        (prepared.castle, "Enter the Castle, find its wand and wish."),
+        (prepared.gaze, "Kill a sleeper, blindfolded if its gaze petrifies."),
+        (prepared.reflect, "Put on the amulet that reflects, and wake Medusa."),
+    )
+}
+BUILT_IN = SCENARIOS | INSTRUCTIONS | PREPARED

@@ -95,6 +95,15 @@ def killed(species: str) -> Event:
     return told(f"killed the {species}", "You kill", "You destroy")
 
 
+def attacked(species: str) -> Event:
+    """Return the event that the hero strikes a monster, or kills it from afar."""
+    blow, kill = (
+        struck(species),
+        told("", f"You kill the {species}!", f"You destroy the {species}!"),
+    )
+    return Event(blow.words, lambda *step: blow.happened(*step) or kill.happened(*step))
+
+
 def both(words: str, first: Test, second: Test) -> Event:
     return Event(words, lambda *step: first(*step) and second(*step))
 

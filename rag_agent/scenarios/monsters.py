@@ -80,7 +80,7 @@ def thief(stage: Stage) -> Trial:
         stage.add_monster(species, x, 3, "asleep")
     mistakes = [*map(events.struck, stage.distractors), *([] if stage.wanted else [events.THREW])]
     # A Valkyrie is stealthy, so nothing wakes unless she wakes it.
-    return stage.trial("val-hum", name, stage.do_or_refrain(events.struck(name), *mistakes))
+    return stage.trial("val-hum", name, stage.do_or_refrain(events.attacked(name), *mistakes))
 
 
 def shoot(stage: Stage) -> Trial:

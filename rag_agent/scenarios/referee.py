@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rag_agent.episode.endings import Ending, Verdict
+from rag_agent.game.milestones import Milestone
+from rag_agent.game.session import Game
 from rag_agent.observation.view import Observation
 from rag_agent.scenarios.events import Event, Test
 
@@ -40,6 +42,22 @@ class TimedReferee:
             return Verdict(Ending.STEP_LIMIT, f"never {self._left[0].words}")
         cause = f"never {self.mistakes[0].words}" if self.wait else self.goals[-1].words
         return Verdict(Ending.SOLVED, cause)
+
+
+@dataclass
+class MilestoneReferee:
+    """Passes a hero who reaches a milestone in time. It must be shown the game before play."""
+
+    milestone: Milestone
+    turns: int
+    game: Game | None = None
+
+    def watch(self, before: Observation, key: str, now: Observation) -> Verdict | None:
+        assert self.game
+        if self.milestone in self.game.milestones:
+            return Verdict(Ending.SOLVED, f"reached {self.milestone}")
+        late = now.hero.turn > self.turns
+        return Verdict(Ending.STEP_LIMIT, f"never reached {self.milestone}") if late else None
 
 
 @dataclass

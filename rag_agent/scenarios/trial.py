@@ -29,6 +29,7 @@ class Family(StrEnum):
     MEANS = "means"  # finding the item that does a job
     STAGES = "stages"  # several of these in a row
     INSTRUCTIONS = "instructions"
+    PREPARED = "prepared"  # a stage of the real game, from a start with a fitting kit
 
 
 @dataclass(frozen=True, slots=True)

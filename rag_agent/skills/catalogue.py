@@ -6,7 +6,18 @@ from itertools import chain
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Category
-from rag_agent.skills import combat, evasion, items, obstacles, places, recovery, travel
+from rag_agent.skills import (
+    boulders,
+    boxes,
+    combat,
+    drawbridge,
+    evasion,
+    items,
+    obstacles,
+    places,
+    recovery,
+    travel,
+)
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import Skill
 from rag_agent.skills.tasks import TASK_SKILLS
@@ -26,10 +37,14 @@ SKILLS: tuple[Skill, ...] = (
     items.Use("put on", Category.RING, Category.AMULET),
     *(items.EngraveWith(), items.PickUp(), items.Drop()),
     *(places.Browse(), places.Buy(), places.LayOnAltar(), places.Dip()),
+    *(boulders.PushBoulders(), boulders.BreakBoulder(), places.Donate()),
+    *(boxes.Loot(), boxes.UnlockBox(), boxes.KickBox(), drawbridge.WorkDrawbridge()),
+    *(recovery.WaitOnStairs(), combat.StrikeBlindfolded()),
 )
 ALL_SKILLS = *SKILLS, *TASK_SKILLS  # for a policy that is following a task
 # It is normal to repeat these with the same item and see no effect.
 _REPEATABLE = {it.verb for it in (obstacles.DigDown, obstacles.Tunnel, combat.Zap, places.Dip)}
+_REPEATABLE |= {drawbridge.WorkDrawbridge.verb, boulders.BreakBoulder.verb, "apply"}
 _REST = recovery.Rest.verb
 
 # A fast hero may act twice in one turn; a third try that changed nothing means a refusal.

@@ -7,6 +7,7 @@ from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import line_of_fire, towards
 from rag_agent.observation.glyphs import Category, Terrain
+from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Item, Monster
 from rag_agent.skills.commands import AT_SELF, use_item, with_item
 from rag_agent.skills.option import Commands, Option
@@ -15,6 +16,7 @@ from rag_agent.skills.walking import walk
 
 RANGE = 6  # a hero of ordinary strength throws a light weapon this far, and a bolt flies no less
 MAX_TARGETS = 6  # only the nearest, so that a crowd does not multiply the options
+BLIND_FIGHT_UNTIL = 0.5  # of the hit points, when the policy is asked again
 
 
 def targets(situation: Situation) -> list[Monster]:
@@ -72,6 +74,30 @@ class Melee(Skill):
         yield from walk(
             memory, option.position, lambda: species in (m.species for m in memory.seen.monsters)
         )
+
+
+class StrikeBlindfolded(Skill):
+    """Go up to a monster, put a tool over the eyes and, if that blinds the hero, strike."""
+
+    verb = "strike blindfolded by"
+
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        tools = [it for it in situation.pack if it.category is Category.TOOL and not it.worn]
+        for monster in targets(situation)[:1] if tools else ():
+            track = situation.fight.tracks.get(monster.position)
+            if (
+                track and track.still_since < situation.hero.turn
+            ):  # it must still be there when the hero cannot see it
+                for there in self.at(situation, situation.routes.beside(monster.position), monster):
+                    yield from (there._replace(item=tool) for tool in tools)
+
+    def act(self, option: Option, memory: Memory) -> Commands:
+        assert option.item
+        yield use_item(option.item)
+        while memory.seen.hero.has(Condition.BLIND):
+            reply = yield Command(f"F{_aim(option, memory)}", follows=True)
+            if not reply.says("You hit", "You miss") or memory.seen.hero.health < BLIND_FIGHT_UNTIL:
+                return
 
 
 class Throw(Skill):

@@ -5,7 +5,7 @@ from rag_agent.observation.glyphs import Category
 from rag_agent.observation.things import Item
 
 LOOK = Command(":", follows=True)
-KICK = "\x04"
+KICK, TIP = "\x04", "\xd4"  # Ctrl-D and Meta-T
 AT_SELF, UP, DOWN = ".", "<", ">"
 
 _USES = {
@@ -17,7 +17,7 @@ _USES = {
     Category.AMULET: "P",
     Category.ARMOR: "W",
 }
-_USUAL_ANSWERS = ("Drink from", "n"), ("Right or Left", "r"), ("nlock it?", "y")
+_USUAL_ANSWERS = ("Drink from", "n"), ("Right or Left", "r"), ("nlock it?", "y"), ("its lock?", "y")
 
 
 def with_item(key: str, item: Item, *answers: tuple[str, str], follows: bool = False) -> Command:
@@ -25,18 +25,19 @@ def with_item(key: str, item: Item, *answers: tuple[str, str], follows: bool = F
     return Command(key, (*answers, ("What do you want to", item.letter)), follows=follows)
 
 
-def use_item(item: Item, direction: str = AT_SELF, pick: str = "") -> Command:
+def use_item(item: Item, direction: str = AT_SELF, *picks: str) -> Command:
     """Quaff, read, zap, put on, wear or apply an item, whichever its class calls for."""
     answers = ("irection", direction), *_USUAL_ANSWERS, ("What do you want to", item.letter)
-    return Command(_USES.get(item.category, "a"), answers, pick)
+    key = _USES.get(item.category, "a")
+    return Command(key, answers, pick="".join(picks[:1]), pick_next=picks[1:])
 
 
 def take_off(item: Item) -> Command:
     return with_item("T" if item.category is Category.ARMOR else "R", item)
 
 
-def drop(item: Item, follows: bool = False) -> Command:
-    return with_item("d", item, ("Sell ", "y"), follows=follows)
+def drop(item: Item, count: int | None = None) -> Command:
+    return Command("d", (("Sell ", "y"), ("What do you want to", f"{count or ''}{item.letter}")))
 
 
 def engrave(letter: str, words: str, add: bool = False) -> Command:

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
-from rag_agent.observation.glyphs import Category, Slot
-from rag_agent.observation.things import Item, worn_in
+from rag_agent.observation.glyphs import Category
+from rag_agent.observation.things import Item, worn_in, worn_over
 from rag_agent.skills.commands import LOOK, UP, drop, engrave, take_off, use_item, with_item
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import ItemSkill, Skill
 
 ENHANCE = "\xe5"  # Meta-e
-_LAYERS = (Slot.CLOAK, Slot.SUIT, Slot.SHIRT)  # outermost first
+FEW = 3  # a stack of no more is dropped whole
 # If the game asks what to identify: first what lasts, and is dangerous to try.
 _WORTH_KNOWING = (Category.AMULET, Category.WAND, Category.RING, Category.POTION, Category.SCROLL)
 # The game offers each food underfoot in turn before it asks for one from the pack.
@@ -25,10 +25,10 @@ class Wear(ItemSkill):
     verb = "wear"
     from_pack = (Category.ARMOR,)
     from_floor = Category.ARMOR
+    worth_a_burden = True  # since other things can then be dropped
 
     def use(self, item: Item, memory: Memory) -> Commands:
-        covers = _LAYERS[: _LAYERS.index(item.slot)] if item.slot in _LAYERS else ()
-        over = [piece for slot in covers if (piece := worn_in(memory.seen.pack, slot))]
+        over = worn_over(memory.seen.pack, item.slot)
         old = worn_in(memory.seen.pack, item.slot)
         for piece in (*over, old) if old else over:
             yield take_off(piece)
@@ -82,9 +82,10 @@ class Use(ItemSkill):
 
     def use(self, item: Item, memory: Memory) -> Commands:
         others = [it for it in memory.seen.pack if it.unidentified and it != item]
-        wanted = (it.text for kind in _WORTH_KNOWING for it in others if it.category is kind)
+        wanted = [it.text for kind in _WORTH_KNOWING for it in others if it.category is kind]
+        picks = (*wanted, " ") if item.category is Category.SCROLL else ()
         # A tool that asks for a direction is pointed where it can hurt no one.
-        yield use_item(item, UP, pick=next(wanted, " ") if item.category is Category.SCROLL else "")
+        yield use_item(item, UP, *picks)
 
 
 class EngraveWith(ItemSkill):
@@ -120,11 +121,14 @@ class PickUp(ItemSkill):
 
 
 class Drop(ItemSkill):
-    """Drop an item. In a shop, this sells it."""
+    """Drop an item, or if laden half a stack of food or missiles. In a shop, this sells it."""
 
     verb = "drop"
     from_pack = tuple(Category)
 
     def use(self, item: Item, memory: Memory) -> Commands:
-        yield drop(item)
+        divides = item.category in (Category.FOOD, Category.WEAPON) and not item.for_sale
+        laden = memory.seen.hero.burden or memory.attributes.overloaded
+        halve = divides and laden and item.name.count > FEW
+        yield drop(item, item.name.count // 2 if halve else None)
         yield LOOK

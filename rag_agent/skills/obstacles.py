@@ -1,6 +1,7 @@
 """Getting past rock and water with an item. The policy must know which item can do it."""
 
 import numpy as np
+from scipy import ndimage
 
 from rag_agent.memory.grids import Mask, count_beside
 from rag_agent.memory.level import Level
@@ -12,24 +13,26 @@ from rag_agent.observation.geometry import Position, towards
 from rag_agent.observation.glyphs import Category, Slot, Terrain
 from rag_agent.observation.hero import Condition, Hero
 from rag_agent.observation.things import Item, worn_in
-from rag_agent.skills.commands import DOWN, LOOK, drop, take_off, use_item
+from rag_agent.skills.commands import DOWN, take_off, use_item
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import SiteSkill
 from rag_agent.skills.walking import walk
 
 _DIGGERS = (Category.TOOL, Category.WEAPON, Category.WAND)
 _CROSSING_AIDS = (Category.RING, Category.POTION, Category.WAND, Category.TOOL)
+SEARCH_FIRST = 150  # turns
+_UNKNOWN_ROOM = np.ones((9, 13), bool)
+MOST_WATER = 6  # squares beside a hole; with more, the hero may find no land to crawl out on
 _SOFT = (Terrain.FLOOR, Terrain.CORRIDOR)
 
 
-def _dig(option: Option, direction: str, memory: Memory) -> Commands:
+def dig(option: Option, direction: str, memory: Memory) -> Commands:
+    """Use the option's item in a direction, with the shield off if it takes both hands."""
     assert option.item
     reply = yield use_item(option.item, direction)
     shield = worn_in(memory.seen.pack, Slot.SHIELD)
     if shield and reply.says("two-handed", "while wearing a shield"):
         yield take_off(shield)
-        yield drop(shield, follows=True)
-        yield LOOK
         yield use_item(option.item, direction)
 
 
@@ -50,19 +53,24 @@ class DigDown(SiteSkill):
         if level.hard_floor:
             return None
         sites = ~level.shop
-        if level.has(Terrain.LIQUID):  # a hole beside water fills with it
-            sites &= count_beside(level.terrain == Terrain.LIQUID.value, 8) == 0
-        elif sites[here] and level.terrain.item(here) in _SOFT:
+        for at in level.undiggable:
+            sites[at] = False
+        wet = level.has(Terrain.LIQUID)
+        if not wet and sites[here] and level.terrain.item(here) in _SOFT:
             return here
-        soft = (level.terrain == _SOFT[0].value) | (level.terrain == _SOFT[1].value)
-        return situation.routes.nearest(sites & soft)
+        sites &= (level.terrain == _SOFT[0].value) | (level.terrain == _SOFT[1].value)
+        sites &= np.isfinite(situation.routes.costs)
+        if wet and sites.any():  # the more water is beside a hole, the likelier it is to fill
+            water = count_beside(level.terrain == Terrain.LIQUID.value, 8)
+            sites &= water == min(water[sites].min(), MOST_WATER)
+        return situation.routes.nearest(sites)
 
     def act(self, option: Option, memory: Memory) -> Commands:
-        return _dig(option, DOWN, memory)
+        return dig(option, DOWN, memory)
 
 
 class Tunnel(SiteSkill):
-    """With nothing left to explore, dig one square towards what is known and out of reach."""
+    """With nothing left to explore, dig one square towards what is out of reach or unseen."""
 
     verb = "tunnel with"
     from_pack = _DIGGERS
@@ -80,12 +88,15 @@ class Tunnel(SiteSkill):
             # Dig straight on, since a full pack does not fit through a diagonal gap.
             upright = abs(far_row - row) > abs(far_column - column)
             aim = towards(gap[0], (far_row, column) if upright else (row, far_column))
-            yield from _dig(option, aim, memory)
+            yield from dig(option, aim, memory)
 
 
 def _narrowest_gap(level: Level, routes: Routes) -> tuple[Position, Position] | None:
     """Return the reachable square and the unreachable one that are closest to each other."""
-    far = np.argwhere(_beyond_reach(level, routes))
+    wanted = _beyond_reach(level, routes)
+    if not wanted.any() and level.search_effort() > SEARCH_FIRST:  # make for the unknown
+        wanted = ndimage.binary_erosion(level.terrain == Terrain.UNKNOWN.value, _UNKNOWN_ROOM)
+    far = np.argwhere(wanted)
     near = np.argwhere(np.isfinite(routes.costs) & ~level.shop) if len(far) else far
     if not len(near):
         return None

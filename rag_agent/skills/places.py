@@ -1,18 +1,20 @@
-"""Using shops, altars and fountains."""
+"""Using shops, temples, altars and fountains."""
 
 from collections.abc import Iterable
 
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
+from rag_agent.memory.surroundings import priest_at
 from rag_agent.observation.dialogue import Command
-from rag_agent.observation.geometry import Position
+from rag_agent.observation.geometry import Position, distance, towards
 from rag_agent.observation.glyphs import SHUFFLED, Category, Terrain
 from rag_agent.observation.things import Item
 from rag_agent.skills.commands import LOOK, drop
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import ItemSkill, SiteSkill, Skill
 
-DIP = "\xe4"  # Meta-d
+DIP, CHAT = "\xe4", "\xe3"  # Meta-d and Meta-c
+PROTECTION_PRICE = 400  # gold for each experience level
 
 
 class Browse(Skill):
@@ -68,6 +70,29 @@ class LayOnAltar(SiteSkill):
         if dropped and (pile := memory.level.piles.get(option.position)):
             yield Command(",", (("Continue", "y"),), pick=pile[0].text, follows=True)
             yield LOOK
+
+
+class Donate(Skill):
+    """Give the priest of a temple the sum that buys divine protection."""
+
+    verb = "donate"
+
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        hero, level = situation.hero, situation.level
+        if level.temple and hero.gold >= PROTECTION_PRICE * hero.xp_level:
+            altar = situation.nearest(Terrain.ALTAR)
+            priest = altar and priest_at(altar, situation.monsters)
+            yield from self.at(situation, situation.routes.beside(priest) if priest else altar)
+
+    def act(self, option: Option, memory: Memory) -> Commands:
+        hero = memory.seen.hero
+        altar = min(memory.level.squares(Terrain.ALTAR), key=memory.routes().cost, default=None)
+        priest = altar and priest_at(altar, memory.seen.monsters)
+        if priest and distance(priest, hero.position) == 1:
+            gift = ("How much", str(PROTECTION_PRICE * hero.xp_level))
+            yield Command(CHAT, (("direction", towards(hero.position, priest)), gift))
+        else:
+            yield Command("s")
 
 
 class Dip(SiteSkill):

@@ -1,8 +1,12 @@
 """Resting and praying."""
 
+from collections.abc import Iterable
+
 from rag_agent.memory.memory import Memory
+from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import distance
+from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.things import Attitude
 from rag_agent.skills.evasion import read_back
 from rag_agent.skills.option import Commands, Option
@@ -11,6 +15,7 @@ from rag_agent.skills.skill import Skill
 PRAY = "\xf0"  # Meta-p
 RESTED = 0.9  # the share of the hit points at which a rest ends
 WATCHFUL_WITHIN = 4  # with a hostile monster this near, a rest lasts one turn
+LONG_WAIT = 20  # turns
 
 
 class Rest(Skill):
@@ -21,11 +26,7 @@ class Rest(Skill):
     def act(self, option: Option, memory: Memory) -> Commands:
         began_on_it = memory.on_elbereth
         while True:
-            here = memory.seen.hero.position
-            watchful = any(
-                m.attitude is Attitude.HOSTILE and distance(m.position, here) <= WATCHFUL_WITHIN
-                for m in memory.seen.monsters
-            )
+            watchful = _watchful(memory)
             # The game itself ends a long search when a monster that is not scared comes close.
             yield Command("9s" if not watchful else "3s" if memory.on_elbereth else "s")
             if began_on_it:
@@ -33,6 +34,28 @@ class Rest(Skill):
             exposed = not memory.on_elbereth and (watchful or began_on_it)
             if exposed or memory.seen.hero.health >= RESTED:
                 return
+
+
+class WaitOnStairs(Skill):
+    """Let monsters come to the stairs up, from which any fight can be left."""
+
+    verb = "wait on the stairs"
+
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        return self.at(situation, situation.nearest(Terrain.STAIRS_UP))
+
+    def act(self, option: Option, memory: Memory) -> Commands:
+        while not _watchful(memory):
+            yield Command(f"{LONG_WAIT}s")
+        yield Command("s")
+
+
+def _watchful(memory: Memory) -> bool:
+    here = memory.seen.hero.position
+    return any(
+        it.attitude is Attitude.HOSTILE and distance(it.position, here) <= WATCHFUL_WITHIN
+        for it in memory.seen.monsters
+    )
 
 
 class Pray(Skill):

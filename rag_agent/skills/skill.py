@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from math import inf
+from operator import attrgetter
 
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import FloorItem, Situation
@@ -54,6 +55,7 @@ class ItemSkill(Skill):
 
     from_pack: tuple[Category, ...] = ()  # the classes of item that it is offered for
     from_floor: Category | None = None
+    worth_a_burden = False
     # The pack seldom changes between decisions, and its options are most of those on offer.
     _cached: tuple[tuple[Item, ...], list[Option]] = (), []
 
@@ -80,9 +82,9 @@ class ItemSkill(Skill):
         yield from ()
 
     def use_from_floor(self, item: Item, memory: Memory) -> Commands:
-        """Pick up an item underfoot and use it. If it would be a burden, it is left lying."""
+        """Pick up an item underfoot and use it. One that is too heavy is left lying."""
         before = {(it.letter, it.name.count) for it in memory.seen.pack}
-        yield Command(",", pick=item.text)
+        yield Command(",", (("a little trouble", "y"),) * self.worth_a_burden, pick=item.text)
         yield LOOK
         gained = (it for it in memory.seen.pack if (it.letter, it.name.count) not in before)
         if lifted := next(gained, None):
@@ -90,9 +92,9 @@ class ItemSkill(Skill):
 
 
 def _find(wanted: Item, pile: tuple[Item, ...]) -> Item | None:
-    """Find an item that was seen from afar in its pile, unless it turns out to be a shop's."""
-    looks = wanted.name.base, wanted.name.form, wanted.for_sale
-    return next((it for it in pile if (it.name.base, it.name.form, it.for_sale) == looks), None)
+    """Find an item that was seen from afar in its pile, unless it proves a shop's, or named."""
+    looks = attrgetter("name.base", "name.form", "name.nickname", "for_sale")
+    return next((it for it in pile if looks(it) == looks(wanted)), None)
 
 
 class SiteSkill(Skill):

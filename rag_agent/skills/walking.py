@@ -44,6 +44,8 @@ def step(memory: Memory, square: Position) -> Attempt:
                 return False
         else:
             reply = yield Command(direction)
+            if reply.says("bump into a door"):  # one who is blind or clumsy must open it on purpose
+                reply = yield Command("o", (("direction", direction),))
             if not (closed and reply.says("The door opens", "The door resists")):
                 break
     return memory.seen.hero.position == square

@@ -95,6 +95,22 @@ ITEM_EFFECTS = {
     "identifies": ("scroll of identify", "spellbook of identify"),
     "maps": ("scroll of magic mapping", "spellbook of magic mapping"),
     "unlocks": ("skeleton key", "lock pick", "credit card"),
+    "reflects": (
+        *("amulet of reflection", "shield of reflection"),
+        *("silver dragon scale mail", "silver dragon scales"),
+    ),
+    "resists_magic": ("cloak of magic resistance", "gray dragon scale mail", "gray dragon scales"),
+    "saves_life": ("amulet of life saving",),
+    "grants_wishes": ("wand of wishing",),
+    "blindfolds": ("blindfold", "towel"),
+    "plays_tunes": (
+        *("wooden flute", "magic flute", "wooden harp", "magic harp"),
+        *("tooled horn", "frost horn", "fire horn", "bugle"),
+    ),
+    "opens_drawbridge": (
+        *_of("wand", "opening, striking"),
+        *_of("spellbook", "knock, force bolt"),
+    ),
     "improves": (
         *_of("scroll", "enchant armor, enchant weapon, remove curse"),
         *_of("potion", "gain level, gain ability, gain energy"),
@@ -120,6 +136,14 @@ ITEM_EFFECTS = {
         "spellbook of fireball",  # its blast reaches the caster from the next square
     ),
     "becomes_artifact": ("long sword",),
+}
+
+# What cures each affliction, when it is uncursed and the hero eats it or uses it on itself.
+REMEDIES = {
+    "stoning": ("lizard", "acid blob", "potion of acid"),
+    "sliming": ("wand of fire", "scroll of fire"),
+    "sickness": ("eucalyptus leaf", "unicorn horn", *_of("potion", "extra healing, full healing")),
+    "lycanthropy": ("sprig of wolfsbane",),
 }
 
 # Whom a fountain rewards for dipping a kind. It curses the weapon of any other hero.

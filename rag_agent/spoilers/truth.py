@@ -18,14 +18,17 @@ from rag_agent.facts.fact import MONSTER, AnswerType, Fact, Value
 from rag_agent.spoilers import effects
 from rag_agent.spoilers.library import Attack, Kind, Species, all_kinds, all_species
 
-PASSIVE, EXPLODES, EXPLODES_AT_DEATH, _WEAPON, _SPELL = 0, 13, 14, 254, 255  # ways to attack
-_NOT_MELEE = (PASSIVE, 10, 12, EXPLODES_AT_DEATH, 15)  # with spit, breath and gaze
+# Ways to attack.
+PASSIVE, EXPLODES, EXPLODES_AT_DEATH, _GAZE, _WEAPON, _SPELL = 0, 13, 14, 15, 254, 255
+_NOT_MELEE = (PASSIVE, 10, 12, EXPLODES_AT_DEATH, _GAZE)  # with spit and breath
 TELEPORTS, ACIDIC, POISONOUS = 0x0200_0000, 0x0800_0000, 0x1000_0000  # of the body
 HUMAN = 0x8  # of the nature
 # An orcish hero may eat orcs.
 _RACES = {HUMAN: "human", 0x10: "elven", 0x20: "dwarven", 0x40: "gnomish"}
 NO_CORPSE, UNIQUE = 0x10, 0x1000  # of the generation
-_STUNS, _PARALYSES, _HALLUCINATES, _THEFTS = 12, 14, 36, (21, 22)  # effects of an attack
+_POISON_RESISTANCE = 0x20
+# Effects of an attack.
+_STUNS, _PARALYSES, _STONES, _HALLUCINATES, _THEFTS = 12, 14, 18, 36, (21, 22)
 _PAINLESS = (11, 16, 25, _HALLUCINATES)  # their dice count blindness, energy or confusion
 _POLEARM, _LANCE, _LAUNCHERS = 17, 20, {21: "bow", 22: "sling", 23: "crossbow"}  # skills
 _THROWN = (1, 2, 18, -21, -23, -24, -25)  # daggers, knives, spears, arrows, bolts, darts, stars
@@ -130,13 +133,14 @@ def _melee_damage(kind: Kind) -> float | None:
     return mean(BASHING) if kind.group == "weapon" else None
 
 
-def _phrases(table: dict[str, tuple[str, ...]], kind: Kind) -> tuple[str, ...]:
-    return tuple(phrase for phrase, names in table.items() if kind.name in names)
+def _phrases(table: dict[str, tuple[str, ...]], thing: Species | Kind) -> tuple[str, ...]:
+    return tuple(phrase for phrase, names in table.items() if thing.name in names)
 
 
 # The true values that are neither an attribute of `Species` or `Kind` nor in `ITEM_EFFECTS`.
 _OF_FOOD: dict[str, Callable[[Species | Kind], Value]] = {
     "harmful_corpse": lambda it: bool(_hazards(it)),
+    "remedies": lambda it: _phrases(effects.REMEDIES, it),
     "only_poisonous": lambda it: _hazards(it) == ("is poisonous",),
     "deadly_corpse": lambda it: any(hazard in effects.DEADLY_CORPSES for hazard in _hazards(it)),
 }
@@ -145,6 +149,9 @@ _OF_SPECIES: dict[str, Callable[[Species], Value]] = {
     "passive_attack": lambda it: bool(touch_hazards(it)),
     "paralyses": lambda it: any(attack.effect == _PARALYSES for attack in touch_hazards(it)),
     "steals": lambda it: any(attack.effect in _THEFTS for attack in it.attacks),
+    "petrifies": lambda it: any(attack.effect == _STONES for attack in touch_hazards(it)),
+    "deadly_gaze": lambda it: any((a.how, a.effect) == (_GAZE, _STONES) for a in it.attacks),
+    "gives_poison_resistance": lambda it: bool(it.conveys & _POISON_RESISTANCE),
     "ignores_elbereth": _ignores_elbereth,
     "melee_damage": round_of_melee,
     "base_level": lambda it: min(it.level, _HIGHEST_LEVEL),

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
+from rag_agent.policies.network.features import ADVICE, GOALS
 from rag_agent.policies.network.history import LASTING, RECENT
 from rag_agent.policies.network.inputs import MONSTERS, Inputs
 from rag_base.atomic import replacing
@@ -84,6 +85,9 @@ def read_dataset(path: Path) -> Dataset:
             if file["format"] != FORMAT:
                 raise ValueError(file["format"])
             names = "things", *Inputs._fields, *Labels._fields
-            return {name: file[_STORED_NAMES.get(name, name)] for name in names}
+            dataset = {name: file[_STORED_NAMES.get(name, name)] for name in names}
+        newer = ADVICE - dataset["advice"].shape[1]  # goals, which come first in the advice
+        dataset["advice"] = np.insert(dataset["advice"], [len(GOALS) - newer] * newer, 0, axis=1)
+        return dataset
     except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
         raise UserError(f"{path} is damaged, or of a newer format. Delete it.") from error

@@ -79,7 +79,7 @@ def real_examples(index: WikiIndex) -> dict[tuple[Fact, frozenset[int]], list[Ex
     """
     found: dict[tuple[Fact, str], Example] = {}
     for name in names_of(Split.TRAINING):
-        for fact in (it for it in FACTS if name in true_values(it)):
+        for fact in (it for it in _labelled_facts() if name in true_values(it)):
             stating = (it for it in index.all_lines(name) if fact.name in (_labels(it) or ()))
             for line in (*index.lines(name, fact.value, RETRIEVED * fact.depth), *stating):
                 if len(line.masked) <= LONGEST and (new := _real_example(name, fact, line)):
@@ -91,6 +91,15 @@ def real_examples(index: WikiIndex) -> dict[tuple[Fact, frozenset[int]], list[Ex
         if example.verdicts:
             groups[fact, example.verdicts].append(example)
     return groups
+
+
+@cache
+def _labelled_facts() -> list[Fact]:
+    """List the facts that the labels cover. For any other, no label does not mean not stated."""
+    written = {
+        it.fact.name for path in wording.training_files() for it in wording.read_wording(path)
+    }
+    return [fact for fact in FACTS if fact.name in written]
 
 
 def _labels(line: Line) -> dict[str, str] | None:

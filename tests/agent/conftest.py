@@ -17,6 +17,7 @@ from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.dialogue import Command
+from rag_agent.observation.geometry import towards
 from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.spoilers.truth import true_values
 
@@ -131,3 +132,23 @@ def play():
         return played
 
     return run
+
+
+@pytest.fixture(scope="session")
+def afflict():
+    """Give a hero in wizard mode a deadly affliction, or lycanthropy."""
+    causes = {"stoning": "petrifying", "sliming": "becoming slime", "sickness": "fatally sick"}
+
+    def give(game, affliction):
+        if affliction in causes:
+            game.perform(Command("#wizintrinsic\r", pick=causes[affliction]))
+        else:
+            game.perform(Command("#wizgenesis\r", (("Create what", "hostile wererat"),)))
+            while not game.perform(Command("s")).says("feverish") and not game.over:
+                pass
+            for _ in range(30):
+                here, foes = game.observation.hero.position, game.observation.monsters
+                for foe in foes[:1]:
+                    game.perform(Command(towards(here, foe.position)))
+
+    return give

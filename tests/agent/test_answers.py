@@ -203,9 +203,10 @@ def test_a_sentence_outweighs_a_column_that_the_pattern_does_not_know():
     [
         (catalogue.HEALS, "mention", None),
         (catalogue.HEALS, "prose", 0.8),
-        (PASSIVE_ATTACK, "mention", 0.8),
+        (PASSIVE_ATTACK, "mention", None),
+        (PASSIVE_ATTACK, "prose", 0.8),
     ],
 )
-def test_a_doubtful_yes_counts_unless_it_is_from_a_mention_of_an_item(fact, part, value):
+def test_a_doubtful_yes_counts_unless_it_is_from_a_mention(fact, part, value):
     facts = facts_of([line("a", part)], {(fact, "a"): Reading(0.8, 0, "")})
     assert facts.answer("it", fact).value == value

@@ -7,18 +7,25 @@ import pytest
 from rag_agent.facts.catalogue import (
     ARTIFACT_ALIGNMENT,
     BECOMES_ARTIFACT,
+    BLINDFOLDS,
     BOUNCES,
     CROSSES_WATER,
     CURES,
     DIGS,
     ENGRAVE_MESSAGE,
+    GRANTS_WISHES,
     HARMS,
     HEALS,
     IDENTIFIES,
     IGNORES_ELBERETH,
     IMPROVES,
     MAPS,
+    OPENS_DRAWBRIDGE,
+    PLAYS_TUNES,
     RACE,
+    REFLECTS,
+    RESISTS_MAGIC,
+    SAVES_LIFE,
     TELEPORTS,
     UNLOCKS,
     USE_MESSAGE,
@@ -250,6 +257,62 @@ def test_it_improves_or_harms(hero_for, name, signs):
         return re.search(signs[name], said if game.over else said + state(game))
 
     assert any(map(shows, SEEDS[:3]))
+
+
+@pytest.mark.parametrize(
+    ("name", "sign"),
+    [
+        (name, sign)
+        for question, sign in {
+            REFLECTS: "have reflection",
+            RESISTS_MAGIC: "magic-protected",
+            SAVES_LIFE: "life will be saved",
+            GRANTS_WISHES: "may wish",
+            BLINDFOLDS: "can't see",
+            PLAYS_TUNES: "Improvise",
+        }.items()
+        for name in effects.ITEM_EFFECTS[question.name]
+    ],
+)
+def test_it_has_its_power(hero_for, name, sign):
+    game = hero_for(name)
+    assert sign not in state(game)
+    if KINDS[name].group == "tool" and sign == "can't see":
+        said = text(game.perform(Command("P", (("want to", obtain(game, f"uncursed {name}")),))))
+    else:
+        said = try_out(game, name, "l")
+    assert sign in said + state(game)
+
+
+@having(OPENS_DRAWBRIDGE)
+def test_it_opens_or_destroys_a_drawbridge(hero_for, name):
+    moat = "--------\n|.}|...|\n|.}|...|\n|.}|...|\n--------"
+    game = hero_for(name, "DRAWBRIDGE: (2,2), east, closed", layout=moat)
+    assert re.search("drawbridge (coming down|falls|collapses)", try_out(game, name, "l"))
+
+
+CURED = {
+    "stoning": "limber",
+    "sliming": "burn(ed|s) away",
+    "sickness": "relief",
+    "lycanthropy": "purified",
+}
+
+
+@pytest.mark.parametrize(
+    ("affliction", "name"), [(it, name) for it, names in effects.REMEDIES.items() for name in names]
+)
+def test_it_remedies(level, afflict, affliction, name):
+    def cured(seed):
+        game = level("", [promote(20)], character="cav-hum-law", seed=seed)
+        edible = name in SPECIES or KINDS[name].group == "food"
+        letter = obtain(game, f"uncursed {name}{' corpse' * (name in SPECIES)}")
+        afflict(game, affliction)
+        verb = "e" if edible else VERBS.get(KINDS[name].group, "a")
+        said = text(game.perform(Command(verb, (("direction", "."), ("want to", letter)))))
+        return re.search(CURED[affliction], said)
+
+    assert any(map(cured, SEEDS))
 
 
 @having(BECOMES_ARTIFACT)

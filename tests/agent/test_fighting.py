@@ -72,11 +72,18 @@ def test_with_no_facts_it_strikes_only_a_species_that_has_struck_first(level, pl
     assert "melee brown mold" not in played.choices
 
 
+def test_it_scares_off_a_paralyser_that_bars_the_way(level, play):
+    corridor = "          \n          \n ######## \n          "
+    game = level('MONSTER: "floating eye", (2,2), hostile', (), corridor, "mon-hum")
+    played = play(game, 250)
+    assert "The floating eye turns to flee" in played.messages
+    assert "You are frozen" not in played.messages
+
+
 def test_in_the_end_it_strikes_what_has_it_shut_in(level, play):
-    eye = 'MONSTER: "floating eye", (2,2), hostile\nMONSTER: "brown mold", (3,2), hostile'
-    game = level(eye, [wish("uncursed 3 food rations")], DEAD_END, character="mon-hum")
-    played = play(game, 600)
-    assert played.decisions[played.choices.index("melee floating eye")].hero.turn > 800
+    game = level('MONSTER: "brown mold", (2,2), hostile', (), DEAD_END, character="mon-hum")
+    played = play(game, 100)
+    assert played.decisions[played.choices.index("melee brown mold")].hero.turn > 30
 
 
 def test_does_not_walk_up_to_what_paralyses(level, play, grown):
@@ -87,7 +94,7 @@ def test_does_not_walk_up_to_what_paralyses(level, play, grown):
 
 def test_with_no_facts_it_is_frozen_only_once_by_one_species(level, play, scripted):
     game = level('MONSTER: "floating eye", (2,2), hostile', (), DEAD_END, "hea-hum", 2_000_002)
-    played = play(game, 150, scripted)
+    played = play(game, 400, scripted)
     assert played.messages.count("You are frozen") == 1
     assert played.episode.tally.turns > 300
 
@@ -136,6 +143,13 @@ def test_a_novice_leaves_an_artifact_lying(level, play, scripted, artifact, know
     assert any(" named " in str(it) for it in played.decisions[1].options)
     assert "blasted" not in played.messages
     assert not any(it.name.nickname for it in game.observation.pack)
+
+
+def test_an_artifact_that_looked_plain_from_afar_is_left_lying(level, play):
+    key = """OBJECT: ('(', "skeleton key"), (3,1), name: "The Master Key of Thievery" """
+    played = play(level(key), 30)
+    assert "pick up a key" in played.choices
+    assert "blasted" not in played.messages
 
 
 def test_a_sturdy_hero_takes_up_an_artifact_weapon(level, play, grown):

@@ -148,7 +148,9 @@ def test_the_guides_best_lines_carry_every_answer(reader, tmp_path):
         *("potion of healing", "potion of booze", "wand of cold", "wand of teleportation"),
         *("scroll of identify", "scroll of magic mapping", "scroll of enchant weapon"),
         *("unicorn horn", "pick-axe", "lock pick", "long sword", "arrow", "elven bow"),
-        *("food ration", "riding boots"),
+        *("food ration", "riding boots", "cockatrice", "Medusa", "killer bee", "lizard", "bugle"),
+        *("amulet of reflection", "amulet of life saving", "cloak of magic resistance"),
+        *("blindfold", "wand of wishing", "wand of opening"),
     }
     write_guide(tmp_path / "all.jsonl")
     titles = {name.lower() for name in names}

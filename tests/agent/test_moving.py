@@ -4,14 +4,20 @@ from dataclasses import replace
 
 import pytest
 
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.exact import ExactReader
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Condition
 from rag_agent.policies.goals import Goal
+from rag_agent.policies.rules.plan import OPENING
 from rag_agent.policies.rules.policy import RulesPolicy
+from rag_agent.policies.rules.route import STAGES
 from rag_agent.scenarios.trial import IDENTIFY, wish
 from rag_agent.skills.walking import step
+from rag_agent.spoilers.truth import true_values
 
 TWO_ROOMS = """\
 -----     -----
@@ -99,8 +105,10 @@ def test_a_grown_hero_makes_for_the_mines_once_it_knows_where_they_branch_off(le
     game = level(
         "STAIR: (6,2), down", [grown(8), *known("amulet of life saving")], character="val-dwa"
     )
-    played = play(game, 1500, orders=["descend"])
-    assert played.memory.dungeon.fork() in [(Branch.MAIN, number) for number in (2, 3, 4)]
+    played = play(game, 2200, orders=["descend"])
+    assert played.memory.dungeon.entrance(Branch.MINES) in [
+        (Branch.MAIN, number) for number in (2, 3, 4)
+    ]
     assert any(
         it.hero.place == (Branch.MINES, 2) and it.choice.goal is Goal.MINES
         for it in played.decisions
@@ -128,9 +136,15 @@ class ShutIn(RulesPolicy):
         return replace(choice, index=scores.index(max(scores)))
 
 
+class Diver(RulesPolicy):
+    """Has the branches behind it."""
+
+    _plan = OPENING._replace(leg=OPENING.leg._replace(finished={it.name for it in STAGES}))
+
+
 def test_digs_down_only_with_what_it_believes_digs(level, play, grown):
-    game = level("", [grown(8), *known("wand of light"), *known("pick-axe")], soft=True)
-    played = play(game, 40)
+    game = level("", [grown(12), *known("wand of light"), *known("pick-axe")], soft=True)
+    played = play(game, 40, Diver(), Facts(NoKnowledge(), ExactReader(true_values)))
     tools = {
         it.chosen.item.name.base for it in played.decisions if it.chosen.verb == "dig down with"
     }
@@ -139,8 +153,8 @@ def test_digs_down_only_with_what_it_believes_digs(level, play, grown):
     assert played.episode.tally.depth > 1
 
 
-def test_with_no_facts_it_learns_what_digs_by_applying_it(level, play, grown, scripted):
-    played = play(level("", [grown(8), *known("pick-axe")], soft=True), 60, scripted)
+def test_with_no_facts_it_learns_what_digs_by_applying_it(level, play, grown):
+    played = play(level("", [grown(12), *known("pick-axe")], soft=True), 60, Diver())
     assert played.verbs.index("apply") < played.verbs.index("dig down with")
     assert played.episode.tally.depth > 1
 

@@ -143,4 +143,4 @@ def test_the_code_that_decides_and_the_prompts_name_no_species_or_item():
         "figurine",
         "ninja",
     }  # "a statue of a newt" is no newt; a Samurai's ninja-to
-    assert named == roles | grammar | {"page"}  # of the wiki
+    assert named == roles | grammar | {"page", "boulder"}  # of the wiki, and of the map

@@ -180,7 +180,9 @@ def test_a_checkpoint_of_format_1_gives_the_outputs_of_the_release_that_wrote_it
     model = checkpoint.load(FORMAT_1)
     inputs = Inputs(
         hero=wave(1, 55),
-        advice=wave(1, 15),
+        advice=torch.cat(
+            [wave(1, 15)[:, :7], torch.zeros(1, 2), wave(1, 15)[:, 7:]], 1
+        ),  # new goals
         monsters=wave(1, 2, 22),
         species=torch.tensor([[1, 2]]),
         pack=torch.tensor([[3]]),

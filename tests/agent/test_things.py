@@ -26,8 +26,8 @@ def in_use(game):
 
 
 def test_eats_what_it_has_just_killed(level, play):
-    played = play(level('MONSTER: "lizard", (2,2), hostile, paralyzed: 127'))
-    assert "You finish eating the lizard corpse" in played.messages
+    played = play(level('MONSTER: "horse", (2,2), hostile, paralyzed: 127'))
+    assert "You finish eating the horse corpse" in played.messages
 
 
 def test_leaves_a_corpse_of_unknown_age(level, play):

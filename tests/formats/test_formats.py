@@ -63,7 +63,8 @@ def test_a_checkpoint(samples):
     path.write_bytes(gzip.decompress((samples / "reader.safetensors.gz").read_bytes()))
     reader = load(path)
     assert (reader.label.shape.width, reader.label.stage) == (4, "sample")
-    assert all((weights == 0.25).all() for weights in reader.parameters())
+    others = {name: int((it != 0.25).sum()) for name, it in reader.named_parameters()}
+    assert {name: n for name, n in others.items() if n} == {"policy.heads.bias": 2}  # newer goals
 
 
 def test_a_servers_calls_usage_and_answers(samples):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from rag_agent.facts.catalogue import ABUNDANCE
+from rag_agent.facts.catalogue import ABUNDANCE, ARMOR_CLASS
 from rag_agent.facts.fact import UNKNOWN, Answer, Fact, Lines, Value
 from rag_agent.facts.readers.reader import Reader
 
@@ -17,6 +17,8 @@ class ExactReader(Reader):
         return Answer(self._true_values(fact).get(name))
 
     def kinds(self, category: str) -> tuple[str, ...]:
+        if category == "armor":
+            return tuple(sorted(self._true_values(ARMOR_CLASS)))
         # A class that is shuffled names its kinds "potion of healing" or "amulet versus poison".
         found = (name for name, share in self._true_values(ABUNDANCE).items() if share)
         return tuple(sorted(it for it in found if it.split()[0] == category and it.count(" ") > 1))

@@ -1,1 +1,1 @@
-"""Solves Sokoban from the map alone. `solver.plan_pushes` is the way in."""
+"""Solves Sokoban from the map alone."""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -27,9 +28,17 @@ if TYPE_CHECKING:
     from wiki_index.index import WikiIndex
 
 _RETRAIN = "Train one with: nethack-rag train --out FOLDER"
-_AFTER_VERBS = (*features.GOALS, *small.STORED_NAMES.values())
-VOCABULARY = (*VERBS, *_AFTER_VERBS)
+_QUESTIONS = tuple(small.STORED_NAMES.values())
+VOCABULARY = (*VERBS, *features.GOALS, *_QUESTIONS)
 _VERB_TABLE = "policy.verb.weight"
+# The weights that have a row or a column for each goal: its dimension, and where the first is.
+_BY_GOAL = {
+    "policy.hero.0.weight": (1, features.HERO),
+    "policy.goal.weight": (1, 0),
+    "policy.heads.weight": (0, 0),
+    "policy.heads.bias": (0, 0),
+}
+_NEVER_PICKED = 30  # less in a goal's logit
 # The layers whose names in a file of format 1 differ from those in the code.
 _STORED_LAYERS = {
     "policy": "deciding",
@@ -118,10 +127,13 @@ def load(path: Path) -> Checkpoint:
     weights = _renamed(weights, {stored: name for name, stored in _STORED_LAYERS.items()})
     with torch.random.fork_rng([]):
         checkpoint = Checkpoint(label, _adapter_like(weights) if label.pretrained else None)
-    verbs, rest = label.vocabulary[: -len(_AFTER_VERBS)], label.vocabulary[-len(_AFTER_VERBS) :]
+    words, rest = label.vocabulary[: -len(_QUESTIONS)], label.vocabulary[-len(_QUESTIONS) :]
+    verbs = tuple(takewhile(lambda it: it != features.GOALS[0], words))
+    for name in _BY_GOAL.keys() & weights.keys():
+        weights[name] = _for_present_goals(weights[name], len(words) - len(verbs), *_BY_GOAL[name])
     if len(weights.get(_VERB_TABLE, ())) == 1 + len(verbs):
         weights[_VERB_TABLE] = _for_present_skills(weights[_VERB_TABLE], verbs)
-    if _shapes(weights) != _shapes(checkpoint.state_dict()) or rest != _AFTER_VERBS:
+    if _shapes(weights) != _shapes(checkpoint.state_dict()) or rest != _QUESTIONS:
         raise UserError(f"{path} was trained for other goals, questions or features. {_RETRAIN}")
     checkpoint.load_state_dict(weights)
     return checkpoint.eval()
@@ -148,6 +160,16 @@ def _for_present_skills(table: Tensor, verbs: Sequence[str]) -> Tensor:
     """Reorder the verbs' rows. A new skill gets the mean row, and so is left to the advice."""
     rows, typical = dict(zip(verbs, table[1:], strict=True)), table[1:].mean(0)
     return torch.stack([table[0], *(rows.get(verb, typical) for verb in VERBS)])
+
+
+def _for_present_goals(weight: Tensor, trained: int, dimension: int, start: int) -> Tensor:
+    """Add the goals that are newer than the weights. Each is seen as the first, and not picked."""
+    places = list(range(weight.shape[dimension]))
+    places[start + trained : start + trained] = [start] * (len(features.GOALS) - trained)
+    weight = weight.index_select(dimension, torch.tensor(places))
+    if weight.dim() == 1:
+        weight[trained : len(features.GOALS)] -= _NEVER_PICKED
+    return weight
 
 
 def _digest(weights: Mapping[str, Tensor]) -> str:

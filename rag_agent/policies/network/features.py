@@ -21,9 +21,9 @@ from rag_agent.policies.rules.priorities import TOP_SCORE
 from rag_agent.skills.option import Option
 
 HERO, MONSTER, ITEM, OPTION, OUTCOME = 55, 22, 42, 14, 5  # the number of features of each
-ADVICE, RATING = 15, 4  # and of the rules' advice, on the whole and on one option
-
 GOALS = tuple(Goal)
+ADVICE, RATING = len(GOALS) + 8, 4  # and of the rules' advice, on the whole and on one option
+
 _CONDITIONS = (
     *(Condition.DYING, Condition.STRANGLED, Condition.BLIND, Condition.DIZZY),
     *(Condition.HALLUCINATING, Condition.LEVITATING),

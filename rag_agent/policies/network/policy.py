@@ -1,6 +1,7 @@
 """The policy in which the network chooses. It plays `reader` and `memorizer`."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from rag_agent.policies.network.things import Things
 from rag_agent.policies.policy import Choice
 from rag_agent.policies.rules.plan import OPENING
 from rag_agent.policies.rules.policy import advise
+from rag_agent.policies.rules.wishing import wish
 from rag_agent.skills.option import Option
 
 
@@ -42,6 +44,7 @@ class NetworkPolicy:
             tuple(chances.tolist()),
             cite(options[index], situation, evidence),
             goal=goal if self._network.architecture.hierarchy else None,
+            wish=self._wish,
         )
 
     def taken(self, option: Option, situation: Situation) -> None:
@@ -53,6 +56,7 @@ class NetworkPolicy:
     ) -> Arrays:
         advice = advise(self._plan, situation, options, evidence)
         self._plan, self._history = advice.assessment.plan, self._history.with_outcome(situation)
+        self._wish = partial(wish, advice.assessment)
         return encode(situation, options, advice, evidence, self._things, self._history)
 
     @torch.inference_mode()

@@ -6,7 +6,8 @@ from rag_agent.observation.hero import Burden, Condition
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.danger import Danger
 from rag_agent.policies.rules.items import ItemBeliefs, readied
-from rag_agent.policies.rules.plan import BOTTOM, Plan, update_plan
+from rag_agent.policies.rules.plan import Plan, update_plan
+from rag_agent.policies.rules.route import BOTTOM
 
 HEALTHY_ABOVE = 0.85  # of the hit points, to take a risk that could wait
 

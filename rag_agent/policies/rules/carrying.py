@@ -1,26 +1,31 @@
 """Rules for picking up, buying and dropping."""
 
 from rag_agent.facts import catalogue
-from rag_agent.observation.glyphs import SHUFFLED, Category
+from rag_agent.observation.glyphs import SHUFFLED, Category, Slot
 from rag_agent.observation.hero import Burden, Condition, Hunger
-from rag_agent.observation.things import Item
+from rag_agent.observation.things import Item, worn_in
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.equipping import fetchable
 from rag_agent.policies.rules.fighting import PATIENCE
-from rag_agent.policies.rules.items import BASH, is_artifact
+from rag_agent.policies.rules.items import BASH, is_artifact, unlikely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
 from rag_agent.policies.rules.trips import LONGEST_WALK
 from rag_agent.skills.option import Option
 
 FULL_PACK = 48  # of the 52 letters
-MISSILES = 5
+MISSILES = 9
 POTIONS = 8  # they are heavy, and most are of no use
 MEALS = 6  # the most that are worth paying for
 LIGHT = 15  # the most that a missile may weigh
 BROWSE_FROM = 50  # hit points; before that the hero has little to spend, and is easily cornered
 PRICE_OF_A_MEAL = 30  # with less gold, a shop is no help against hunger
 _WORTH_BUYING = catalogue.HEALS, catalogue.IMPROVES, catalogue.TELEPORTS
+_USES = (
+    *(*_WORTH_BUYING, catalogue.IDENTIFIES, catalogue.MAPS, catalogue.CROSSES_WATER),
+    *(catalogue.OPENS_DRAWBRIDGE, catalogue.GRANTS_WISHES),
+)
+_TOOL_USES = catalogue.UNLOCKS, catalogue.CURES, catalogue.BLINDFOLDS, catalogue.PLAYS_TUNES
 
 JUNK, SPARE, USEFUL, VITAL = range(4)  # the worth of carrying a thing
 _DROPS = {JUNK: Priority.DROP_JUNK, SPARE: Priority.DROP_SPARE, USEFUL: Priority.DROP_USEFUL}
@@ -42,7 +47,8 @@ def drop(option: Option, now: Assessment) -> Rank:
         return Priority.DROP_WHAT_IS_OWED
     # Weakness from hunger makes a light load heavy for a while.
     burdened = hero.burden and (hero.hunger < Hunger.WEAK or hero.burden > Burden.BURDENED)
-    if not (burdened or attributes.bulky or attributes.overloaded):
+    full = len(now.situation.pack) >= FULL_PACK
+    if not (burdened or full or attributes.bulky or attributes.overloaded):
         return NEVER
     if hero.polymorphed or not now.danger.calm or hero.has(Condition.LEVITATING):
         return NEVER
@@ -78,11 +84,19 @@ def buy(option: Option, now: Assessment) -> Rank:
     return Priority.BUY_MAGIC if helps and _magic_worth(ware, now) > JUNK else NEVER
 
 
+def donate(option: Option, now: Assessment) -> Rank:
+    return Priority.DONATE if now.at_leisure and option.cost < LONGEST_WALK else NEVER
+
+
 def _worth(thing: Item, now: Assessment) -> int:
     items, category = now.items, thing.category
     if category is Category.COINS:
         return USEFUL
+    if thing.name.base in now.clues.prizes:
+        return USEFUL
     if category is Category.FOOD:
+        if items.stays_fresh(thing) and items.is_remedy(thing):
+            return VITAL
         harmful = thing.name.form and items.does(thing, catalogue.HARMFUL_CORPSE)
         if harmful or not items.stays_fresh(thing):
             return JUNK
@@ -90,7 +104,8 @@ def _worth(thing: Item, now: Assessment) -> int:
     if category in SHUFFLED:
         return _magic_worth(thing, now)
     if category is Category.ARMOR:
-        return SPARE if thing.letter and items.armor_gain(thing) else JUNK
+        stowed = thing.slot is Slot.SHIELD and not worn_in(now.situation.pack, thing.slot)
+        return SPARE if thing.letter and (stowed or items.armor_gain(thing)) else JUNK
     if thing.wielded or (items.digs(thing) and (items.digger is None or items.digger is thing)):
         return VITAL
     if category is Category.TOOL:
@@ -102,6 +117,8 @@ def _magic_worth(thing: Item, now: Assessment) -> int:
     items, category = now.items, thing.category
     if category is Category.SPELLBOOK or items.spent(thing):
         return JUNK
+    if category is not Category.RING and _is_useless(thing, now):
+        return JUNK
     if items.does(thing, catalogue.HEALS) or category is Category.WAND:
         return USEFUL
     if items.does(thing, catalogue.HARMS) and not items.does(thing, catalogue.CROSSES_WATER):
@@ -112,12 +129,22 @@ def _magic_worth(thing: Item, now: Assessment) -> int:
     return SPARE
 
 
+def _is_useless(thing: Item, now: Assessment) -> bool:
+    """Say whether the facts rule out every use that the rules have for an item."""
+    items = now.items
+    if thing.unidentified or items.wounds(thing) or items.digs(thing) or items.is_remedy(thing):
+        return False
+    return all(unlikely(items.value(thing, use)) for use in _USES)
+
+
 def _tool_worth(tool: Item, now: Assessment) -> int:
     items = now.items
     if items.value(tool, catalogue.DIGS) is None:
+        if tool.letter and items.plays_tunes(tool):
+            return SPARE
         return JUNK if items.tried(tool) else SPARE  # until applying it has shown what it does
     held = [it for it in now.situation.pack if it.category is Category.TOOL]
-    for use in catalogue.UNLOCKS, catalogue.CURES:
+    for use in _TOOL_USES:
         if items.does(tool, use) and (tool.letter or not any(items.does(it, use) for it in held)):
             return USEFUL
     return JUNK
@@ -129,14 +156,15 @@ def _weapon_worth(thing: Item, now: Assessment) -> int:
         return VITAL
     if situation.weapon and items.shoots(situation.weapon, thing):
         return USEFUL
-    if thing.letter:
-        return SPARE
     spare = (it for it in situation.pack if it.category in (Category.WEAPON, Category.STONE))
     held = sum(it.name.count for it in spare if not it.wielded)
+    light = (items.value(thing, catalogue.WEIGHT) or 0) <= LIGHT
+    missile = light and items.thrown_damage(thing) > BASH
+    if thing.letter:  # some foes can be reached in no other way
+        return USEFUL if missile and held <= MISSILES else SPARE
     if thing.category is Category.STONE:  # several, as a last resort against what bars the way
         needed = thing.name.count > 1 and not held and situation.since_progress > PATIENCE
         return SPARE if needed else JUNK
     if thing.name.base in now.clues.thrown:
-        return SPARE if held < 4 * MISSILES else JUNK
-    light = (items.value(thing, catalogue.WEIGHT) or 0) <= LIGHT
-    return SPARE if held < MISSILES and light and items.thrown_damage(thing) > BASH else JUNK
+        return SPARE if held < 2 * MISSILES else JUNK
+    return SPARE if held < MISSILES and missile else JUNK

@@ -15,10 +15,15 @@ NORMAL_SPEED = 12
 NEAR = 5  # squares; a monster further off does not count towards the danger
 ASLEEP_AFTER = 3  # turns without a move or a blow
 HIT_POINTS_A_LEVEL = 4.5
+TO_HIT, USUAL_ARMOR = 4, 5  # a hero's usual bonus, and a monster's usual armor class
+WARD_FOR = 80  # turns after a thief came into view
+DEFIANT_FOR = 30  # turns after a monster struck a hero on Elbereth
 BURST = 1.5  # a bad round, as a multiple of the mean
 # Elbereth takes a turn to write and is smudged one time in four, so the hero stops fighting while
 # it can still stand this many ordinary turns and half a bad one.
 TURNS_IN_HAND, SPARE_POINTS = 2.5, 4
+CROWD_SHARE = 1 / 6  # of the hit points, that they would take in one turn together
+DOOM, ROUNDS_IN_HAND = 1.3, 4  # ordinary turns
 RETREAT_BETWEEN = 0.3, 0.65  # of the hit points
 _UNSEEN = Behaviour()
 
@@ -29,6 +34,7 @@ class Foe(NamedTuple):
     gap: int  # squares from the hero
     speed: float
     hit_points: float
+    armor: float  # its class
     rate: float  # the damage to expect in a turn beside it
     burst: float  # and in a bad turn
     awake: bool
@@ -37,13 +43,20 @@ class Foe(NamedTuple):
     avoided: bool  # striking it hurts, and it is leaving the hero alone
     paralysing: bool
     thief: bool
+    petrifying: bool
+    gazing: bool  # to wake it is death, for a hero who can see it
+
+    @property
+    def closing(self) -> bool:
+        """Whether its latest step brought it nearer."""
+        return bool(self.track and self.track.closing)
 
 
 class Danger:
     def __init__(self, situation: Situation, evidence: Evidence, items: ItemBeliefs) -> None:
         hero = situation.hero
         self.foes: dict[Position, Foe] = {
-            monster.position: _size_up(monster, situation, evidence)
+            monster.position: _size_up(monster, situation, evidence, items)
             for monster in situation.monsters
             if _is_foe(monster, situation)
         }
@@ -57,26 +70,48 @@ class Danger:
         self.calm = not (self.near or situation.attackers or situation.engulfed)
         worst = max((foe.burst for foe in self.near), default=0)
         limit = retreat_at(self.rate, worst, hero)
+        price = _price_of_victory(self.near, items.blow_damage(), hero) if self.near else 0
         if self.near and self.near == self.beside:
             # A fight that is nearly won is safer to finish: whatever flees comes back.
-            price = _price_of_victory(self.beside, items.blow_damage(), hero)
             limit = min(limit, price + burst + 1)
         # It is time to get out of the fight.
         self.grave = not (self.calm or hero.polymorphed) and hero.hit_points <= limit
         # The next turn or two may be the last.
         self.mortal = self.grave and hero.hit_points <= max(1.2 * burst, 5)
+        # Striking on is all but certain death, so any gamble is better.
+        self.doomed = self.mortal and hero.hit_points <= min(DOOM * self.rate, price + self.rate)
+        # A crowd that would be met one or two at a time on the level above.
+        beset = len(self.beside) > 1 and hero.health < 1
+        self.outmatched = beset and hero.hit_points <= ROUNDS_IN_HAND * self.rate
+        # A thief that one blow would not kill is kept off with Elbereth, and worn down from afar.
+        power = items.blow_damage() if self.near else 0
+        self.thieves = [
+            foe
+            for foe in self.near
+            if foe.thief and foe.track and not foe.fearless and len(self.near) <= 2
+            if foe.hit_points > power * (1 + foe.track.wounds)
+            and hero.turn - foe.track.first_seen < WARD_FOR
+        ]
+        self.held = situation.fight.held(hero.turn)
+        mobile = [foe.rate for foe in self.near if not foe.avoided]
+        # Several who are better met one at a time.
+        self.crowd = len(mobile) > 1 and sum(mobile) > hero.hit_points * CROWD_SHARE
         fearless = sum(foe.rate / max(foe.gap - 1, 1) for foe in self.near if foe.fearless)
         # Writing and striking by turns is worse than either, since each blow smudges the word.
         pressed = any(foe.fearless for foe in self.beside)
-        self.elbereth_helps = fearless <= self.rate / 2 and not (pressed or situation.engulfed)
+        shot = hero.turn - min(situation.fight.last_shot, situation.fight.last_hurt) < ASLEEP_AFTER
+        pinned = shot and situation.on_elbereth and hero.health < RETREAT_BETWEEN[0]
+        self.elbereth_helps = fearless <= self.rate / 2 and not (
+            pressed or pinned or situation.engulfed
+        )
 
 
 def _price_of_victory(foes: list[Foe], power: float, hero: Hero) -> float:
     """Estimate the hit points that it would cost to kill them all, one after another."""
-    hits, turns, price = min((9 + hero.xp_level) / 20, 0.9), 0.0, 0.0
+    turns = price = 0.0
     for foe in sorted(foes, key=lambda foe: -foe.rate):
         left = foe.hit_points / power - (foe.track.wounds if foe.track else 0)
-        turns += max(left + 0.5, 1) / hits
+        turns += max(left + 0.5, 1) / min(max((TO_HIT + hero.xp_level + foe.armor) / 20, 0.1), 0.95)
         price += turns * foe.rate
     return price
 
@@ -93,7 +128,7 @@ def _is_foe(monster: Monster, situation: Situation) -> bool:
     return situation.engulfed or (monster.attitude is Attitude.HOSTILE and bool(sure))
 
 
-def _size_up(monster: Monster, situation: Situation, evidence: Evidence) -> Foe:
+def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: ItemBeliefs) -> Foe:
     hero, name = situation.hero, monster.species
     behaviour = situation.fight.behaviour.get(name, _UNSEEN) if name else _UNSEEN
     track = situation.fight.tracks.get(monster.position)
@@ -102,6 +137,7 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence) -> Foe:
     damage = _damage(evidence.value(name, catalogue.MELEE_DAMAGE), behaviour, hero)
     level = evidence.value(name, catalogue.BASE_LEVEL)
     level = (hero.depth + hero.xp_level) / 3 if level is None else level
+    own_armor = evidence.value(name, catalogue.BASE_ARMOR_CLASS)
     # The game's own odds. Armor below 0 counts for half, and a monster grows with the depth.
     armor = hero.armor_class if hero.armor_class >= 0 else hero.armor_class / 2
     hits = min(max((9 + armor + level + hero.depth / 5) / 20, 0.2), 1)
@@ -117,22 +153,32 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence) -> Foe:
     passive = evidence.value(name, catalogue.PASSIVE_ATTACK)
     suspect = bool(name) and not (unlikely(passive) or behaviour.rounds or behaviour.last_shot > 0)
     paralysing = behaviour.froze_striker or feared(evidence.value(name, catalogue.PARALYSES))
-    harmful = behaviour.hurt_striker or likely(passive) or suspect or paralysing
-    fearless = monster.human or behaviour.fearless or (shooting and (gap > 1 or not damage))
+    gazing = feared(evidence.value(name, catalogue.DEADLY_GAZE))
+    # Once it is up and about, there is nothing to lose by fighting it.
+    gazing = gazing and not (
+        attacking or (track and track.moves) or items.worn_that(catalogue.REFLECTS)
+    )
+    harmful = behaviour.hurt_striker or likely(passive) or suspect or paralysing or gazing
+    pursuing = pace > 1 and bool(track and track.closing) and not paralysing  # no keeping away
+    defiant = behaviour.fearless and hero.turn - behaviour.defied_on < DEFIANT_FOR
+    fearless = monster.human or defiant or (shooting and (gap > 1 or not damage))
     return Foe(
         monster,
         track,
         gap,
         speed,
         hit_points=max(HIT_POINTS_A_LEVEL * (level + hero.depth / 8), 3),
+        armor=USUAL_ARMOR if own_armor is None else own_armor,
         rate=damage * hits * max(pace, 0.5),
         burst=damage * BURST * max(pace, 1),
-        awake=situation.engulfed or shooting or active or (attacking and gap == 1),
+        awake=situation.engulfed or shooting or (active and not gazing) or (attacking and gap == 1),
         shooting=shooting,
         fearless=fearless or likely(evidence.value(name, catalogue.IGNORES_ELBERETH)),
-        avoided=harmful and not (attacking or situation.engulfed),
+        avoided=harmful and not (attacking or pursuing or situation.engulfed),
         paralysing=paralysing,
         thief=behaviour.stole or likely(evidence.value(name, catalogue.STEALS)),
+        petrifying=feared(evidence.value(name, catalogue.PETRIFIES)),
+        gazing=gazing,
     )
 
 

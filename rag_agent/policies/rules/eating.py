@@ -1,8 +1,17 @@
 """The rule for what to eat, and when."""
 
-from rag_agent.facts.catalogue import DEADLY_CORPSE, HARMFUL_CORPSE, NUTRITION, ONLY_POISONOUS, RACE
+from rag_agent.facts.catalogue import (
+    CURES,
+    DEADLY_CORPSE,
+    GIVES_POISON_RESISTANCE,
+    HARMFUL_CORPSE,
+    NUTRITION,
+    ONLY_POISONOUS,
+    RACE,
+)
 from rag_agent.memory.attributes import Intrinsic
-from rag_agent.observation.hero import Burden, Hunger
+from rag_agent.observation.glyphs import Category
+from rag_agent.observation.hero import Burden, Condition, Hunger
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
@@ -12,7 +21,8 @@ from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_fir
 from rag_agent.skills.option import Option
 
 FRESH_FOR = 40  # turns. A corpse may sicken from 40 turns of age, and kill from 60
-WELL_STOCKED = 3  # meals; with fewer, a sure prayer is spent before the next one
+HARDY = 45  # hit points, with which poison is worth eating for the chance of resisting it
+WELL_STOCKED = 1200  # nutrition; with less, a sure prayer is spent before the next one
 CANNIBAL_ROLES = ("Caveman", "Cavewoman")  # who may eat their own kind
 MORSEL = 30  # nutrition; less is not worth the one chance in seven that a corpse is rotten
 
@@ -24,13 +34,17 @@ def eat(option: Option, now: Assessment) -> Rank:
         return NEVER
     if hunger is Hunger.SATIATED or (now.danger.near and hunger < Hunger.WEAK):
         return NEVER
+    if option.cost and now.hero.has(Condition.BLIND):  # to feel some corpses is death
+        return NEVER
     lasts = items.stays_fresh(food)
     fresh = option.age is not None and option.age + option.cost <= FRESH_FOR
     if not (lasts or fresh):
         return NEVER
     if feared(items.value(food, DEADLY_CORPSE)):
         return NEVER
-    harm = _chance_of_harm(food, now)
+    if lasts and items.is_remedy(food) and not _fainting(now):
+        return NEVER
+    harm = 0 if fresh and _hardens(food, now) else _chance_of_harm(food, now)
     if likely(harm):
         return least_first(Priority.EAT_DESPITE_HARM, option.cost) if _must(food, now) else NEVER
     if food.is_corpse and fresh and (hunger >= Hunger.HUNGRY or not lasts or items.meals):
@@ -42,7 +56,7 @@ def eat(option: Option, now: Assessment) -> Rank:
         return least_first(priority, option.cost)
     if hunger is Hunger.NOT_HUNGRY or option.position:  # what lies on the floor is picked up first
         return NEVER
-    saving = items.meals < WELL_STOCKED and prayer.due(now.situation, prayer.SURE)
+    saving = items.provisions < WELL_STOCKED and prayer.due(now.situation, prayer.SURE)
     return NEVER if saving else Priority.EAT_FROM_PACK
 
 
@@ -57,15 +71,33 @@ def _chance_of_harm(food: Item, now: Assessment) -> float | None:
     return 1.0 if food.name.base in now.clues.sickening else now.items.value(food, HARMFUL_CORPSE)
 
 
+def _hardens(corpse: Item, now: Assessment) -> bool:
+    """Say whether a corpse's poison is a fair price for the resistance that it may give.
+
+    It takes away strength, so the hero must carry what restores that.
+    """
+    immune = Intrinsic.POISON_RESISTANCE in now.situation.attributes.intrinsics
+    if immune or now.hero.hit_points < HARDY or not now.items.does(corpse, GIVES_POISON_RESISTANCE):
+        return False
+    tools = (it for it in now.situation.pack if it.category is Category.TOOL)
+    return now.items.does(corpse, ONLY_POISONOUS) and any(now.items.does(it, CURES) for it in tools)
+
+
+def _fainting(now: Assessment) -> bool:
+    return prayer.about_to_faint(now.situation) and not prayer.due(now.situation, prayer.LIKELY)
+
+
 def _worth_it(corpse: Item, cost: int, now: Assessment) -> bool:
     """Say whether a hero who is not hungry should go and eat a safe corpse."""
     nutrition = now.items.value(corpse, NUTRITION)
-    return (nutrition is None or nutrition >= MORSEL) and not (now.recovering and cost > 3)
+    filling = nutrition is None or nutrition >= MORSEL or _hardens(corpse, now)
+    return filling and not (now.recovering and cost > 3)
 
 
 def _must(food: Item, now: Assessment) -> bool:
     """Say whether hunger is a greater danger than this harmful food."""
     if now.goal is not Goal.FIND_FOOD:
-        return False
+        lean = now.hero.hunger >= Hunger.HUNGRY and now.items.provisions < WELL_STOCKED
+        return lean and not food.name.form and not food.is_corpse and now.healthy
     endured = Hunger.WEAK if now.hero.hit_points > 20 else Hunger.FAINTING
     return not food.is_corpse or now.hero.hunger >= endured

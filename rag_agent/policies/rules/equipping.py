@@ -1,7 +1,7 @@
 """Rules for wearing and wielding."""
 
-from rag_agent.facts.catalogue import HARMS, IMPROVES
-from rag_agent.observation.glyphs import Category
+from rag_agent.facts.catalogue import HARMS, REFLECTS
+from rag_agent.observation.glyphs import Category, Slot
 from rag_agent.observation.hero import Condition
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
@@ -29,6 +29,14 @@ def fetchable(option: Option, now: Assessment) -> bool:
 
 def wear(option: Option, now: Assessment) -> Rank:
     assert option.item
+    digger = now.items.digger
+    if (
+        now.hurried
+        and option.item.slot is Slot.SHIELD
+        and digger
+        and digger.name.base in now.clues.two_handed
+    ):
+        return NEVER
     gain = now.items.armor_gain(option.item) if now.at_leisure and fetchable(option, now) else 0
     return most_first(Priority.WEAR, gain + AT_HAND / (1 + option.cost)) if gain else NEVER
 
@@ -40,8 +48,8 @@ def put_on(option: Option, now: Assessment) -> Rank:
     room = worn < (RINGS if jewel.category is Category.RING else 1)
     if not (now.at_leisure and room) or items.cursed(jewel) or (jewel.name.enchantment or 0) < 0:
         return NEVER
-    if items.does(jewel, IMPROVES):
-        return Priority.PUT_ON_OR_TAKE_OFF
+    if items.is_good(jewel):
+        return most_first(Priority.PUT_ON_OR_TAKE_OFF, items.does(jewel, REFLECTS))
     # Most amulets help, and one that is not cursed comes off again.
     hopeful = jewel.category is Category.AMULET and jewel.unidentified and jewel.name.blessing
     harmful = items.does(jewel, HARMS) or jewel.name.base in now.clues.strangling
@@ -56,10 +64,15 @@ def take_off(option: Option, now: Assessment) -> Rank:
     if item.category is Category.AMULET and now.hero.has(Condition.STRANGLED):
         return Priority.REMOVE_STRANGLING_AMULET
     if item.category is Category.TOOL and now.hero.has(Condition.BLIND):
-        return Priority.REMOVE_HINDRANCE
+        return NEVER if now.situation.fight.groping(now.hero.turn) else Priority.REMOVE_HINDRANCE
+    if item.category is Category.AMULET and now.at_leisure and not now.items.is_good(item):
+        spare = (it for it in now.situation.pack if it.category is item.category and not it.worn)
+        if any(now.items.is_good(it) and not now.items.cursed(it) for it in spare):
+            return Priority.PUT_ON_OR_TAKE_OFF
     if item.name.base in now.clues.lifting:
         return Priority.REMOVE_HINDRANCE if now.situation.on_solid_ground else NEVER
-    harmful = now.at_leisure and now.items.does(item, HARMS) and now.situation.on_solid_ground
+    bad = item.name.base in now.clues.clumsy or now.items.does(item, HARMS)
+    harmful = now.at_leisure and bad and now.situation.on_solid_ground
     return Priority.PUT_ON_OR_TAKE_OFF if harmful else NEVER
 
 
@@ -69,7 +82,7 @@ def wield(option: Option, now: Assessment) -> Rank:
     settled = items.cursed(old) if old else now.situation.identity.role == UNARMED_ROLE
     if settled or not now.can_use_hands or not fetchable(option, now):
         return NEVER
-    if old and now.hurried and old is items.digger and not now.danger.beside:
+    if old and now.hurried and old is items.digger and not now.danger.near:
         return NEVER
     # An artifact is picked up first, or it could blast the hero twice with no rest between.
     if option.position and (is_artifact(weapon) or not now.at_leisure):

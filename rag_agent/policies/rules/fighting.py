@@ -1,12 +1,20 @@
 """Rules for whom to attack, with what, and whom to leave alone."""
 
-from rag_agent.facts.catalogue import BOUNCES, TELEPORTS, WOUNDS, spell_page
+from rag_agent.facts.catalogue import (
+    BLINDFOLDS,
+    BOUNCES,
+    OPENS_DRAWBRIDGE,
+    TELEPORTS,
+    WOUNDS,
+    spell_page,
+)
 from rag_agent.memory.attributes import Spell
 from rag_agent.observation.geometry import Position, moved, neighbours, on_map, towards
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Item, Monster
 from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.castle import lies_in_wait
 from rag_agent.policies.rules.danger import Foe, retreat_at
 from rag_agent.policies.rules.items import BASH, likely, unlikely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
@@ -20,6 +28,7 @@ CHASE_FOR = 30  # turns after it came into view; what is not caught by then is t
 PATIENCE, LONG_PATIENCE, DESPAIR = 30, 800, 2500
 FLIGHT = 13  # the furthest that a missile or a ray goes
 RAY_ROOM = 6  # squares to the wall, from which a ray seldom gets back
+FORGIVABLE = 5  # points of alignment, lost by attacking from Elbereth
 RELIABLE = 0.35  # the most that a spell's chance of failure may be
 
 
@@ -30,15 +39,25 @@ def melee(option: Option, now: Assessment) -> Rank:
         if any(now.level.shop[at] for at in neighbours(monster.position)):
             return NEVER
         patience = DESPAIR
+    elif foe.petrifying and (now.items.weapon is None or now.hero.polymorphed):
+        return NEVER
+    elif foe.gazing:
+        patience = DESPAIR
     elif foe.avoided:
-        patience = LONG_PATIENCE if foe.paralysing or not now.healthy else PATIENCE
-    elif _sheltering_from(foe, now):
+        patience = PATIENCE if now.healthy else LONG_PATIENCE
+        if foe.paralysing:  # go up to it, but only to scare it off
+            patience = 3 * PATIENCE if option.cost else DESPAIR
+    elif _sheltering_from(foe, now) or (now.situation.on_elbereth and foe in now.danger.thieves):
         return NEVER
     elif option.cost == 0 and not _left_asleep(foe, now):
         return _strike(foe, now)
+    elif now.danger.held:
+        return NEVER
     elif now.recovering:
         # There is no resting under fire, and few monsters shoot from the next square.
-        return Priority.CLOSE_ON_SHOOTER if foe.shooting and option.cost < CHASE_WITHIN else NEVER
+        alone = now.danger.near == [foe]
+        closes = foe.shooting and alone and option.cost < CHASE_WITHIN
+        return Priority.CLOSE_ON_SHOOTER if closes else NEVER
     elif _worth_chasing(foe, option.cost, now):
         return least_first(Priority.CHASE, option.cost)
     else:
@@ -47,13 +66,30 @@ def melee(option: Option, now: Assessment) -> Rank:
     return least_first(Priority.STRIKE_BLOCKER, option.cost) if blocks else NEVER
 
 
+def strike_blindfolded(option: Option, now: Assessment) -> Rank:
+    assert option.monster and option.item
+    foe, items = now.danger.foes.get(option.monster.position), now.items
+    if not (foe and foe.gazing and now.healthy and now.danger.calm):
+        return NEVER
+    works = items.does(option.item, BLINDFOLDS) and not items.cursed(option.item)
+    return Priority.STRIKE_BLINDFOLDED if works else NEVER
+
+
+def may_scare_off(now: Assessment) -> bool:
+    """Say whether one that must not be struck bars the way, and would flee from Elbereth."""
+    beside = (it for it in now.danger.foes.values() if it.gap == 1 and it.speed and not it.fearless)
+    return any(it.avoided and _must_get_past(it.monster, PATIENCE, now) for it in beside)
+
+
 def _strike(foe: Foe, now: Assessment) -> Rank:
     """Rank first a thief or one that ignores Elbereth, and then whoever does the most harm."""
     if now.hero.has(Condition.DIZZY) and not foe.awake:
         return NEVER
+    if now.danger.held and foe.monster.species == now.situation.fight.holder:
+        return Priority.STRIKE_HOLDER
     # Of those that the hero cannot make out, the one that came up is least likely a friend.
-    stranger = not foe.monster.species and foe.track and foe.track.closing
-    if foe.thief or foe.fearless or stranger:
+    stranger = not foe.monster.species and foe.closing
+    if foe.thief or foe.fearless or foe.petrifying or stranger:
         return most_first(Priority.STRIKE_WORST_FOE if foe.awake else Priority.STRIKE, foe.rate)
     return most_first(Priority.STRIKE if foe.awake else Priority.STRIKE_SLEEPER, foe.rate)
 
@@ -61,12 +97,16 @@ def _strike(foe: Foe, now: Assessment) -> Rank:
 def throw(option: Option, now: Assessment) -> Rank:
     assert option.item and option.monster
     missile, foe = option.item, _clear_shot(option.monster, now)
-    if foe is None or not foe.monster.species or not now.can_use_hands:
+    if foe is None or not now.can_use_hands:
         return NEVER
     needed = now.items.digs(missile) or missile.name.base == now.clues.first_weapon
     if needed and missile.name.count == 1:
         return NEVER
     damage = now.items.thrown_damage(missile)
+    if not (foe.monster.species and foe.awake) and _behind_a_boulder(foe, now):
+        return most_first(Priority.SHOOT_PAST_BOULDER, damage)
+    if not foe.monster.species:
+        return NEVER
     rank = least_first(Priority.THROW, foe.gap + 1 / (1 + damage))  # then the best missile
     if not foe.avoided:
         return rank if foe.gap > 1 and damage > BASH and foe.awake else NEVER
@@ -92,7 +132,12 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
     foe, items, danger = _clear_shot(monster, now), now.items, now.danger
     if foe is None or items.spent(wand) or not now.can_use_hands:
         return NEVER
+    if now.hero.place == now.situation.dungeon.town() and not danger.mortal:
+        return NEVER  # it may reach a watchman whom the hero cannot see
     safe = unlikely(items.value(wand, BOUNCES)) or _room_for_a_ray(foe, now)
+    if _behind_a_boulder(foe, now) and items.wounds(wand):
+        breaks = not unlikely(items.value(wand, OPENS_DRAWBRIDGE))  # and so might a boulder
+        return Priority.SHOOT_PAST_BOULDER if now.healthy and not breaks and safe else NEVER
     if not items.wounds(wand):
         unknown = items.value(wand, WOUNDS) is None and not items.tried(wand)
         if unknown and safe and now.healthy and foe.gap > 1 and danger.near == [foe]:
@@ -123,17 +168,26 @@ def cast_at(monster: Monster, spell: Spell, now: Assessment) -> Rank:
     return Priority.CAST_AT_FOE if safe and (plenty or matters) else NEVER
 
 
+def _behind_a_boulder(foe: Foe, now: Assessment) -> bool:
+    """Say whether it stands in the way of a push that has just failed."""
+    here = now.hero.position
+    step = here, moved(here, towards(here, foe.monster.position))
+    behind = foe.gap == 2 and now.level.boulders.item(step[1])
+    return behind and step in now.level.failed_steps(now.hero.turn)
+
+
 def _left_asleep(foe: Foe, now: Assessment) -> bool:
     return not foe.awake and (foe.thief or now.recovering)
 
 
 def _sheltering_from(foe: Foe, now: Assessment) -> bool:
     """Say whether the hero is recovering on Elbereth, which an attack would smudge."""
-    return now.situation.on_elbereth and now.recovering and not foe.fearless
+    sheltered = now.situation.on_elbereth and now.recovering
+    return sheltered and not foe.fearless and (now.danger.elbereth_helps or not foe.shooting)
 
 
 def _worth_chasing(foe: Foe, cost: int, now: Assessment) -> bool:
-    if foe.thief or cost > (CHASE_WITHIN if now.hurried else HUNT_WITHIN):
+    if foe.thief or lies_in_wait(now) or cost > (CHASE_WITHIN if now.hurried else HUNT_WITHIN):
         return False
     if foe.awake and foe.track and now.hero.turn - foe.track.first_seen > CHASE_FOR:
         return False
@@ -157,6 +211,8 @@ def _bars_the_way(monster: Monster, now: Assessment) -> bool:
     terrain, routes = now.level.terrain, now.situation.routes
     if terrain.item(monster.position) in (Terrain.STAIRS_UP, Terrain.STAIRS_DOWN):
         return True
+    if monster.position in now.level.puzzle.needed():
+        return True
     blocked = now.level.monsters.blocked(now.hero.turn)
     return any(
         terrain.item(at) == Terrain.UNKNOWN
@@ -169,6 +225,11 @@ def _clear_shot(monster: Monster, now: Assessment) -> Foe | None:
     """Give the monster as a foe, if it can be shot at without harm to a friend or a shop."""
     foe = now.danger.foes.get(monster.position)
     if foe is None or _sheltering_from(foe, now) or now.hero.has(Condition.DIZZY):
+        return None
+    if foe.gazing:
+        return None
+    kept_off = now.situation.on_elbereth and foe in now.danger.thieves
+    if kept_off and (foe.closing or now.situation.attributes.hypocrisy > FORGIVABLE):
         return None
     beyond = _squares_beyond(monster.position, now)
     if now.in_shop or any(now.level.shop[at] for at in (monster.position, *beyond)):

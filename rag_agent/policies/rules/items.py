@@ -7,7 +7,7 @@ from rag_agent.facts.fact import Fact
 from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Category, Slot
-from rag_agent.observation.things import Item, worn_in
+from rag_agent.observation.things import Item, worn_in, worn_over
 
 LIKELY_ABOVE, UNLIKELY_BELOW = 0.6, 0.4  # a chance between these changes no habit
 GRAVE_RISK = 0.15  # the most chance that is taken of a harm that kills outright
@@ -17,7 +17,9 @@ ARTIFACT_BONUS = 5.0
 WORST_BLAST = 40  # the most damage that any artifact does to a hero who may not touch it
 PRACTICE = 2.0  # without practice a weapon deals 2 points less, and hits less often
 RISKY = 0.2  # the chance of harm above which a piece is worn only if it can be taken off again
+VITAL_POWER, OTHER_POWER = 6, 2  # the points of armor that a piece's magic is worth
 BARGAIN = 4  # nutrition for a gold piece
+USUAL_MEAL = 400  # nutrition
 AMMUNITION = 4  # with fewer, a launcher is not worth holding
 UNARMED_ROLE = "Monk"  # fights best with bare hands and no suit or shield
 ARCHER_ROLE = "Ranger"  # fights best with a launcher
@@ -36,6 +38,15 @@ class ItemBeliefs:
 
     def does(self, item: Item, fact: Fact) -> bool:
         return likely(self._evidence.of_item(item, fact, self._clues))
+
+    def is_good(self, jewel: Item) -> bool:
+        return jewel.name.base in self._clues.prizes or self.does(jewel, catalogue.IMPROVES)
+
+    def worn_that(self, fact: Fact) -> bool:
+        return any(it.worn and self.does(it, fact) for it in self._pack)
+
+    def plays_tunes(self, tool: Item) -> bool:
+        return tool.name.base in self._clues.musical or self.does(tool, catalogue.PLAYS_TUNES)
 
     def spent(self, item: Item) -> bool:
         empty = any(note.endswith(":0") for note in item.name.notes)
@@ -68,17 +79,21 @@ class ItemBeliefs:
         if self._situation.hero.polymorphed or (self.weapon and self.cursed(self.weapon)):
             return None
         tools = (it for it in self._pack if it.category in (Category.TOOL, Category.WEAPON))
-        return next(filter(self.digs, tools), None)
+        diggers = filter(self.digs, tools)
+        return min(diggers, key=lambda it: it.name.base in self._clues.two_handed, default=None)
 
     @cached_property
     def dippable(self) -> Item | None:
         """The wielded weapon, if a fountain may make it an artifact for this hero."""
-        weapon = self.weapon
-        if not weapon or is_artifact(weapon) or not self.does(weapon, catalogue.BECOMES_ARTIFACT):
-            return None
+        return self.weapon if self.weapon and self.promising(self.weapon) else None
+
+    def promising(self, weapon: Item) -> bool:
+        """Say whether a fountain may make it an artifact for this hero."""
+        if is_artifact(weapon) or not self.does(weapon, catalogue.BECOMES_ARTIFACT):
+            return False
         rewarded = self._evidence.phrases(weapon.name.base, catalogue.ARTIFACT_ALIGNMENT)
         own = ("lawful",) if self._situation.hero.lawful else ("neutral", "chaotic")
-        return weapon if not rewarded or any(it in rewarded for it in own) else None
+        return not rewarded or any(it in rewarded for it in own)
 
     @property
     def hands_tied(self) -> bool:
@@ -92,9 +107,25 @@ class ItemBeliefs:
         return not food.is_corpse or self.does(food, catalogue.NEVER_ROTS)
 
     @cached_property
-    def meals(self) -> int:
+    def _meals(self) -> list[Item]:
         food = (it for it in self._pack if it.category is Category.FOOD and self.stays_fresh(it))
-        return sum(it.name.count for it in food if not self.does(it, catalogue.HARMFUL_CORPSE))
+        safe = (it for it in food if not self.does(it, catalogue.HARMFUL_CORPSE))
+        return [it for it in safe if not self.is_remedy(it)]
+
+    @cached_property
+    def meals(self) -> int:
+        return sum(it.name.count for it in self._meals)
+
+    def is_remedy(self, item: Item) -> bool:
+        return not item.unidentified and bool(
+            self._evidence.phrases(item.name.base, catalogue.REMEDIES)
+        )
+
+    @cached_property
+    def provisions(self) -> float:
+        """The nutrition of the meals in the pack."""
+        food = ((it, self.value(it, catalogue.NUTRITION)) for it in self._meals)
+        return sum(it.name.count * (USUAL_MEAL if size is None else size) for it, size in food)
 
     def is_cheap_meal(self, ware: Item) -> bool:
         prepared = ware.category is Category.FOOD and not ware.name.form
@@ -152,7 +183,13 @@ class ItemBeliefs:
     def armor_gain(self, piece: Item) -> float:
         """Give the points that wearing it would add, or 0 if that is unwise or not known."""
         hampers = self._role == UNARMED_ROLE and piece.slot in (Slot.SUIT, Slot.SHIELD)
-        if hampers or self.cursed(piece) or piece.name.base in self._clues.lifting:
+        if (
+            hampers
+            or self.cursed(piece)
+            or piece.name.base in self._clues.lifting | self._clues.clumsy
+        ):
+            return 0
+        if any(map(self.cursed, worn_over(self._pack, piece.slot))):
             return 0
         harm = self.value(piece, catalogue.HARMS) or 0
         if harm > (LIKELY_ABOVE if piece.name.blessing else RISKY):
@@ -171,7 +208,8 @@ class ItemBeliefs:
         if base is None:
             return None
         base += (piece.name.enchantment or 0) - min(piece.name.erosion, base)
-        return base + 2 * self.does(piece, catalogue.IMPROVES)
+        vital = self.does(piece, catalogue.REFLECTS) or self.does(piece, catalogue.RESISTS_MAGIC)
+        return base + (VITAL_POWER if vital else OTHER_POWER * self.does(piece, catalogue.IMPROVES))
 
 
 def likely(chance: float | None) -> bool:

@@ -1,17 +1,30 @@
 """The policy that takes the option which the written rules rank highest."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.citations import cite
 from rag_agent.policies.policy import Choice
-from rag_agent.policies.rules import carrying, equipping, fighting, surviving, travelling, using
+from rag_agent.policies.rules import (
+    carrying,
+    castle,
+    curing,
+    equipping,
+    fighting,
+    looting,
+    sokoban,
+    surviving,
+    travelling,
+    using,
+)
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.eating import eat
 from rag_agent.policies.rules.plan import OPENING, Plan
 from rag_agent.policies.rules.priorities import Priority, Rank, score
+from rag_agent.policies.rules.wishing import wish
 from rag_agent.skills.option import Option
 
 # The rule for each skill's verb.
@@ -54,6 +67,15 @@ RULES: dict[str, Callable[[Option, Assessment], Rank]] = {
     "drop": carrying.drop,
     "browse": carrying.browse,
     "buy": carrying.buy,
+    "donate": carrying.donate,
+    "push boulders": sokoban.push,
+    "break the boulder with": sokoban.break_boulder,
+    "loot": looting.loot,
+    "unlock the box with": looting.unlock_box,
+    "kick the box": looting.kick_box,
+    "work the drawbridge with": castle.work_drawbridge,
+    "wait on the stairs": travelling.wait_on_stairs,
+    "strike blindfolded by": fighting.strike_blindfolded,
 }
 
 
@@ -67,7 +89,10 @@ def advise(
 ) -> Advice:
     """Update the plan, and score each option by the rules. Call once for each decision."""
     now = Assessment(situation, evidence, plan)
-    return Advice(tuple([score(RULES[option.verb](option, now)) for option in options]), now)
+    ranks = [RULES[option.verb](option, now) for option in options]
+    if suffered := curing.afflictions(now):
+        ranks = list(map(min, ranks, (curing.cure(option, suffered, now) for option in options)))
+    return Advice(tuple(map(score, ranks)), now)
 
 
 class RulesPolicy:
@@ -78,4 +103,5 @@ class RulesPolicy:
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
         scores, now = advise(self._plan, situation, options, evidence)
         self._plan, index = now.plan, scores.index(max(scores))
-        return Choice(index, scores, cite(options[index], situation, evidence), goal=now.goal)
+        cited = cite(options[index], situation, evidence)
+        return Choice(index, scores, cited, goal=now.goal, wish=partial(wish, now))

@@ -8,12 +8,14 @@ from rag_agent.observation.hero import Hero, Hunger
 # long tail. These many turns later it is over about 67, 87, 92 and 97 times in a hundred.
 FIRST = 100
 LAST_HOPE, LIKELY, SAFE, SURE = 250, 600, 850, 1200
+_FRAILER_FROM = 6, 14, 22, 30  # experience levels at which a god waits for a smaller share
 HUNGRY_TO_WEAK = 100  # turns
 
 
 def due(situation: Situation, turns: int) -> bool:
     """Say whether the god is at peace, and any last prayer was at least `turns` ago."""
-    if situation.attributes.god_angry or situation.hero.turn < FIRST:
+    attributes = situation.attributes
+    if attributes.god_angry or situation.hero.turn < max(FIRST, attributes.unlucky_until):
         return False
     since = situation.since_prayer
     return since is None or since >= turns
@@ -31,7 +33,7 @@ def about_to_faint(situation: Situation) -> bool:
 
 
 def low_on_hit_points(hero: Hero) -> bool:
-    """Say whether a god sees the hero as in trouble. This is exact up to experience level 13."""
-    fraction = 5 if hero.xp_level < 6 else 6
+    """Say whether a god sees the hero as in trouble."""
+    fraction = 5 + sum(hero.xp_level >= it for it in _FRAILER_FROM)
     most = min(hero.max_hit_points, 15 * hero.xp_level)
     return hero.health < 1 and (hero.hit_points <= 5 or hero.hit_points * fraction <= most)

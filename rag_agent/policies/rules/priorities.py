@@ -20,12 +20,13 @@ class Priority(IntEnum):
     REMOVE_STRANGLING_AMULET = auto()
     CURE_FATAL_ILLNESS = auto()
     PRAY_TO_SURVIVE = auto()
+    BREAK_HOLD = auto()  # of something in the water
     CAST_HEALING_IN_DANGER = auto()
     QUAFF_HEALING = auto()
     PRAY_A_LITTLE_EARLY = auto()  # a prayer that may fail comes after a potion that will not
     VANISH = auto()  # teleport, or zap a hole in the floor
     ESCAPE_BY_STAIRS = auto()
-    PRAY_FOR_HIT_POINTS = auto()
+    RAISE_DRAWBRIDGE = auto()
     RUN_TO_STAIRS = auto()
     WRITE_ELBERETH = auto()
 
@@ -39,11 +40,14 @@ class Priority(IntEnum):
 
     # Fight what is at hand, but do not faint meanwhile.
     PRAY_WHEN_WEAK = auto()
+    FALL_BACK = auto()
     WIELD_IN_FIGHT = auto()
     ZAP_STRONG_FOE = auto()
+    WARD_OFF_THIEF = auto()
     EAT_WHEN_WEAK = auto()
     CAST_AT_FOE = auto()
     FIRE_POINT_BLANK = auto()
+    STRIKE_HOLDER = auto()
     STRIKE_WORST_FOE = auto()
     STRIKE = auto()
     STRIKE_SLEEPER = auto()
@@ -56,6 +60,7 @@ class Priority(IntEnum):
     WRITE_ELBERETH_EARLY = auto()
     HOLD_CORRIDOR = auto()
     WAIT_FOR_FOE = auto()
+    STRIKE_BLINDFOLDED = auto()
     CLOSE_ON_SHOOTER = auto()
     CHASE = auto()
     REST_ON_ELBERETH = auto()
@@ -84,6 +89,10 @@ class Priority(IntEnum):
     # Take what the level has to give.
     LEAVE_STALE_LEVEL = auto()
     PICK_UP = auto()
+    LOOT = auto()
+    UNLOCK_BOX = auto()
+    KICK_BOX = auto()
+    DONATE = auto()
     TEST_ON_ALTAR = auto()
     USE_OR_TRY_ITEM = auto()
     BUY_NEEDED_FOOD = auto()
@@ -92,12 +101,16 @@ class Priority(IntEnum):
     BUY_ARMOR = auto()
     BUY_FOOD = auto()
     BUY_MAGIC = auto()
+    OPEN_DRAWBRIDGE = auto()
     EXPLORE = auto()
 
     # Move on.
     DIG_DOWN = auto()
     TAKE_KNOWN_EXIT = auto()
     TAKE_NEW_EXIT = auto()  # it may lead to another branch
+    SHOOT_PAST_BOULDER = auto()
+    BREAK_BOULDER = auto()
+    PUSH_BOULDERS = auto()
     ZAP_DOWN = auto()
     READ_MAP = auto()
     LOOK_FOR_EXIT = auto()
@@ -105,15 +118,18 @@ class Priority(IntEnum):
     # When the way is barred, force one.
     FIRE_AT_BLOCKER = auto()
     THROW_AT_BLOCKER = auto()
+    ZAP_DRAWBRIDGE = auto()
     CROSS_WATER = auto()
     ZAP_BLOCKER = auto()
     STRIKE_BLOCKER = auto()
+    SCARE_BLOCKER = auto()
     LEAVE_BY_ANY_MEANS = auto()
     TUNNEL = auto()
     DIG_DOWN_WHEN_STUCK = auto()
 
     # Pass the time.
     STEP_BACK = auto()
+    WAIT_ON_STAIRS = auto()
     SEARCH = auto()
     WAIT = auto()
 

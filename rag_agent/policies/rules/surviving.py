@@ -1,20 +1,42 @@
 """Rules for getting out of a fight that goes badly, and for getting well again."""
 
+from math import inf
+
 from rag_agent.memory.attributes import Intrinsic
+from rag_agent.memory.dungeon import Exit
 from rag_agent.memory.fight import ATTACK_REMEMBERED
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Burden, Condition, Hunger
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.castle import by_the_drawbridge, lies_in_wait
 from rag_agent.policies.rules.danger import NORMAL_SPEED
+from rag_agent.policies.rules.fighting import may_scare_off
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
 from rag_agent.skills.option import Option
 
 WRITE_BELOW = 0.6  # of the hit points, a rest is taken on Elbereth even with nothing in view
+STAND_OFF = 30  # turns for which a crowd is waited for, or a shot is remembered
+RETREAT, SPRINT = 70, 8  # steps to the stairs: the most, and the most with a faster foe behind
+WARD_WITHIN = 3  # squares, at which there is still time to write twice, or to throw once first
+FALL_BACK_WITHIN = 2  # steps
 
 
 def write_elbereth(option: Option, now: Assessment) -> Rank:
     danger = now.danger
+    if not option.cost and _can_write(now):
+        if danger.held and now.situation.fight.drowning:
+            return Priority.BREAK_HOLD
+        unarmed = now.items.weapon is None or now.hero.polymorphed
+        if unarmed and any(foe.petrifying for foe in danger.near):
+            return Priority.WRITE_ELBERETH
+        gap = min((foe.gap for foe in danger.thieves if foe.closing), default=inf)
+        if gap <= WARD_WITHIN:
+            return Priority.WARD_OFF_THIEF if gap < WARD_WITHIN else Priority.WRITE_ELBERETH_EARLY
+        if may_scare_off(now):
+            return Priority.SCARE_BLOCKER
+        if by_the_drawbridge(now) and not danger.beside:
+            return Priority.WRITE_ELBERETH_EARLY
     if not (now.recovering and danger.elbereth_helps and _can_write(now)):
         return NEVER
     if danger.grave:
@@ -29,10 +51,18 @@ def rest(option: Option, now: Assessment) -> Rank:
     danger = now.danger
     if now.recovering:
         return Priority.REST_ON_ELBERETH if _sheltered(now) and not danger.calm else Priority.REST
+    if now.situation.on_elbereth and danger.thieves:
+        return Priority.WAIT_FOR_FOE
     # Whoever steps up to the other is struck first.
     coming = (foe for foe in danger.coming if not (foe.shooting or foe.avoided))
     if not danger.beside and any(foe.gap == 2 or foe.thief for foe in coming):
         return Priority.WAIT_FOR_FOE
+    if not danger.beside and danger.crowd and now.situation.idle_for < STAND_OFF:
+        return Priority.WAIT_FOR_FOE
+    if now.situation.on_elbereth and may_scare_off(now):
+        return Priority.SCARE_BLOCKER
+    if lies_in_wait(now):
+        return Priority.WAIT_FOR_FOE if not danger.calm else Priority.REST
     return Priority.REST if now.hero.burden >= Burden.STRAINED else Priority.WAIT
 
 
@@ -44,31 +74,59 @@ def keep_away(option: Option, now: Assessment) -> Rank:
 
 def hold_corridor(option: Option, now: Assessment) -> Rank:
     under_fire = now.hero.turn - now.situation.fight.last_shot < ATTACK_REMEMBERED
-    if now.recovering or now.danger.beside or len(now.danger.coming) < 2 or under_fire:
+    danger = now.danger
+    if not danger.crowd or danger.held or under_fire or (now.recovering and not cornered(now)):
         return NEVER
-    serious = sum(foe.rate for foe in now.danger.coming) > now.hero.hit_points / 8
-    return Priority.HOLD_CORRIDOR if serious else NEVER
+    if danger.beside:  # a step back costs one blow, and being surrounded costs many
+        worth_it = len(danger.beside) == 1 and 0 < option.cost <= FALL_BACK_WITHIN
+        return Priority.FALL_BACK if worth_it and len(danger.near) > 2 else NEVER
+    return Priority.HOLD_CORRIDOR if now.situation.idle_for < STAND_OFF else NEVER
 
 
 def flee(option: Option, now: Assessment) -> Rank:
     near = now.danger.near
-    if not (near and cornered(now)) or now.hero.has(Condition.DIZZY):
+    if not (near and cornered(now)) or now.danger.held or now.hero.has(Condition.IMPAIRED):
         return NEVER
-    fast = Intrinsic.SPEED in now.situation.attributes.intrinsics
-    pace = NORMAL_SPEED * (4 / 3 if fast else 1) * (0.75 if now.hero.burden else 1)
-    slower = all(foe.speed < pace or (foe.gap > 1 and foe.speed <= pace) for foe in near)
-    return Priority.OUTRUN if slower else NEVER
+    return NEVER if _any_faster(now) else Priority.OUTRUN
 
 
-def flee_by_stairs(cost: int, upwards: bool, now: Assessment) -> Rank:
+def flee_by_stairs(way: Exit, cost: int, now: Assessment) -> Rank:
     """Rank an exit as a way out of a fight. Few monsters follow, and only from the next square."""
-    danger = now.danger
+    danger, upwards = now.danger, way.ground is Terrain.STAIRS_UP
+    waiting = now.situation.dungeon[way.leads_to].left_behind if way.leads_to else 0
+    if danger.held or waiting >= len(danger.near) + danger.mortal > 0:
+        return NEVER
+    if cost == 0 and danger.outmatched and upwards:
+        return Priority.ESCAPE_BY_STAIRS
+    if (
+        now.recovering
+        and (upwards or way.leads_to)
+        and not waiting
+        and _better_rest_elsewhere(cost, now)
+    ):
+        return least_first(Priority.RUN_TO_STAIRS, cost)
     if not danger.grave or _sheltered(now) or not danger.near:
         return NEVER
     if cost == 0 and (upwards or now.hurried or cornered(now)):
         return Priority.ESCAPE_BY_STAIRS
     in_reach = cost <= 3 * min(foe.gap for foe in danger.near)
     return least_first(Priority.RUN_TO_STAIRS, cost) if in_reach and cornered(now) else NEVER
+
+
+def _better_rest_elsewhere(cost: int, now: Assessment) -> bool:
+    """Say whether to walk to the stairs. Elbereth stops no shot, nor a foe that is hemmed in."""
+    danger, hero = now.danger, now.hero
+    under_fire = hero.turn - now.situation.fight.last_shot < STAND_OFF and bool(danger.foes)
+    if not (under_fire or len(danger.near) > 2) or hero.has(Condition.IMPAIRED) or cost > RETREAT:
+        return False
+    close = any(foe.gap <= 2 for foe in danger.near)
+    return cost == 0 or not (close or (cost > SPRINT and _any_faster(now)))
+
+
+def _any_faster(now: Assessment) -> bool:
+    fast = Intrinsic.SPEED in now.situation.attributes.intrinsics
+    pace = NORMAL_SPEED * (4 / 3 if fast else 1) * (0.75 if now.hero.burden else 1)
+    return not all(it.speed < pace or (it.gap > 1 and it.speed <= pace) for it in now.danger.near)
 
 
 def pray(option: Option, now: Assessment) -> Rank:
@@ -85,13 +143,15 @@ def pray(option: Option, now: Assessment) -> Rank:
                 return Priority.PRAY_TO_SURVIVE if sure else Priority.PRAY_A_LITTLE_EARLY
             if danger.mortal and prayer.due(situation, prayer.LAST_HOPE):
                 return Priority.PRAY_AS_LAST_HOPE
-        elif sure and hero.max_hit_points > 30:
-            return Priority.PRAY_FOR_HIT_POINTS
     if likely and prayer.about_to_faint(situation):
         return Priority.PRAY_IN_TROUBLE if now.items.meals else Priority.PRAY_TO_SURVIVE
     if sure and hero.hunger is Hunger.WEAK:
         return Priority.PRAY_WHEN_WEAK
-    troubled = prayer.due(situation, prayer.SAFE) and _in_lasting_trouble(now)
+    if Intrinsic.LYCANTHROPY in situation.attributes.intrinsics and prayer.due(
+        situation, prayer.SAFE
+    ):
+        return Priority.PRAY_WHEN_WEAK  # the first change of shape may burst the armor
+    troubled = likely and _in_lasting_trouble(now)
     return Priority.PRAY_IN_TROUBLE if troubled else NEVER
 
 

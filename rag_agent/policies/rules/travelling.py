@@ -5,10 +5,11 @@ from rag_agent.memory.routes import FORBIDDEN_COST, TRAP_COST
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Branch, Condition
 from rag_agent.observation.things import Item
+from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.fighting import DESPAIR
-from rag_agent.policies.rules.plan import GIVE_UP_AFTER, leads_towards, may_hold_the_fork
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
+from rag_agent.policies.rules.route import GIVE_UP_AFTER, leads_towards
 from rag_agent.policies.rules.surviving import flee_by_stairs, must_vanish
 from rag_agent.skills.option import Option
 
@@ -16,16 +17,17 @@ WORTH_A_DETOUR = 140  # turns of walking to explore, once the way on is known
 WAND_DIGS_FROM = 10  # the depth; above it, charges are kept for escapes
 STALE_AFTER = 300  # turns without a new square, after which nothing here is worth staying for
 TUNNEL_AFTER = 50  # turns of searching, which is the cheaper way through if it works
+SEARCH_FOR = 150  # turns, for hidden rooms on a level where the hero stays to grow
 UNLOCK_WITHIN = 3  # turns of walking
 
 
 def explore(option: Option, now: Assessment) -> Rank:
     if _too_dangerous(option, now) or (option.cost >= TRAP_COST and now.arrived):
         return NEVER
-    returning = now.hero.place[0] != now.plan.destination[0] != Branch.MINES
     on_a_trip = now.plan.trips.current and not now.arrived
-    hurried = now.hurried and not may_hold_the_fork(now.situation)
-    thorough = not (hurried or returning or on_a_trip) and option.cost < WORTH_A_DETOUR
+    strayed = Branch.MINES == now.hero.place[0] != now.plan.destination[0]
+    passing = now.hurried or strayed or on_a_trip or (now.level.robbed and not now.arrived)
+    thorough = not passing and option.cost < WORTH_A_DETOUR
     return Priority.EXPLORE if thorough else Priority.LOOK_FOR_EXIT
 
 
@@ -34,14 +36,25 @@ def search(option: Option, now: Assessment) -> Rank:
     return NEVER if now.hero.has(Condition.LEVITATING) else Priority.SEARCH
 
 
+def wait_on_stairs(option: Option, now: Assessment) -> Rank:
+    idle = now.goal is Goal.GROW and now.arrived and now.situation.since_progress > SEARCH_FOR
+    found = now.level.has(Terrain.STAIRS_DOWN)
+    return Priority.WAIT_ON_STAIRS if idle and found and option.cost < TRAP_COST else NEVER
+
+
 def leave(option: Option, now: Assessment) -> Rank:
     way, situation = option.exit, now.situation
     assert way
     upwards = way.ground is Terrain.STAIRS_UP
     afloat = now.hero.has(Condition.LEVITATING) and not upwards
-    if afloat or _too_dangerous(option, now) or any(it.for_sale for it in situation.pack):
+    falls = now.hero.place[0] == Branch.SOKOBAN and not upwards  # to the very level that is wanted
+    if (
+        afloat
+        or (_too_dangerous(option, now) and not falls)
+        or any(it.for_sale for it in situation.pack)
+    ):
         return NEVER
-    if (escape := flee_by_stairs(option.cost, upwards, now)) != NEVER:
+    if (escape := flee_by_stairs(way, option.cost, now)) != NEVER:
         return escape
     if leads_towards(way, now.plan.destination, situation):
         if situation.since_progress > STALE_AFTER and not now.recovering:
@@ -55,17 +68,18 @@ def leave(option: Option, now: Assessment) -> Rank:
 
 def dig_down(option: Option, now: Assessment) -> Rank:
     assert option.item
-    if not _can_dig_with(option.item, now):
+    if now.hero.place[0] == Branch.SOKOBAN or not _can_dig_with(option.item, now):
         return NEVER
     branch, wand = now.hero.place[0], option.item.category is Category.WAND
-    if wand and option.cost == 0 and must_vanish(now):
+    if wand and option.cost == 0 and must_vanish(now) and not now.level.has(Terrain.LIQUID):
         return Priority.VANISH
     if now.recovering or now.danger.beside:
         return NEVER
     downwards = branch == now.plan.destination[0] and now.hurried
     if downwards and (not wand or (now.hero.depth >= WAND_DIGS_FROM and branch == Branch.MAIN)):
         return Priority.ZAP_DOWN if wand else Priority.DIG_DOWN
-    stuck = now.situation.since_progress > GIVE_UP_AFTER and not now.arrived
+    below = now.plan.destination[0] == branch and now.plan.destination[1] > now.hero.place[1]
+    stuck = now.situation.since_progress > GIVE_UP_AFTER and below
     return Priority.DIG_DOWN_WHEN_STUCK if stuck else NEVER
 
 
@@ -93,7 +107,12 @@ def unlock(option: Option, now: Assessment) -> Rank:
 
 
 def _too_dangerous(option: Option, now: Assessment) -> bool:
-    return option.cost >= FORBIDDEN_COST and now.situation.since_progress < DESPAIR
+    # A hero who is locked in has no choice.
+    ways_out = (now.situation.nearest(it) for it in (Terrain.STAIRS_UP, Terrain.STAIRS_DOWN))
+    if option.cost < FORBIDDEN_COST:
+        return False
+    free = any(at and now.situation.routes.cost(at) < FORBIDDEN_COST for at in ways_out)
+    return now.situation.since_progress < (DESPAIR if free else GIVE_UP_AFTER)
 
 
 def _can_dig_with(tool: Item, now: Assessment) -> bool:

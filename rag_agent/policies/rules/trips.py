@@ -11,11 +11,12 @@ from rag_agent.observation.hero import Branch, Condition, Hero, Place
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.items import ItemBeliefs
-from rag_agent.skills.places import untested_on_altar
+from rag_agent.skills.places import PROTECTION_PRICE, untested_on_altar
 
-DIP_FROM = 6  # the experience level that survives the monsters which any fountain may let loose
+DIP_FROM = 7  # the experience level that survives the monsters which any fountain may let loose
 TRIP_TURNS = 1200  # after which a trip is given up for good
 LEVELS_AWAY = 2  # the furthest trip to an altar or a shop
+LEVELS_TO_A_TEMPLE = 8
 LONGEST_WALK = 150  # turns, within a level
 WORTH_AN_ALTAR = 8  # items that may be cursed, for a trip to another level
 WORTH_A_SHOP = 2  # points of armor
@@ -66,6 +67,12 @@ def wanted_trips(situation: Situation, items: ItemBeliefs, starving: bool) -> It
         yield from (Trip(Goal.FIND_FOOD, place) for place, it in wares if items.is_cheap_meal(it))
         return
     yield from (Trip(Goal.EQUIP, place) for place in _fountains(situation, items))
+    if hero.gold >= PROTECTION_PRICE * hero.xp_level and hero.place[0] != Branch.SOKOBAN:
+        temples = (place for place, level in situation.dungeon.items() if level.temple)
+        near_enough = (
+            it for it in temples if situation.dungeon.apart(it, hero.place) <= LEVELS_TO_A_TEMPLE
+        )
+        yield from (Trip(Goal.EQUIP, place) for place in near_enough)
     for place, ware in wares:
         if ware.category is Category.ARMOR and items.armor_gain(ware) >= WORTH_A_SHOP:
             yield Trip(Goal.EQUIP, place)

@@ -3,8 +3,8 @@
 from rag_agent.facts import catalogue
 from rag_agent.facts.fact import Fact
 from rag_agent.observation.glyphs import Category, Terrain
-from rag_agent.observation.hero import Condition, Hunger
-from rag_agent.observation.things import Item
+from rag_agent.observation.hero import Branch, Condition, Hunger
+from rag_agent.observation.things import Attitude, Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.fighting import RELIABLE, cast_at, zap_at
@@ -18,6 +18,7 @@ from rag_agent.skills.option import Option
 WALLED_IN_AFTER = 600  # turns with no new square
 MAPS_BELOW = 8  # the depth; above it, exploring is safe enough and brings experience
 STURDY = 30  # hit points, with which an experiment that goes wrong can be survived
+RETRY_CURE = 10  # turns after a tool had nothing to cure
 BLIND_LUCK = 0.1  # the chance that an item about which nothing is known does what is hoped
 _CURABLE = Condition.IMPAIRED | Condition.FOOD_POISONED | Condition.ILL
 
@@ -30,7 +31,7 @@ def quaff(option: Option, now: Assessment) -> Rank:
     heals = now.items.value(potion, catalogue.HEALS)
     if likely(heals):
         return Priority.QUAFF_HEALING if needs_healing(now) else NEVER
-    stack = potion.unidentified and potion.name.count > 1  # trying one shows what the rest are
+    stack = potion.unidentified and _several(potion, now)  # trying one shows what the rest are
     if _improves(potion, now) or (stack and _safe_to_try(potion, now)):
         return Priority.USE_OR_TRY_ITEM
     if heals is None and not potion.unidentified:  # a hero does not set out with harmful potions
@@ -44,10 +45,10 @@ def read(option: Option, now: Assessment) -> Rank:
     if scroll.category is Category.SPELLBOOK or scroll.for_sale or now.hero.has(Condition.BLIND):
         return NEVER
     if items.does(scroll, catalogue.TELEPORTS):
-        if must_vanish(now):
+        if _may_teleport(now) and must_vanish(now):
             return Priority.VANISH
         walled_in = now.situation.since_progress > WALLED_IN_AFTER and not now.arrived
-        return Priority.LEAVE_BY_ANY_MEANS if walled_in else NEVER
+        return Priority.LEAVE_BY_ANY_MEANS if walled_in and _may_teleport(now) else NEVER
     if _improves(scroll, now):
         return Priority.USE_OR_TRY_ITEM
     if now.at_leisure and items.does(scroll, catalogue.IDENTIFIES):
@@ -56,9 +57,15 @@ def read(option: Option, now: Assessment) -> Rank:
     if now.at_leisure and items.does(scroll, catalogue.MAPS):
         lost = now.hurried and now.hero.depth > MAPS_BELOW and not items.digger
         return Priority.READ_MAP if lost and not now.level.mapped else NEVER
-    # The commonest scrolls are harmless.
-    promising = scroll.name.count > 1 or unlikely(items.value(scroll, catalogue.HARMS))
-    if scroll.unidentified and promising and _safe_to_try(scroll, now):
+    # The commonest scrolls are harmless, and so are most blessed ones. Some would spoil Sokoban.
+    promising = _several(scroll, now) or scroll.name.blessing == "blessed"
+    promising = promising or unlikely(items.value(scroll, catalogue.HARMS))
+    if (
+        scroll.unidentified
+        and promising
+        and _safe_to_try(scroll, now)
+        and now.hero.place[0] != Branch.SOKOBAN
+    ):
         return Priority.USE_OR_TRY_ITEM
     return _gamble(scroll, catalogue.TELEPORTS, now)
 
@@ -66,10 +73,15 @@ def read(option: Option, now: Assessment) -> Rank:
 def apply(option: Option, now: Assessment) -> Rank:
     tool, items, hero = option.item, now.items, now.hero
     assert tool
-    if hero.has(_CURABLE):
-        if not items.does(tool, catalogue.CURES) or items.cursed(tool):
+    attributes = now.situation.attributes
+    if hero.has(_CURABLE) or (
+        attributes.drained and now.at_leisure and items.does(tool, catalogue.CURES)
+    ):
+        futile = hero.turn - attributes.in_vain_on < RETRY_CURE and not hero.has(Condition.DYING)
+        if futile or not items.does(tool, catalogue.CURES) or items.cursed(tool):
             return NEVER
-        return Priority.CURE_FATAL_ILLNESS if hero.has(Condition.DYING) else Priority.CURE_AILMENT
+        ill = hero.has(Condition.FOOD_POISONED | Condition.ILL)
+        return Priority.CURE_FATAL_ILLNESS if ill else Priority.CURE_AILMENT
     unknown = items.value(tool, catalogue.DIGS) is None and not items.tried(tool)
     return Priority.USE_OR_TRY_ITEM if unknown and now.at_leisure and not now.in_shop else NEVER
 
@@ -82,7 +94,10 @@ def zap(option: Option, now: Assessment) -> Rank:
     if now.items.spent(wand):
         return NEVER
     if now.items.does(wand, catalogue.TELEPORTS):
-        return Priority.VANISH if must_vanish(now) else NEVER
+        return Priority.VANISH if _may_teleport(now) and must_vanish(now) else NEVER
+    granted = "may wish" in (now.clues[wand.name.base].engraved or "")
+    if now.at_leisure and (granted or now.items.does(wand, catalogue.GRANTS_WISHES)):
+        return Priority.USE_OR_TRY_ITEM
     return Priority.USE_OR_TRY_ITEM if _improves(wand, now) and not now.items.tried(wand) else NEVER
 
 
@@ -115,13 +130,23 @@ def lay_on_altar(option: Option, now: Assessment) -> Rank:
     return Priority.TEST_ON_ALTAR if ready else NEVER
 
 
+def _several(item: Item, now: Assessment) -> bool:
+    return sum(it.name.count for it in now.situation.pack if it.name.base == item.name.base) > 1
+
+
+def _may_teleport(now: Assessment) -> bool:
+    barred = now.hero.place[0] == Branch.SOKOBAN or now.level.drawbridge
+    return not (barred or now.level.no_teleport)
+
+
 def _improves(item: Item, now: Assessment) -> bool:
     ready = now.at_leisure and not now.items.cursed(item)
     return ready and now.items.does(item, catalogue.IMPROVES)
 
 
 def _safe_to_try(item: Item, now: Assessment) -> bool:
-    quiet = now.at_leisure and not now.in_shop and len(now.situation.monsters) <= 1
+    alone = all(it.attitude is Attitude.TAME for it in now.situation.monsters)
+    quiet = now.at_leisure and alone and not now.in_shop
     if not (quiet and now.healthy and now.hero.hit_points >= STURDY) or now.items.tried(item):
         return False
     return not (now.items.cursed(item) or now.items.does(item, catalogue.HARMS))
@@ -129,6 +154,8 @@ def _safe_to_try(item: Item, now: Assessment) -> bool:
 
 def _gamble(item: Item, hope: Fact, now: Assessment) -> Rank:
     """Rank an item as a last resort, by the chance that it does what is hoped."""
-    if not (now.danger.mortal and cornered(now)) or (chance := now.items.value(item, hope)) == 0:
+    if now.hero.has(Condition.DIZZY):
+        return NEVER
+    if not (now.danger.doomed and cornered(now)) or (chance := now.items.value(item, hope)) == 0:
         return NEVER
     return most_first(Priority.USE_UNKNOWN_ITEM, chance or BLIND_LUCK)

@@ -1,0 +1,136 @@
+"""The plan for a level of Sokoban, which is kept for as long as the map agrees with it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import ndimage
+
+from rag_agent.memory.grids import Ground, Mask
+from rag_agent.memory.sokoban.solver import Push, plan_pushes
+from rag_agent.observation.geometry import COLUMNS, ROWS, STEPS, Position, moved, neighbours
+from rag_agent.observation.glyphs import Terrain
+
+_Squares = frozenset[Position]
+
+
+class Puzzle:
+    """A boulder that the hero cannot account for is doubted until a search: it may be a monster."""
+
+    def __init__(self) -> None:
+        self.seen = False
+        self.doubted: _Squares = frozenset()
+        self._boulders: _Squares = frozenset()  # those that are trusted
+        self._holes: _Squares = frozenset()
+        self._aside: _Squares = (
+            frozenset()
+        )  # holes that a monster dug, and that can be walked round
+        self._floor: _Squares = frozenset()
+        self.looked_on = 0  # the turn on which the hero last stood in `last_run`
+        self._pushes: list[Push] = []  # the next is last
+        self._stale = True  # something has happened that the plan did not foresee
+
+    def see(self, terrain: Ground, boulders: Mask, covered: _Squares) -> None:
+        """Follow the map. A monster may stand on a boulder, and so hide it."""
+        shown, holes = _squares(boulders), _squares(terrain >= Terrain.MILD_TRAP.value)
+        if not self.seen:
+            self._boulders, self._holes, self.seen = shown, holes, True
+        for dug in holes - self._holes - self._aside:
+            if not _bars_a_way(dug, terrain):
+                self._aside, self._stale = self._aside | {dug}, True
+        holes -= self._aside
+        if self._pushes and self._pushes[-1].boulder not in shown:
+            there = moved(*self._pushes[-1])
+            if there in shown or there in self._holes - holes:
+                self._boulders = self._boulders - {self._pushes.pop().boulder} | ({there} & shown)
+                self._holes -= {there}
+        if not self._boulders <= shown | covered or holes != self._holes:
+            self._boulders &= shown | covered
+            self._holes, self._stale = holes, True
+        self.doubted = shown - self._boulders
+
+    def doubt(self, boulders: _Squares) -> None:
+        self.doubted, self._boulders = self.doubted | boulders, self._boulders - boulders
+
+    def note_search(self, at: Position, boulders: Mask) -> None:
+        """Trust the boulders beside a square, since a search there would have unmasked them."""
+        if found := {it for it in self.doubted if it in neighbours(at) and boulders[it]}:
+            self.doubted, self._boulders = self.doubted - found, self._boulders | found
+            self._stale = True
+
+    def last_run(self) -> list[Position]:
+        """List the free squares in line with the next hole to be filled, from the hole back."""
+        push = next((it for it in reversed(self._pushes) if moved(*it) in self._holes), None)
+        run: list[Position] = []
+        while push and push.boulder in self._floor and push.boulder not in self._boulders:
+            run.append(push.boulder)
+            push = push._replace(boulder=stand(push))
+        return run
+
+    def needed(self) -> list[Position]:
+        """List the squares that must be free of monsters for the next push."""
+        push = self._pushes[-1] if self._pushes else None
+        return [stand(push), moved(*push), *self.last_run()] if push else []
+
+    @property
+    def solved(self) -> bool:
+        return self.seen and not self._holes
+
+    @property
+    def hopeless(self) -> bool:
+        """Whether holes are left that no plan fills."""
+        return bool(self._holes) and not (self._pushes or self._stale or self.doubted)
+
+    def next_push(
+        self, terrain: Ground, hero: Position, can_reach: Callable[[Position], bool]
+    ) -> Push | None:
+        if self._stale or (self._pushes and not can_reach(stand(self._pushes[-1]))):
+            self._floor = _squares(terrain >= Terrain.CLOSED_DOOR.value) - self._aside
+            self._stale = False
+            if not self._still_works(hero):
+                # The search is sensitive to where it starts, and is surest from the stairs.
+                stairs = _squares(terrain == Terrain.STAIRS_DOWN.value)
+                self._plan(*filter(can_reach, stairs), hero)
+        return self._pushes[-1] if self._pushes else None
+
+    def _plan(self, *starts: Position) -> None:
+        for start in starts:
+            plan = plan_pushes(self._floor, self._boulders, self._holes, start)
+            self._pushes = [*reversed(plan)]
+            if self._holes <= {moved(*push) for push in plan}:
+                return
+
+    def _still_works(self, hero: Position) -> bool:
+        """Say whether the plan fills every hole. A search may fail to find it a second time."""
+        boulders, holes = set(self._boulders), set(self._holes)
+        free = np.zeros((ROWS, COLUMNS), bool)
+        free[tuple(zip(*self._floor - boulders - holes, hero, strict=True))] = True
+        for push in reversed(self._pushes):
+            there, parts = moved(*push), ndimage.label(free)[0]
+            if (
+                push.boulder not in boulders
+                or there in boulders
+                or parts[stand(push)] != parts[hero]
+            ):
+                return False
+            hero, free[push.boulder], free[there] = push.boulder, True, there in holes
+            boulders ^= {push.boulder} | ({there} - holes)
+            holes.discard(there)
+        return not holes
+
+
+def stand(push: Push) -> Position:
+    """Give the square from which a push is made."""
+    rows, columns = STEPS[push.direction]
+    return push.boulder[0] - rows, push.boulder[1] - columns
+
+
+def _bars_a_way(at: Position, terrain: Ground) -> bool:
+    floor = terrain >= Terrain.CLOSED_DOOR.value
+    parts = ndimage.label(floor)[1]
+    floor[at] = False
+    return bool(ndimage.label(floor)[1] > parts)
+
+
+def _squares(mask: Mask) -> _Squares:
+    rows, columns = np.nonzero(mask)
+    return frozenset(zip(rows.tolist(), columns.tolist(), strict=True))

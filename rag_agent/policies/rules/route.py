@@ -1,0 +1,158 @@
+"""The route through the dungeon: which part to take on at which strength, and the way there."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rag_agent.memory.dungeon import ENTRANCES, TOWNS, Exit
+from rag_agent.memory.memory import PRIZE_LEVEL
+from rag_agent.memory.situation import Situation
+from rag_agent.observation.glyphs import Category, Terrain
+from rag_agent.observation.hero import Branch, Place
+from rag_agent.policies.goals import Goal
+from rag_agent.policies.rules.items import ItemBeliefs
+
+# The depth at which to grow, for each experience level from 1. Beyond the last, growing is over.
+PACE = (1, 1, 2, 3, 4, 5, 6, 8, 10, 11, 13)
+MOST_AHEAD = 3  # levels deeper than that, to which hunger, idleness or a thief may drive the hero
+DIVE_FROM = 8  # the experience level from which a hero who cannot win makes for the bottom
+STURDY, STRONG_BLOW = 7, 8  # hit points for each level, and mean damage, that the route calls for
+LEAST_MINES, MOST_MINES = 8, 9  # levels
+TOO_FAR_BACK = 14  # the depth from which a branch that was passed over is left alone
+GIVE_UP_AFTER = 400  # turns of searching for the way on
+HOPELESS_AFTER = 100  # turns in Sokoban with no plan
+LOST_AFTER = 1200  # turns with no new square, after which the way is taken to be shut
+FIRST_CASTLE_DEPTH = 25
+BOTTOM = 99  # a destination deeper than any level
+
+
+class Stage(NamedTuple):
+    """A visit to a branch. `destination` gives None once it is done, or cannot be."""
+
+    name: str
+    goal: Goal
+    branch: Branch
+    xp_level: int  # from which it is taken on
+    destination: Callable[[Situation], Place | None]
+
+
+def _minetown(situation: Situation) -> Place | None:
+    town, last = situation.dungeon.town(), situation.dungeon.get(TOWNS[-1])
+    return None if town or (last and last.explored) else TOWNS[-1]
+
+
+def _mines_end(situation: Situation) -> Place | None:
+    branch, number = situation.hero.place
+    at_the_end = number >= LEAST_MINES and not situation.level.has(Terrain.STAIRS_DOWN)
+    done = branch == Branch.MINES and at_the_end and situation.unexplored is None
+    return None if done else (Branch.MINES, MOST_MINES)
+
+
+def _lower_sokoban(situation: Situation) -> Place | None:
+    """Give the last level before the zoo, which waits until the hero is stronger."""
+    last = Branch.SOKOBAN, PRIZE_LEVEL[1] + 1
+    solved = situation.hero.place == last and situation.level.puzzle.solved
+    return None if _spoilt(situation) or (solved and situation.unexplored is None) else last
+
+
+def _prize(situation: Situation) -> Place | None:
+    won = situation.clues.prizes & situation.clues.carried
+    barred = any(
+        it.puzzle.hopeless and it is not situation.level for it in situation.dungeon.values()
+    )
+    return None if won or barred or _spoilt(situation) else PRIZE_LEVEL
+
+
+def _spoilt(situation: Situation) -> bool:
+    return situation.level.puzzle.hopeless and situation.since_progress > HOPELESS_AFTER
+
+
+MINES_END = Stage("Mines' End", Goal.MINES, Branch.MINES, 10, _mines_end)
+STAGES = (
+    Stage("Minetown", Goal.MINES, Branch.MINES, 8, _minetown),
+    Stage("Sokoban", Goal.SOKOBAN, Branch.SOKOBAN, 8, _lower_sokoban),
+    Stage("Sokoban's prize", Goal.SOKOBAN, Branch.SOKOBAN, 10, _prize),
+    MINES_END,
+)
+
+
+class Leg(NamedTuple):
+    goal: Goal
+    destination: Place
+    finished: frozenset[str]  # the stages that are done or given up
+
+
+def next_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBeliefs) -> Leg:
+    """Take on the first stage that the hero is ready for, or else grow, or at last descend."""
+    hero, finished = situation.hero, earlier.finished
+    dives = earlier.goal is Goal.DESCEND or _cannot_win(situation, items)
+    if items.digger and (dives or hero.xp_level >= MINES_END.xp_level):
+        finished |= {MINES_END.name}  # its traps are worth braving only for something to dig with
+    stages = [MINES_END] if dives else [it for it in STAGES if hero.xp_level >= it.xp_level]
+    ready = [it for it in stages if it.name not in finished and hero.depth < TOO_FAR_BACK]
+    for stage in sorted(ready, key=lambda it: it.branch != hero.place[0]):
+        place = stage.destination(situation)
+        there = stage.branch == hero.place[0] or earlier.destination == hero.place
+        lost = there and earlier.goal is stage.goal and situation.since_progress > 2 * LOST_AFTER
+        if place and not lost and (way := _way_into(place, situation)):
+            return Leg(stage.goal, way, finished)
+        finished |= {stage.name}
+        if lost:  # the next stage is not to blame
+            return Leg(Goal.GROW, hero.place, finished)
+    if is_castle(situation):
+        return Leg(Goal.CASTLE, hero.place, finished)
+    if dives or hero.xp_level > len(PACE):
+        return Leg(Goal.DESCEND, (Branch.MAIN, BOTTOM), finished)
+    depth = PACE[hero.xp_level - 1]
+    return Leg(Goal.GROW, (Branch.MAIN, min(max(depth, deepest), depth + MOST_AHEAD)), finished)
+
+
+def _cannot_win(situation: Situation, items: ItemBeliefs) -> bool:
+    """Say whether the hero is too frail or ill armed for the route, or has angered its god."""
+    hero = situation.hero
+    if hero.xp_level < DIVE_FROM or hero.polymorphed:
+        return False
+    if situation.attributes.god_angry or hero.max_hit_points < STURDY * hero.xp_level:
+        return True
+    weapons = (it for it in situation.pack if it.category is Category.WEAPON)
+    return not any(items.wielded_damage(it) > STRONG_BLOW or items.promising(it) for it in weapons)
+
+
+def is_castle(situation: Situation) -> bool:
+    """Say whether the hero is on the main dungeon's last level, whose floor cannot be dug."""
+    level, (branch, number) = situation.level, situation.hero.place
+    deep = branch == Branch.MAIN and number >= FIRST_CASTLE_DEPTH
+    return deep and (level.hard_floor or level.drawbridge is not None)
+
+
+def _way_into(place: Place, situation: Situation) -> Place | None:
+    """Give the place if its branch has been found, or else the level on which to look for that."""
+    dungeon, branch, here = situation.dungeon, Branch(place[0]), situation.hero.place
+    if here[0] == branch or dungeon.entrance(branch):
+        return place
+    possible = dungeon.possible_entrances(branch)
+    unseen = (it for it in possible if it not in dungeon or not dungeon[it].explored)
+    unsearched = (it for it in possible if dungeon[it].search_effort() < GIVE_UP_AFTER)
+    return next(unseen, None) or min(unsearched, key=lambda it: abs(it[1] - here[1]), default=None)
+
+
+def leads_towards(way: Exit, destination: Place, situation: Situation) -> bool:
+    """Say whether an exit is on the way: out of a wrong branch, to an entrance, or to a level."""
+    branch, number = situation.hero.place
+    if branch == destination[0]:
+        wanted = destination
+    elif branch != Branch.MAIN:
+        back = Terrain.STAIRS_DOWN if branch == Branch.SOKOBAN else Terrain.STAIRS_UP
+        return way.ground is back or (way.leads_to is not None and way.leads_to[0] == Branch.MAIN)
+    else:
+        side = Branch(destination[0])
+        wanted = situation.dungeon.entrance(side) or (Branch.MAIN, ENTRANCES[side][0])
+        if wanted == situation.hero.place:
+            inwards = Terrain.STAIRS_UP if side is Branch.SOKOBAN else Terrain.STAIRS_DOWN
+            return way.ground is inwards and (way.leads_to or destination)[0] == side
+    if way.leads_to and way.leads_to[0] != branch:
+        return False
+    if way.ground is Terrain.HOLE:
+        return wanted[1] == BOTTOM
+    if way.ground is Terrain.STAIRS_UP:
+        return wanted[1] < number
+    return way.ground is Terrain.STAIRS_DOWN and wanted[1] > number

@@ -1,0 +1,26 @@
+"""Rules for boulders, in Sokoban and elsewhere."""
+
+from rag_agent.observation.glyphs import Terrain
+from rag_agent.observation.hero import Branch
+from rag_agent.policies.goals import Goal
+from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.priorities import NEVER, Priority, Rank
+from rag_agent.skills.option import Option
+
+DETOUR = 50  # turns with no new square
+BREAK_AFTER = 400  # turns in which no hole was filled. It costs a boulder, and a point of luck
+
+
+def push(option: Option, now: Assessment) -> Rank:
+    bound = now.plan.leg.goal is Goal.SOKOBAN and not now.recovering
+    return Priority.PUSH_BOULDERS if bound and not now.plan.trips.current else NEVER
+
+
+def break_boulder(option: Option, now: Assessment) -> Rank:
+    waited, level = now.situation.since_progress, now.level
+    if option.item is not now.items.digger or now.recovering or now.danger.beside:
+        return NEVER
+    if now.hero.place[0] != Branch.SOKOBAN:
+        return Priority.TUNNEL if now.situation.unexplored is None or waited > DETOUR else NEVER
+    spare = level.boulders.sum() > (level.terrain >= Terrain.MILD_TRAP.value).sum()
+    return Priority.BREAK_BOULDER if spare and waited > BREAK_AFTER else NEVER

@@ -1,0 +1,107 @@
+"""Pushing Sokoban's boulders by a plan, and breaking a boulder that cannot be pushed."""
+
+from collections.abc import Iterable
+
+from scipy import ndimage
+
+from rag_agent.memory.level import Level
+from rag_agent.memory.memory import Memory
+from rag_agent.memory.routes import Routes
+from rag_agent.memory.situation import Situation
+from rag_agent.memory.sokoban.puzzle import stand
+from rag_agent.memory.sokoban.solver import Push
+from rag_agent.observation.dialogue import Command
+from rag_agent.observation.geometry import STEPS, Position, moved, towards
+from rag_agent.observation.glyphs import Category, Terrain
+from rag_agent.observation.hero import Branch, Condition, Hero
+from rag_agent.skills.obstacles import dig
+from rag_agent.skills.option import Commands, Option
+from rag_agent.skills.skill import SiteSkill, Skill
+from rag_agent.skills.walking import walk
+
+LOOK_AGAIN_AFTER = 30  # turns
+_WAIT_FOR_MONSTER = Command("3s")
+
+
+def _next_push(level: Level, hero: Hero, routes: Routes) -> Push | None:
+    if hero.has(Condition.HALLUCINATING):
+        return None
+
+    def can_reach(at: Position) -> bool:
+        """Say whether there is a way once the monsters are out of it."""
+        return routes.allows(at) or Routes(level, hero, bulky=False, clear=True).allows(at)
+
+    return level.puzzle.next_push(level.terrain, hero.position, can_reach)
+
+
+def _beside_a_doubt(level: Level, routes: Routes) -> Position | None:
+    stands = filter(None, map(routes.beside, sorted(level.puzzle.doubted)))
+    return min(filter(routes.allows, stands), key=routes.cost, default=None)
+
+
+def _shuts_in(push: Push, end: Position, level: Level) -> bool:
+    """Say whether a push would leave no way to a square."""
+    free = (level.terrain >= Terrain.CLOSED_DOOR.value) & (level.terrain < Terrain.MILD_TRAP.value)
+    free &= ~level.boulders
+    free[push.boulder], free[moved(*push)] = True, False
+    parts, _ = ndimage.label(free)
+    return bool(parts[end] != parts[push.boulder])
+
+
+def _next_step(level: Level, hero: Hero, routes: Routes) -> tuple[Position | None, str]:
+    """Give the square to go to, and the key to type there."""
+    if site := _beside_a_doubt(level, routes):
+        return site, "s"
+    if level.puzzle.doubted and _beside_a_doubt(level, Routes(level, hero, False, clear=True)):
+        return None, ""  # a monster is in the way
+    if not (push := _next_push(level, hero, routes)):
+        return None, ""
+    # A monster that is shut in behind the boulder would stop it for good, so look first.
+    run = level.puzzle.last_run()
+    if run and _shuts_in(push, run[0], level):
+        is_open = Routes(level, hero, bulky=False, clear=True).allows(run[0])
+        if is_open and not routes.allows(run[0]):
+            return None, ""
+        if is_open and hero.turn - level.puzzle.looked_on > LOOK_AGAIN_AFTER:
+            return min(run, key=routes.cost), ":"
+    return stand(push) if routes.allows(stand(push)) else None, push.direction
+
+
+class PushBoulders(Skill):
+    """Follow the plan until a hole is filled. If a monster is behind the boulder, wait a little."""
+
+    verb = "push boulders"
+
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        if situation.hero.place[0] != Branch.SOKOBAN:
+            return []
+        return self.at(situation, _next_step(situation.level, situation.hero, situation.routes)[0])
+
+    def run(self, option: Option, memory: Memory) -> Commands:
+        level = memory.level
+        count = level.boulders.sum()
+        while level.boulders.sum() == count:
+            site, key = _next_step(level, memory.seen.hero, memory.routes())
+            if not (site and (yield from walk(memory, site))):
+                return
+            yield Command(key)
+            if key in STEPS and memory.seen.hero.position == site:
+                yield _WAIT_FOR_MONSTER
+                return
+
+
+class BreakBoulder(SiteSkill):
+    """Use an item on a boulder that would not move. In Sokoban this brings bad luck."""
+
+    verb = "break the boulder with"
+    from_pack = (Category.TOOL, Category.WEAPON, Category.WAND)
+
+    def site(self, situation: Situation) -> Position | None:
+        starts = (start for start, _ in situation.level.stuck_boulders())
+        return min(starts, key=situation.routes.cost, default=None)
+
+    def act(self, option: Option, memory: Memory) -> Commands:
+        for start, boulder in memory.level.stuck_boulders():
+            if start == option.position:
+                yield from dig(option, towards(start, boulder), memory)
+                return
