@@ -1,13 +1,14 @@
 """The stages of the game, and what they call for, on the real game."""
 
 import random
+from dataclasses import replace
 from itertools import product
 
 import pytest
 
 from rag_agent.agent import Agent
 from rag_agent.episode.episode import Episode
-from rag_agent.facts.facts import Facts
+from rag_agent.facts.facts import Evidence, Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.exact import ExactReader
 from rag_agent.facts.readers.reader import Reader
@@ -16,6 +17,8 @@ from rag_agent.memory.drawbridge import NOTES, TUNE_LENGTH, Drawbridge, clicks
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.hero import Branch, Condition
+from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.plan import OPENING
 from rag_agent.policies.rules.policy import RulesPolicy
 from rag_agent.scenarios.catalogue import PREPARED
 from rag_agent.scenarios.trial import IDENTIFY, use, wish
@@ -267,3 +270,12 @@ def test_a_frail_hero_dives_and_a_sturdy_one_keeps_to_the_route(level, play, gro
         return play(game, 30).goals[-1]
 
     assert (goal("wiz-elf"), goal("val-dwa")) == ("descend", "clear the Mines")
+
+
+def test_time_spent_growing_does_not_count_as_being_stuck_on_the_next_leg(level, grown):
+    memory = Memory(level("", [grown(8)], character="val-dwa").observation)
+    idle = replace(memory.situation(), since_progress=5000)
+    plan, evidence = OPENING, Evidence(Facts(NoKnowledge(), ExactReader(true_values)))
+    for _ in range(3):
+        plan = Assessment(idle, evidence, plan).plan
+    assert (plan.goal, plan.leg.finished) == ("clear the Mines", set())

@@ -23,6 +23,7 @@ class Assessment:
         self.danger = Danger(situation, evidence, self.items)
         self.plan = update_plan(earlier, situation, self.danger, self.items)
         self.goal = self.plan.goal
+        self.stuck_for = self.plan.leg.stuck_for(situation)
         self.recovering = self.goal is Goal.RECOVER
         self.arrived = self.plan.destination == hero.place
         self.hurried = self.plan.destination[1] == BOTTOM and self.goal is not Goal.FIND_FOOD

@@ -6,8 +6,8 @@ from rag_agent.observation.hero import Burden, Condition, Hunger
 from rag_agent.observation.things import Item, worn_in
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.blockers import PATIENCE
 from rag_agent.policies.rules.equipping import fetchable
-from rag_agent.policies.rules.fighting import PATIENCE
 from rag_agent.policies.rules.items import BASH, is_artifact, unlikely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
 from rag_agent.policies.rules.trips import LONGEST_WALK

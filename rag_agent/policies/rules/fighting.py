@@ -1,35 +1,19 @@
-"""Rules for whom to attack, with what, and whom to leave alone."""
+"""Rules for melee: whom to strike first, whom to chase and whom to leave alone."""
 
 from rag_agent.facts.catalogue import (
     BLINDFOLDS,
-    BOUNCES,
-    OPENS_DRAWBRIDGE,
-    TELEPORTS,
-    WOUNDS,
-    spell_page,
 )
-from rag_agent.memory.attributes import Spell
-from rag_agent.observation.geometry import Position, moved, neighbours, on_map, towards
-from rag_agent.observation.glyphs import Terrain
+from rag_agent.observation.geometry import neighbours
 from rag_agent.observation.hero import Condition
-from rag_agent.observation.things import Attitude, Item, Monster
 from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.blockers import DESPAIR, LONG_PATIENCE, PATIENCE, must_get_past
 from rag_agent.policies.rules.castle import lies_in_wait
 from rag_agent.policies.rules.danger import Foe, retreat_at
-from rag_agent.policies.rules.items import BASH, likely, unlikely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
-from rag_agent.skills.combat import lets_through
 from rag_agent.skills.option import Option
 
 HUNT_WITHIN, CHASE_WITHIN = 20, 4  # turns of walking, when growing and when bound elsewhere
 CHASE_FOR = 30  # turns after it came into view; what is not caught by then is too fast or too shy
-# With no new square for this long, what bars the way is fought even if striking it hurts, even if
-# that paralyses, and at last even if it is peaceful: the alternative is to starve behind it.
-PATIENCE, LONG_PATIENCE, DESPAIR = 30, 800, 2500
-FLIGHT = 13  # the furthest that a missile or a ray goes
-RAY_ROOM = 6  # squares to the wall, from which a ray seldom gets back
-FORGIVABLE = 5  # points of alignment, lost by attacking from Elbereth
-RELIABLE = 0.35  # the most that a spell's chance of failure may be
 
 
 def melee(option: Option, now: Assessment) -> Rank:
@@ -47,9 +31,9 @@ def melee(option: Option, now: Assessment) -> Rank:
         patience = PATIENCE if now.healthy else LONG_PATIENCE
         if foe.paralysing:  # go up to it, but only to scare it off
             patience = 3 * PATIENCE if option.cost else DESPAIR
-    elif _sheltering_from(foe, now) or (now.situation.on_elbereth and foe in now.danger.thieves):
+    elif sheltering_from(foe, now) or (now.situation.on_elbereth and foe in now.danger.thieves):
         return NEVER
-    elif option.cost == 0 and not _left_asleep(foe, now):
+    elif option.cost == 0 and not left_asleep(foe, now):
         return _strike(foe, now)
     elif now.danger.held:
         return NEVER
@@ -62,7 +46,7 @@ def melee(option: Option, now: Assessment) -> Rank:
         return least_first(Priority.CHASE, option.cost)
     else:
         patience = 0
-    blocks = _must_get_past(monster, patience, now)
+    blocks = must_get_past(monster, patience, now)
     return least_first(Priority.STRIKE_BLOCKER, option.cost) if blocks else NEVER
 
 
@@ -73,12 +57,6 @@ def strike_blindfolded(option: Option, now: Assessment) -> Rank:
         return NEVER
     works = items.does(option.item, BLINDFOLDS) and not items.cursed(option.item)
     return Priority.STRIKE_BLINDFOLDED if works else NEVER
-
-
-def may_scare_off(now: Assessment) -> bool:
-    """Say whether one that must not be struck bars the way, and would flee from Elbereth."""
-    beside = (it for it in now.danger.foes.values() if it.gap == 1 and it.speed and not it.fearless)
-    return any(it.avoided and _must_get_past(it.monster, PATIENCE, now) for it in beside)
 
 
 def _strike(foe: Foe, now: Assessment) -> Rank:
@@ -94,93 +72,11 @@ def _strike(foe: Foe, now: Assessment) -> Rank:
     return most_first(Priority.STRIKE if foe.awake else Priority.STRIKE_SLEEPER, foe.rate)
 
 
-def throw(option: Option, now: Assessment) -> Rank:
-    assert option.item and option.monster
-    missile, foe = option.item, _clear_shot(option.monster, now)
-    if foe is None or not now.can_use_hands:
-        return NEVER
-    needed = now.items.digs(missile) or missile.name.base == now.clues.first_weapon
-    if needed and missile.name.count == 1:
-        return NEVER
-    damage = now.items.thrown_damage(missile)
-    if not (foe.monster.species and foe.awake) and _behind_a_boulder(foe, now):
-        return most_first(Priority.SHOOT_PAST_BOULDER, damage)
-    if not foe.monster.species:
-        return NEVER
-    rank = least_first(Priority.THROW, foe.gap + 1 / (1 + damage))  # then the best missile
-    if not foe.avoided:
-        return rank if foe.gap > 1 and damage > BASH and foe.awake else NEVER
-    # Some explode, so point-blank is for when there is no room to step back.
-    if foe.gap > 1 and (damage > BASH or _bars_the_way(foe.monster, now)):
-        return NEVER if now.recovering else rank
-    return Priority.THROW_AT_BLOCKER if _must_get_past(foe.monster, PATIENCE // 2, now) else NEVER
-
-
-def fire(option: Option, now: Assessment) -> Rank:
-    missile, launcher = option.item, now.items.weapon
-    assert missile and launcher and option.monster
-    foe = _clear_shot(option.monster, now) if now.items.shoots(launcher, missile) else None
-    if foe is None or _left_asleep(foe, now):
-        return NEVER
-    if foe.gap > 1 or not foe.avoided:
-        priority = Priority.FIRE if foe.gap > 1 else Priority.FIRE_POINT_BLANK
-        return least_first(priority, foe.gap - missile.quivered / 2)  # then what is in the quiver
-    return Priority.FIRE_AT_BLOCKER if _must_get_past(foe.monster, PATIENCE // 2, now) else NEVER
-
-
-def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
-    foe, items, danger = _clear_shot(monster, now), now.items, now.danger
-    if foe is None or items.spent(wand) or not now.can_use_hands:
-        return NEVER
-    if now.hero.place == now.situation.dungeon.town() and not danger.mortal:
-        return NEVER  # it may reach a watchman whom the hero cannot see
-    safe = unlikely(items.value(wand, BOUNCES)) or _room_for_a_ray(foe, now)
-    if _behind_a_boulder(foe, now) and items.wounds(wand):
-        breaks = not unlikely(items.value(wand, OPENS_DRAWBRIDGE))  # and so might a boulder
-        return Priority.SHOOT_PAST_BOULDER if now.healthy and not breaks and safe else NEVER
-    if not items.wounds(wand):
-        unknown = items.value(wand, WOUNDS) is None and not items.tried(wand)
-        if unknown and safe and now.healthy and foe.gap > 1 and danger.near == [foe]:
-            return Priority.TEST_WAND_ON_FOE  # the safest time to find out
-        helps = unknown or items.does(wand, TELEPORTS)
-        return Priority.ZAP_UNKNOWN_WAND if helps and danger.grave and foe.gap == 1 else NEVER
-    if danger.grave and foe.awake and (safe or danger.mortal):
-        return Priority.ZAP_IN_DANGER
-    if safe and foe.awake and (foe.thief or _costly(foe, now)):
-        return Priority.ZAP_STRONG_FOE
-    blocks = safe and foe.avoided and _must_get_past(monster, PATIENCE, now)
-    return Priority.ZAP_BLOCKER if blocks else NEVER
-
-
-def cast_at(monster: Monster, spell: Spell, now: Assessment) -> Rank:
-    foe, book, attack = _clear_shot(monster, now), spell_page(spell.name), spell.school == "attack"
-    if foe is None:
-        return NEVER
-    wounds = now.evidence.value(book, WOUNDS)
-    if wounds is None:
-        return Priority.CAST_AT_FOE if attack else NEVER
-    if not likely(wounds) or not (foe.awake or (foe.avoided and attack)):
-        return NEVER
-    safe = unlikely(now.evidence.value(book, BOUNCES)) or _room_for_a_ray(foe, now)
-    # Energy comes back slowly, so the last of it is kept for a foe that matters.
-    plenty = now.hero.energy >= 3 * spell.energy
-    matters = foe.rate > now.hero.hit_points / 10 or foe.avoided
-    return Priority.CAST_AT_FOE if safe and (plenty or matters) else NEVER
-
-
-def _behind_a_boulder(foe: Foe, now: Assessment) -> bool:
-    """Say whether it stands in the way of a push that has just failed."""
-    here = now.hero.position
-    step = here, moved(here, towards(here, foe.monster.position))
-    behind = foe.gap == 2 and now.level.boulders.item(step[1])
-    return behind and step in now.level.failed_steps(now.hero.turn)
-
-
-def _left_asleep(foe: Foe, now: Assessment) -> bool:
+def left_asleep(foe: Foe, now: Assessment) -> bool:
     return not foe.awake and (foe.thief or now.recovering)
 
 
-def _sheltering_from(foe: Foe, now: Assessment) -> bool:
+def sheltering_from(foe: Foe, now: Assessment) -> bool:
     """Say whether the hero is recovering on Elbereth, which an attack would smudge."""
     sheltered = now.situation.on_elbereth and now.recovering
     return sheltered and not foe.fearless and (now.danger.elbereth_helps or not foe.shooting)
@@ -192,66 +88,3 @@ def _worth_chasing(foe: Foe, cost: int, now: Assessment) -> bool:
     if foe.awake and foe.track and now.hero.turn - foe.track.first_seen > CHASE_FOR:
         return False
     return now.hero.hit_points > retreat_at(foe.rate, foe.burst, now.hero) + 2 * foe.rate
-
-
-def _costly(foe: Foe, now: Assessment) -> bool:
-    """Say whether melee with it, and with its company, would cost many hit points."""
-    blows = foe.hit_points / now.items.blow_damage()
-    return blows > 1.5 and blows * max(foe.rate, now.danger.rate) > now.hero.hit_points / 2
-
-
-def _must_get_past(monster: Monster, patience: int, now: Assessment) -> bool:
-    """Say whether the monster bars the way, and the hero has been stuck for `patience` turns."""
-    if now.recovering or (patience >= LONG_PATIENCE and now.arrived):
-        return False
-    return now.situation.since_progress >= patience and _bars_the_way(monster, now)
-
-
-def _bars_the_way(monster: Monster, now: Assessment) -> bool:
-    terrain, routes = now.level.terrain, now.situation.routes
-    if terrain.item(monster.position) in (Terrain.STAIRS_UP, Terrain.STAIRS_DOWN):
-        return True
-    if monster.position in now.level.puzzle.needed():
-        return True
-    blocked = now.level.monsters.blocked(now.hero.turn)
-    return any(
-        terrain.item(at) == Terrain.UNKNOWN
-        or (terrain.item(at) >= Terrain.CLOSED_DOOR and not (routes.reaches(at) or at in blocked))
-        for at in neighbours(monster.position)
-    )
-
-
-def _clear_shot(monster: Monster, now: Assessment) -> Foe | None:
-    """Give the monster as a foe, if it can be shot at without harm to a friend or a shop."""
-    foe = now.danger.foes.get(monster.position)
-    if foe is None or _sheltering_from(foe, now) or now.hero.has(Condition.DIZZY):
-        return None
-    if foe.gazing:
-        return None
-    kept_off = now.situation.on_elbereth and foe in now.danger.thieves
-    if kept_off and (foe.closing or now.situation.attributes.hypocrisy > FORGIVABLE):
-        return None
-    beyond = _squares_beyond(monster.position, now)
-    if now.in_shop or any(now.level.shop[at] for at in (monster.position, *beyond)):
-        return None
-    friends = (it for it in now.situation.monsters if it.attitude is not Attitude.HOSTILE)
-    return None if any(friend.position in beyond for friend in friends) else foe
-
-
-def _room_for_a_ray(foe: Foe, now: Assessment) -> bool:
-    """Say whether the wall behind the foe is too far off for a ray to bounce back."""
-    here, there, terrain = now.hero.position, foe.monster.position, now.level.terrain
-    room = foe.gap + sum(terrain.item(at) != Terrain.UNKNOWN for at in _squares_beyond(there, now))
-    slanting = here[0] != there[0] and here[1] != there[1]
-    return bool(room >= (RAY_ROOM // 2 if slanting else RAY_ROOM))
-
-
-def _squares_beyond(at: Position, now: Assessment) -> list[Position]:
-    """List the squares that a shot crosses if it misses, as far as the first wall."""
-    aim, terrain = towards(now.hero.position, at), now.level.terrain
-    squares: list[Position] = []
-    while len(squares) < FLIGHT and on_map(at := moved(at, aim)):
-        if terrain.item(at) != Terrain.UNKNOWN and not lets_through(terrain.item(at)):
-            break
-        squares.append(at)
-    return squares

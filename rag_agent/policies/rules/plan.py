@@ -30,7 +30,7 @@ class Plan(NamedTuple):
 
     goal: Goal
     destination: Place
-    leg: Leg = Leg(Goal.GROW, (Branch.MAIN, 1), frozenset())  # of the route
+    leg: Leg = Leg()  # of the route
     deepest: int = 1  # the level to which hunger, idleness or a thief has driven the hero
     trips: Trips = Trips()
     readied: tuple[str, str] | None = None  # the first alternate weapon, and the first ammunition
@@ -44,9 +44,10 @@ def update_plan(plan: Plan, situation: Situation, danger: Danger, items: ItemBel
     """Pursue the long-term goal, unless a side trip, hunger or the need to recover comes first."""
     hero, deepest, detour = situation.hero, plan.deepest, plan.detour
     starving = hero.hunger >= Hunger.HUNGRY and not (items.meals or prayer.in_time(situation))
-    goal, destination, _ = leg = next_leg(situation, plan.leg, deepest, items)
+    leg = next_leg(situation, plan.leg, deepest, items)
+    goal, destination = leg.goal, leg.destination
     if goal is not Goal.GROW:
-        detour = _update_detour(detour, situation)
+        detour = _update_detour(detour, leg, situation)
         if hero.turn < detour.until:
             goal, destination = Goal.GROW, detour.place
     turns_back = goal not in (Goal.DESCEND, Goal.CASTLE) or starving
@@ -70,13 +71,13 @@ def update_plan(plan: Plan, situation: Situation, danger: Danger, items: ItemBel
     return Plan(goal, destination, leg, deepest, trips, items.readied, detour)
 
 
-def _update_detour(detour: Detour, situation: Situation) -> Detour:
+def _update_detour(detour: Detour, leg: Leg, situation: Situation) -> Detour:
     """Go back up a level when stuck: it was left in haste, and may hold the means to get on."""
     hero = situation.hero
     if hero.turn < detour.until:
         stuck = detour.place == hero.place and _used_up(situation)
     else:
-        stuck = situation.since_progress > LOST_AFTER
+        stuck = leg.stuck_for(situation) > LOST_AFTER
     if not stuck or hero.place[0] != Branch.MAIN or hero.depth == 1:
         return detour
     return Detour((Branch.MAIN, hero.place[1] - 1), hero.turn + DETOUR_TURNS)

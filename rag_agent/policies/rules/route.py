@@ -76,13 +76,27 @@ STAGES = (
 
 
 class Leg(NamedTuple):
-    goal: Goal
-    destination: Place
-    finished: frozenset[str]  # the stages that are done or given up
+    goal: Goal = Goal.GROW
+    destination: Place = (Branch.MAIN, 1)
+    finished: frozenset[str] = frozenset()  # the stages that are done or given up
+    passed: frozenset[Place] = frozenset()  # the levels that it has led through
+    since: int = 0  # the turn on which the hero came to the last of those
+
+    def stuck_for(self, situation: Situation) -> int:
+        """Count the turns with no new square and no new level of this leg."""
+        return min(situation.since_progress, situation.hero.turn - self.since)
 
 
 def next_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBeliefs) -> Leg:
     """Take on the first stage that the hero is ready for, or else grow, or at last descend."""
+    hero, leg = situation.hero, _choose_leg(situation, earlier, deepest, items)
+    same = (leg.goal, leg.finished) == (earlier.goal, earlier.finished)
+    passed = earlier.passed if same else frozenset()
+    since = earlier.since if hero.place in passed else hero.turn
+    return leg._replace(passed=passed | {hero.place}, since=since)
+
+
+def _choose_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBeliefs) -> Leg:
     hero, finished = situation.hero, earlier.finished
     dives = earlier.goal is Goal.DESCEND or _cannot_win(situation, items)
     if items.digger and (dives or hero.xp_level >= MINES_END.xp_level):
@@ -91,14 +105,12 @@ def next_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBelief
     ready = [it for it in stages if it.name not in finished and hero.depth < TOO_FAR_BACK]
     for stage in sorted(ready, key=lambda it: it.branch != hero.place[0]):
         place = stage.destination(situation)
-        there = stage.branch == hero.place[0] or earlier.destination == hero.place
-        lost = there and earlier.goal is stage.goal and situation.since_progress > 2 * LOST_AFTER
+        under_way = (earlier.goal, earlier.finished) == (stage.goal, finished)
+        lost = under_way and earlier.stuck_for(situation) > 2 * LOST_AFTER
         if place and not lost and (way := _way_into(place, situation)):
             return Leg(stage.goal, way, finished)
         finished |= {stage.name}
-        if lost:  # the next stage is not to blame
-            return Leg(Goal.GROW, hero.place, finished)
-    if is_castle(situation):
+    if _is_castle(situation):
         return Leg(Goal.CASTLE, hero.place, finished)
     if dives or hero.xp_level > len(PACE):
         return Leg(Goal.DESCEND, (Branch.MAIN, BOTTOM), finished)
@@ -117,7 +129,7 @@ def _cannot_win(situation: Situation, items: ItemBeliefs) -> bool:
     return not any(items.wielded_damage(it) > STRONG_BLOW or items.promising(it) for it in weapons)
 
 
-def is_castle(situation: Situation) -> bool:
+def _is_castle(situation: Situation) -> bool:
     """Say whether the hero is on the main dungeon's last level, whose floor cannot be dug."""
     level, (branch, number) = situation.level, situation.hero.place
     deep = branch == Branch.MAIN and number >= FIRST_CASTLE_DEPTH

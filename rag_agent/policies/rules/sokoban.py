@@ -17,7 +17,7 @@ def push(option: Option, now: Assessment) -> Rank:
 
 
 def break_boulder(option: Option, now: Assessment) -> Rank:
-    waited, level = now.situation.since_progress, now.level
+    waited, level = now.stuck_for, now.level
     if option.item is not now.items.digger or now.recovering or now.danger.beside:
         return NEVER
     if now.hero.place[0] != Branch.SOKOBAN:

@@ -9,9 +9,9 @@ from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Burden, Condition, Hunger
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.blockers import may_scare_off
 from rag_agent.policies.rules.castle import by_the_drawbridge, lies_in_wait
 from rag_agent.policies.rules.danger import NORMAL_SPEED
-from rag_agent.policies.rules.fighting import may_scare_off
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
 from rag_agent.skills.option import Option
 

@@ -7,7 +7,7 @@ from rag_agent.observation.hero import Branch, Condition
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
-from rag_agent.policies.rules.fighting import DESPAIR
+from rag_agent.policies.rules.blockers import DESPAIR
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
 from rag_agent.policies.rules.route import GIVE_UP_AFTER, leads_towards
 from rag_agent.policies.rules.surviving import flee_by_stairs, must_vanish
@@ -57,12 +57,12 @@ def leave(option: Option, now: Assessment) -> Rank:
     if (escape := flee_by_stairs(way, option.cost, now)) != NEVER:
         return escape
     if leads_towards(way, now.plan.destination, situation):
-        if situation.since_progress > STALE_AFTER and not now.recovering:
+        if now.stuck_for > STALE_AFTER and not now.recovering:
             return least_first(Priority.LEAVE_STALE_LEVEL, option.cost)
         priority = Priority.TAKE_KNOWN_EXIT if way.leads_to else Priority.TAKE_NEW_EXIT
         return least_first(priority, option.cost)
     # With the way on not to be found, any way down that is new will do.
-    lost = situation.since_progress > 2 * GIVE_UP_AFTER and not now.arrived
+    lost = now.stuck_for > 2 * GIVE_UP_AFTER and not now.arrived
     return Priority.LEAVE_BY_ANY_MEANS if lost and not (way.leads_to or upwards) else NEVER
 
 
@@ -79,14 +79,14 @@ def dig_down(option: Option, now: Assessment) -> Rank:
     if downwards and (not wand or (now.hero.depth >= WAND_DIGS_FROM and branch == Branch.MAIN)):
         return Priority.ZAP_DOWN if wand else Priority.DIG_DOWN
     below = now.plan.destination[0] == branch and now.plan.destination[1] > now.hero.place[1]
-    stuck = now.situation.since_progress > GIVE_UP_AFTER and below
+    stuck = now.stuck_for > GIVE_UP_AFTER and below
     return Priority.DIG_DOWN_WHEN_STUCK if stuck else NEVER
 
 
 def tunnel(option: Option, now: Assessment) -> Rank:
     assert option.item
     bound = not now.arrived and now.hero.place[0] != Branch.SOKOBAN
-    waited = 0 < now.situation.since_progress - TUNNEL_AFTER < GIVE_UP_AFTER or option.cost == 1
+    waited = 0 < now.stuck_for - TUNNEL_AFTER < GIVE_UP_AFTER or option.cost == 1
     return Priority.TUNNEL if bound and waited and _can_dig_with(option.item, now) else NEVER
 
 
@@ -112,7 +112,7 @@ def _too_dangerous(option: Option, now: Assessment) -> bool:
     if option.cost < FORBIDDEN_COST:
         return False
     free = any(at and now.situation.routes.cost(at) < FORBIDDEN_COST for at in ways_out)
-    return now.situation.since_progress < (DESPAIR if free else GIVE_UP_AFTER)
+    return now.stuck_for < (DESPAIR if free else GIVE_UP_AFTER)
 
 
 def _can_dig_with(tool: Item, now: Assessment) -> bool:

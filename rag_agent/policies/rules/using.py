@@ -7,10 +7,10 @@ from rag_agent.observation.hero import Branch, Condition, Hunger
 from rag_agent.observation.things import Attitude, Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
-from rag_agent.policies.rules.fighting import RELIABLE, cast_at, zap_at
 from rag_agent.policies.rules.items import likely, unlikely
 from rag_agent.policies.rules.plan import REST_BELOW
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
+from rag_agent.policies.rules.shooting import RELIABLE, cast_at, zap_at
 from rag_agent.policies.rules.surviving import cornered, must_vanish, needs_healing
 from rag_agent.policies.rules.trips import LONGEST_WALK
 from rag_agent.skills.option import Option
@@ -47,7 +47,7 @@ def read(option: Option, now: Assessment) -> Rank:
     if items.does(scroll, catalogue.TELEPORTS):
         if _may_teleport(now) and must_vanish(now):
             return Priority.VANISH
-        walled_in = now.situation.since_progress > WALLED_IN_AFTER and not now.arrived
+        walled_in = now.stuck_for > WALLED_IN_AFTER and not now.arrived
         return Priority.LEAVE_BY_ANY_MEANS if walled_in and _may_teleport(now) else NEVER
     if _improves(scroll, now):
         return Priority.USE_OR_TRY_ITEM
