@@ -1,7 +1,5 @@
 """Updates every part of memory from each reply of the game, and builds the situation."""
 
-import numpy as np
-
 from rag_agent.memory import surroundings
 from rag_agent.memory.attributes import Attributes
 from rag_agent.memory.dungeon import Dungeon
@@ -9,9 +7,11 @@ from rag_agent.memory.fight import Fight
 from rag_agent.memory.item_clues import ItemClues
 from rag_agent.memory.routes import Routes
 from rag_agent.memory.situation import FloorItem, Log, Situation
+from rag_agent.memory.sokoban.puzzle import hidden_holes
+from rag_agent.observation import glyphs
 from rag_agent.observation.dialogue import Reply
-from rag_agent.observation.geometry import STEPS, distance, moved, neighbours
-from rag_agent.observation.glyphs import Category
+from rag_agent.observation.geometry import STEPS, distance, moved
+from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Branch, Condition
 from rag_agent.observation.things import Attitude
 from rag_agent.observation.view import Observation
@@ -102,13 +102,16 @@ class Memory:
     def _see_puzzle(self) -> None:
         level, covered = self.level, frozenset(it.position for it in self.seen.monsters)
         first = not level.puzzle.seen
+        if first:
+            level.terrain[
+                hidden_holes(level.terrain)
+                & (glyphs.TERRAIN[self.seen.glyphs] == Terrain.UNKNOWN.value)
+            ] = Terrain.HOLE
         level.puzzle.see(level.terrain, level.boulders, covered)
         if self.seen.hero.position in level.puzzle.last_run():
             level.puzzle.looked_on = self.seen.hero.turn
         if first and self.seen.hero.place == PRIZE_LEVEL:  # where something poses as a boulder
-            boulders = ((row, column) for row, column in np.argwhere(level.boulders).tolist())
-            near = (it for it in boulders if any(map(self.routes().allows, neighbours(it))))
-            level.puzzle.doubt(frozenset(near))
+            level.puzzle.suspect_all()
 
     def _note_elbereth(self, before: Observation, reply: Reply) -> None:
         was, hero, key = before.hero, self.seen.hero, reply.keys[0]

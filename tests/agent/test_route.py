@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 from itertools import product
 
+import numpy as np
 import pytest
 
 from rag_agent.agent import Agent
@@ -15,7 +16,10 @@ from rag_agent.facts.readers.reader import Reader
 from rag_agent.game.session import Game
 from rag_agent.memory.drawbridge import NOTES, TUNE_LENGTH, Drawbridge, clicks
 from rag_agent.memory.memory import Memory
+from rag_agent.memory.sokoban.puzzle import hidden_holes
 from rag_agent.observation.dialogue import Command
+from rag_agent.observation.geometry import COLUMNS, ROWS
+from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Condition
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.plan import OPENING
@@ -279,3 +283,9 @@ def test_time_spent_growing_does_not_count_as_being_stuck_on_the_next_leg(level,
     for _ in range(3):
         plan = Assessment(idle, evidence, plan).plan
     assert (plan.goal, plan.leg.finished) == ("clear the Mines", set())
+
+
+def test_a_monster_that_stands_over_a_hole_does_not_hide_it():
+    terrain = np.full((ROWS, COLUMNS), Terrain.FLOOR, np.uint8)
+    terrain[4, [30, 31, 33, 36, 40]] = Terrain.HOLE
+    assert np.argwhere(hidden_holes(terrain)).tolist() == [[4, 32], [4, 34], [4, 35]]

@@ -14,12 +14,13 @@ _Squares = frozenset[Position]
 
 
 class Puzzle:
-    """A boulder that the hero cannot account for is doubted until a search: it may be a monster."""
+    """Follows the boulders and holes of one level, and keeps the pushes that are left to make."""
 
     def __init__(self) -> None:
         self.seen = False
-        self.doubted: _Squares = frozenset()
-        self._boulders: _Squares = frozenset()  # those that are trusted
+        self._suspects: _Squares = frozenset()  # were there from the start, and are planned with
+        self._strays: _Squares = frozenset()  # have appeared since, and are not
+        self._boulders: _Squares = frozenset()  # those that are planned with
         self._holes: _Squares = frozenset()
         self._aside: _Squares = (
             frozenset()
@@ -33,7 +34,7 @@ class Puzzle:
         """Follow the map. A monster may stand on a boulder, and so hide it."""
         shown, holes = _squares(boulders), _squares(terrain >= Terrain.MILD_TRAP.value)
         if not self.seen:
-            self._boulders, self._holes, self.seen = shown, holes, True
+            self._boulders, self._holes, self.seen = shown - holes, holes, True
         for dug in holes - self._holes - self._aside:
             if not _bars_a_way(dug, terrain):
                 self._aside, self._stale = self._aside | {dug}, True
@@ -43,18 +44,26 @@ class Puzzle:
             if there in shown or there in self._holes - holes:
                 self._boulders = self._boulders - {self._pushes.pop().boulder} | ({there} & shown)
                 self._holes -= {there}
+                self._suspects &= self._boulders - {there}
         if not self._boulders <= shown | covered or holes != self._holes:
             self._boulders &= shown | covered
             self._holes, self._stale = holes, True
-        self.doubted = shown - self._boulders
+        self._strays = shown - self._boulders
 
-    def doubt(self, boulders: _Squares) -> None:
-        self.doubted, self._boulders = self.doubted | boulders, self._boulders - boulders
+    def suspect_all(self) -> None:
+        self._suspects = self._boulders
+
+    @property
+    def doubted(self) -> _Squares:
+        """The boulders that may be monsters, until a search beside them."""
+        return self._strays | (self._suspects & self._boulders)
 
     def note_search(self, at: Position, boulders: Mask) -> None:
         """Trust the boulders beside a square, since a search there would have unmasked them."""
-        if found := {it for it in self.doubted if it in neighbours(at) and boulders[it]}:
-            self.doubted, self._boulders = self.doubted - found, self._boulders | found
+        real = {it for it in neighbours(at) if boulders[it]}
+        self._suspects -= real
+        if found := self._strays & real:
+            self._strays, self._boulders = self._strays - found, self._boulders | found
             self._stale = True
 
     def last_run(self) -> list[Position]:
@@ -78,7 +87,7 @@ class Puzzle:
     @property
     def hopeless(self) -> bool:
         """Whether holes are left that no plan fills."""
-        return bool(self._holes) and not (self._pushes or self._stale or self.doubted)
+        return bool(self._holes) and not (self._pushes or self._stale or self._strays)
 
     def next_push(
         self, terrain: Ground, hero: Position, can_reach: Callable[[Position], bool]
@@ -93,7 +102,7 @@ class Puzzle:
         return self._pushes[-1] if self._pushes else None
 
     def _plan(self, *starts: Position) -> None:
-        for start in starts:
+        for start in dict.fromkeys(starts):
             plan = plan_pushes(self._floor, self._boulders, self._holes, start)
             self._pushes = [*reversed(plan)]
             if self._holes <= {moved(*push) for push in plan}:
@@ -122,6 +131,15 @@ def stand(push: Push) -> Position:
     """Give the square from which a push is made."""
     rows, columns = STEPS[push.direction]
     return push.boulder[0] - rows, push.boulder[1] - columns
+
+
+def hidden_holes(terrain: Ground) -> Mask:
+    """Mark the short gaps in a line of holes. On a new level, something must be standing there."""
+    holes = terrain >= Terrain.MILD_TRAP.value
+    gaps: Mask = ndimage.binary_closing(holes, np.ones((1, 3))) | ndimage.binary_closing(
+        holes, np.ones((3, 1))
+    )
+    return gaps & ~holes & (terrain != Terrain.WALL.value)
 
 
 def _bars_a_way(at: Position, terrain: Ground) -> bool:

@@ -51,7 +51,8 @@ def _lower_sokoban(situation: Situation) -> Place | None:
     """Give the last level before the zoo, which waits until the hero is stronger."""
     last = Branch.SOKOBAN, PRIZE_LEVEL[1] + 1
     solved = situation.hero.place == last and situation.level.puzzle.solved
-    return None if _spoilt(situation) or (solved and situation.unexplored is None) else last
+    done = situation.hero.place == PRIZE_LEVEL or (solved and situation.unexplored is None)
+    return None if done or _spoilt(situation) else last
 
 
 def _prize(situation: Situation) -> Place | None:
