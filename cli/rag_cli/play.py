@@ -24,7 +24,9 @@ def play(
             show_default=f"1, or {defaults.BALROG_GAMES} under BALROG's rules",
         ),
     ] = None,
-    max_steps: Annotated[int, Option(help=options.STEPS_HELP)] = defaults.MAX_STEPS,
+    max_steps: Annotated[
+        int | None, Option(help=options.STEPS_HELP, show_default=f"{defaults.MAX_STEPS:,}")
+    ] = None,
     workers: Annotated[
         int | None, options.workers(show_default=f"1, or {defaults.IN_FLIGHT} with a server")
     ] = None,

@@ -392,6 +392,7 @@ def test_what_is_asked_for_implies_lm_and_its_mode(given, mode):
         ({"context": 5}, "context is 5"),
         ({"protocol": "balrog", "character": "val"}, "BALROG's rules"),
         ({"protocol": "balrog", "max_steps": 10}, "BALROG's rules"),
+        ({"protocol": "balrog", "max_steps": 1_000_000}, "BALROG's rules"),
         ({"protocol": "balorg"}, "Did you mean balrog"),
     ],
 )

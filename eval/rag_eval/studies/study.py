@@ -70,7 +70,8 @@ class Study(Factors):
     def _implied_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
         """Take a protocol to mean its own games, and a language model's setting to mean `lm`."""
         if "protocol" in given:
-            given = {"character": RANDOM, "scenarios": (), "games": defaults.BALROG_GAMES} | given
+            games = {"games": defaults.BALROG_GAMES, "max_steps": defaults.BALROG_STEPS}
+            given = {"character": RANDOM, "scenarios": ()} | games | given
         return {"policy": "lm"} | given if given.keys() & {"model", *_PROMPTING} else given
 
     def jobs(self, device: str = "auto") -> list[Job]:

@@ -32,8 +32,7 @@ from wiki_index.models import model_name
 
 
 def _check_balrog(character: str | None, max_steps: int, custom: object) -> None:
-    limits = defaults.MAX_STEPS, defaults.BALROG_STEPS  # the first is that of a user who gave none
-    if custom or max_steps not in limits or short_form(character or RANDOM) != RANDOM:
+    if custom or max_steps != defaults.BALROG_STEPS or short_form(character or RANDOM) != RANDOM:
         raise UserError(
             f"BALROG's rules are whole games of {defaults.BALROG_STEPS:,} steps with a random "
             "character. Leave out the character, step limit, scenario, level and task."
@@ -51,7 +50,7 @@ def plan_games(
     character: str | None = None,
     scenario: str | None = None,
     des: Path | None = None,
-    max_steps: int = defaults.MAX_STEPS,
+    max_steps: int | None = None,
     passages: int = defaults.PASSAGES,
     method: str = defaults.METHODS[0],
     embedder: str | None = None,
@@ -76,6 +75,8 @@ def plan_games(
     within("seed", seed, 0, defaults.MAX_SEED)
     within("number of games", games, 0, defaults.MAX_GAMES)
     within("number of passages", passages, 1, defaults.MAX_PASSAGES)
+    if max_steps is None:
+        max_steps = defaults.MAX_STEPS if protocol is None else defaults.BALROG_STEPS
     within("step limit", max_steps, 1, defaults.MAX_SEED)
     knowledge, custom = known_arm(knowledge), None
     if scenario is not None and is_custom(scenario):
@@ -86,7 +87,6 @@ def plan_games(
     if protocol is not None:
         protocol = known_protocol(protocol)
         _check_balrog(character, max_steps, scenario or des or task or interactive)
-        max_steps = defaults.BALROG_STEPS
     has_task = task is not None or interactive or brings_task(custom, scenario)
     if policy is None:
         policy = "lm" if model is not None or prompting or has_task else defaults.POLICY
