@@ -1,6 +1,7 @@
 """What the status lines do not show of the hero: role, intrinsics, spells and prayers."""
 
 import re
+from collections import Counter
 from enum import StrEnum
 from math import inf
 from typing import NamedTuple
@@ -91,6 +92,8 @@ class Attributes:
         self.god_angry = False
         self.drained = False  # poison has taken some of an attribute
         self.in_vain_on = -inf  # the last turn on which a tool had nothing to cure
+        self.idle_uses: Counter[str] = Counter()  # of each tool, since it last acted on the hero
+        self._conditions = 0
         self.hypocrisy = 0  # the alignment lost by attacking from Elbereth, and not won back
         self.unlucky_until = 0  # the turn by which bad luck will have worn off
         self.fed_until = 0  # the last turn on which the hero was not weak from hunger
@@ -105,6 +108,7 @@ class Attributes:
             self.fed_until = hero.turn
         if not hero.has(Condition.BLIND):
             self.sighted_until = hero.turn
+        self._note_tool(reply)
         if reply.keys[0] == "+":
             self.spells_read_at = hero.xp_level, hero.armor_class
             rows = filter(None, map(_SPELL.fullmatch, reply.window))
@@ -136,6 +140,15 @@ class Attributes:
             self.overloaded = "You drop " not in text
         if "carrying too much to get through" in text or "You drop " in text:
             self.bulky = "You drop " not in text
+
+    def _note_tool(self, reply: Reply) -> None:
+        before, self._conditions = self._conditions, reply.observation.hero.conditions
+        if reply.keys[0] != "a":
+            return
+        felt = before != self._conditions or reply.says("makes you feel", "Nothing happens")
+        for tool in reply.observation.pack:
+            if tool.letter == reply.keys[1:2]:
+                self.idle_uses[tool.name.base] = 0 if felt else self.idle_uses[tool.name.base] + 1
 
     def note_intrinsics(self, text: str) -> None:
         for phrase in find_phrases(text, _CHANGES):

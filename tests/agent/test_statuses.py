@@ -1,10 +1,17 @@
 """The agent plays on, and sensibly, when the real game takes its senses, shape or things away."""
 
-from rag_agent.facts.catalogue import HARMFUL_CORPSE
+import pytest
+
+from rag_agent.facts.catalogue import CURES, HARMFUL_CORPSE
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.exact import ExactReader
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.hero import Branch, Condition
+from rag_agent.policies.rules.items import MOST_IDLE_USES
 from rag_agent.scenarios.trial import use, wish
 from rag_agent.spoilers.library import all_species
+from rag_agent.spoilers.truth import true_values
 
 STAIRS = "STAIR: (7,2), down"
 POOL = "---------\n|.......|\n|.}.....|\n|.......|\n---------"
@@ -70,6 +77,15 @@ def test_deathly_ill_it_uses_the_cure_before_it_prays(level, play):
     assert "apply" in played.verbs
     assert "pray" not in played.verbs
     assert not (game.over or game.observation.hero.has(Condition.DYING))
+
+
+@pytest.mark.parametrize("tool", ["mirror", "tin whistle", "stethoscope"])
+def test_it_gives_up_on_a_tool_that_is_wrongly_said_to_cure(level, play, tool):
+    game = level(prelude=[wish(f"uncursed {tool}"), *drunk("blindness")])
+    name = next(it.name.base for it in game.observation.pack if it.category.name == "TOOL")
+    misread = ExactReader(lambda fact: {name: 1.0} if fact is CURES else true_values(fact))
+    played = play(game, 300, facts=Facts(NoKnowledge(), misread))
+    assert 0 < sum(it.chosen.verb == "apply" for it in played.decisions) <= MOST_IDLE_USES + 1
 
 
 def test_swallowed_it_fights_its_way_out(level, play, grown):

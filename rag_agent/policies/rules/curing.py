@@ -29,5 +29,7 @@ def cure(option: Option, suffered: dict[str, Priority], now: Assessment) -> Rank
         return NEVER
     if remedy.unidentified or items.spent(remedy) or items.cursed(remedy):
         return NEVER
+    if items.does_nothing(remedy):
+        return NEVER
     cured = now.evidence.phrases(remedy.name.base, REMEDIES) or ()
     return min((suffered[it] for it in cured if it in suffered), default=NEVER)

@@ -55,8 +55,8 @@ def strike_blindfolded(option: Option, now: Assessment) -> Rank:
     foe, items = now.danger.foes.get(option.monster.position), now.items
     if not (foe and foe.gazing and now.healthy and now.danger.calm):
         return NEVER
-    works = items.does(option.item, BLINDFOLDS) and not items.cursed(option.item)
-    return Priority.STRIKE_BLINDFOLDED if works else NEVER
+    works = items.does(option.item, BLINDFOLDS) and not items.does_nothing(option.item)
+    return Priority.STRIKE_BLINDFOLDED if works and not items.cursed(option.item) else NEVER
 
 
 def _strike(foe: Foe, now: Assessment) -> Rank:

@@ -14,6 +14,7 @@ GRAVE_RISK = 0.15  # the most chance that is taken of a harm that kills outright
 BASH = 1.5  # the mean damage of whatever is not made for melee
 USUAL_WEAPON, OWN_WEAPON = 3.0, 4.5  # and of a weapon about which nothing is believed
 ARTIFACT_BONUS = 5.0
+MOST_IDLE_USES = 10  # in a row. A true cure fails about one time in three
 WORST_BLAST = 40  # the most damage that any artifact does to a hero who may not touch it
 PRACTICE = 2.0  # without practice a weapon deals 2 points less, and hits less often
 RISKY = 0.2  # the chance of harm above which a piece is worn only if it can be taken off again
@@ -51,6 +52,10 @@ class ItemBeliefs:
     def spent(self, item: Item) -> bool:
         empty = any(note.endswith(":0") for note in item.name.notes)
         return empty or (item.letter, item.name.base) in self._clues.empty_wands
+
+    def does_nothing(self, tool: Item) -> bool:
+        """Say whether it has so often left the hero as it was that what is said of it is false."""
+        return self._situation.attributes.idle_uses[tool.name.base] >= MOST_IDLE_USES
 
     def tried(self, item: Item) -> bool:
         return self._clues[item.name.base].used is not None

@@ -78,7 +78,8 @@ def apply(option: Option, now: Assessment) -> Rank:
         attributes.drained and now.at_leisure and items.does(tool, catalogue.CURES)
     ):
         futile = hero.turn - attributes.in_vain_on < RETRY_CURE and not hero.has(Condition.DYING)
-        if futile or not items.does(tool, catalogue.CURES) or items.cursed(tool):
+        works = items.does(tool, catalogue.CURES) and not items.does_nothing(tool)
+        if futile or not works or items.cursed(tool):
             return NEVER
         ill = hero.has(Condition.FOOD_POISONED | Condition.ILL)
         return Priority.CURE_FATAL_ILLNESS if ill else Priority.CURE_AILMENT
