@@ -136,10 +136,9 @@ def stand(push: Push) -> Position:
 def hidden_holes(terrain: Ground) -> Mask:
     """Mark the short gaps in a line of holes. On a new level, something must be standing there."""
     holes = terrain >= Terrain.MILD_TRAP.value
-    gaps: Mask = ndimage.binary_closing(holes, np.ones((1, 3))) | ndimage.binary_closing(
-        holes, np.ones((3, 1))
-    )
-    return gaps & ~holes & (terrain != Terrain.WALL.value)
+    across, down = (ndimage.binary_closing(holes, np.ones(it)) for it in ((1, 3), (3, 1)))
+    gaps: Mask = (across | down) & ~holes & (terrain != Terrain.WALL.value)
+    return gaps
 
 
 def _bars_a_way(at: Position, terrain: Ground) -> bool:
