@@ -182,7 +182,7 @@ def test_the_rules_score_each_option_once_in_play(level, play, resources, monkey
 
 @pytest.mark.parametrize("policy", ["reader", "rules"])
 def test_what_the_passages_changed_is_the_same_worked_out_later(resources, tmp_path, policy):
-    job = Job(seed=SEED, policy=policy, max_steps=300)
+    job = Job(seed=SEED, policy=policy, max_steps=800)
     later, at_once = tmp_path / "later.jsonl", tmp_path / "at-once.jsonl"
     play_job(job, resources, later)
     play_job(job, resources, at_once, explain_when=Explain.AT_ONCE)

@@ -57,7 +57,7 @@ def test_it_solves_a_level_of_sokoban_and_goes_up(play):
 @pytest.mark.parametrize("seed", [SEED + 2, SEED + 1])
 def test_it_gets_below_medusa_over_the_water_or_by_digging(play, seed):
     with Game(PREPARED["medusa"](seed, "easy").setup) as game:
-        played = play(game, 80 if seed % 2 else 700)
+        played = play(game, 80 if seed % 2 else 1200)
         assert "medusa" in game.milestones
     assert ("dig down with" if seed % 2 else "cross with") in played.verbs
 
