@@ -54,7 +54,7 @@ def test_it_solves_a_level_of_sokoban_and_goes_up(play):
     assert "You fall into a pit" not in played.messages
 
 
-@pytest.mark.parametrize("seed", [SEED + 2, SEED + 1])
+@pytest.mark.parametrize("seed", [SEED + 6, SEED + 1])
 def test_it_gets_below_medusa_over_the_water_or_by_digging(play, seed):
     with Game(PREPARED["medusa"](seed, "easy").setup) as game:
         played = play(game, 80 if seed % 2 else 1200)
