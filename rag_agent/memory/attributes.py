@@ -128,8 +128,6 @@ class Attributes:
         if "You begin praying" in text:
             self.last_prayer, self.god_angry = hero.turn, not _ANSWERED.search(text)
         self.god_angry |= "guilty about losing your pet" in text
-        if reply.keys[0] == "a" and reply.says("Nothing happens", "makes you feel great"):
-            self.drained, self.in_vain_on = False, hero.turn
         self.drained |= bool(_DRAINED.search(text))
         lost = HYPOCRISY * text.count("like a hypocrite") - text.count("You kill ")
         self.hypocrisy = max(self.hypocrisy + lost, 0)
@@ -146,9 +144,10 @@ class Attributes:
         if reply.keys[0] != "a":
             return
         felt = before != self._conditions or reply.says("makes you feel", "Nothing happens")
-        for tool in reply.observation.pack:
-            if tool.letter == reply.keys[1:2]:
-                self.idle_uses[tool.name.base] = 0 if felt else self.idle_uses[tool.name.base] + 1
+        if tool := reply.observation.in_pack(reply.keys[1:2]):
+            self.idle_uses[tool.name.base] = 0 if felt else self.idle_uses[tool.name.base] + 1
+        if reply.says("Nothing happens", "makes you feel great"):
+            self.drained, self.in_vain_on = False, reply.observation.hero.turn
 
     def note_intrinsics(self, text: str) -> None:
         for phrase in find_phrases(text, _CHANGES):
