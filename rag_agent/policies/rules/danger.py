@@ -70,7 +70,8 @@ class Danger:
         self.calm = not (self.near or situation.attackers or situation.engulfed)
         worst = max((foe.burst for foe in self.near), default=0)
         limit = retreat_at(self.rate, worst, hero)
-        price = _price_of_victory(self.near, items.blow_damage(), hero) if self.near else 0
+        power = items.blow_damage() if self.near else 0
+        price = _price_of_victory(self.near, power, hero) if self.near else 0
         if self.near and self.near == self.beside:
             # A fight that is nearly won is safer to finish: whatever flees comes back.
             limit = min(limit, price + burst + 1)
@@ -84,7 +85,6 @@ class Danger:
         beset = len(self.beside) > 1 and hero.health < 1
         self.outmatched = beset and hero.hit_points <= ROUNDS_IN_HAND * self.rate
         # A thief that one blow would not kill is kept off with Elbereth, and worn down from afar.
-        power = items.blow_damage() if self.near else 0
         self.thieves = [
             foe
             for foe in self.near
