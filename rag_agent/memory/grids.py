@@ -1,4 +1,8 @@
-"""The loops over every square of a map, compiled with Numba."""
+"""The loops over every square of a map, compiled with Numba.
+
+Numba builds each constant into the code that it saves, and compiles anew only when this file
+changes. So the constants are written out here and not imported, and a test keeps them right.
+"""
 
 from heapq import heappop, heappush
 
@@ -6,22 +10,19 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from rag_agent.observation.geometry import COLUMNS, ROWS, STEPS
-from rag_agent.observation.glyphs import BOULDER, Terrain
-
 Mask = NDArray[np.bool_]
 Ground = NDArray[np.uint8]  # of Terrain
 Weights = NDArray[np.float64]
 
+ROWS, COLUMNS = 21, 79
 SQUARES = ROWS * COLUMNS
 MISS_CHANCE = 6 / 7  # that one turn of searching overlooks a hidden square
 ROOM_ROWS, ROOM_COLUMNS = 3, 7  # blank map this far around suggests a room not yet found
-_STEPS = tuple(STEPS.values())
+_STEPS = (0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)
 _MISSED = MISS_CHANCE ** np.arange(200)
 _OFFSETS = np.array(_STEPS)
-_UNKNOWN, _ROCK, _WALL = int(Terrain.UNKNOWN), int(Terrain.ROCK), int(Terrain.WALL)
-_CLOSED_DOOR, _OPEN_DOOR = int(Terrain.CLOSED_DOOR), int(Terrain.OPEN_DOOR)
-_CORRIDOR, _MILD_TRAP = int(Terrain.CORRIDOR), int(Terrain.MILD_TRAP)
+_UNKNOWN, _ROCK, _WALL, _CLOSED_DOOR, _OPEN_DOOR, _CORRIDOR, _MILD_TRAP = 0, 1, 2, 6, 7, 9, 15
+_BOULDER = 2353  # its glyph
 
 
 @njit(cache=True)
@@ -71,10 +72,10 @@ def draw(shown: NDArray[np.int16], grounds: Ground, terrain: Ground, boulders: M
     for row in range(ROWS):
         for column in range(COLUMNS):
             glyph = shown[row, column]
-            boulders[row, column] = glyph == BOULDER
+            boulders[row, column] = glyph == _BOULDER
             if grounds[glyph] != _UNKNOWN:
                 terrain[row, column] = grounds[glyph]
-            elif glyph == BOULDER and terrain[row, column] <= _ROCK:
+            elif glyph == _BOULDER and terrain[row, column] <= _ROCK:
                 terrain[row, column] = _CORRIDOR
 
 

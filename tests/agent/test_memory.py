@@ -1,5 +1,8 @@
 """What the agent remembers of the real game, and what it concludes about unknown items."""
 
+import ast
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,12 +12,14 @@ from rag_agent.facts.facts import Evidence, Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.exact import ExactReader
 from rag_agent.facts.readers.reader import Reader
+from rag_agent.memory import grids
 from rag_agent.memory.attributes import Intrinsic
 from rag_agent.memory.fight import MOVES_KEPT
 from rag_agent.memory.item_clues import Clue, Quote
 from rag_agent.memory.memory import Memory
 from rag_agent.observation.dialogue import Command, Reply
-from rag_agent.observation.glyphs import Category, Terrain
+from rag_agent.observation.geometry import COLUMNS, ROWS, STEPS
+from rag_agent.observation.glyphs import BOULDER, Category, Terrain
 from rag_agent.observation.hero import Branch
 from rag_agent.observation.things import item
 from rag_agent.scenarios.trial import use, wish
@@ -184,3 +189,31 @@ def test_any_words_leave_memory_able_to_give_a_situation(level):
         assert memory.situation().hero == seen.hero
 
     check()
+
+
+def test_compiled_code_takes_no_constant_from_another_file():
+    """Numba would go on running the old value after an upgrade that changed only that file."""
+    for path in Path(grids.__file__).parents[1].rglob("*.py"):
+        if "@njit" in (source := path.read_text()):
+            body = ast.parse(source).body
+            ours = (it for it in body if isinstance(it, ast.ImportFrom) and "rag_" in it.module)
+            imported = {name.asname or name.name for it in ours for name in it.names}
+            compiled = [it for it in body if "njit" in str(decorators(it))]
+            constants = [it for it in body if isinstance(it, ast.Assign)]
+            assert compiled
+            used = {
+                it.id for f in compiled + constants for it in ast.walk(f) if type(it) is ast.Name
+            }
+            assert not used & imported, path
+
+
+def decorators(node):
+    return [ast.unparse(it) for it in getattr(node, "decorator_list", ())]
+
+
+def test_the_constants_of_the_compiled_code_are_the_map_s():
+    copied = [it for it in Terrain if hasattr(grids, f"_{it.name}")]
+    assert len(copied) == 7
+    assert [getattr(grids, f"_{it.name}") for it in copied] == copied
+    assert (grids.ROWS, grids.COLUMNS, grids._BOULDER) == (ROWS, COLUMNS, BOULDER)
+    assert tuple(STEPS.values()) == grids._STEPS
