@@ -77,6 +77,14 @@ DEADLY_GAZE = declare(
     search="Of its attacks, does a gaze turn you to stone?",
     prior=SELDOM_OMITTED,
 )
+WEARS_ARMOR = declare(
+    "wears_armor",
+    "Is it usually generated wearing armor?",
+    "chance",
+    MONSTER,
+    sentence="The {} is usually generated wearing armor",
+    prior=SELDOM_OMITTED,
+)
 # The mean of one round, if every attack hits.
 MELEE_DAMAGE = declare(
     "melee_damage",

@@ -10,7 +10,10 @@ from rag_agent.observation.dialogue import Reply, find_phrases
 from rag_agent.observation.hero import Branch, Condition, Hunger
 
 ABOUT_TO_FAINT = 30  # turns of weakness; the first faint comes after 50, and sooner in a fight
-HYPOCRISY = 5  # points of alignment. A kill wins back about one
+# Points of alignment: lost for an attack from Elbereth, and for killing a friend. A kill of a foe
+# wins up to five, but none if it shares the hero's alignment.
+HYPOCRISY, TREACHERY, VICTORY = 5, 13, 2
+FIRST_LIMIT, TURNS_A_POINT = 10, 200  # the most alignment that a hero can have grows with time
 LUCK_RETURNS_IN = 600  # turns, for each point
 
 
@@ -94,7 +97,7 @@ class Attributes:
         self.in_vain_on = -inf  # the last turn on which a tool had nothing to cure
         self.idle_uses: Counter[str] = Counter()  # of each tool, since it last acted on the hero
         self._conditions = 0
-        self.hypocrisy = 0  # the alignment lost by attacking from Elbereth, and not won back
+        self.alignment = 0  # a cautious estimate. Below zero, no prayer is answered
         self.unlucky_until = 0  # the turn by which bad luck will have worn off
         self.fed_until = 0  # the last turn on which the hero was not weak from hunger
         self.sighted_until = 0  # the last turn on which the hero was not blind
@@ -129,8 +132,10 @@ class Attributes:
             self.last_prayer, self.god_angry = hero.turn, not _ANSWERED.search(text)
         self.god_angry |= "guilty about losing your pet" in text
         self.drained |= bool(_DRAINED.search(text))
-        lost = HYPOCRISY * text.count("like a hypocrite") - text.count("You kill ")
-        self.hypocrisy = max(self.hypocrisy + lost, 0)
+        self.alignment += VICTORY * (text.count("You kill ") + text.count("You destroy "))
+        self.alignment = min(self.alignment, FIRST_LIMIT + hero.turn // TURNS_A_POINT)
+        self.alignment -= HYPOCRISY * text.count("like a hypocrite")
+        self.alignment -= TREACHERY * text.count("gets angry!")
         if "The boulder falls apart" in text and hero.place[0] == Branch.SOKOBAN:
             self.unlucky_until = max(self.unlucky_until, hero.turn) + LUCK_RETURNS_IN
         self.may_enhance |= "You feel more confident in your" in text

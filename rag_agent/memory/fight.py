@@ -72,6 +72,7 @@ class Fight:
         self.held_on, self.holder = -ATTACK_REMEMBERED, ""  # the last turn it was felt, and who
         self.drowning = False  # the holder is in the water
         self.groping_on = -GROPES_FOR  # the turn of the last blind blow at a foe that still lives
+        self.people: set[str] = set()  # the species that were shown as an @
         self._strikers: list[str] = []  # species that attacked in the last command that took time
 
     def attackers(self, turn: int) -> frozenset[str]:
@@ -94,6 +95,8 @@ class Fight:
         for monster in hostile:
             if monster.position not in self.tracks:
                 self.tracks[monster.position] = _follow(monster, old, here, turn)
+                if monster.human:
+                    self.people.add(monster.species)
             self.tracks[monster.position].seen = turn
         for at, track in old.items():
             if turn - track.seen < TRACKED_FOR and distance(at, here) > 1:
@@ -136,7 +139,7 @@ class Fight:
     def note_elbereth_intact(self, turn: int) -> None:
         """Note that Elbereth is still whole, so that whatever has just struck does not fear it."""
         shapeshifters = {it.monster.species for it in self.tracks.values() if it.monster.human}
-        for name in filter(None, self._strikers):
+        for name in self._strikers:
             self._of(name).fearless = name not in shapeshifters
             self._of(name).defied_on = turn
 

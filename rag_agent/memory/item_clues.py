@@ -16,6 +16,7 @@ _ASKED = re.compile(r"What do you want to (drink|read|write with|zap|use or appl
 _AVOIDED = re.compile(r"reluctantly over (.+?)\.(?:  |$)")
 _WOUNDED = re.compile(r"You (?:kill|destroy) | hits the ")
 _MEAL = re.compile(r"There (?:is|are) (.+) here; eat ")
+_PET_MEAL = re.compile(r" eats (an? [\w -]+? corpse)\.")
 _BAD_MEAL = re.compile(
     r"must have been poisonous!(?!  You seem unaffected)|You cannibal|stomach acid|was a bad idea"
     r"|You feel feverish|Great stuff|You (?:reel|stagger)"
@@ -62,6 +63,7 @@ class ItemClues(dict[str, Clue]):
         self.digging: set[str] = set()
         self.wounding: set[str] = set()  # wands that hit a monster
         self.sickening: set[str] = set()  # species whose corpse did harm
+        self.wholesome: set[str] = set()  # and those that the hero or its pet ate with no harm
         self.clumsy: set[str] = set()  # gloves or boots in which the hero began to stumble
         self._last_worn = ""
         self.wished: dict[str, str] = {}  # the kind that was asked for, by the name of what came
@@ -114,9 +116,12 @@ class ItemClues(dict[str, Clue]):
             for avoided in map(item, _AVOIDED.findall(text)):
                 self.pet_avoided.add((now.hero.place, avoided.name.base))
                 self[avoided.name.base] = self[avoided.name.base]._replace(cursed=True)
+        if " eats " in text and not now.hero.has(Condition.HALLUCINATING):
+            self.wholesome.update(item(it).name.base for it in _PET_MEAL.findall(text))
         for question, key in reply.answers:
-            if key == "y" and (meal := _MEAL.search(question)) and _BAD_MEAL.search(text):
-                self.sickening.add(item(meal[1]).name.base)
+            if key == "y" and (meal := _MEAL.search(question)):
+                eaten = self.sickening if _BAD_MEAL.search(text) else self.wholesome
+                eaten.add(item(meal[1]).name.base)
             if (verb := _ASKED.search(question)) and (thing := before.in_pack(key)):
                 self._note_use(verb[1], thing, text, now.hero)
 

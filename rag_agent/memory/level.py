@@ -31,6 +31,7 @@ class Level:
         self.boulders: Mask = np.zeros((ROWS, COLUMNS), bool)
         self.shop: Mask = np.zeros((ROWS, COLUMNS), bool)
         self.searches = np.zeros((ROWS, COLUMNS), np.int32)  # how often each square was searched
+        self.stood_on = np.zeros((ROWS, COLUMNS), np.int32)  # the last turn that the hero was there
         self.piles: dict[Position, tuple[Item, ...]] = {}  # top first
         self.littered: Mask = np.zeros((ROWS, COLUMNS), bool)  # where there is a pile
         self.deaths: dict[tuple[Position, str], int] = {}  # (square, species): the turn
@@ -42,6 +43,7 @@ class Level:
         self.left_behind = 0  # foes that were close when the hero left, and so still are
         self.hard_floor = self.hard_walls = False  # digging has failed here
         self.robbed = False  # a thief is at large
+        self.stolen: dict[str, Item] = {}  # by name, as it was in the pack, until it is seen again
         self.mapped = False  # by magic
         self.shop_barred = False  # a shopkeeper has barred the door
         self.explored = False  # nothing was left to visit when the hero last looked
@@ -78,7 +80,7 @@ class Level:
         self.monsters.see(seen)
         if not seen.hero.has(Condition.BLIND):
             self._see_beside(seen)
-        self.visited[here] = True
+        self.visited[here], self.stood_on[here] = True, seen.hero.turn
         if self._failed_steps:  # what barred the way to this square is gone
             self._failed_steps = {
                 step: it for step, it in self._failed_steps.items() if step[1] != here

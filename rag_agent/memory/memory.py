@@ -63,9 +63,7 @@ class Memory:
         self.attributes.note_reply(reply)
         if reply.messages:
             self.log.add(reply.messages)
-            thieves = (name for name, seen in self.fight.behaviour.items() if seen.stole)
-            avenged = self.level.robbed and reply.says(*(f"You kill the {it}!" for it in thieves))
-            self.level.robbed = (self.level.robbed or reply.says(" stole ")) and not avenged
+            self._note_theft(before, reply)
             self.clues.note_reply(before, reply)
             if reply.says("ollow me"):
                 self._escorted_until = hero.turn + ESCORT_TURNS
@@ -90,6 +88,8 @@ class Memory:
         if hero.place[0] == Branch.SOKOBAN and not hero.has(Condition.HALLUCINATING):
             self._see_puzzle()
         if listed := surroundings.note_underfoot(level, before, reply):
+            for found in listed:
+                level.stolen.pop(found.name.base, None)
             if hero.position in level.warded and hero.place == PRIZE_LEVEL:
                 self.clues.prizes |= {it.name.base for it in listed if it.category in _PRIZES}
             tourist = self.attributes.identity.role == "Tourist"
@@ -98,6 +98,16 @@ class Memory:
             if hero.turn == self._start:
                 corpses = (thing.name.base for thing in listed if thing.is_corpse)
                 level.deaths |= {(hero.position, species): hero.turn for species in corpses}
+
+    def _note_theft(self, before: Observation, reply: Reply) -> None:
+        level = self.level
+        if reply.says(" stole "):
+            level.robbed = True
+            gone = (it for it in before.pack if not self.seen.in_pack(it.letter))
+            level.stolen |= {it.name.base: it for it in gone}
+        elif level.robbed:
+            thieves = (name for name, seen in self.fight.behaviour.items() if seen.stole)
+            level.robbed = not reply.says(*(f"You kill the {it}!" for it in thieves))
 
     def _see_puzzle(self) -> None:
         level, covered = self.level, frozenset(it.position for it in self.seen.monsters)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rag_agent.memory.grids import SQUARES, Mask, Weights, shortest_paths
+from rag_agent.memory.grids import SQUARES, Mask, Weights, count_beside, shortest_paths
 from rag_agent.memory.level import Level
 from rag_agent.observation.geometry import COLUMNS, Position, neighbours
 from rag_agent.observation.glyphs import Terrain
@@ -11,6 +11,7 @@ from rag_agent.observation.hero import Branch, Condition, Hero
 # The cost of entering a square: the longest detour, in turns, that is worth taking to avoid it.
 MILD_TRAP_COST, TRAP_COST = 25, 150
 BOULDER_COST = 15
+SHORE_COST = 1.9  # less than two, which is the test for a square that is one step away
 LOCKED_COST = 20
 SQUEEZE_COST = 300  # of a diagonal gap, once the pack has proved too full to pass one
 # Breaking a door is punished in the Mines' town, and where a notice marks a closed shop.
@@ -81,6 +82,10 @@ def _entry_costs(level: Level, hero: Hero, afloat: bool) -> Weights:
     """Return the cost of entering each square, which is zero where the hero cannot go."""
     costs = (_AFLOAT if afloat else _ON_FOOT).take(level.terrain)
     costs[level.boulders] *= BOULDER_COST
+    if level.has(Terrain.LIQUID):  # what lives in the water may drown a hero on the shore
+        costs[(count_beside(level.terrain == Terrain.LIQUID.value, 8) > 0) & (costs == 1)] = (
+            SHORE_COST
+        )
     for door in level.locked_doors():
         guarded = hero.place[0] == Branch.MINES or not level.notices.isdisjoint(neighbours(door))
         costs[door] = FORBIDDEN_COST if guarded else LOCKED_COST

@@ -27,8 +27,8 @@ class Rest(Skill):
         began_on_it = memory.on_elbereth
         while True:
             watchful = _watchful(memory)
-            # The game itself ends a long search when a monster that is not scared comes close.
-            yield Command("9s" if not watchful else "3s" if memory.on_elbereth else "s")
+            # Dust wears away, and is best written again before a monster at hand has moved.
+            yield Command("s" if watchful else "9s")
             if began_on_it:
                 yield from read_back(memory)
             exposed = not memory.on_elbereth and (watchful or began_on_it)

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from functools import partial
 
+import numpy as np
+from scipy import ndimage
+
 from rag_agent.memory.dungeon import Exit
 from rag_agent.memory.grids import search_prospects
 from rag_agent.memory.level import Level
 from rag_agent.memory.memory import Memory
-from rag_agent.memory.routes import FORBIDDEN_COST
+from rag_agent.memory.routes import FORBIDDEN_COST, TRAP_COST
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import COLUMNS, Position, neighbours, towards
@@ -21,6 +24,8 @@ from rag_agent.skills.walking import walk
 ATTRIBUTES, SPELLS = Command("\x18"), Command("+", follows=True)
 SEARCH_TURNS = 10
 NEARBY = 10  # turns of walking
+IN_SIGHT = 5, 11  # rows and columns, which a patrol takes to be seen from their middle
+LONG_AWAY = 400  # turns
 
 
 class Look(Skill):
@@ -73,6 +78,25 @@ class Search(Skill):
         rates[level.shop | (costs >= FORBIDDEN_COST)] = 0
         best = divmod(int(rates.argmax()), COLUMNS)
         return self.at(situation, best if rates[best] else None)
+
+
+class Patrol(Skill):
+    """Walk to the part of the level that the hero has been away from for longest."""
+
+    verb = "patrol"
+
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        return [] if situation.engulfed else [Option(self.verb)]
+
+    def run(self, option: Option, memory: Memory) -> Commands:
+        level, costs, start = memory.level, memory.routes().costs, memory.seen.hero
+        away = start.turn - ndimage.maximum_filter(level.stood_on, IN_SIGHT)
+        rooms = (level.terrain == Terrain.FLOOR.value) & ~level.shop & (costs < TRAP_COST)
+        rates = np.where(rooms, np.minimum(away, LONG_AWAY) / (costs + 2 * NEARBY), 0)
+        if rates.any():
+            yield from walk(memory, divmod(int(rates.argmax()), COLUMNS))
+        if memory.seen.hero.position == start.position:
+            yield Search.command
 
 
 class Unlock(SiteSkill):

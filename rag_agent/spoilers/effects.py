@@ -42,6 +42,12 @@ UNARMED = (
     *("human", "wererat", "werejackal", "werewolf", "doppelganger"),
 )
 
+# Who is made with two pieces of armor or more, on average.
+ARMORED = (
+    *("dwarf", "dwarf lord", "dwarf king"),
+    *("guard", "soldier", "sergeant", "lieutenant", "captain", "watchman", "watch captain"),
+)
+
 # Added to a weapon's one die, as (count, sides), against small and against large monsters.
 EXTRA_DAMAGE = (
     {

@@ -152,6 +152,7 @@ _OF_SPECIES: dict[str, Callable[[Species], Value]] = {
     "petrifies": lambda it: any(attack.effect == _STONES for attack in touch_hazards(it)),
     "deadly_gaze": lambda it: any((a.how, a.effect) == (_GAZE, _STONES) for a in it.attacks),
     "gives_poison_resistance": lambda it: bool(it.conveys & _POISON_RESISTANCE),
+    "wears_armor": lambda it: it.name in effects.ARMORED,
     "ignores_elbereth": _ignores_elbereth,
     "melee_damage": round_of_melee,
     "base_level": lambda it: min(it.level, _HIGHEST_LEVEL),

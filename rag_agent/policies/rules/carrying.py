@@ -15,6 +15,8 @@ from rag_agent.skills.option import Option
 
 FULL_PACK = 48  # of the 52 letters
 MISSILES = 9
+PEBBLES, PEBBLE_STACKS = 30, 6  # of what weighs next to nothing, to throw past a boulder
+UNKNOWN_RINGS = 5
 POTIONS = 8  # they are heavy, and most are of no use
 MEALS = 6  # the most that are worth paying for
 LIGHT = 15  # the most that a missile may weigh
@@ -32,9 +34,11 @@ _DROPS = {JUNK: Priority.DROP_JUNK, SPARE: Priority.DROP_SPARE, USEFUL: Priority
 
 
 def pick_up(option: Option, now: Assessment) -> Rank:
-    thing, full = option.item, len(now.situation.pack) >= FULL_PACK
+    thing = option.item
     assert thing
-    if full or not (now.at_leisure and fetchable(option, now)) or _worth(thing, now) == JUNK:
+    if not (now.at_leisure and fetchable(option, now)):
+        return NEVER
+    if _worth(thing, now) <= (SPARE if len(now.situation.pack) >= FULL_PACK - 1 else JUNK):
         return NEVER
     needed = thing.category is Category.FOOD and now.hero.hunger >= Hunger.HUNGRY
     return least_first(Priority.FETCH_FOOD if needed else Priority.PICK_UP, option.cost)
@@ -53,7 +57,7 @@ def drop(option: Option, now: Assessment) -> Rank:
     if hero.polymorphed or not now.danger.calm or hero.has(Condition.LEVITATING):
         return NEVER
     worth = _worth(thing, now)
-    if worth > (USEFUL if burdened else JUNK):
+    if worth > (USEFUL if burdened else SPARE if full else JUNK):
         return NEVER
     weight = (now.items.value(thing, catalogue.WEIGHT) or 10) * thing.name.count
     return most_first(_DROPS[worth], weight / 100 if thing.category is Category.COINS else weight)
@@ -93,7 +97,7 @@ def _worth(thing: Item, now: Assessment) -> int:
     if category is Category.COINS:
         return USEFUL
     if thing.name.base in now.clues.prizes:
-        return USEFUL
+        return VITAL
     if category is Category.FOOD:
         if items.stays_fresh(thing) and items.is_remedy(thing):
             return VITAL
@@ -117,9 +121,12 @@ def _magic_worth(thing: Item, now: Assessment) -> int:
     items, category = now.items, thing.category
     if category is Category.SPELLBOOK or items.spent(thing):
         return JUNK
-    if category is not Category.RING and _is_useless(thing, now):
+    if _is_useless(thing, now) or (items.cursed(thing) and thing.unidentified):
         return JUNK
-    if items.does(thing, catalogue.HEALS) or category is Category.WAND:
+    if category is Category.RING and thing.unidentified and not thing.letter:
+        rings = sum(it.category is category and it.unidentified for it in now.situation.pack)
+        return SPARE if rings < UNKNOWN_RINGS else JUNK
+    if category is Category.WAND or any(items.does(thing, use) for use in _WORTH_BUYING):
         return USEFUL
     if items.does(thing, catalogue.HARMS) and not items.does(thing, catalogue.CROSSES_WATER):
         return JUNK
@@ -156,15 +163,19 @@ def _weapon_worth(thing: Item, now: Assessment) -> int:
         return VITAL
     if situation.weapon and items.shoots(situation.weapon, thing):
         return USEFUL
-    spare = (it for it in situation.pack if it.category in (Category.WEAPON, Category.STONE))
-    held = sum(it.name.count for it in spare if not it.wielded)
-    light = (items.value(thing, catalogue.WEIGHT) or 0) <= LIGHT
-    missile = light and items.thrown_damage(thing) > BASH
-    if thing.letter:  # some foes can be reached in no other way
-        return USEFUL if missile and held <= MISSILES else SPARE
-    if thing.category is Category.STONE:  # several, as a last resort against what bars the way
-        needed = thing.name.count > 1 and not held and situation.since_progress > PATIENCE
-        return SPARE if needed else JUNK
-    if thing.name.base in now.clues.thrown:
-        return SPARE if held < 2 * MISSILES else JUNK
-    return SPARE if held < MISSILES and missile else JUNK
+    weight = items.value(thing, catalogue.WEIGHT)
+    if (weight or 0) <= LIGHT and items.thrown_damage(thing) > BASH:
+        missiles = sum(it.name.count for it in items.throwable if items.thrown_damage(it) > BASH)
+        if thing.letter:
+            return USEFUL if missiles <= MISSILES else SPARE
+        return SPARE if missiles < MISSILES * (1 + (thing.name.base in now.clues.thrown)) else JUNK
+    # A monster behind a boulder, or one that must not be touched, can be reached in no other way.
+    held = sum(it.name.count for it in items.throwable)
+    pebble = thing.name.base.endswith(" gem") if weight is None else weight <= 1
+    if thing.letter:
+        return USEFUL if pebble and held <= 2 * PEBBLES else SPARE
+    if pebble:
+        room = thing.name.count > 1 or len(items.throwable) < PEBBLE_STACKS
+        return USEFUL if held < PEBBLES and room else JUNK
+    stuck = not held and not now.arrived and situation.since_progress > PATIENCE
+    return SPARE if stuck and (thing.category is Category.WEAPON or thing.name.count > 1) else JUNK

@@ -16,7 +16,6 @@ NEAR = 5  # squares; a monster further off does not count towards the danger
 ASLEEP_AFTER = 3  # turns without a move or a blow
 HIT_POINTS_A_LEVEL = 4.5
 TO_HIT, USUAL_ARMOR = 4, 5  # a hero's usual bonus, and a monster's usual armor class
-WARD_FOR = 80  # turns after a thief came into view
 DEFIANT_FOR = 30  # turns after a monster struck a hero on Elbereth
 BURST = 1.5  # a bad round, as a multiple of the mean
 # Elbereth takes a turn to write and is smudged one time in four, so the hero stops fighting while
@@ -84,14 +83,6 @@ class Danger:
         # A crowd that would be met one or two at a time on the level above.
         beset = len(self.beside) > 1 and hero.health < 1
         self.outmatched = beset and hero.hit_points <= ROUNDS_IN_HAND * self.rate
-        # A thief that one blow would not kill is kept off with Elbereth, and worn down from afar.
-        self.thieves = [
-            foe
-            for foe in self.near
-            if foe.thief and foe.track and not foe.fearless and len(self.near) <= 2
-            if foe.hit_points > power * (1 + foe.track.wounds)
-            and hero.turn - foe.track.first_seen < WARD_FOR
-        ]
         self.held = situation.fight.held(hero.turn)
         mobile = [foe.rate for foe in self.near if not foe.avoided]
         # Several who are better met one at a time.

@@ -61,14 +61,30 @@ def eat(option: Option, now: Assessment) -> Rank:
 
 
 def _chance_of_harm(food: Item, now: Assessment) -> float | None:
+    name, situation = food.name.base, now.situation
     if food.name.form:  # it was a monster once
-        identity, kin = now.situation.identity, now.evidence.phrases(food.name.base, RACE) or ()
-        if identity.race in kin and identity.role not in CANNIBAL_ROLES:
+        if _is_kin(name, now) and situation.identity.role not in CANNIBAL_ROLES:
             return 1.0
-        immune = Intrinsic.POISON_RESISTANCE in now.situation.attributes.intrinsics
+        immune = Intrinsic.POISON_RESISTANCE in situation.attributes.intrinsics
         if immune and now.items.does(food, ONLY_POISONOUS):
             return 0.0
-    return 1.0 if food.name.base in now.clues.sickening else now.items.value(food, HARMFUL_CORPSE)
+    if name in now.clues.sickening:
+        return 1.0
+    harm = now.items.value(food, HARMFUL_CORPSE)
+    if harm is not None or not food.name.form:
+        return harm
+    # With no facts, go by its namesakes and by what was eaten before.
+    if name in situation.fight.people or any(
+        it in name or name in it for it in now.clues.sickening
+    ):
+        return 1.0
+    return 0.0 if name in now.clues.wholesome else None
+
+
+def _is_kin(species: str, now: Assessment) -> bool:
+    """Say whether it is of the hero's race: with no facts, if it bears that race's name."""
+    race, kin = now.situation.identity.race, now.evidence.phrases(species, RACE)
+    return bool(race) and species.startswith(race[:4]) if kin is None else race in kin
 
 
 def _hardens(corpse: Item, now: Assessment) -> bool:

@@ -2,7 +2,7 @@
 
 from rag_agent.facts.catalogue import HARMS, REFLECTS
 from rag_agent.observation.glyphs import Category, Slot
-from rag_agent.observation.hero import Condition
+from rag_agent.observation.hero import Branch, Condition
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.items import BASH, UNARMED_ROLE, is_artifact
@@ -98,4 +98,5 @@ def wield(option: Option, now: Assessment) -> Rank:
 def dip(option: Option, now: Assessment) -> Rank:
     ready = now.at_leisure and now.healthy and now.hero.xp_level >= DIP_FROM
     wanted = now.goal is Goal.EQUIP and now.arrived and option.item is now.items.dippable
+    wanted = wanted and now.hero.place[0] == Branch.MAIN  # the watch guards those of the Mines
     return Priority.USE_OR_TRY_ITEM if ready and wanted else NEVER

@@ -1,18 +1,22 @@
 """Rules for melee: whom to strike first, whom to chase and whom to leave alone."""
 
-from rag_agent.facts.catalogue import (
-    BLINDFOLDS,
-)
+from rag_agent.facts.catalogue import BLINDFOLDS, WEARS_ARMOR
+from rag_agent.memory.attributes import TREACHERY
 from rag_agent.observation.geometry import neighbours
+from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
+from rag_agent.observation.things import Attitude, Monster
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import DESPAIR, LONG_PATIENCE, PATIENCE, must_get_past
 from rag_agent.policies.rules.castle import lies_in_wait
 from rag_agent.policies.rules.danger import Foe, retreat_at
+from rag_agent.policies.rules.items import likely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
 from rag_agent.skills.option import Option
 
 HUNT_WITHIN, CHASE_WITHIN = 20, 4  # turns of walking, when growing and when bound elsewhere
+WELL_ARMORED = -4  # an armor class
+ROBS_FROM, SPARE_ALIGNMENT = 45, 5  # hit points, and points of alignment that must be left
 CHASE_FOR = 30  # turns after it came into view; what is not caught by then is too fast or too shy
 
 
@@ -22,6 +26,8 @@ def melee(option: Option, now: Assessment) -> Rank:
     if foe is None:
         if any(now.level.shop[at] for at in neighbours(monster.position)):
             return NEVER
+        if option.cost <= HUNT_WITHIN and _worth_killing(monster, now):
+            return least_first(Priority.KILL_FOR_ARMOR, option.cost)
         patience = DESPAIR
     elif foe.petrifying and (now.items.weapon is None or now.hero.polymorphed):
         return NEVER
@@ -31,7 +37,7 @@ def melee(option: Option, now: Assessment) -> Rank:
         patience = PATIENCE if now.healthy else LONG_PATIENCE
         if foe.paralysing:  # go up to it, but only to scare it off
             patience = 3 * PATIENCE if option.cost else DESPAIR
-    elif sheltering_from(foe, now) or (now.situation.on_elbereth and foe in now.danger.thieves):
+    elif sheltering_from(foe, now):
         return NEVER
     elif option.cost == 0 and not left_asleep(foe, now):
         return _strike(foe, now)
@@ -48,6 +54,21 @@ def melee(option: Option, now: Assessment) -> Rank:
         patience = 0
     blocks = must_get_past(monster, patience, now)
     return least_first(Priority.STRIKE_BLOCKER, option.cost) if blocks else NEVER
+
+
+def _worth_killing(friend: Monster, now: Assessment) -> bool:
+    """Say whether a peaceful monster's gear is worth its blows, and the alignment that it costs."""
+    hero, situation = now.hero, now.situation
+    if hero.armor_class <= WELL_ARMORED and now.items.digger:
+        return False
+    fit = now.at_leisure and now.healthy and hero.hit_points >= ROBS_FROM and not now.danger.foes
+    if not fit or friend.human or situation.attributes.alignment < TREACHERY + SPARE_ALIGNMENT:
+        return False
+    # Whoever sees it is angered too, and a town's watch cannot be fought.
+    seen = sum(it.attitude is Attitude.PEACEFUL for it in situation.monsters) > 1
+    if seen or hero.place == situation.dungeon.town() or situation.on_elbereth:
+        return False
+    return likely(now.evidence.value(friend.species, WEARS_ARMOR))
 
 
 def strike_blindfolded(option: Option, now: Assessment) -> Rank:
@@ -73,7 +94,7 @@ def _strike(foe: Foe, now: Assessment) -> Rank:
 
 
 def left_asleep(foe: Foe, now: Assessment) -> bool:
-    return not foe.awake and (foe.thief or now.recovering)
+    return not foe.awake and (now.recovering or (foe.thief and not now.level.robbed))
 
 
 def sheltering_from(foe: Foe, now: Assessment) -> bool:
@@ -83,7 +104,11 @@ def sheltering_from(foe: Foe, now: Assessment) -> bool:
 
 
 def _worth_chasing(foe: Foe, cost: int, now: Assessment) -> bool:
-    if foe.thief or lies_in_wait(now) or cost > (CHASE_WITHIN if now.hurried else HUNT_WITHIN):
+    if foe.thief:  # all that it stole is got back by killing it
+        return now.level.robbed or (foe.awake and cost < CHASE_WITHIN)
+    if lies_in_wait(now) or cost > (CHASE_WITHIN if now.hurried else HUNT_WITHIN):
+        return False
+    if now.level.terrain.item(foe.monster.position) == Terrain.LIQUID:
         return False
     if foe.awake and foe.track and now.hero.turn - foe.track.first_seen > CHASE_FOR:
         return False

@@ -121,6 +121,12 @@ class ItemBeliefs:
     def meals(self) -> int:
         return sum(it.name.count for it in self._meals)
 
+    @cached_property
+    def throwable(self) -> list[Item]:
+        """The weapons and stones in the pack, but for the one in hand."""
+        kinds = Category.WEAPON, Category.STONE
+        return [it for it in self._pack if it.category in kinds and not it.wielded]
+
     def is_remedy(self, item: Item) -> bool:
         return not item.unidentified and bool(
             self._evidence.phrases(item.name.base, catalogue.REMEDIES)

@@ -31,7 +31,7 @@ class Plan(NamedTuple):
     goal: Goal
     destination: Place
     leg: Leg = Leg()  # of the route
-    deepest: int = 1  # the level to which hunger, idleness or a thief has driven the hero
+    deepest: int = 1  # the level to which hunger or idleness has driven the hero
     trips: Trips = Trips()
     readied: tuple[str, str] | None = None  # the first alternate weapon, and the first ammunition
     detour: Detour = Detour((Branch.MAIN, 1), until=0)
@@ -46,14 +46,14 @@ def update_plan(plan: Plan, situation: Situation, danger: Danger, items: ItemBel
     starving = hero.hunger >= Hunger.HUNGRY and not (items.meals or prayer.in_time(situation))
     leg = next_leg(situation, plan.leg, deepest, items)
     goal, destination = leg.goal, leg.destination
-    if goal is not Goal.GROW:
+    if goal is not Goal.GROW or destination != hero.place or hero.turn < detour.until:
         detour = _update_detour(detour, leg, situation)
         if hero.turn < detour.until:
             goal, destination = Goal.GROW, detour.place
     turns_back = goal not in (Goal.DESCEND, Goal.CASTLE) or starving
     trips = plan.trips.updated(wanted_trips(situation, items, starving), hero, turns_back)
     if trips.current:
-        goal, destination = trips.current
+        goal, destination, _ = trips.current
     elif starving:
         # New levels hold food, and monsters that have not yet been eaten.
         if hero.place[0] == Branch.MAIN and goal in (Goal.GROW, Goal.DESCEND):
@@ -84,7 +84,7 @@ def _update_detour(detour: Detour, leg: Leg, situation: Situation) -> Detour:
 
 
 def _used_up(situation: Situation) -> bool:
-    return situation.level.robbed or situation.idle_for > IDLE_AFTER  # a thief keeps coming back
+    return situation.idle_for > IDLE_AFTER
 
 
 def _unfit(situation: Situation) -> bool:

@@ -35,6 +35,7 @@ RULES: dict[str, Callable[[Option, Assessment], Rank]] = {
     "follow": lambda *_: Priority.FOLLOW_GUARD,
     "explore": travelling.explore,
     "search": travelling.search,
+    "patrol": travelling.patrol,
     "unlock with": travelling.unlock,
     "descend": travelling.leave,
     "ascend": travelling.leave,

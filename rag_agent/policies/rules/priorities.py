@@ -43,7 +43,7 @@ class Priority(IntEnum):
     FALL_BACK = auto()
     WIELD_IN_FIGHT = auto()
     ZAP_STRONG_FOE = auto()
-    WARD_OFF_THIEF = auto()
+    CLEAR_HEAD = auto()  # a dizzy hero's blows go astray
     EAT_WHEN_WEAK = auto()
     CAST_AT_FOE = auto()
     FIRE_POINT_BLANK = auto()
@@ -89,6 +89,7 @@ class Priority(IntEnum):
     # Take what the level has to give.
     LEAVE_STALE_LEVEL = auto()
     PICK_UP = auto()
+    KILL_FOR_ARMOR = auto()
     LOOT = auto()
     UNLOCK_BOX = auto()
     KICK_BOX = auto()
@@ -103,6 +104,7 @@ class Priority(IntEnum):
     BUY_MAGIC = auto()
     OPEN_DRAWBRIDGE = auto()
     EXPLORE = auto()
+    HUNT_THIEF = auto()
 
     # Move on.
     DIG_DOWN = auto()
@@ -129,6 +131,7 @@ class Priority(IntEnum):
 
     # Pass the time.
     STEP_BACK = auto()
+    PATROL = auto()
     WAIT_ON_STAIRS = auto()
     SEARCH = auto()
     WAIT = auto()

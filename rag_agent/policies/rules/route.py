@@ -13,7 +13,7 @@ from rag_agent.policies.rules.items import ItemBeliefs
 
 # The depth at which to grow, for each experience level from 1. Beyond the last, growing is over.
 PACE = (1, 1, 2, 3, 4, 5, 6, 8, 10, 11, 13)
-MOST_AHEAD = 3  # levels deeper than that, to which hunger, idleness or a thief may drive the hero
+MOST_AHEAD = 3  # levels deeper than that, to which hunger or idleness may drive the hero
 DIVE_FROM = 8  # the experience level from which a hero who cannot win makes for the bottom
 STURDY, STRONG_BLOW = 7, 8  # hit points for each level, and mean damage, that the route calls for
 LEAST_MINES, MOST_MINES = 8, 9  # levels
@@ -33,6 +33,13 @@ class Stage(NamedTuple):
     branch: Branch
     xp_level: int  # from which it is taken on
     destination: Callable[[Situation], Place | None]
+
+
+def _upper_mines(situation: Situation) -> Place | None:
+    """Give the last level above the town, for a hero who lacks the armor that miners wear."""
+    last = Branch.MINES, TOWNS[0][1] - 1
+    done = situation.hero.place == last and situation.unexplored is None
+    return None if done or situation.hero.armor_class < 0 else last
 
 
 def _minetown(situation: Situation) -> Place | None:
@@ -69,6 +76,7 @@ def _spoilt(situation: Situation) -> bool:
 
 MINES_END = Stage("Mines' End", Goal.MINES, Branch.MINES, 10, _mines_end)
 STAGES = (
+    Stage("the upper Mines", Goal.MINES, Branch.MINES, 6, _upper_mines),
     Stage("Minetown", Goal.MINES, Branch.MINES, 8, _minetown),
     Stage("Sokoban", Goal.SOKOBAN, Branch.SOKOBAN, 8, _lower_sokoban),
     Stage("Sokoban's prize", Goal.SOKOBAN, Branch.SOKOBAN, 10, _prize),

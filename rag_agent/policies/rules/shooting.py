@@ -8,37 +8,35 @@ from rag_agent.facts.catalogue import (
     spell_page,
 )
 from rag_agent.memory.attributes import Spell
-from rag_agent.observation.geometry import Position, moved, on_map, towards
+from rag_agent.observation.geometry import Position, distance, moved, on_map, towards
 from rag_agent.observation.glyphs import Terrain
-from rag_agent.observation.hero import Condition
+from rag_agent.observation.hero import Branch, Condition
 from rag_agent.observation.things import Attitude, Item, Monster
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import PATIENCE, bars_the_way, must_get_past
 from rag_agent.policies.rules.danger import Foe
 from rag_agent.policies.rules.fighting import left_asleep, sheltering_from
-from rag_agent.policies.rules.items import BASH, likely, unlikely
+from rag_agent.policies.rules.items import BASH, is_artifact, likely, unlikely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
 from rag_agent.skills.combat import lets_through
 from rag_agent.skills.option import Option
 
 FLIGHT = 13  # the furthest that a missile or a ray goes
-RAY_ROOM = 6  # squares to the wall, from which a ray seldom gets back
-FORGIVABLE = 5  # points of alignment, lost by attacking from Elbereth
+RAY_ROOM, SLANTING_ROOM = 6, 5  # squares to the wall, from which a ray seldom gets back
 RELIABLE = 0.35  # the most that a spell's chance of failure may be
 
 
 def throw(option: Option, now: Assessment) -> Rank:
     assert option.item and option.monster
-    missile, foe = option.item, _clear_shot(option.monster, now)
-    if foe is None or not now.can_use_hands:
-        return NEVER
+    missile = option.item
     needed = now.items.digs(missile) or missile.name.base == now.clues.first_weapon
-    if needed and missile.name.count == 1:
+    if not now.can_use_hands or is_artifact(missile) or (needed and missile.name.count == 1):
         return NEVER
     damage = now.items.thrown_damage(missile)
-    if not (foe.monster.species and foe.awake) and _behind_a_boulder(foe, now):
+    if _stops_a_boulder(option.monster, now):
         return most_first(Priority.SHOOT_PAST_BOULDER, damage)
-    if not foe.monster.species:
+    foe = _clear_shot(option.monster, now)
+    if foe is None or not foe.monster.species:
         return NEVER
     rank = least_first(Priority.THROW, foe.gap + 1 / (1 + damage))  # then the best missile
     if not foe.avoided:
@@ -68,7 +66,7 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
     if now.hero.place == now.situation.dungeon.town() and not danger.mortal:
         return NEVER  # it may reach a watchman whom the hero cannot see
     safe = unlikely(items.value(wand, BOUNCES)) or _room_for_a_ray(foe, now)
-    if _behind_a_boulder(foe, now) and items.wounds(wand):
+    if _stops_a_boulder(monster, now) and items.wounds(wand):
         breaks = not unlikely(items.value(wand, OPENS_DRAWBRIDGE))  # and so might a boulder
         return Priority.SHOOT_PAST_BOULDER if now.healthy and not breaks and safe else NEVER
     if not items.wounds(wand):
@@ -101,12 +99,17 @@ def cast_at(monster: Monster, spell: Spell, now: Assessment) -> Rank:
     return Priority.CAST_AT_FOE if safe and (plenty or matters) else NEVER
 
 
-def _behind_a_boulder(foe: Foe, now: Assessment) -> bool:
-    """Say whether it stands in the way of a push that has just failed."""
+def _stops_a_boulder(monster: Monster, now: Assessment) -> bool:
+    """Say whether it is in the way of a push that has just failed, and may be shot for that."""
     here = now.hero.position
-    step = here, moved(here, towards(here, foe.monster.position))
-    behind = foe.gap == 2 and now.level.boulders.item(step[1])
-    return behind and step in now.level.failed_steps(now.hero.turn)
+    step = here, moved(here, towards(here, monster.position))
+    if distance(here, monster.position) != 2 or not now.level.boulders.item(step[1]):
+        return False
+    # One that is peaceful, or unseen outside Sokoban, is given time to move on.
+    patient = monster.attitude is not Attitude.HOSTILE or now.hero.place[0] != Branch.SOKOBAN
+    if patient and (monster.human or now.stuck_for < 3 * PATIENCE or now.level.shop.any()):
+        return False
+    return step in now.level.failed_steps(now.hero.turn) and not now.recovering
 
 
 def _costly(foe: Foe, now: Assessment) -> bool:
@@ -122,9 +125,6 @@ def _clear_shot(monster: Monster, now: Assessment) -> Foe | None:
         return None
     if foe.gazing:
         return None
-    kept_off = now.situation.on_elbereth and foe in now.danger.thieves
-    if kept_off and (foe.closing or now.situation.attributes.hypocrisy > FORGIVABLE):
-        return None
     beyond = _squares_beyond(monster.position, now)
     if now.in_shop or any(now.level.shop[at] for at in (monster.position, *beyond)):
         return None
@@ -137,7 +137,7 @@ def _room_for_a_ray(foe: Foe, now: Assessment) -> bool:
     here, there, terrain = now.hero.position, foe.monster.position, now.level.terrain
     room = foe.gap + sum(terrain.item(at) != Terrain.UNKNOWN for at in _squares_beyond(there, now))
     slanting = here[0] != there[0] and here[1] != there[1]
-    return bool(room >= (RAY_ROOM // 2 if slanting else RAY_ROOM))
+    return bool(room >= (SLANTING_ROOM if slanting else RAY_ROOM))
 
 
 def _squares_beyond(at: Position, now: Assessment) -> list[Position]:

@@ -1,7 +1,5 @@
 """Rules for getting out of a fight that goes badly, and for getting well again."""
 
-from math import inf
-
 from rag_agent.memory.attributes import Intrinsic
 from rag_agent.memory.dungeon import Exit
 from rag_agent.memory.fight import ATTACK_REMEMBERED
@@ -18,7 +16,6 @@ from rag_agent.skills.option import Option
 WRITE_BELOW = 0.6  # of the hit points, a rest is taken on Elbereth even with nothing in view
 STAND_OFF = 30  # turns for which a crowd is waited for, or a shot is remembered
 RETREAT, SPRINT = 70, 8  # steps to the stairs: the most, and the most with a faster foe behind
-WARD_WITHIN = 3  # squares, at which there is still time to write twice, or to throw once first
 FALL_BACK_WITHIN = 2  # steps
 
 
@@ -30,9 +27,6 @@ def write_elbereth(option: Option, now: Assessment) -> Rank:
         unarmed = now.items.weapon is None or now.hero.polymorphed
         if unarmed and any(foe.petrifying for foe in danger.near):
             return Priority.WRITE_ELBERETH
-        gap = min((foe.gap for foe in danger.thieves if foe.closing), default=inf)
-        if gap <= WARD_WITHIN:
-            return Priority.WARD_OFF_THIEF if gap < WARD_WITHIN else Priority.WRITE_ELBERETH_EARLY
         if may_scare_off(now):
             return Priority.SCARE_BLOCKER
         if by_the_drawbridge(now) and not danger.beside:
@@ -49,10 +43,10 @@ def write_elbereth(option: Option, now: Assessment) -> Rank:
 
 def rest(option: Option, now: Assessment) -> Rank:
     danger = now.danger
+    if danger.held and now.situation.fight.drowning and now.situation.on_elbereth:
+        return Priority.BREAK_HOLD  # it lets go at its next move
     if now.recovering:
         return Priority.REST_ON_ELBERETH if _sheltered(now) and not danger.calm else Priority.REST
-    if now.situation.on_elbereth and danger.thieves:
-        return Priority.WAIT_FOR_FOE
     # Whoever steps up to the other is struck first.
     coming = (foe for foe in danger.coming if not (foe.shooting or foe.avoided))
     if not danger.beside and any(foe.gap == 2 or foe.thief for foe in coming):
@@ -147,11 +141,7 @@ def pray(option: Option, now: Assessment) -> Rank:
         return Priority.PRAY_IN_TROUBLE if now.items.meals else Priority.PRAY_TO_SURVIVE
     if sure and hero.hunger is Hunger.WEAK:
         return Priority.PRAY_WHEN_WEAK
-    if Intrinsic.LYCANTHROPY in situation.attributes.intrinsics and prayer.due(
-        situation, prayer.SAFE
-    ):
-        return Priority.PRAY_WHEN_WEAK  # the first change of shape may burst the armor
-    troubled = likely and _in_lasting_trouble(now)
+    troubled = likely and danger.calm and _in_lasting_trouble(now)
     return Priority.PRAY_IN_TROUBLE if troubled else NEVER
 
 

@@ -18,6 +18,7 @@ WAND_DIGS_FROM = 10  # the depth; above it, charges are kept for escapes
 STALE_AFTER = 300  # turns without a new square, after which nothing here is worth staying for
 TUNNEL_AFTER = 50  # turns of searching, which is the cheaper way through if it works
 SEARCH_FOR = 150  # turns, for hidden rooms on a level where the hero stays to grow
+PATROL_FOR = 150  # turns, after twice as many with nothing to fight
 UNLOCK_WITHIN = 3  # turns of walking
 
 
@@ -26,7 +27,7 @@ def explore(option: Option, now: Assessment) -> Rank:
         return NEVER
     on_a_trip = now.plan.trips.current and not now.arrived
     strayed = Branch.MINES == now.hero.place[0] != now.plan.destination[0]
-    passing = now.hurried or strayed or on_a_trip or (now.level.robbed and not now.arrived)
+    passing = now.hurried or strayed or on_a_trip
     thorough = not passing and option.cost < WORTH_A_DETOUR
     return Priority.EXPLORE if thorough else Priority.LOOK_FOR_EXIT
 
@@ -34,6 +35,17 @@ def explore(option: Option, now: Assessment) -> Rank:
 def search(option: Option, now: Assessment) -> Rank:
     # One who floats waits to come down, and does not drift back over the water.
     return NEVER if now.hero.has(Condition.LEVITATING) else Priority.SEARCH
+
+
+def patrol(option: Option, now: Assessment) -> Rank:
+    """Look for a thief, or for monsters that cannot find their way to a hero who waits for them."""
+    trip = now.plan.trips.current
+    if not now.arrived or now.hero.has(Condition.LEVITATING):
+        return NEVER
+    if trip and trip.is_hunt:
+        return Priority.HUNT_THIEF
+    idle = now.situation.idle_for % (3 * PATROL_FOR) > 2 * PATROL_FOR
+    return Priority.PATROL if now.goal is Goal.GROW and (idle or now.level.robbed) else NEVER
 
 
 def wait_on_stairs(option: Option, now: Assessment) -> Rank:

@@ -1,4 +1,4 @@
-"""Side trips to a remembered fountain, altar or shop."""
+"""Side trips to a remembered fountain, altar or shop, and hunts for a thief."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from rag_agent.policies.rules.items import ItemBeliefs
 from rag_agent.skills.places import PROTECTION_PRICE, untested_on_altar
 
 DIP_FROM = 7  # the experience level that survives the monsters which any fountain may let loose
-TRIP_TURNS = 1200  # after which a trip is given up for good
+TRIP_TURNS, HUNT_TURNS = 1200, 2500  # after which a trip is given up for good
 LEVELS_AWAY = 2  # the furthest trip to an altar or a shop
 LEVELS_TO_A_TEMPLE = 8
 LONGEST_WALK = 150  # turns, within a level
@@ -25,6 +25,7 @@ WORTH_A_SHOP = 2  # points of armor
 class Trip(NamedTuple):
     goal: Goal
     place: Place
+    is_hunt: bool = False  # for a thief
 
 
 class Trips(NamedTuple):
@@ -39,7 +40,7 @@ class Trips(NamedTuple):
     def updated(self, wanted: Iterable[Trip], hero: Hero, may_travel: bool) -> "Trips":
         """Keep to the current trip for as long as it is wanted, and then take the next."""
         current, since, failed, made = self
-        if current and hero.turn - since > TRIP_TURNS:
+        if current and hero.turn - since > (HUNT_TURNS if current.is_hunt else TRIP_TURNS):
             failed |= {current}
         if current and current.place == hero.place:
             made |= {current}
@@ -66,6 +67,9 @@ def wanted_trips(situation: Situation, items: ItemBeliefs, starving: bool) -> It
     if starving:
         yield from (Trip(Goal.FIND_FOOD, place) for place, it in wares if items.is_cheap_meal(it))
         return
+    for place, level in near:
+        if any(it.worn or it.wielded or items.digs(it) for it in level.stolen.values()):
+            yield Trip(Goal.EQUIP, place, is_hunt=True)
     yield from (Trip(Goal.EQUIP, place) for place in _fountains(situation, items))
     if hero.gold >= PROTECTION_PRICE * hero.xp_level and hero.place[0] != Branch.SOKOBAN:
         temples = (place for place, level in situation.dungeon.items() if level.temple)

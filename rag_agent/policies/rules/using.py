@@ -82,7 +82,10 @@ def apply(option: Option, now: Assessment) -> Rank:
         if futile or not works or items.cursed(tool):
             return NEVER
         ill = hero.has(Condition.FOOD_POISONED | Condition.ILL)
-        return Priority.CURE_FATAL_ILLNESS if ill else Priority.CURE_AILMENT
+        if ill:
+            return Priority.CURE_FATAL_ILLNESS
+        muddled = hero.has(Condition.DIZZY | Condition.HALLUCINATING) or hero.health > REST_BELOW
+        return Priority.CLEAR_HEAD if muddled else Priority.CURE_AILMENT
     unknown = items.value(tool, catalogue.DIGS) is None and not items.tried(tool)
     return Priority.USE_OR_TRY_ITEM if unknown and now.at_leisure and not now.in_shop else NEVER
 
