@@ -12,6 +12,7 @@ from rag_agent.observation.view import Observation
 ATTACK_REMEMBERED = 5  # turns
 TRACKED_FOR = 20  # turns out of sight
 GROPES_FOR = 150  # turns
+GRAZE = 0.05  # of the hit points
 MOVES_KEPT = 4
 MAX_MOVE = 3  # the furthest that a monster is taken to have moved between two observations
 
@@ -69,6 +70,7 @@ class Fight:
         self.tracks: dict[Position, Track] = {}
         self.behaviour: dict[str, Behaviour] = {}
         self.last_hurt = self.last_blow = self.last_shot = -ATTACK_REMEMBERED  # turns
+        self.wounded_from_afar, self.wounded_at = -TRACKED_FOR, (0, 0)  # when last, and where first
         self.held_on, self.holder = -ATTACK_REMEMBERED, ""  # the last turn it was felt, and who
         self.drowning = False  # the holder is in the water
         self.groping_on = -GROPES_FOR  # the turn of the last blind blow at a foe that still lives
@@ -116,6 +118,10 @@ class Fight:
             self.behaviour[""].last_blow = -ATTACK_REMEMBERED  # other unseen ones may be peaceful
         self._strikers = list(dict.fromkeys(name for name, _ in blows))
         hits = [name for name, how in blows if not how.startswith(("misses", "pretends"))]
+        if not hits and lost > max(GRAZE * hero.max_hit_points, 3) and reply.keys[0] not in "qe":
+            if hero.turn - self.wounded_from_afar > TRACKED_FOR:
+                self.wounded_at = before.hero.position
+            self.wounded_from_afar = hero.turn
         for name in self._strikers:
             self._note_round(name, lost * hits.count(name) // max(len(hits), 1), reply.observation)
         if reply.keys[0] == "F" or reply.says("You kill it"):

@@ -19,6 +19,7 @@ from rag_agent.observation.view import Observation
 
 # A step that failed is tried again after this many turns, doubled for each further failure.
 RETRY_STEP_AFTER = 15
+JUST_LEFT = 2  # turns
 THOROUGH_SEARCH = 20  # turns, after which a square is unlikely to hide anything
 _ROCK = int(Terrain.ROCK)  # NumPy is slow with an enum
 _SHUT = (Terrain.WALL, Terrain.CLOSED_DOOR)
@@ -123,7 +124,8 @@ class Level:
             if at not in self.piles or (before and before.name.base != top.name.base):
                 self.piles[at], self.littered[at] = (top,), True
                 # A ball and chain would be something new to look at after every step.
-                self.visited[at] &= top.category is Category.OTHER
+                just_left = seen.hero.turn - self.stood_on.item(at) < JUST_LEFT and not before
+                self.visited[at] &= just_left or top.category is Category.OTHER
             self._tops[at] = top
         self._shown = seen.items
 

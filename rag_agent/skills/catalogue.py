@@ -39,7 +39,7 @@ SKILLS: tuple[Skill, ...] = (
     *(places.Browse(), places.Buy(), places.LayOnAltar(), places.Dip()),
     *(boulders.PushBoulders(), boulders.BreakBoulder(), places.Donate()),
     *(boxes.Loot(), boxes.UnlockBox(), boxes.KickBox(), drawbridge.WorkDrawbridge()),
-    *(recovery.WaitOnStairs(), combat.StrikeBlindfolded(), travel.Patrol()),
+    *(recovery.WaitOnStairs(), combat.StrikeBlindfolded(), travel.Patrol(), evasion.TakeCover()),
 )
 ALL_SKILLS = *SKILLS, *TASK_SKILLS  # for a policy that is following a task
 # It is normal to repeat these with the same item and see no effect.

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from rag_agent.memory.fight import ATTACK_REMEMBERED
 from rag_agent.memory.grids import Weights, count_beside
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
@@ -28,6 +29,7 @@ from rag_agent.skills.walking import step
 
 KEEP_AWAY_WITHIN = 3
 THREAT_WITHIN = 6  # with a hostile monster this near, flight and a corridor are on offer
+COVER = 8  # squares, as far as most shots go
 FLIGHT = 15  # turns of running that a flight looks ahead
 _ROWS, _COLUMNS = np.indices((ROWS, COLUMNS))
 # Writing on an altar angers its god, and nothing can be written on a fountain.
@@ -103,6 +105,25 @@ class Flee(_OneStep):
             best = divmod(int(refuge.argmax()), COLUMNS)
             if refuge[best] > gaps[situation.hero.position]:
                 yield from self.at(situation, best)
+
+
+class TakeCover(Skill):
+    """Go well away from where a shot or a cloud did harm, and out of line with every known foe."""
+
+    verb = "take cover"
+
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        fight, costs = situation.fight, situation.routes.costs
+        if situation.hero.turn - fight.wounded_from_afar > ATTACK_REMEMBERED:
+            return []
+        dangers = [fight.wounded_at, *fight.tracks]
+        merit = np.minimum(_gaps(dangers), COVER) - costs / 3
+        for row, column in dangers:
+            rows, columns = abs(_ROWS - row), abs(_COLUMNS - column)
+            merit[(rows == 0) | (columns == 0) | (rows == columns)] -= 2
+        merit[(costs < 1) | (costs > FLIGHT) | ~situation.level.visited] = -np.inf
+        best = divmod(int(merit.argmax()), COLUMNS)
+        return self.at(situation, best if np.isfinite(merit[best]) else None)
 
 
 class WriteElbereth(Skill):

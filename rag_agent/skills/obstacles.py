@@ -37,11 +37,11 @@ def dig(option: Option, direction: str, memory: Memory) -> Commands:
 
 
 def _beyond_reach(level: Level, routes: Routes) -> Mask:
-    """Return the stairs and unexplored squares to which no way is known."""
-    wanted = level.frontier()
-    for at in (*level.squares(Terrain.STAIRS_DOWN), *level.squares(Terrain.STAIRS_UP)):
-        wanted[at] = True
-    return wanted & np.isinf(routes.costs)
+    """Return the stairs to which no way is known, or else such unexplored squares."""
+    unreached = np.isinf(routes.costs)
+    stairs: Mask = (level.terrain == Terrain.STAIRS_DOWN.value) & unreached
+    stairs |= (level.terrain == Terrain.STAIRS_UP.value) & unreached
+    return stairs if stairs.any() else level.frontier() & unreached
 
 
 class DigDown(SiteSkill):

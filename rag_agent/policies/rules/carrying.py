@@ -16,7 +16,7 @@ from rag_agent.skills.option import Option
 FULL_PACK = 48  # of the 52 letters
 MISSILES = 9
 PEBBLES, PEBBLE_STACKS = 30, 6  # of what weighs next to nothing, to throw past a boulder
-UNKNOWN_RINGS = 5
+UNKNOWN_RINGS, REMEDIES = 5, 3
 POTIONS = 8  # they are heavy, and most are of no use
 MEALS = 6  # the most that are worth paying for
 LIGHT = 15  # the most that a missile may weigh
@@ -38,7 +38,8 @@ def pick_up(option: Option, now: Assessment) -> Rank:
     assert thing
     if not (now.at_leisure and fetchable(option, now)):
         return NEVER
-    if _worth(thing, now) <= (SPARE if len(now.situation.pack) >= FULL_PACK - 1 else JUNK):
+    crammed = len(now.situation.pack) >= FULL_PACK - 1
+    if _worth(thing, now) <= (USEFUL if now.hero.burden else SPARE if crammed else JUNK):
         return NEVER
     needed = thing.category is Category.FOOD and now.hero.hunger >= Hunger.HUNGRY
     return least_first(Priority.FETCH_FOOD if needed else Priority.PICK_UP, option.cost)
@@ -57,7 +58,7 @@ def drop(option: Option, now: Assessment) -> Rank:
     if hero.polymorphed or not now.danger.calm or hero.has(Condition.LEVITATING):
         return NEVER
     worth = _worth(thing, now)
-    if worth > (USEFUL if burdened else SPARE if full else JUNK):
+    if worth > (USEFUL if burdened else SPARE if full or attributes.overloaded else JUNK):
         return NEVER
     weight = (now.items.value(thing, catalogue.WEIGHT) or 10) * thing.name.count
     return most_first(_DROPS[worth], weight / 100 if thing.category is Category.COINS else weight)
@@ -100,7 +101,7 @@ def _worth(thing: Item, now: Assessment) -> int:
         return VITAL
     if category is Category.FOOD:
         if items.stays_fresh(thing) and items.is_remedy(thing):
-            return VITAL
+            return VITAL if thing.name.count <= REMEDIES else USEFUL
         harmful = thing.name.form and items.does(thing, catalogue.HARMFUL_CORPSE)
         if harmful or not items.stays_fresh(thing):
             return JUNK

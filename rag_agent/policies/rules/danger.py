@@ -149,9 +149,13 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: 
     gazing = gazing and not (
         attacking or (track and track.moves) or items.worn_that(catalogue.REFLECTS)
     )
-    harmful = behaviour.hurt_striker or likely(passive) or suspect or paralysing or gazing
+    petrifying = feared(evidence.value(name, catalogue.PETRIFIES))
+    harmful = behaviour.hurt_striker or paralysing or gazing
+    # A touch that petrifies does no harm through a weapon, and its owner must not be left to bite.
+    harmful = harmful or ((likely(passive) or suspect) and not (petrifying and items.weapon))
     pursuing = pace > 1 and bool(track and track.closing) and not paralysing  # no keeping away
-    defiant = behaviour.fearless and hero.turn - behaviour.defied_on < DEFIANT_FOR
+    conduct = situation.fight.behaviour.get(name, _UNSEEN)  # of the unseen, too
+    defiant = conduct.fearless and hero.turn - conduct.defied_on < DEFIANT_FOR
     fearless = monster.human or defiant or (shooting and (gap > 1 or not damage))
     return Foe(
         monster,
@@ -168,7 +172,7 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: 
         avoided=harmful and not (attacking or pursuing or situation.engulfed),
         paralysing=paralysing,
         thief=behaviour.stole or likely(evidence.value(name, catalogue.STEALS)),
-        petrifying=feared(evidence.value(name, catalogue.PETRIFIES)),
+        petrifying=petrifying,
         gazing=gazing,
     )
 

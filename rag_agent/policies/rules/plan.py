@@ -78,7 +78,8 @@ def _update_detour(detour: Detour, leg: Leg, situation: Situation) -> Detour:
         stuck = detour.place == hero.place and _used_up(situation)
     else:
         stuck = leg.stuck_for(situation) > LOST_AFTER
-    if not stuck or hero.place[0] != Branch.MAIN or hero.depth == 1:
+    # The stairs up from the Castle lead into Medusa's room.
+    if not stuck or hero.place[0] != Branch.MAIN or hero.depth == 1 or leg.goal is Goal.CASTLE:
         return detour
     return Detour((Branch.MAIN, hero.place[1] - 1), hero.turn + DETOUR_TURNS)
 

@@ -49,6 +49,7 @@ RULES: dict[str, Callable[[Option, Assessment], Rank]] = {
     "keep away from": surviving.keep_away,
     "hold a corridor": surviving.hold_corridor,
     "flee": surviving.flee,
+    "take cover": surviving.take_cover,
     "write Elbereth": surviving.write_elbereth,
     "rest": surviving.rest,
     "pray": surviving.pray,

@@ -28,6 +28,7 @@ class Priority(IntEnum):
     ESCAPE_BY_STAIRS = auto()
     RAISE_DRAWBRIDGE = auto()
     RUN_TO_STAIRS = auto()
+    TAKE_COVER = auto()
     WRITE_ELBERETH = auto()
 
     # When the fight is all but lost, take a chance.

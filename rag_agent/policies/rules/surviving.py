@@ -72,7 +72,7 @@ def hold_corridor(option: Option, now: Assessment) -> Rank:
     if not danger.crowd or danger.held or under_fire or (now.recovering and not cornered(now)):
         return NEVER
     if danger.beside:  # a step back costs one blow, and being surrounded costs many
-        worth_it = len(danger.beside) == 1 and 0 < option.cost <= FALL_BACK_WITHIN
+        worth_it = 0 < option.cost <= FALL_BACK_WITHIN and not now.hero.has(Condition.DIZZY)
         return Priority.FALL_BACK if worth_it and len(danger.near) > 2 else NEVER
     return Priority.HOLD_CORRIDOR if now.situation.idle_for < STAND_OFF else NEVER
 
@@ -82,6 +82,17 @@ def flee(option: Option, now: Assessment) -> Rank:
     if not (near and cornered(now)) or now.danger.held or now.hero.has(Condition.IMPAIRED):
         return NEVER
     return NEVER if _any_faster(now) else Priority.OUTRUN
+
+
+def take_cover(option: Option, now: Assessment) -> Rank:
+    """Leave the line of fire rather than rest in it, unless the shooter can be closed with."""
+    danger = now.danger
+    if not now.recovering or danger.held or now.hero.has(Condition.DIZZY):
+        return NEVER
+    if danger.beside:
+        return Priority.HOLD_CORRIDOR if now.situation.on_elbereth and danger.grave else NEVER
+    lone = len(danger.near) == 1 and danger.near[0].shooting and danger.near[0].gap <= 3
+    return NEVER if lone and not danger.grave else Priority.TAKE_COVER
 
 
 def flee_by_stairs(way: Exit, cost: int, now: Assessment) -> Rank:
@@ -111,7 +122,7 @@ def _better_rest_elsewhere(cost: int, now: Assessment) -> bool:
     """Say whether to walk to the stairs. Elbereth stops no shot, nor a foe that is hemmed in."""
     danger, hero = now.danger, now.hero
     under_fire = hero.turn - now.situation.fight.last_shot < STAND_OFF and bool(danger.foes)
-    if not (under_fire or len(danger.near) > 2) or hero.has(Condition.IMPAIRED) or cost > RETREAT:
+    if not (under_fire or len(danger.near) > 2) or hero.has(Condition.DIZZY) or cost > RETREAT:
         return False
     close = any(foe.gap <= 2 for foe in danger.near)
     return cost == 0 or not (close or (cost > SPRINT and _any_faster(now)))
@@ -141,6 +152,9 @@ def pray(option: Option, now: Assessment) -> Rank:
         return Priority.PRAY_IN_TROUBLE if now.items.meals else Priority.PRAY_TO_SURVIVE
     if sure and hero.hunger is Hunger.WEAK:
         return Priority.PRAY_WHEN_WEAK
+    infected = Intrinsic.LYCANTHROPY in situation.attributes.intrinsics
+    if infected and not danger.beside and prayer.due(situation, prayer.SAFE):
+        return Priority.PRAY_WHEN_WEAK  # the first change of shape may burst the armor
     troubled = likely and danger.calm and _in_lasting_trouble(now)
     return Priority.PRAY_IN_TROUBLE if troubled else NEVER
 
