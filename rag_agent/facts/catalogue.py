@@ -255,6 +255,11 @@ WOUNDS = _effect(
     "Does it damage or disable a monster that it is aimed at?",
     "The {} damages or disables a monster that it is aimed at",
 )
+DISABLES = _effect(
+    "disables",
+    "Does it kill a monster outright or put it to sleep?",
+    "The {} kills a monster outright or puts it to sleep",
+)
 BOUNCES = declare(
     "bounces",
     "Does it shoot a ray that bounces?",

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from rag_agent.memory.grids import Ground
-from rag_agent.observation.geometry import Position, moved
+from rag_agent.observation.geometry import Position, moved, on_map
 from rag_agent.observation.glyphs import Terrain
 
 NOTES, TUNE_LENGTH = "ABCDEFG", 5
+_SIDE_DOORS = (-3, 20), (3, 20), (0, 32)  # rows and columns from the portcullis
 
 
 @dataclass(slots=True)
@@ -18,6 +19,8 @@ class Drawbridge:
     heard: dict[str, tuple[int, int]] = field(default_factory=dict)  # gears and tumblers, by tune
     tune: str = ""  # once it has worked
     worked_on: int = 0  # the turn on which it last did
+    lowered: bool = False  # by that
+    broken: bool = False
 
     @classmethod
     def at(cls, portcullis: Position, terrain: Ground) -> "Drawbridge | None":
@@ -26,6 +29,18 @@ class Drawbridge:
             if terrain.item(span := moved(portcullis, way)) == Terrain.LIQUID:
                 return cls(portcullis, span, moved(span, way))
         return None
+
+    def is_raised(self, terrain: Ground) -> bool:
+        """Go by the map only until the tune is known, since a monster may hide the gate."""
+        return (
+            not self.lowered if self.tune else terrain.item(self.portcullis) == Terrain.PORTCULLIS
+        )
+
+    def side_doors(self) -> list[Position]:
+        """List the throne room's doors to the barracks and stores, which are best left shut."""
+        row, column = self.portcullis
+        doors = ((row + down, column + right) for down, right in _SIDE_DOORS)
+        return list(filter(on_map, doors))
 
     def next_tune(self) -> str:
         """Give the tune that works, or else one that fits all that was heard, if any does."""

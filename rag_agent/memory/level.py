@@ -19,6 +19,7 @@ from rag_agent.observation.view import Observation
 
 # A step that failed is tried again after this many turns, doubled for each further failure.
 RETRY_STEP_AFTER = 15
+COURTYARD = 4  # squares before the drawbridge
 JUST_LEFT = 2  # turns
 THOROUGH_SEARCH = 20  # turns, after which a square is unlikely to hide anything
 _ROCK = int(Terrain.ROCK)  # NumPy is slow with an enum
@@ -44,7 +45,7 @@ class Level:
         self.left_behind = 0  # foes that were close when the hero left, and so still are
         self.hard_floor = self.hard_walls = False  # digging has failed here
         self.robbed = False  # a thief is at large
-        self.stolen: dict[str, Item] = {}  # by name, as it was in the pack, until it is seen again
+        self.lost: dict[str, Item] = {}  # what was stolen or fell off here, until it is seen again
         self.mapped = False  # by magic
         self.shop_barred = False  # a shopkeeper has barred the door
         self.explored = False  # nothing was left to visit when the hero last looked
@@ -182,7 +183,10 @@ class Level:
         return grids.borders_unknown(self.terrain, *at)
 
     def frontier(self) -> Mask:
-        return grids.frontier(self.terrain, self.littered, self.visited, self.shop)
+        found = grids.frontier(self.terrain, self.littered, self.visited, self.shop)
+        if self.drawbridge and self.drawbridge.tune:  # the maze outside has nothing more to give
+            found[:, : max(self.drawbridge.bank[1] - COURTYARD, 0)] = False
+        return found
 
 
 def around(at: Position) -> tuple[slice, slice]:

@@ -11,7 +11,7 @@ from rag_agent.memory.sokoban.puzzle import hidden_holes
 from rag_agent.observation import glyphs
 from rag_agent.observation.dialogue import Reply
 from rag_agent.observation.geometry import STEPS, distance, moved
-from rag_agent.observation.glyphs import Category, Terrain
+from rag_agent.observation.glyphs import Category, Slot, Terrain
 from rag_agent.observation.hero import Branch, Condition
 from rag_agent.observation.things import Attitude
 from rag_agent.observation.view import Observation
@@ -23,6 +23,7 @@ CLOSE_BEHIND = 2  # squares
 FAIR_PRICES_LEVEL = 15  # below this experience level, shops overcharge a Tourist
 PRIZE_LEVEL = Branch.SOKOBAN, 1  # its prize lies on burned words, and is never harmful
 _PRIZES = Category.AMULET, Category.TOOL
+_BURSTING = Slot.SUIT, Slot.CLOAK, Slot.SHIRT  # on a hero who grows
 _WIPING_KEYS = "tf\x04a"  # throwing, firing, kicking and digging wear away an engraving
 
 
@@ -63,7 +64,7 @@ class Memory:
         self.attributes.note_reply(reply)
         if reply.messages:
             self.log.add(reply.messages)
-            self._note_theft(before, reply)
+            self._note_loss(before, reply)
             self.clues.note_reply(before, reply)
             if reply.says("ollow me"):
                 self._escorted_until = hero.turn + ESCORT_TURNS
@@ -89,7 +90,7 @@ class Memory:
             self._see_puzzle()
         if listed := surroundings.note_underfoot(level, before, reply):
             for found in listed:
-                level.stolen.pop(found.name.base, None)
+                level.lost.pop(found.name.base, None)
             if hero.position in level.warded and hero.place == PRIZE_LEVEL:
                 self.clues.prizes |= {it.name.base for it in listed if it.category in _PRIZES}
             tourist = self.attributes.identity.role == "Tourist"
@@ -99,12 +100,13 @@ class Memory:
                 corpses = (thing.name.base for thing in listed if thing.is_corpse)
                 level.deaths |= {(hero.position, species): hero.turn for species in corpses}
 
-    def _note_theft(self, before: Observation, reply: Reply) -> None:
+    def _note_loss(self, before: Observation, reply: Reply) -> None:
         level = self.level
-        if reply.says(" stole "):
-            level.robbed = True
+        if (stolen := reply.says(" stole ")) or reply.says("You turn into"):
+            level.robbed |= stolen
             gone = (it for it in before.pack if not self.seen.in_pack(it.letter))
-            level.stolen |= {it.name.base: it for it in gone}
+            burst = _BURSTING if reply.says("break out of", "tears apart", "to shreds") else ()
+            level.lost |= {it.name.base: it for it in gone if it.slot not in burst}
         elif level.robbed:
             thieves = (name for name, seen in self.fight.behaviour.items() if seen.stole)
             level.robbed = not reply.says(*(f"You kill the {it}!" for it in thieves))

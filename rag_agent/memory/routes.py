@@ -89,4 +89,6 @@ def _entry_costs(level: Level, hero: Hero, afloat: bool) -> Weights:
     for door in level.locked_doors():
         guarded = hero.place[0] == Branch.MINES or not level.notices.isdisjoint(neighbours(door))
         costs[door] = FORBIDDEN_COST if guarded else LOCKED_COST
+    for door in level.drawbridge.side_doors() if level.drawbridge else ():
+        costs[door] *= FORBIDDEN_COST
     return costs

@@ -107,9 +107,14 @@ def note_attempt(level: Level, before: Observation, reply: Reply) -> None:
 
 def _note_tune(bridge: Drawbridge, reply: Reply) -> None:
     played, said = _TUNE.search(reply.keys), "  ".join(reply.messages)
-    if "drawbridge" in said or "gears turning" in said or "chains rattling" in said:
+    if "see a drawbridge" in said or "gears turning" in said or "chains rattling" in said:
         bridge.tune = played[1] if played else bridge.tune
         bridge.worked_on = reply.observation.hero.turn
+        bridge.lowered = (
+            "coming down" in said or "going down" in said or "turning and chains" in said
+        )
+    elif bridge.tune:
+        bridge.broken = True
     elif played and "You extract" in said:  # one who is deaf only feels it
         gears, tumblers = (re.search(rf"(\d) {it}", said) for it in ("gear", "tumbler"))
         bridge.heard[played[1]] = int(gears[1]) if gears else 0, int(tumblers[1]) if tumblers else 0

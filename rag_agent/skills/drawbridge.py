@@ -8,6 +8,7 @@ from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import neighbours, towards
 from rag_agent.observation.glyphs import Category
 from rag_agent.skills.commands import use_item
+from rag_agent.skills.evasion import read_back
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import Skill
 
@@ -48,3 +49,4 @@ class WorkDrawbridge(Skill):
         elif tune := bridge.next_tune():
             playing = ("Improvise", "n"), ("passtune", "y"), ("What tune", tune)
             yield Command("a", (*playing, ("What do you want to", item.letter)))
+            yield from read_back(memory)

@@ -51,7 +51,9 @@ class WaitOnStairs(Skill):
 
 
 def _watchful(memory: Memory) -> bool:
-    here = memory.seen.hero.position
+    here, bridge = memory.seen.hero.position, memory.level.drawbridge
+    if bridge and distance(here, bridge.span) == 1:
+        return True
     return any(
         it.attitude is Attitude.HOSTILE and distance(it.position, here) <= WATCHFUL_WITHIN
         for it in memory.seen.monsters

@@ -87,6 +87,7 @@ ITEM_EFFECTS = {
         "wand of striking",
         *_of("spellbook", "force bolt, fireball, drain life"),
     ),
+    "disables": (*_of("wand", "sleep, death"), *_of("spellbook", "sleep, finger of death")),
     "bounces": _RAYS,
     "digs": ("pick-axe", "dwarvish mattock", "wand of digging", "spellbook of dig"),
     "crosses_water": (

@@ -2,7 +2,7 @@
 
 from rag_agent.facts import catalogue
 from rag_agent.observation.glyphs import SHUFFLED, Category, Slot
-from rag_agent.observation.hero import Burden, Condition, Hunger
+from rag_agent.observation.hero import Branch, Burden, Condition, Hunger
 from rag_agent.observation.things import Item, worn_in
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
@@ -84,7 +84,9 @@ def buy(option: Option, now: Assessment) -> Rank:
             return NEVER
         return Priority.BUY_NEEDED_FOOD if now.goal is Goal.FIND_FOOD else Priority.BUY_FOOD
     if items.digger is None and items.digs(ware):
-        return Priority.BUY_DIGGER
+        return Priority.BUY_TOOL
+    if ware.category is Category.TOOL and _tool_worth(ware, now) == USEFUL:
+        return Priority.BUY_TOOL
     helps = ware.category in SHUFFLED and any(items.does(ware, use) for use in _WORTH_BUYING)
     return Priority.BUY_MAGIC if helps and _magic_worth(ware, now) > JUNK else NEVER
 
@@ -122,6 +124,8 @@ def _magic_worth(thing: Item, now: Assessment) -> int:
     items, category = now.items, thing.category
     if category is Category.SPELLBOOK or items.spent(thing):
         return JUNK
+    if category is Category.SCROLL and now.hero.place[0] == Branch.SOKOBAN:
+        return SPARE  # a monster who reads one may spoil the puzzle
     if _is_useless(thing, now) or (items.cursed(thing) and thing.unidentified):
         return JUNK
     if category is Category.RING and thing.unidentified and not thing.letter:

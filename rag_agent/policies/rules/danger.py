@@ -7,6 +7,7 @@ from rag_agent.facts.facts import Evidence
 from rag_agent.memory.fight import Behaviour, Track
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import Position, distance
+from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition, Hero
 from rag_agent.observation.things import Attitude, Monster
 from rag_agent.policies.rules.items import ItemBeliefs, feared, likely, unlikely
@@ -23,6 +24,7 @@ BURST = 1.5  # a bad round, as a multiple of the mean
 TURNS_IN_HAND, SPARE_POINTS = 2.5, 4
 CROWD_SHARE = 1 / 6  # of the hit points, that they would take in one turn together
 DOOM, ROUNDS_IN_HAND = 1.3, 4  # ordinary turns
+OVERMATCH = 0.7  # of the hit points
 RETREAT_BETWEEN = 0.3, 0.65  # of the hit points
 _UNSEEN = Behaviour()
 
@@ -43,6 +45,7 @@ class Foe(NamedTuple):
     paralysing: bool
     thief: bool
     petrifying: bool
+    swimming: bool
     gazing: bool  # to wake it is death, for a hero who can see it
 
     @property
@@ -74,6 +77,7 @@ class Danger:
         if self.near and self.near == self.beside:
             # A fight that is nearly won is safer to finish: whatever flees comes back.
             limit = min(limit, price + burst + 1)
+        self.overmatched = price > OVERMATCH * hero.hit_points  # to fight it out is a toss-up
         # It is time to get out of the fight.
         self.grave = not (self.calm or hero.polymorphed) and hero.hit_points <= limit
         # The next turn or two may be the last.
@@ -173,6 +177,7 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: 
         paralysing=paralysing,
         thief=behaviour.stole or likely(evidence.value(name, catalogue.STEALS)),
         petrifying=petrifying,
+        swimming=situation.level.terrain.item(monster.position) == Terrain.LIQUID,
         gazing=gazing,
     )
 

@@ -3,7 +3,6 @@
 from rag_agent.facts.catalogue import BLINDFOLDS, WEARS_ARMOR
 from rag_agent.memory.attributes import TREACHERY
 from rag_agent.observation.geometry import neighbours
-from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Monster
 from rag_agent.policies.rules.assessment import Assessment
@@ -98,8 +97,8 @@ def left_asleep(foe: Foe, now: Assessment) -> bool:
 
 
 def sheltering_from(foe: Foe, now: Assessment) -> bool:
-    """Say whether the hero is recovering on Elbereth, which an attack would smudge."""
-    sheltered = now.situation.on_elbereth and now.recovering
+    """Say whether the hero is better off on Elbereth, which an attack would smudge."""
+    sheltered = now.situation.on_elbereth and (now.recovering or foe.swimming)
     return sheltered and not foe.fearless and (now.danger.elbereth_helps or not foe.shooting)
 
 
@@ -108,7 +107,7 @@ def _worth_chasing(foe: Foe, cost: int, now: Assessment) -> bool:
         return now.level.robbed or (foe.awake and cost < CHASE_WITHIN)
     if lies_in_wait(now) or cost > (CHASE_WITHIN if now.hurried else HUNT_WITHIN):
         return False
-    if now.level.terrain.item(foe.monster.position) == Terrain.LIQUID:
+    if foe.swimming:
         return False
     if foe.awake and foe.track and now.hero.turn - foe.track.first_seen > CHASE_FOR:
         return False

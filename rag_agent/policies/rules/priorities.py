@@ -52,6 +52,8 @@ class Priority(IntEnum):
     STRIKE_WORST_FOE = auto()
     STRIKE = auto()
     STRIKE_SLEEPER = auto()
+    WRITE_ELBERETH_BY_MOAT = auto()
+    LIE_IN_WAIT = auto()
 
     # Meet what is coming.
     TEST_WAND_ON_FOE = auto()
@@ -99,7 +101,7 @@ class Priority(IntEnum):
     USE_OR_TRY_ITEM = auto()
     BUY_NEEDED_FOOD = auto()
     BROWSE = auto()
-    BUY_DIGGER = auto()
+    BUY_TOOL = auto()
     BUY_ARMOR = auto()
     BUY_FOOD = auto()
     BUY_MAGIC = auto()

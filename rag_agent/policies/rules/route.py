@@ -108,7 +108,8 @@ def next_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBelief
 
 def _choose_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBeliefs) -> Leg:
     hero, finished = situation.hero, earlier.finished
-    dives = earlier.goal is Goal.DESCEND or _cannot_win(situation, items)
+    committed = earlier.goal is Goal.DESCEND and hero.depth >= TOO_FAR_BACK
+    dives = committed or _cannot_win(situation, items)
     if items.digger and (dives or hero.xp_level >= MINES_END.xp_level):
         finished |= {MINES_END.name}  # its traps are worth braving only for something to dig with
     stages = [MINES_END] if dives else [it for it in STAGES if hero.xp_level >= it.xp_level]

@@ -2,7 +2,9 @@
 
 from rag_agent.facts.catalogue import (
     BOUNCES,
+    DISABLES,
     OPENS_DRAWBRIDGE,
+    REFLECTS,
     TELEPORTS,
     WOUNDS,
     spell_page,
@@ -23,6 +25,7 @@ from rag_agent.skills.option import Option
 
 FLIGHT = 13  # the furthest that a missile or a ray goes
 RAY_ROOM, SLANTING_ROOM = 6, 5  # squares to the wall, from which a ray seldom gets back
+WAND_DAMAGE = 10  # the mean of a blow, less its bonuses, that does as much as a usual wand
 RELIABLE = 0.35  # the most that a spell's chance of failure may be
 
 
@@ -66,6 +69,7 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
     if now.hero.place == now.situation.dungeon.town() and not danger.mortal:
         return NEVER  # it may reach a watchman whom the hero cannot see
     safe = unlikely(items.value(wand, BOUNCES)) or _room_for_a_ray(foe, now)
+    safe = safe or items.worn_that(REFLECTS)
     if _stops_a_boulder(monster, now) and items.wounds(wand):
         breaks = not unlikely(items.value(wand, OPENS_DRAWBRIDGE))  # and so might a boulder
         return Priority.SHOOT_PAST_BOULDER if now.healthy and not breaks and safe else NEVER
@@ -73,12 +77,17 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
         unknown = items.value(wand, WOUNDS) is None and not items.tried(wand)
         if unknown and safe and now.healthy and foe.gap > 1 and danger.near == [foe]:
             return Priority.TEST_WAND_ON_FOE  # the safest time to find out
+        if items.does(wand, TELEPORTS) and danger.overmatched and foe.fearless and foe.awake:
+            return most_first(Priority.ZAP_STRONG_FOE, foe.rate)
         helps = unknown or items.does(wand, TELEPORTS)
         return Priority.ZAP_UNKNOWN_WAND if helps and danger.grave and foe.gap == 1 else NEVER
-    if danger.grave and foe.awake and (safe or danger.mortal):
-        return Priority.ZAP_IN_DANGER
-    if safe and foe.awake and (foe.thief or _costly(foe, now)):
-        return Priority.ZAP_STRONG_FOE
+    decisive = items.does(wand, DISABLES)
+    # In reach of a good weapon, a wand that only wounds does no more than a blow.
+    better = foe.awake and (decisive or foe.gap > 1 or items.blow_damage() < WAND_DAMAGE)
+    if better and danger.grave and (safe or danger.mortal):
+        return Priority.ZAP_IN_DANGER + (not decisive) / 2
+    if better and safe and (foe.thief or _costly(foe, now)):
+        return most_first(Priority.ZAP_STRONG_FOE, foe.rate * (1 + decisive))
     blocks = safe and foe.avoided and must_get_past(monster, PATIENCE, now)
     return Priority.ZAP_BLOCKER if blocks else NEVER
 

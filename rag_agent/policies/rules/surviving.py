@@ -5,6 +5,7 @@ from rag_agent.memory.dungeon import Exit
 from rag_agent.memory.fight import ATTACK_REMEMBERED
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Burden, Condition, Hunger
+from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import may_scare_off
@@ -29,8 +30,8 @@ def write_elbereth(option: Option, now: Assessment) -> Rank:
             return Priority.WRITE_ELBERETH
         if may_scare_off(now):
             return Priority.SCARE_BLOCKER
-        if by_the_drawbridge(now) and not danger.beside:
-            return Priority.WRITE_ELBERETH_EARLY
+        if by_the_drawbridge(now) and all(foe.swimming for foe in danger.beside):
+            return Priority.WRITE_ELBERETH if danger.beside else Priority.WRITE_ELBERETH_BY_MOAT
     if not (now.recovering and danger.elbereth_helps and _can_write(now)):
         return NEVER
     if danger.grave:
@@ -45,6 +46,8 @@ def rest(option: Option, now: Assessment) -> Rank:
     danger = now.danger
     if danger.held and now.situation.fight.drowning and now.situation.on_elbereth:
         return Priority.BREAK_HOLD  # it lets go at its next move
+    if lies_in_wait(now):
+        return Priority.LIE_IN_WAIT
     if now.recovering:
         return Priority.REST_ON_ELBERETH if _sheltered(now) and not danger.calm else Priority.REST
     # Whoever steps up to the other is struck first.
@@ -55,8 +58,8 @@ def rest(option: Option, now: Assessment) -> Rank:
         return Priority.WAIT_FOR_FOE
     if now.situation.on_elbereth and may_scare_off(now):
         return Priority.SCARE_BLOCKER
-    if lies_in_wait(now):
-        return Priority.WAIT_FOR_FOE if not danger.calm else Priority.REST
+    if now.goal is Goal.CASTLE and not now.healthy:
+        return Priority.REST
     return Priority.REST if now.hero.burden >= Burden.STRAINED else Priority.WAIT
 
 
@@ -70,6 +73,8 @@ def hold_corridor(option: Option, now: Assessment) -> Rank:
     under_fire = now.hero.turn - now.situation.fight.last_shot < ATTACK_REMEMBERED
     danger = now.danger
     if not danger.crowd or danger.held or under_fire or (now.recovering and not cornered(now)):
+        return NEVER
+    if by_the_drawbridge(now):
         return NEVER
     if danger.beside:  # a step back costs one blow, and being surrounded costs many
         worth_it = 0 < option.cost <= FALL_BACK_WITHIN and not now.hero.has(Condition.DIZZY)

@@ -1,4 +1,4 @@
-"""Side trips to a remembered fountain, altar or shop, and hunts for a thief."""
+"""Side trips to a remembered fountain, altar or shop, and hunts for lost gear."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -25,7 +25,7 @@ WORTH_A_SHOP = 2  # points of armor
 class Trip(NamedTuple):
     goal: Goal
     place: Place
-    is_hunt: bool = False  # for a thief
+    is_hunt: bool = False  # for lost gear
 
 
 class Trips(NamedTuple):
@@ -68,7 +68,7 @@ def wanted_trips(situation: Situation, items: ItemBeliefs, starving: bool) -> It
         yield from (Trip(Goal.FIND_FOOD, place) for place, it in wares if items.is_cheap_meal(it))
         return
     for place, level in near:
-        if any(it.worn or it.wielded or items.digs(it) for it in level.stolen.values()):
+        if any(it.worn or it.wielded or items.digs(it) for it in level.lost.values()):
             yield Trip(Goal.EQUIP, place, is_hunt=True)
     yield from (Trip(Goal.EQUIP, place) for place in _fountains(situation, items))
     if hero.gold >= PROTECTION_PRICE * hero.xp_level and hero.place[0] != Branch.SOKOBAN:

@@ -19,6 +19,7 @@ WALLED_IN_AFTER = 600  # turns with no new square
 MAPS_BELOW = 8  # the depth; above it, exploring is safe enough and brings experience
 STURDY = 30  # hit points, with which an experiment that goes wrong can be survived
 RETRY_CURE = 10  # turns after a tool had nothing to cure
+USUAL_HEALING = 25  # hit points, which are no gain against foes that take more in a turn
 BLIND_LUCK = 0.1  # the chance that an item about which nothing is known does what is hoped
 _CURABLE = Condition.IMPAIRED | Condition.FOOD_POISONED | Condition.ILL
 
@@ -161,5 +162,7 @@ def _gamble(item: Item, hope: Fact, now: Assessment) -> Rank:
     if now.hero.has(Condition.DIZZY):
         return NEVER
     if not (now.danger.doomed and cornered(now)) or (chance := now.items.value(item, hope)) == 0:
+        return NEVER
+    if hope is catalogue.HEALS and now.danger.rate > USUAL_HEALING:
         return NEVER
     return most_first(Priority.USE_UNKNOWN_ITEM, chance or BLIND_LUCK)
