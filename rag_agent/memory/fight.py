@@ -12,7 +12,7 @@ from rag_agent.observation.view import Observation
 ATTACK_REMEMBERED = 5  # turns
 TRACKED_FOR = 20  # turns out of sight
 GROPES_FOR = 150  # turns
-GRAZE = 0.05  # of the hit points
+GRAZE = 0.1  # of the hit points
 MOVES_KEPT = 4
 MAX_MOVE = 3  # the furthest that a monster is taken to have moved between two observations
 

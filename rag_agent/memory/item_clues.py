@@ -13,6 +13,7 @@ from rag_agent.observation.view import Observation
 QUOTES_KEPT = 3
 
 _ASKED = re.compile(r"What do you want to (drink|read|write with|zap|use or apply|drop|throw)\?")
+_PART_DROPPED = re.compile(r"d\d+(.)")
 _AVOIDED = re.compile(r"reluctantly over (.+?)\.(?:  |$)")
 _WOUNDED = re.compile(r"You (?:kill|destroy) | hits the ")
 _MEAL = re.compile(r"There (?:is|are) (.+) here; eat ")
@@ -122,7 +123,8 @@ class ItemClues(dict[str, Clue]):
             if key == "y" and (meal := _MEAL.search(question)):
                 eaten = self.sickening if _BAD_MEAL.search(text) else self.wholesome
                 eaten.add(item(meal[1]).name.base)
-            if (verb := _ASKED.search(question)) and (thing := before.in_pack(key)):
+            letter = part[1] if (part := _PART_DROPPED.match(reply.keys)) else key
+            if (verb := _ASKED.search(question)) and (thing := before.in_pack(letter)):
                 self._note_use(verb[1], thing, text, now.hero)
 
     def _note_use(self, verb: str, thing: Item, said: str, hero: Hero) -> None:

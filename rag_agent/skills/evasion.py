@@ -29,6 +29,7 @@ from rag_agent.skills.walking import step
 
 KEEP_AWAY_WITHIN = 3
 THREAT_WITHIN = 6  # with a hostile monster this near, flight and a corridor are on offer
+FALL_BACK = 6  # steps to a corridor that a foe may reach first
 COVER = 8  # squares, as far as most shots go
 FLIGHT = 15  # turns of running that a flight looks ahead
 _ROWS, _COLUMNS = np.indices((ROWS, COLUMNS))
@@ -86,11 +87,12 @@ class HoldCorridor(_OneStep):
     verb = "hold a corridor"
 
     def offer(self, situation: Situation) -> Iterable[Option]:
-        if len(foes := _threats(situation)) > 1:
-            routes = situation.routes
+        foes, routes = _threats(situation), situation.routes
+        if len(foes) > 1 or len(situation.fight.tracks) > 2:
             open_sides = count_beside(situation.level.terrain > Terrain.CLOSED_DOOR.value, 8)
-            narrow = (open_sides <= 2) & (routes.costs <= _gaps(foes) + 0.5)
-            yield from self.at(situation, routes.nearest(narrow))
+            narrow = (open_sides <= 2) & (routes.costs < FALL_BACK + 1)
+            first = (open_sides <= 2) & (routes.costs <= _gaps(foes) + 0.5) if foes else narrow
+            yield from self.at(situation, routes.nearest(first) or routes.nearest(narrow))
 
 
 class Flee(_OneStep):

@@ -22,7 +22,6 @@ _DIGGERS = (Category.TOOL, Category.WEAPON, Category.WAND)
 _CROSSING_AIDS = (Category.RING, Category.POTION, Category.WAND, Category.TOOL)
 SEARCH_FIRST = 150  # turns
 _UNKNOWN_ROOM = np.ones((9, 13), bool)
-MOST_WATER = 6  # squares beside a hole; with more, the hero may find no land to crawl out on
 _SOFT = (Terrain.FLOOR, Terrain.CORRIDOR)
 
 
@@ -62,7 +61,7 @@ class DigDown(SiteSkill):
         sites &= np.isfinite(situation.routes.costs)
         if wet and sites.any():  # the more water is beside a hole, the likelier it is to fill
             water = count_beside(level.terrain == Terrain.LIQUID.value, 8)
-            sites &= water == min(water[sites].min(), MOST_WATER)
+            sites &= water == water[sites].min()
         return situation.routes.nearest(sites)
 
     def act(self, option: Option, memory: Memory) -> Commands:

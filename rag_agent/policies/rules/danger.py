@@ -24,6 +24,7 @@ BURST = 1.5  # a bad round, as a multiple of the mean
 TURNS_IN_HAND, SPARE_POINTS = 2.5, 4
 CROWD_SHARE = 1 / 6  # of the hit points, that they would take in one turn together
 DOOM, ROUNDS_IN_HAND = 1.3, 4  # ordinary turns
+DEN = 7  # monsters
 OVERMATCH = 0.7  # of the hit points
 RETREAT_BETWEEN = 0.3, 0.65  # of the hit points
 _UNSEEN = Behaviour()
@@ -91,6 +92,9 @@ class Danger:
         mobile = [foe.rate for foe in self.near if not foe.avoided]
         # Several who are better met one at a time.
         self.crowd = len(mobile) > 1 and sum(mobile) > hero.hit_points * CROWD_SHARE
+        # So many, asleep or not, that to be caught among them is death.
+        tracks = situation.fight.tracks
+        self.den = sum(distance(at, hero.position) <= NEAR for at in tracks) >= DEN
         fearless = sum(foe.rate / max(foe.gap - 1, 1) for foe in self.near if foe.fearless)
         # Writing and striking by turns is worse than either, since each blow smudges the word.
         pressed = any(foe.fearless for foe in self.beside)

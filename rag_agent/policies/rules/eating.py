@@ -34,6 +34,8 @@ def eat(option: Option, now: Assessment) -> Rank:
         return NEVER
     if hunger is Hunger.SATIATED or (now.danger.near and hunger < Hunger.WEAK):
         return NEVER
+    if now.danger.den and hunger < Hunger.HUNGRY:
+        return NEVER
     if option.cost and now.hero.has(Condition.BLIND):  # to feel some corpses is death
         return NEVER
     lasts = items.stays_fresh(food)

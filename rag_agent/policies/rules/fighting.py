@@ -107,7 +107,7 @@ def _worth_chasing(foe: Foe, cost: int, now: Assessment) -> bool:
         return now.level.robbed or (foe.awake and cost < CHASE_WITHIN)
     if lies_in_wait(now) or cost > (CHASE_WITHIN if now.hurried else HUNT_WITHIN):
         return False
-    if foe.swimming:
+    if foe.swimming or (now.danger.den and not now.healthy):
         return False
     if foe.awake and foe.track and now.hero.turn - foe.track.first_seen > CHASE_FOR:
         return False

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+from rag_agent.facts.catalogue import REFLECTS
 from rag_agent.memory.situation import Situation
+from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Condition, Hunger, Place
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
@@ -17,6 +19,7 @@ IDLE_AFTER = 600  # turns with no new square and no kill, when a level has nothi
 RESERVE = 800  # nutrition
 FED_BY_PREY = 5  # the experience level from which the usual depth has enough corpses
 DETOUR_TURNS = 2000
+MEDUSA_FROM = 21  # the least depth of her level
 BLIND_FOR = 500  # turns, the longest that blindness is waited out
 
 
@@ -47,7 +50,7 @@ def update_plan(plan: Plan, situation: Situation, danger: Danger, items: ItemBel
     leg = next_leg(situation, plan.leg, deepest, items)
     goal, destination = leg.goal, leg.destination
     if goal is not Goal.GROW or destination != hero.place or hero.turn < detour.until:
-        detour = _update_detour(detour, leg, situation)
+        detour = _update_detour(detour, leg, situation, items.worn_that(REFLECTS))
         if hero.turn < detour.until:
             goal, destination = Goal.GROW, detour.place
     turns_back = goal not in (Goal.DESCEND, Goal.CASTLE) or starving
@@ -71,16 +74,18 @@ def update_plan(plan: Plan, situation: Situation, danger: Danger, items: ItemBel
     return Plan(goal, destination, leg, deepest, trips, items.readied, detour)
 
 
-def _update_detour(detour: Detour, leg: Leg, situation: Situation) -> Detour:
+def _update_detour(detour: Detour, leg: Leg, situation: Situation, reflects: bool) -> Detour:
     """Go back up a level when stuck: it was left in haste, and may hold the means to get on."""
     hero = situation.hero
     if hero.turn < detour.until:
         stuck = detour.place == hero.place and _used_up(situation)
     else:
         stuck = leg.stuck_for(situation) > LOST_AFTER
-    # The stairs up from the Castle lead into Medusa's room.
-    if not stuck or hero.place[0] != Branch.MAIN or hero.depth == 1 or leg.goal is Goal.CASTLE:
+    if not stuck or hero.place[0] != Branch.MAIN or hero.depth == 1:
         return detour
+    above = situation.dungeon.get((Branch.MAIN, hero.place[1] - 1))
+    if above and hero.depth > MEDUSA_FROM and above.has(Terrain.LIQUID) and not reflects:
+        return detour  # the stairs come up beside her
     return Detour((Branch.MAIN, hero.place[1] - 1), hero.turn + DETOUR_TURNS)
 
 

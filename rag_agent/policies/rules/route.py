@@ -13,7 +13,7 @@ from rag_agent.policies.rules.items import ItemBeliefs
 
 # The depth at which to grow, for each experience level from 1. Beyond the last, growing is over.
 PACE = (1, 1, 2, 3, 4, 5, 6, 8, 10, 11, 13)
-DEEPER_WITH = 0, -4  # armor classes, with each of which the hero grows a level deeper
+DEEPER_WITH = -4  # the armor class with which the hero grows a level deeper
 MOST_AHEAD = 3  # levels deeper than that, to which hunger or idleness may drive the hero
 DIVE_FROM = 8  # the experience level from which a hero who cannot win makes for the bottom
 STURDY, STRONG_BLOW = 7, 8  # hit points for each level, and mean damage, that the route calls for
@@ -77,7 +77,7 @@ def _spoilt(situation: Situation) -> bool:
 
 MINES_END = Stage("Mines' End", Goal.MINES, Branch.MINES, 10, _mines_end)
 STAGES = (
-    Stage("the upper Mines", Goal.MINES, Branch.MINES, 6, _upper_mines),
+    Stage("the upper Mines", Goal.MINES, Branch.MINES, 7, _upper_mines),
     Stage("Minetown", Goal.MINES, Branch.MINES, 8, _minetown),
     Stage("Sokoban", Goal.SOKOBAN, Branch.SOKOBAN, 8, _lower_sokoban),
     Stage("Sokoban's prize", Goal.SOKOBAN, Branch.SOKOBAN, 10, _prize),
@@ -125,7 +125,7 @@ def _choose_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBel
         return Leg(Goal.CASTLE, hero.place, finished)
     if dives or hero.xp_level > len(PACE):
         return Leg(Goal.DESCEND, (Branch.MAIN, BOTTOM), finished)
-    depth = PACE[hero.xp_level - 1] + sum(hero.armor_class <= it for it in DEEPER_WITH)
+    depth = PACE[hero.xp_level - 1] + (hero.armor_class <= DEEPER_WITH)
     return Leg(Goal.GROW, (Branch.MAIN, min(max(depth, deepest), depth + MOST_AHEAD)), finished)
 
 

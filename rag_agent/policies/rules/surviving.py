@@ -37,7 +37,7 @@ def write_elbereth(option: Option, now: Assessment) -> Rank:
     if danger.grave:
         # Written blind, it comes out whole one time in three.
         return NEVER if now.hero.has(Condition.BLIND) and danger.beside else Priority.WRITE_ELBERETH
-    if danger.near and not danger.beside:
+    if (danger.near or now.hero.has(Condition.BLIND)) and not danger.beside:
         return Priority.WRITE_ELBERETH_EARLY
     return Priority.WRITE_ELBERETH_TO_REST if now.hero.health < WRITE_BELOW else NEVER
 
@@ -58,7 +58,7 @@ def rest(option: Option, now: Assessment) -> Rank:
         return Priority.WAIT_FOR_FOE
     if now.situation.on_elbereth and may_scare_off(now):
         return Priority.SCARE_BLOCKER
-    if now.goal is Goal.CASTLE and not now.healthy:
+    if (now.goal is Goal.CASTLE or danger.den) and not now.healthy:
         return Priority.REST
     return Priority.REST if now.hero.burden >= Burden.STRAINED else Priority.WAIT
 
@@ -70,16 +70,19 @@ def keep_away(option: Option, now: Assessment) -> Rank:
 
 
 def hold_corridor(option: Option, now: Assessment) -> Rank:
-    under_fire = now.hero.turn - now.situation.fight.last_shot < ATTACK_REMEMBERED
-    danger = now.danger
-    if not danger.crowd or danger.held or under_fire or (now.recovering and not cornered(now)):
+    danger, hero = now.danger, now.hero
+    if danger.held or by_the_drawbridge(now) or hero.has(Condition.DIZZY):
         return NEVER
-    if by_the_drawbridge(now):
+    if danger.den and hero.has(Condition.UNSEEING) and option.cost:
+        return Priority.FALL_BACK  # the blast that did it has woken them all
+    if not danger.crowd or (now.recovering and not cornered(now)):
         return NEVER
-    if danger.beside:  # a step back costs one blow, and being surrounded costs many
-        worth_it = 0 < option.cost <= FALL_BACK_WITHIN and not now.hero.has(Condition.DIZZY)
-        return Priority.FALL_BACK if worth_it and len(danger.near) > 2 else NEVER
-    return Priority.HOLD_CORRIDOR if now.situation.idle_for < STAND_OFF else NEVER
+    if danger.beside:  # a step back costs a blow or two, and being surrounded costs many
+        within = FALL_BACK_WITHIN * (1 + danger.den + (not _any_faster(now)))
+        return Priority.FALL_BACK if 0 < option.cost <= within and len(danger.near) > 2 else NEVER
+    under_fire = hero.turn - now.situation.fight.last_shot < ATTACK_REMEMBERED
+    waiting = now.situation.idle_for < STAND_OFF and not (under_fire and not option.cost)
+    return Priority.HOLD_CORRIDOR if waiting and (danger.den or not under_fire) else NEVER
 
 
 def flee(option: Option, now: Assessment) -> Rank:
@@ -93,6 +96,9 @@ def take_cover(option: Option, now: Assessment) -> Rank:
     """Leave the line of fire rather than rest in it, unless the shooter can be closed with."""
     danger = now.danger
     if not now.recovering or danger.held or now.hero.has(Condition.DIZZY):
+        return NEVER
+    chasers = (foe for foe in danger.near if foe.gap <= 2 or foe.monster.human)
+    if sum(foe.rate for foe in chasers) > now.hero.hit_points / 4:
         return NEVER
     if danger.beside:
         return Priority.HOLD_CORRIDOR if now.situation.on_elbereth and danger.grave else NEVER

@@ -89,6 +89,8 @@ def dig_down(option: Option, now: Assessment) -> Rank:
         return NEVER
     downwards = branch == now.plan.destination[0] and now.hurried
     if downwards and (not wand or (now.hero.depth >= WAND_DIGS_FROM and branch == Branch.MAIN)):
+        if wand and now.level.has(Terrain.LIQUID):
+            return Priority.DIG_DOWN - 0.5  # a pick makes a pit first, so may be flooded twice
         return Priority.ZAP_DOWN if wand else Priority.DIG_DOWN
     below = now.plan.destination[0] == branch and now.plan.destination[1] > now.hero.place[1]
     stuck = now.stuck_for > GIVE_UP_AFTER and below

@@ -85,7 +85,7 @@ def apply(option: Option, now: Assessment) -> Rank:
         ill = hero.has(Condition.FOOD_POISONED | Condition.ILL)
         if ill:
             return Priority.CURE_FATAL_ILLNESS
-        muddled = hero.has(Condition.DIZZY | Condition.HALLUCINATING) or hero.health > REST_BELOW
+        muddled = hero.has(Condition.DIZZY | Condition.HALLUCINATING)
         return Priority.CLEAR_HEAD if muddled else Priority.CURE_AILMENT
     unknown = items.value(tool, catalogue.DIGS) is None and not items.tried(tool)
     return Priority.USE_OR_TRY_ITEM if unknown and now.at_leisure and not now.in_shop else NEVER
