@@ -64,7 +64,9 @@ def _lower_sokoban(situation: Situation) -> Place | None:
 
 
 def _prize(situation: Situation) -> Place | None:
-    won = situation.clues.prizes & situation.clues.carried
+    prizes, top = situation.clues.prizes, situation.dungeon.get(PRIZE_LEVEL)
+    lying = {it.name.base for at in top.warded for it in top.piles.get(at, ())} if top else set()
+    won = prizes & situation.clues.carried - lying
     barred = any(
         it.puzzle.hopeless and it is not situation.level for it in situation.dungeon.values()
     )
@@ -82,6 +84,8 @@ STAGES = (
     Stage("Sokoban", Goal.SOKOBAN, Branch.SOKOBAN, 8, _lower_sokoban),
     Stage("Sokoban's prize", Goal.SOKOBAN, Branch.SOKOBAN, 10, _prize),
     MINES_END,
+    # What blocked a boulder may have gone, or the hero may have found more to throw at it.
+    Stage("Sokoban's prize again", Goal.SOKOBAN, Branch.SOKOBAN, 11, _prize),
 )
 
 
@@ -130,11 +134,12 @@ def _choose_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBel
 
 
 def _cannot_win(situation: Situation, items: ItemBeliefs) -> bool:
-    """Say whether the hero is too frail or ill armed for the route, or has angered its god."""
+    """Say whether the hero is too frail or ill armed for the route, or has neither god nor food."""
     hero = situation.hero
     if hero.xp_level < DIVE_FROM or hero.polymorphed:
         return False
-    if situation.attributes.god_angry or hero.max_hit_points < STURDY * hero.xp_level:
+    forsaken = situation.attributes.god_angry and not items.meals
+    if forsaken or hero.max_hit_points < STURDY * hero.xp_level:
         return True
     weapons = (it for it in situation.pack if it.category is Category.WEAPON)
     return not any(items.wielded_damage(it) > STRONG_BLOW or items.promising(it) for it in weapons)
