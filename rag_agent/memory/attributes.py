@@ -10,9 +10,9 @@ from rag_agent.observation.dialogue import Reply, find_phrases
 from rag_agent.observation.hero import Branch, Condition, Hunger
 
 ABOUT_TO_FAINT = 30  # turns of weakness; the first faint comes after 50, and sooner in a fight
-# Points of alignment: lost for an attack from Elbereth, and for killing a friend. A kill of a foe
-# wins up to five, but none if it shares the hero's alignment.
-HYPOCRISY, TREACHERY, VICTORY = 5, 13, 2
+# Points of alignment: lost for an attack from Elbereth, for killing a friend, and for each other
+# whom that angers. A kill of a foe wins up to five, but none if it shares the hero's alignment.
+HYPOCRISY, TREACHERY, WITNESS, VICTORY = 5, 13, 4, 2
 FIRST_LIMIT, TURNS_A_POINT = 10, 200  # the most alignment that a hero can have grows with time
 LUCK_RETURNS_IN = 600  # turns, for each point
 
@@ -135,7 +135,8 @@ class Attributes:
         self.alignment += VICTORY * (text.count("You kill ") + text.count("You destroy "))
         self.alignment = min(self.alignment, FIRST_LIMIT + hero.turn // TURNS_A_POINT)
         self.alignment -= HYPOCRISY * text.count("like a hypocrite")
-        self.alignment -= TREACHERY * text.count("gets angry!")
+        if angered := text.count("gets angry!"):
+            self.alignment -= TREACHERY + WITNESS * (angered - 1)
         if "The boulder falls apart" in text and hero.place[0] == Branch.SOKOBAN:
             self.unlucky_until = max(self.unlucky_until, hero.turn) + LUCK_RETURNS_IN
         self.may_enhance |= "You feel more confident in your" in text

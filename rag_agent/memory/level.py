@@ -42,6 +42,7 @@ class Level:
         self.notices: set[Position] = set()  # where "Closed for inventory" is written
         self.unwritable: set[Position] = set()
         self.undiggable: set[Position] = set()
+        self.dug: Position | None = None  # the hero's last pit, which is half a hole
         self.left_behind = 0  # foes that were close when the hero left, and so still are
         self.hard_floor = self.hard_walls = False  # digging has failed here
         self.robbed = False  # a thief is at large

@@ -15,6 +15,7 @@ from rag_agent.observation.view import Observation
 
 ELBERETH = "Elbereth"
 LEGIBLE = 0.5  # the share of a notice that must be left for it to be recognised
+LONG_LIST = 20  # lines
 TEMPLE_RADIUS = 2  # a priest keeps this near the altar
 FILLED = "plugs a ", "fills a pit"  # said of a boulder
 LOOT = "\xec"  # Meta-l
@@ -25,6 +26,7 @@ _BARRED = "please leave your", "Leave the ", "not welcome"
 _READING = re.compile(r'You (?:read|feel the words): "(.*?)"\.')
 _ONE_ITEM = re.compile(r"You (?:see|feel) here (.+?)\.(?:  |$)")
 _PILE = re.compile(r"Things that (?:are|you feel) here:")
+_AN_ITEM = re.compile(r"(?:an?|the|\d+) ")
 _SEARCH = re.compile(r"\d*s")
 _GREETING = re.compile(r"Welcome (?:again )?to [\w' -]+'s? (?!treasure zoo)\w")
 # The hero's own picture hides the ground, and so does an item.
@@ -74,6 +76,8 @@ def note_attempt(level: Level, before: Observation, reply: Reply) -> None:
         elif reply.says("too hard to dig", "glows then fades"):
             level.hard_floor |= ">" in reply.keys
             level.hard_walls |= ">" not in reply.keys
+        elif reply.says("You dig a pit"):
+            level.dug = origin
         elif reply.says("enough room to dig"):
             level.undiggable.add(origin)
         elif reply.says("You succeed in unlocking", "You succeed in picking"):
@@ -158,4 +162,7 @@ def _listed(reply: Reply) -> tuple[Item, ...]:
     for row, line in enumerate(reply.window):
         if _PILE.fullmatch(line):
             return tuple(item(text) for text in reply.window[row + 1 :])
+    # The heading scrolls off a list that is longer than the screen.
+    if len(reply.window) >= LONG_LIST and reply.keys[0] in (*STEPS, ":", "<", ">"):
+        return tuple(item(text) for text in reply.window if _AN_ITEM.match(text))
     return tuple(item(text) for message in reply.messages for text in _ONE_ITEM.findall(message))

@@ -40,11 +40,13 @@ SKILLS: tuple[Skill, ...] = (
     *(boulders.PushBoulders(), boulders.BreakBoulder(), places.Donate()),
     *(boxes.Loot(), boxes.UnlockBox(), boxes.KickBox(), drawbridge.WorkDrawbridge()),
     *(recovery.WaitOnStairs(), combat.StrikeBlindfolded(), travel.Patrol(), evasion.TakeCover()),
+    obstacles.ZapWater(),
 )
 ALL_SKILLS = *SKILLS, *TASK_SKILLS  # for a policy that is following a task
 # It is normal to repeat these with the same item and see no effect.
 _REPEATABLE = {it.verb for it in (obstacles.DigDown, obstacles.Tunnel, combat.Zap, places.Dip)}
 _REPEATABLE |= {drawbridge.WorkDrawbridge.verb, boulders.BreakBoulder.verb, "apply"}
+_REPEATABLE |= {obstacles.ZapWater.verb}
 _REST = recovery.Rest.verb
 
 # A fast hero may act twice in one turn; a third try that changed nothing means a refusal.

@@ -9,7 +9,7 @@ from rag_agent.memory.memory import Memory
 from rag_agent.memory.routes import Routes
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
-from rag_agent.observation.geometry import Position, towards
+from rag_agent.observation.geometry import Position, neighbours, towards
 from rag_agent.observation.glyphs import Category, Slot, Terrain
 from rag_agent.observation.hero import Condition, Hero
 from rag_agent.observation.things import Item, worn_in
@@ -51,6 +51,8 @@ class DigDown(SiteSkill):
         level, here = situation.level, situation.hero.position
         if level.hard_floor:
             return None
+        if here == level.dug and here not in level.undiggable:
+            return here
         sites = ~level.shop
         for at in level.undiggable:
             sites[at] = False
@@ -66,6 +68,26 @@ class DigDown(SiteSkill):
 
     def act(self, option: Option, memory: Memory) -> Commands:
         return dig(option, DOWN, memory)
+
+
+class ZapWater(DigDown):
+    """Where a hole would best be dug, aim a wand at the water that might flood it."""
+
+    verb = "zap the water with"
+    from_pack = (Category.WAND,)
+
+    def site(self, situation: Situation) -> Position | None:
+        site = super().site(situation) if situation.level.has(Terrain.LIQUID) else None
+        return site if site and _water_beside(site, situation.level) else None
+
+    def act(self, option: Option, memory: Memory) -> Commands:
+        assert option.item and option.position
+        for water in _water_beside(option.position, memory.level)[:1]:
+            yield use_item(option.item, towards(option.position, water))
+
+
+def _water_beside(at: Position, level: Level) -> list[Position]:
+    return [it for it in neighbours(at) if level.terrain.item(it) == Terrain.LIQUID]
 
 
 class Tunnel(SiteSkill):

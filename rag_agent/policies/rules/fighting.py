@@ -15,7 +15,7 @@ from rag_agent.skills.option import Option
 
 HUNT_WITHIN, CHASE_WITHIN = 20, 4  # turns of walking, when growing and when bound elsewhere
 WELL_ARMORED = -4  # an armor class
-ROBS_FROM, SPARE_ALIGNMENT = 45, 5  # hit points, and points of alignment that must be left
+ROBS_FROM, MOST_ANGERED = 45, 3  # hit points, and peaceful monsters
 CHASE_FOR = 30  # turns after it came into view; what is not caught by then is too fast or too shy
 
 
@@ -61,11 +61,12 @@ def _worth_killing(friend: Monster, now: Assessment) -> bool:
     if hero.armor_class <= WELL_ARMORED and now.items.digger:
         return False
     fit = now.at_leisure and now.healthy and hero.hit_points >= ROBS_FROM and not now.danger.foes
-    if not fit or friend.human or situation.attributes.alignment < TREACHERY + SPARE_ALIGNMENT:
-        return False
     # Whoever sees it is angered too, and a town's watch cannot be fought.
-    seen = sum(it.attitude is Attitude.PEACEFUL for it in situation.monsters) > 1
-    if seen or hero.place == situation.dungeon.town() or situation.on_elbereth:
+    friends = [it for it in situation.monsters if it.attitude is Attitude.PEACEFUL]
+    watched = any(it.human for it in friends) or hero.place == situation.dungeon.town()
+    if not fit or watched or situation.on_elbereth or len(friends) > MOST_ANGERED:
+        return False
+    if situation.attributes.alignment < TREACHERY + WITNESS * len(friends):
         return False
     return likely(now.evidence.value(friend.species, WEARS_ARMOR))
 

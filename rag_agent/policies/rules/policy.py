@@ -41,6 +41,7 @@ RULES: dict[str, Callable[[Option, Assessment], Rank]] = {
     "ascend": travelling.leave,
     "take the portal": travelling.leave,
     "dig down with": travelling.dig_down,
+    "zap the water with": travelling.zap_water,
     "tunnel with": travelling.tunnel,
     "cross with": travelling.cross,
     "melee": fighting.melee,

@@ -110,6 +110,8 @@ class Priority(IntEnum):
     HUNT_THIEF = auto()
 
     # Move on.
+    FREEZE_WATER = auto()
+    ZAP_DOWN_BY_WATER = auto()  # a pick makes a pit first, and so may be flooded twice
     DIG_DOWN = auto()
     TAKE_KNOWN_EXIT = auto()
     TAKE_NEW_EXIT = auto()  # it may lead to another branch

@@ -90,11 +90,19 @@ def dig_down(option: Option, now: Assessment) -> Rank:
     downwards = branch == now.plan.destination[0] and now.hurried
     if downwards and (not wand or (now.hero.depth >= WAND_DIGS_FROM and branch == Branch.MAIN)):
         if wand and now.level.has(Terrain.LIQUID):
-            return Priority.DIG_DOWN - 0.5  # a pick makes a pit first, so may be flooded twice
+            return Priority.ZAP_DOWN_BY_WATER
         return Priority.ZAP_DOWN if wand else Priority.DIG_DOWN
     below = now.plan.destination[0] == branch and now.plan.destination[1] > now.hero.place[1]
     stuck = now.stuck_for > GIVE_UP_AFTER and below
     return Priority.DIG_DOWN_WHEN_STUCK if stuck else NEVER
+
+
+def zap_water(option: Option, now: Assessment) -> Rank:
+    wand, items = option.item, now.items
+    assert wand
+    digging = now.hurried and any(_can_dig_with(it, now) for it in now.situation.pack)
+    works = items.does(wand, CROSSES_WATER) and not items.spent(wand)
+    return Priority.FREEZE_WATER if digging and works and not now.danger.beside else NEVER
 
 
 def tunnel(option: Option, now: Assessment) -> Rank:
