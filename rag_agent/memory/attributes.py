@@ -103,7 +103,6 @@ class Attributes:
         self.sighted_until = 0  # the last turn on which the hero was not blind
         self.may_enhance = False
         self.bulky = False  # the pack is too full to squeeze between two corners
-        self.overloaded = False  # something was left lying, since it would have been a burden
 
     def note_reply(self, reply: Reply) -> None:
         hero = reply.observation.hero
@@ -140,8 +139,6 @@ class Attributes:
         if "The boulder falls apart" in text and hero.place[0] == Branch.SOKOBAN:
             self.unlucky_until = max(self.unlucky_until, hero.turn) + LUCK_RETURNS_IN
         self.may_enhance |= "You feel more confident in your" in text
-        if "trouble lifting" in text or "You drop " in text:
-            self.overloaded = "You drop " not in text
         if "carrying too much to get through" in text or "You drop " in text:
             self.bulky = "You drop " not in text
 

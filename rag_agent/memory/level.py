@@ -20,7 +20,6 @@ from rag_agent.observation.view import Observation
 # A step that failed is tried again after this many turns, doubled for each further failure.
 RETRY_STEP_AFTER = 15
 COURTYARD = 4  # squares before the drawbridge
-JUST_LEFT = 2  # turns
 THOROUGH_SEARCH = 20  # turns, after which a square is unlikely to hide anything
 _ROCK = int(Terrain.ROCK)  # NumPy is slow with an enum
 _SHUT = (Terrain.WALL, Terrain.CLOSED_DOOR)
@@ -43,6 +42,7 @@ class Level:
         self.unwritable: set[Position] = set()
         self.undiggable: set[Position] = set()
         self.dug: Position | None = None  # the hero's last pit, which is half a hole
+        self.unlisted: Position | None = None  # the hero's square, if its pile is too big to see
         self.left_behind = 0  # foes that were close when the hero left, and so still are
         self.hard_floor = self.hard_walls = False  # digging has failed here
         self.robbed = False  # a thief is at large
@@ -126,8 +126,7 @@ class Level:
             if at not in self.piles or (before and before.name.base != top.name.base):
                 self.piles[at], self.littered[at] = (top,), True
                 # A ball and chain would be something new to look at after every step.
-                just_left = seen.hero.turn - self.stood_on.item(at) < JUST_LEFT and not before
-                self.visited[at] &= just_left or top.category is Category.OTHER
+                self.visited[at] &= top.category is Category.OTHER
             self._tops[at] = top
         self._shown = seen.items
 

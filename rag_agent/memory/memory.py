@@ -115,10 +115,12 @@ class Memory:
         level, covered = self.level, frozenset(it.position for it in self.seen.monsters)
         first = not level.puzzle.seen
         if first:
-            level.terrain[
-                hidden_holes(level.terrain)
-                & (glyphs.TERRAIN[self.seen.glyphs] == Terrain.UNKNOWN.value)
-            ] = Terrain.HOLE
+            hidden = glyphs.GLYPH_TYPES[self.seen.glyphs] != glyphs.NEITHER
+            hidden[here := self.seen.hero.position] = False
+            level.terrain[hidden_holes(level.terrain, hidden, here)] = Terrain.HOLE
+        for at in level.squares(Terrain.HOLE):
+            if level.boulders.item(at):  # it was only taken for one
+                level.terrain[at] = Terrain.FLOOR
         level.puzzle.see(level.terrain, level.boulders, covered)
         if self.seen.hero.position in level.puzzle.last_run():
             level.puzzle.looked_on = self.seen.hero.turn

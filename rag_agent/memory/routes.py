@@ -37,7 +37,7 @@ class Routes:
         if hero.place[0] == Branch.SOKOBAN and terrain.max() >= Terrain.MILD_TRAP:
             # A careless push spoils the puzzle. No one squeezes past a boulder, or crosses a hole.
             costs[terrain >= Terrain.MILD_TRAP.value] = FORBIDDEN_COST
-            costs[level.boulders] = 0
+            costs[level.boulders] *= level.puzzle.hopeless * TRAP_COST / BOULDER_COST
             terrain, squeeze = np.where(level.boulders, np.uint8(Terrain.WALL), terrain), np.inf
         for at in () if clear else level.monsters.blocked(hero.turn):
             costs[at] = 0

@@ -15,7 +15,6 @@ from rag_agent.observation.view import Observation
 
 ELBERETH = "Elbereth"
 LEGIBLE = 0.5  # the share of a notice that must be left for it to be recognised
-LONG_LIST = 20  # lines
 TEMPLE_RADIUS = 2  # a priest keeps this near the altar
 FILLED = "plugs a ", "fills a pit"  # said of a boulder
 LOOT = "\xec"  # Meta-l
@@ -27,6 +26,7 @@ _READING = re.compile(r'You (?:read|feel the words): "(.*?)"\.')
 _ONE_ITEM = re.compile(r"You (?:see|feel) here (.+?)\.(?:  |$)")
 _PILE = re.compile(r"Things that (?:are|you feel) here:")
 _AN_ITEM = re.compile(r"(?:an?|the|\d+) ")
+_ENTRY = re.compile(r"[a-zA-Z$] - (.+)")
 _SEARCH = re.compile(r"\d*s")
 _GREETING = re.compile(r"Welcome (?:again )?to [\w' -]+'s? (?!treasure zoo)\w")
 # The hero's own picture hides the ground, and so does an item.
@@ -147,6 +147,11 @@ def note_underfoot(level: Level, before: Observation, reply: Reply) -> tuple[Ite
         level.shop_barred |= any(it in text for it in _BARRED)
     if level.temple and level.terrain.item(here) == Terrain.ALTAR:
         level.temple = priest_at(here, reply.observation.monsters) is not None
+    # The terminal loses the first page of a list that is longer than the screen.
+    looked = here != was or reply.keys[0] == ":"
+    cut_short = looked and not listed and any(map(_AN_ITEM.match, reply.window))
+    if looked or reply.keys[0] == ",":
+        level.unlisted = here if cut_short else None
     if listed or here != was or (reply.keys[0] == ":" and not hero.has(Condition.LEVITATING)):
         level.set_pile(here, listed)
     return listed
@@ -162,7 +167,6 @@ def _listed(reply: Reply) -> tuple[Item, ...]:
     for row, line in enumerate(reply.window):
         if _PILE.fullmatch(line):
             return tuple(item(text) for text in reply.window[row + 1 :])
-    # The heading scrolls off a list that is longer than the screen.
-    if len(reply.window) >= LONG_LIST and reply.keys[0] in (*STEPS, ":", "<", ">"):
-        return tuple(item(text) for text in reply.window if _AN_ITEM.match(text))
+    if "Pick up what?" in reply.window and not reply.keys.strip(", "):
+        return tuple(item(found[1]) for found in map(_ENTRY.fullmatch, reply.window) if found)
     return tuple(item(text) for message in reply.messages for text in _ONE_ITEM.findall(message))

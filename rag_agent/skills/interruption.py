@@ -28,6 +28,7 @@ class InterruptCheck:
             or hero.place != was.place
             or memory.escorted > self._escorted
             or len(memory.level.piles) > self._piles
+            or memory.level.unlisted == hero.position
             or memory.fight.last_blow > was.turn
             or self._monster_came()
         )

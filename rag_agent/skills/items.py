@@ -12,6 +12,7 @@ from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import ItemSkill, Skill
 
 ENHANCE = "\xe5"  # Meta-e
+_DIVISIBLE = Category.FOOD, Category.WEAPON, Category.STONE
 FEW = 3  # a stack of no more is dropped whole
 # If the game asks what to identify: first what lasts, and is dangerous to try.
 _WORTH_KNOWING = (Category.AMULET, Category.WAND, Category.RING, Category.POTION, Category.SCROLL)
@@ -25,7 +26,6 @@ class Wear(ItemSkill):
     verb = "wear"
     from_pack = (Category.ARMOR,)
     from_floor = Category.ARMOR
-    worth_a_burden = True  # since other things can then be dropped
 
     def use(self, item: Item, memory: Memory) -> Commands:
         over = worn_over(memory.seen.pack, item.slot)
@@ -127,8 +127,7 @@ class Drop(ItemSkill):
     from_pack = tuple(Category)
 
     def use(self, item: Item, memory: Memory) -> Commands:
-        divides = item.category in (Category.FOOD, Category.WEAPON) and not item.for_sale
-        laden = memory.seen.hero.burden or memory.attributes.overloaded
-        halve = divides and laden and item.name.count > FEW
+        divides = item.category in _DIVISIBLE and not item.for_sale
+        halve = divides and memory.seen.hero.burden and item.name.count > FEW
         yield drop(item, item.name.count // 2 if halve else None)
         yield LOOK

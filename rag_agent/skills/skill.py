@@ -55,7 +55,6 @@ class ItemSkill(Skill):
 
     from_pack: tuple[Category, ...] = ()  # the classes of item that it is offered for
     from_floor: Category | None = None
-    worth_a_burden = False
     # The pack seldom changes between decisions, and its options are most of those on offer.
     _cached: tuple[tuple[Item, ...], list[Option]] = (), []
 
@@ -82,9 +81,9 @@ class ItemSkill(Skill):
         yield from ()
 
     def use_from_floor(self, item: Item, memory: Memory) -> Commands:
-        """Pick up an item underfoot and use it. One that is too heavy is left lying."""
+        """Pick up an item underfoot and use it. If it is a burden, something can be dropped."""
         before = {(it.letter, it.name.count) for it in memory.seen.pack}
-        yield Command(",", (("a little trouble", "y"),) * self.worth_a_burden, pick=item.text)
+        yield Command(",", (("a little trouble", "y"),), pick=item.text)
         yield LOOK
         gained = (it for it in memory.seen.pack if (it.letter, it.name.count) not in before)
         if lifted := next(gained, None):

@@ -36,10 +36,13 @@ class Look(Skill):
     def offer(self, situation: Situation) -> Iterable[Option]:
         hero, read_at = situation.hero, situation.attributes.spells_read_at
         changed = situation.attributes.spells and read_at != (hero.xp_level, hero.armor_class)
-        if changed or read_at is None:
+        if changed or read_at is None or situation.level.unlisted == hero.position:
             yield Option(self.verb)
 
     def act(self, option: Option, memory: Memory) -> Commands:
+        if memory.level.unlisted == memory.seen.hero.position:
+            yield Command(",")  # its menu has pages, and nothing is picked from it
+            return
         if not memory.attributes.identity.role:
             yield ATTRIBUTES
             yield LOOK

@@ -1,6 +1,7 @@
 """The plan for a level of Sokoban, which is kept for as long as the map agrees with it."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from scipy import ndimage
@@ -80,6 +81,12 @@ class Puzzle:
         push = self._pushes[-1] if self._pushes else None
         return [stand(push), moved(*push), *self.last_run()] if push else []
 
+    def can_spare(self, boulder: Position) -> bool:
+        """Say whether the holes can be filled without the boulder that is to be pushed next."""
+        if not self._pushes or boulder != self._pushes[-1].boulder:
+            return not self._pushes or all(it.boulder != boulder for it in self._pushes)
+        return _solvable(self._floor, self._boulders - {boulder}, self._holes, boulder)
+
     @property
     def solved(self) -> bool:
         return self.seen and not self._holes
@@ -127,18 +134,27 @@ class Puzzle:
         return not holes
 
 
+@lru_cache(maxsize=4)
+def _solvable(floor: _Squares, boulders: _Squares, holes: _Squares, hero: Position) -> bool:
+    return holes <= {moved(*push) for push in plan_pushes(floor, boulders, holes, hero)}
+
+
 def stand(push: Push) -> Position:
     """Give the square from which a push is made."""
     rows, columns = STEPS[push.direction]
     return push.boulder[0] - rows, push.boulder[1] - columns
 
 
-def hidden_holes(terrain: Ground) -> Mask:
-    """Mark the short gaps in a line of holes. On a new level, something must be standing there."""
+def hidden_holes(terrain: Ground, covered: Mask, hero: Position) -> Mask:
+    """Mark the covered squares in a line of holes, and at its near end, that may be holes too."""
     holes = terrain >= Terrain.MILD_TRAP.value
-    across, down = (ndimage.binary_closing(holes, np.ones(it)) for it in ((1, 3), (3, 1)))
-    gaps: Mask = (across | down) & ~holes & (terrain != Terrain.WALL.value)
-    return gaps
+    parts, _ = ndimage.label((terrain >= Terrain.CLOSED_DOOR.value) & ~holes | covered)
+    found = np.zeros_like(holes)
+    for line in (np.ones((1, 3)), np.ones((3, 1))):
+        whole = ndimage.binary_opening(ndimage.binary_closing(holes, line), line)
+        found |= whole | (ndimage.binary_dilation(whole, line) & (parts == parts[hero]))
+    hidden: Mask = found & covered & ~holes
+    return hidden
 
 
 def _bars_a_way(at: Position, terrain: Ground) -> bool:

@@ -8,14 +8,14 @@ from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import PATIENCE
 from rag_agent.policies.rules.equipping import fetchable
-from rag_agent.policies.rules.items import BASH, is_artifact, unlikely
+from rag_agent.policies.rules.items import BASH, RESERVE, is_artifact, unlikely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
 from rag_agent.policies.rules.trips import LONGEST_WALK
 from rag_agent.skills.option import Option
 
 FULL_PACK = 48  # of the 52 letters
 MISSILES = 9
-PEBBLES, PEBBLE_STACKS = 30, 6  # of what weighs next to nothing, to throw past a boulder
+PEBBLES, PEBBLE_STACKS = 30, 9  # of what weighs next to nothing, to throw past a boulder
 UNKNOWN_RINGS, REMEDIES = 5, 3
 POTIONS = 8  # they are heavy, and most are of no use
 MEALS = 6  # the most that are worth paying for
@@ -42,6 +42,7 @@ def pick_up(option: Option, now: Assessment) -> Rank:
     if _worth(thing, now) <= (USEFUL if now.hero.burden else SPARE if crammed else JUNK):
         return NEVER
     needed = thing.category is Category.FOOD and now.hero.hunger >= Hunger.HUNGRY
+    needed = needed or thing.name.base in now.clues.prizes
     return least_first(Priority.FETCH_FOOD if needed else Priority.PICK_UP, option.cost)
 
 
@@ -53,12 +54,12 @@ def drop(option: Option, now: Assessment) -> Rank:
     # Weakness from hunger makes a light load heavy for a while.
     burdened = hero.burden and (hero.hunger < Hunger.WEAK or hero.burden > Burden.BURDENED)
     full = len(now.situation.pack) >= FULL_PACK
-    if not (burdened or full or attributes.bulky or attributes.overloaded):
+    if not (burdened or full or attributes.bulky):
         return NEVER
     if hero.polymorphed or not now.danger.calm or hero.has(Condition.LEVITATING):
         return NEVER
     worth = _worth(thing, now)
-    if worth > (USEFUL if burdened else SPARE if full or attributes.overloaded else JUNK):
+    if worth > (USEFUL if burdened else SPARE if full else JUNK):
         return NEVER
     weight = (now.items.value(thing, catalogue.WEIGHT) or 10) * thing.name.count
     return most_first(_DROPS[worth], weight / 100 if thing.category is Category.COINS else weight)
@@ -182,5 +183,7 @@ def _weapon_worth(thing: Item, now: Assessment) -> int:
     if pebble:
         room = thing.name.count > 1 or len(items.throwable) < PEBBLE_STACKS
         return USEFUL if held < PEBBLES and room else JUNK
-    stuck = not held and not now.arrived and situation.since_progress > PATIENCE
-    return SPARE if stuck and (thing.category is Category.WEAPON or thing.name.count > 1) else JUNK
+    stuck = not held and situation.since_progress > PATIENCE and now.goal is not Goal.GROW
+    short = held < RESERVE and now.goal is Goal.SOKOBAN and (weight or 0) <= LIGHT
+    usable = thing.category is Category.WEAPON or thing.name.count > 1
+    return SPARE if usable and (stuck or short) else JUNK

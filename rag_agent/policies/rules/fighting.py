@@ -1,7 +1,7 @@
 """Rules for melee: whom to strike first, whom to chase and whom to leave alone."""
 
 from rag_agent.facts.catalogue import BLINDFOLDS, WEARS_ARMOR
-from rag_agent.memory.attributes import TREACHERY
+from rag_agent.memory.attributes import TREACHERY, WITNESS
 from rag_agent.observation.geometry import neighbours
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Monster

@@ -21,6 +21,7 @@ RISKY = 0.2  # the chance of harm above which a piece is worn only if it can be 
 VITAL_POWER, OTHER_POWER = 6, 2  # the points of armor that a piece's magic is worth
 BARGAIN = 4  # nutrition for a gold piece
 USUAL_MEAL = 400  # nutrition
+RESERVE = 10  # missiles, kept for what cannot be reached in any other way
 AMMUNITION = 4  # with fewer, a launcher is not worth holding
 UNARMED_ROLE = "Monk"  # fights best with bare hands and no suit or shield
 ARCHER_ROLE = "Ranger"  # fights best with a launcher

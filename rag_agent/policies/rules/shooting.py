@@ -6,6 +6,7 @@ from rag_agent.facts.catalogue import (
     OPENS_DRAWBRIDGE,
     REFLECTS,
     TELEPORTS,
+    WEIGHT,
     WOUNDS,
     spell_page,
 )
@@ -15,10 +16,10 @@ from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Condition
 from rag_agent.observation.things import Attitude, Item, Monster
 from rag_agent.policies.rules.assessment import Assessment
-from rag_agent.policies.rules.blockers import PATIENCE, bars_the_way, must_get_past
+from rag_agent.policies.rules.blockers import PATIENCE, must_get_past
 from rag_agent.policies.rules.danger import Foe
 from rag_agent.policies.rules.fighting import left_asleep, sheltering_from
-from rag_agent.policies.rules.items import BASH, is_artifact, likely, unlikely
+from rag_agent.policies.rules.items import BASH, RESERVE, is_artifact, likely, unlikely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
 from rag_agent.skills.combat import lets_through
 from rag_agent.skills.option import Option
@@ -26,6 +27,7 @@ from rag_agent.skills.option import Option
 FLIGHT = 13  # the furthest that a missile or a ray goes
 RAY_ROOM, SLANTING_ROOM = 6, 5  # squares to the wall, from which a ray seldom gets back
 WAND_DAMAGE = 10  # the mean of a blow, less its bonuses, that does as much as a usual wand
+SAVES_FROM = 6  # the experience level from which missiles are saved up for Sokoban
 RELIABLE = 0.35  # the most that a spell's chance of failure may be
 
 
@@ -43,9 +45,14 @@ def throw(option: Option, now: Assessment) -> Rank:
         return NEVER
     rank = least_first(Priority.THROW, foe.gap + 1 / (1 + damage))  # then the best missile
     if not foe.avoided:
+        # Of what comes in bundles, some breaks at each hit.
+        held = sum(it.name.count for it in now.items.throwable)
+        frail = (now.items.value(missile, WEIGHT) or 10) <= 1 and not foe.thief
+        if frail and held <= RESERVE and now.hero.xp_level >= SAVES_FROM:
+            return NEVER
         return rank if foe.gap > 1 and damage > BASH and foe.awake else NEVER
     # Some explode, so point-blank is for when there is no room to step back.
-    if foe.gap > 1 and (damage > BASH or bars_the_way(foe.monster, now)):
+    if foe.gap > 1 and (damage > BASH or must_get_past(foe.monster, PATIENCE // 3, now)):
         return NEVER if now.recovering else rank
     return Priority.THROW_AT_BLOCKER if must_get_past(foe.monster, PATIENCE // 2, now) else NEVER
 

@@ -1,6 +1,5 @@
 """Rules for boulders, in Sokoban and elsewhere."""
 
-from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
@@ -22,5 +21,6 @@ def break_boulder(option: Option, now: Assessment) -> Rank:
         return NEVER
     if now.hero.place[0] != Branch.SOKOBAN:
         return Priority.TUNNEL if now.situation.unexplored is None or waited > DETOUR else NEVER
-    spare = level.boulders.sum() > (level.terrain >= Terrain.MILD_TRAP.value).sum()
-    return Priority.BREAK_BOULDER if spare and waited > BREAK_AFTER else NEVER
+    stuck = (at for start, at in level.stuck_boulders() if start == option.position)
+    spare = waited > BREAK_AFTER and all(map(level.puzzle.can_spare, stuck))
+    return Priority.BREAK_BOULDER if spare else NEVER
