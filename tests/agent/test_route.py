@@ -288,4 +288,8 @@ def test_time_spent_growing_does_not_count_as_being_stuck_on_the_next_leg(level,
 def test_a_monster_that_stands_over_a_hole_does_not_hide_it():
     terrain = np.full((ROWS, COLUMNS), Terrain.FLOOR, np.uint8)
     terrain[4, [30, 31, 33, 36, 40]] = Terrain.HOLE
-    assert np.argwhere(hidden_holes(terrain)).tolist() == [[4, 32], [4, 34], [4, 35]]
+    terrain[3], terrain[5] = Terrain.WALL, Terrain.WALL
+    covered = np.zeros((ROWS, COLUMNS), bool)
+    covered[4, [20, 29, 32, 34, 35, 37]] = True
+    hidden = np.argwhere(hidden_holes(terrain, covered, (4, 10))).tolist()
+    assert hidden == [[4, 29], [4, 32], [4, 34], [4, 35]]

@@ -54,7 +54,7 @@ def of_hero(situation: Situation) -> list[float]:
         *(situation.engulfed, situation.on_elbereth, situation.escorted, situation.on_solid_ground),
         *(scaled(situation.since_progress), min(situation.idle_for / 600, 2)),
         *(2 if prayed is None else min(prayed / 800, 2), attributes.god_angry),
-        *(attributes.bulky or attributes.overloaded, scaled(hero.turn - attributes.fed_until)),
+        *(attributes.bulky, scaled(hero.turn - attributes.fed_until)),
         *(1 / (1 + hero.turn - situation.fight.last_hurt), bool(situation.attackers)),
         *(situation.unexplored is None, level.shop.item(hero.position), level.robbed),
         *(level.terrain.item(hero.position) == Terrain.ALTAR, len(situation.pack) / 26),

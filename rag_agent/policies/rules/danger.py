@@ -72,7 +72,7 @@ class Danger:
         burst = sum(foe.burst for foe in self.beside)
         self.calm = not (self.near or situation.attackers or situation.engulfed)
         worst = max((foe.burst for foe in self.near), default=0)
-        limit = retreat_at(self.rate, worst, hero)
+        limit = retreat_at(self.rate * (1 + hero.has(Condition.BLIND)), worst, hero)
         power = items.blow_damage() if self.near else 0
         price = _price_of_victory(self.near, power, hero) if self.near else 0
         if self.near and self.near == self.beside:
@@ -86,7 +86,8 @@ class Danger:
         # Striking on is all but certain death, so any gamble is better.
         self.doomed = self.mortal and hero.hit_points <= min(DOOM * self.rate, price + self.rate)
         # A crowd that would be met one or two at a time on the level above.
-        beset = len(self.beside) > 1 and hero.health < 1
+        # To come back to it and leave again would only give it free blows.
+        beset = len(self.beside) > 1 and hero.health < 1 and situation.level.left_behind < 2
         self.outmatched = beset and hero.hit_points <= ROUNDS_IN_HAND * self.rate
         self.held = situation.fight.held(hero.turn)
         mobile = [foe.rate for foe in self.near if not foe.avoided]
@@ -177,7 +178,7 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: 
         awake=situation.engulfed or shooting or (active and not gazing) or (attacking and gap == 1),
         shooting=shooting,
         fearless=fearless or likely(evidence.value(name, catalogue.IGNORES_ELBERETH)),
-        avoided=harmful and not (attacking or pursuing or situation.engulfed),
+        avoided=harmful and not ((attacking and not paralysing) or pursuing or situation.engulfed),
         paralysing=paralysing,
         thief=behaviour.stole or likely(evidence.value(name, catalogue.STEALS)),
         petrifying=petrifying,

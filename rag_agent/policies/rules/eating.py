@@ -22,7 +22,7 @@ from rag_agent.skills.option import Option
 
 FRESH_FOR = 40  # turns. A corpse may sicken from 40 turns of age, and kill from 60
 HARDY = 45  # hit points, with which poison is worth eating for the chance of resisting it
-WELL_STOCKED = 1200  # nutrition; with less, a sure prayer is spent before the next one
+WELL_STOCKED = 1200  # nutrition
 CANNIBAL_ROLES = ("Caveman", "Cavewoman")  # who may eat their own kind
 MORSEL = 30  # nutrition; less is not worth the one chance in seven that a corpse is rotten
 
@@ -58,8 +58,13 @@ def eat(option: Option, now: Assessment) -> Rank:
         return least_first(priority, option.cost)
     if hunger is Hunger.NOT_HUNGRY or option.position:  # what lies on the floor is picked up first
         return NEVER
-    saving = items.provisions < WELL_STOCKED and prayer.due(now.situation, prayer.SURE)
-    return NEVER if saving else Priority.EAT_FROM_PACK
+    return NEVER if saves_food(now) else Priority.EAT_FROM_PACK
+
+
+def saves_food(now: Assessment) -> bool:
+    """Say whether to pray in place of the next meal. The more is left, the less risk is taken."""
+    left = now.items.provisions
+    return left < 2 * WELL_STOCKED and prayer.due(now.situation, prayer.SURE + int(left * 0.75))
 
 
 def _chance_of_harm(food: Item, now: Assessment) -> float | None:

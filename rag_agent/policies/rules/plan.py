@@ -65,7 +65,7 @@ def update_plan(plan: Plan, situation: Situation, danger: Danger, items: ItemBel
         goal = Goal.FIND_FOOD
     elif goal is Goal.GROW and destination == hero.place:
         # To wait costs food, and a hero who lives on prayers will have one refused.
-        early = hero.depth < hero.xp_level < FED_BY_PREY
+        early = hero.depth < hero.xp_level < FED_BY_PREY or situation.attributes.god_angry
         lean = early and situation.unexplored is None and items.provisions < RESERVE
         deepest = hero.place[1] + 1 if lean or _used_up(situation) else deepest
     hurt = hero.health < (RESTED if plan.goal is Goal.RECOVER else REST_BELOW)

@@ -11,6 +11,7 @@ from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import may_scare_off
 from rag_agent.policies.rules.castle import by_the_drawbridge, lies_in_wait
 from rag_agent.policies.rules.danger import NORMAL_SPEED
+from rag_agent.policies.rules.eating import saves_food
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
 from rag_agent.skills.option import Option
 
@@ -28,6 +29,11 @@ def write_elbereth(option: Option, now: Assessment) -> Rank:
         unarmed = now.items.weapon is None or now.hero.polymorphed
         if unarmed and any(foe.petrifying for foe in danger.near):
             return Priority.WRITE_ELBERETH
+        if any(
+            foe.paralysing and foe.monster.species in now.situation.attackers
+            for foe in danger.beside
+        ):
+            return Priority.WRITE_ELBERETH_EARLY
         if may_scare_off(now):
             return Priority.SCARE_BLOCKER
         if by_the_drawbridge(now) and all(foe.swimming for foe in danger.beside):
@@ -36,7 +42,8 @@ def write_elbereth(option: Option, now: Assessment) -> Rank:
         return NEVER
     if danger.grave:
         # Written blind, it comes out whole one time in three.
-        return NEVER if now.hero.has(Condition.BLIND) and danger.beside else Priority.WRITE_ELBERETH
+        lone = now.hero.has(Condition.BLIND) and len(danger.beside) == 1
+        return NEVER if lone else Priority.WRITE_ELBERETH
     if (danger.near or now.hero.has(Condition.BLIND)) and not danger.beside:
         return Priority.WRITE_ELBERETH_EARLY
     return Priority.WRITE_ELBERETH_TO_REST if now.hero.health < WRITE_BELOW else NEVER
@@ -58,7 +65,8 @@ def rest(option: Option, now: Assessment) -> Rank:
         return Priority.WAIT_FOR_FOE
     if now.situation.on_elbereth and may_scare_off(now):
         return Priority.SCARE_BLOCKER
-    if (now.goal is Goal.CASTLE or danger.den) and not now.healthy:
+    awaited = any(now.situation.dungeon[it].left_behind for it in now.level.links.values())
+    if (now.goal is Goal.CASTLE or danger.den or awaited) and not now.healthy:
         return Priority.REST
     return Priority.REST if now.hero.burden >= Burden.STRAINED else Priority.WAIT
 
@@ -66,7 +74,9 @@ def rest(option: Option, now: Assessment) -> Rank:
 def keep_away(option: Option, now: Assessment) -> Rank:
     assert option.monster
     foe = now.danger.foes.get(option.monster.position)
-    return Priority.STEP_BACK if foe and foe.gap == 1 and foe.avoided else NEVER
+    if not (foe and foe.gap == 1 and foe.avoided):
+        return NEVER
+    return Priority.FALL_BACK if foe.paralysing and foe.rate else Priority.STEP_BACK
 
 
 def hold_corridor(option: Option, now: Assessment) -> Rank:
@@ -161,7 +171,7 @@ def pray(option: Option, now: Assessment) -> Rank:
                 return Priority.PRAY_AS_LAST_HOPE
     if likely and prayer.about_to_faint(situation):
         return Priority.PRAY_IN_TROUBLE if now.items.meals else Priority.PRAY_TO_SURVIVE
-    if sure and hero.hunger is Hunger.WEAK:
+    if sure and hero.hunger is Hunger.WEAK and (not now.items.meals or saves_food(now)):
         return Priority.PRAY_WHEN_WEAK
     infected = Intrinsic.LYCANTHROPY in situation.attributes.intrinsics
     if infected and not danger.beside and prayer.due(situation, prayer.SAFE):

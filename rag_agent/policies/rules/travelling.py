@@ -68,6 +68,8 @@ def leave(option: Option, now: Assessment) -> Rank:
         return NEVER
     if (escape := flee_by_stairs(way, option.cost, now)) != NEVER:
         return escape
+    if way.leads_to and situation.dungeon[way.leads_to].left_behind and not now.healthy:
+        return NEVER
     if leads_towards(way, now.plan.destination, situation):
         if now.stuck_for > STALE_AFTER and not now.recovering:
             return least_first(Priority.LEAVE_STALE_LEVEL, option.cost)
