@@ -77,6 +77,16 @@ DEADLY_GAZE = declare(
     search="Of its attacks, does a gaze turn you to stone?",
     prior=SELDOM_OMITTED,
 )
+INFECTS = declare(
+    "infects",
+    "Does its bite cause lycanthropy?",
+    "chance",
+    MONSTER,
+    parse=says(r"Attacks: .*lycanthrop", "Attacks"),
+    sentence="The bite of the {} causes lycanthropy",
+    search="Of its attacks, does a bite cause lycanthropy?",
+    prior=SELDOM_OMITTED,
+)
 WEARS_ARMOR = declare(
     "wears_armor",
     "Is it usually generated wearing armor?",

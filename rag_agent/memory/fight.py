@@ -29,6 +29,7 @@ _HOLD = re.compile(
     r"(?:The ([\w -]+?)|It) (?:swings itself around|grabs) you"
     r"|cannot escape from (?:the )?([\w -]+)|You are being (?:held|crushed|choked)"
 )
+_INFECTION = re.compile(r"The ([\w -]+?) bites!  You feel feverish")
 _BLAST = re.compile(r"You are caught in the ([\w -]+?)'s? explosion")
 
 
@@ -59,6 +60,7 @@ class Behaviour:
     last_blow: int = -ATTACK_REMEMBERED
     last_shot: int = -ATTACK_REMEMBERED
     stole: bool = False
+    infected: bool = False  # with lycanthropy
     fearless: bool = False  # it struck while the hero stood on Elbereth
     defied_on: int = 0  # the turn on which it last did, perhaps only for want of room to flee
     hurt_striker: bool = False  # striking it hurt the hero
@@ -133,6 +135,8 @@ class Fight:
                 self.last_shot = self._of(name).last_shot = hero.turn
             for name in _THEFT.findall(text):
                 self._of(name).stole = True
+            for name in _INFECTION.findall(text):
+                self._of(name).infected = True
             for name in _BLAST.findall(text):
                 self._of(name).hurt_striker = True
         if struck and reply.says("You hit ", "You smite ") and struck.position in self.tracks:

@@ -84,6 +84,8 @@ class Memory:
             surroundings.note_attempt(level, before, reply)
         else:
             level.see(self.seen)
+            if reply.keys[0] in STEPS and reply.says("pull you down"):
+                self.dungeon[was.place].terrain[moved(was.position, reply.keys[0])] = Terrain.HOLE
             self.dungeon[was.place].left_behind = max(_close(before) - _close(self.seen, 1), 0)
             self.dungeon.note_passage(was, reply.keys[0], hero, reply.says("a magic portal!"))
         if hero.place[0] == Branch.SOKOBAN and not hero.has(Condition.HALLUCINATING):
@@ -117,10 +119,7 @@ class Memory:
         if first:
             hidden = glyphs.GLYPH_TYPES[self.seen.glyphs] != glyphs.NEITHER
             hidden[here := self.seen.hero.position] = False
-            level.terrain[hidden_holes(level.terrain, hidden, here)] = Terrain.HOLE
-        for at in level.squares(Terrain.HOLE):
-            if level.boulders.item(at):  # it was only taken for one
-                level.terrain[at] = Terrain.FLOOR
+            level.terrain[hidden_holes(level.terrain, hidden, level.boulders, here)] = Terrain.HOLE
         level.puzzle.see(level.terrain, level.boulders, covered)
         if self.seen.hero.position in level.puzzle.last_run():
             level.puzzle.looked_on = self.seen.hero.turn

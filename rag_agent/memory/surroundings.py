@@ -8,7 +8,7 @@ from rag_agent.memory.drawbridge import Drawbridge
 from rag_agent.memory.level import Level, around
 from rag_agent.observation.dialogue import Reply, find_phrases
 from rag_agent.observation.geometry import STEPS, Position, distance, moved, on_map
-from rag_agent.observation.glyphs import Terrain
+from rag_agent.observation.glyphs import BOULDER, Terrain
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Item, Monster, item
 from rag_agent.observation.view import Observation
@@ -93,8 +93,10 @@ def note_attempt(level: Level, before: Observation, reply: Reply) -> None:
             _note_tune(level.drawbridge, reply)
         return
     target = moved(origin, key)
-    if hero.position == target and reply.says(*FILLED):
-        level.terrain[moved(target, key)] = Terrain.FLOOR  # items may hide that it is
+    if hero.position == target and on_map(beyond := moved(target, key)):
+        held = level.boulders.item(beyond) and level.terrain.item(beyond) == Terrain.HOLE
+        if reply.says(*FILLED) or (held and before.glyphs.item(target) == BOULDER):
+            level.terrain[beyond] = Terrain.FLOOR  # items may hide that it is
     if hero.position != origin or hero.has(Condition.DIZZY) or not on_map(target):
         return
     if reply.says("This door is locked"):

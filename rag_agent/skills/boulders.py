@@ -54,6 +54,7 @@ def _next_step(level: Level, hero: Hero, routes: Routes) -> tuple[Position | Non
         return site, "s"
     if level.puzzle.doubted and _beside_a_doubt(level, Routes(level, hero, False, clear=True)):
         return None, ""  # a monster is in the way
+    level.puzzle.trust_strays()
     if not (push := _next_push(level, hero, routes)):
         return None, ""
     # A monster that is shut in behind the boulder would stop it for good, so look first.

@@ -49,7 +49,7 @@ class Puzzle:
         if not self._boulders <= shown | covered or holes != self._holes:
             self._boulders &= shown | covered
             self._holes, self._stale = holes, True
-        self._strays = shown - self._boulders
+        self._strays = shown - self._boulders - holes
 
     def suspect_all(self) -> None:
         self._suspects = self._boulders
@@ -65,6 +65,12 @@ class Puzzle:
         self._suspects -= real
         if found := self._strays & real:
             self._strays, self._boulders = self._strays - found, self._boulders | found
+            self._stale = True
+
+    def trust_strays(self) -> None:
+        """Plan with the boulders that have appeared where no search can reach them."""
+        if self._strays:
+            self._strays, self._boulders = frozenset(), self._boulders | self._strays
             self._stale = True
 
     def last_run(self) -> list[Position]:
@@ -145,15 +151,20 @@ def stand(push: Push) -> Position:
     return push.boulder[0] - rows, push.boulder[1] - columns
 
 
-def hidden_holes(terrain: Ground, covered: Mask, hero: Position) -> Mask:
-    """Mark the covered squares in a line of holes, and at its near end, that may be holes too."""
-    holes = terrain >= Terrain.MILD_TRAP.value
+def hidden_holes(terrain: Ground, covered: Mask, boulders: Mask, hero: Position) -> Mask:
+    """Mark the squares of a new level that may be holes, under an item, a monster or a mimic.
+
+    An item beyond the last hole does not count: a boulder pushed onto it would block the way.
+    """
+    holes = (terrain >= Terrain.MILD_TRAP.value) & ~boulders
     parts, _ = ndimage.label((terrain >= Terrain.CLOSED_DOOR.value) & ~holes | covered)
+    near = parts == parts[hero]
     found = np.zeros_like(holes)
     for line in (np.ones((1, 3)), np.ones((3, 1))):
         whole = ndimage.binary_opening(ndimage.binary_closing(holes, line), line)
-        found |= whole | (ndimage.binary_dilation(whole, line) & (parts == parts[hero]))
-    hidden: Mask = found & covered & ~holes
+        ends = ndimage.binary_dilation(whole, line)
+        found |= (whole & (covered | boulders)) | (ends & np.where(near, covered, boulders))
+    hidden: Mask = found & ~holes
     return hidden
 
 

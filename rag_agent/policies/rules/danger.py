@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from rag_agent.facts import catalogue
 from rag_agent.facts.facts import Evidence
+from rag_agent.memory.attributes import Intrinsic
 from rag_agent.memory.fight import Behaviour, Track
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import Position, distance
@@ -24,6 +25,7 @@ BURST = 1.5  # a bad round, as a multiple of the mean
 TURNS_IN_HAND, SPARE_POINTS = 2.5, 4
 CROWD_SHARE = 1 / 6  # of the hit points, that they would take in one turn together
 DOOM, ROUNDS_IN_HAND = 1.3, 4  # ordinary turns
+WARD_FOR, ONE_BLOW = 120, 0.6  # turns after it came into view; and of a blow's mean, what is sure
 DEN = 7  # monsters
 OVERMATCH = 0.7  # of the hit points
 RETREAT_BETWEEN = 0.3, 0.65  # of the hit points
@@ -46,6 +48,7 @@ class Foe(NamedTuple):
     paralysing: bool
     thief: bool
     petrifying: bool
+    infectious: bool  # in its present shape
     swimming: bool
     gazing: bool  # to wake it is death, for a hero who can see it
 
@@ -89,6 +92,13 @@ class Danger:
         # To come back to it and leave again would only give it free blows.
         beset = len(self.beside) > 1 and hero.health < 1 and situation.level.left_behind < 2
         self.outmatched = beset and hero.hit_points <= ROUNDS_IN_HAND * self.rate
+        # A beast whose bite infects is kept off with Elbereth until it takes human shape.
+        self.infectious = [
+            foe
+            for foe in self.near
+            if foe.infectious and foe.track and hero.turn - foe.track.first_seen < WARD_FOR
+            if foe.hit_points > power * (foe.track.wounds + ONE_BLOW)
+        ]
         self.held = situation.fight.held(hero.turn)
         mobile = [foe.rate for foe in self.near if not foe.avoided]
         # Several who are better met one at a time.
@@ -165,6 +175,8 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: 
     pursuing = pace > 1 and bool(track and track.closing) and not paralysing  # no keeping away
     conduct = situation.fight.behaviour.get(name, _UNSEEN)  # of the unseen, too
     defiant = conduct.fearless and hero.turn - conduct.defied_on < DEFIANT_FOR
+    infects = behaviour.infected or likely(evidence.value(name, catalogue.INFECTS))
+    infected = Intrinsic.LYCANTHROPY in situation.attributes.intrinsics
     fearless = monster.human or defiant or (shooting and (gap > 1 or not damage))
     return Foe(
         monster,
@@ -182,6 +194,7 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: 
         paralysing=paralysing,
         thief=behaviour.stole or likely(evidence.value(name, catalogue.STEALS)),
         petrifying=petrifying,
+        infectious=infects and not (monster.human or defiant or infected),
         swimming=situation.level.terrain.item(monster.position) == Terrain.LIQUID,
         gazing=gazing,
     )

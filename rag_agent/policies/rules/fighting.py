@@ -2,6 +2,7 @@
 
 from rag_agent.facts.catalogue import BLINDFOLDS, WEARS_ARMOR
 from rag_agent.memory.attributes import TREACHERY, WITNESS
+from rag_agent.memory.routes import FORBIDDEN_COST
 from rag_agent.observation.geometry import neighbours
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Monster
@@ -22,6 +23,8 @@ CHASE_FOR = 30  # turns after it came into view; what is not caught by then is t
 def melee(option: Option, now: Assessment) -> Rank:
     assert option.monster
     monster, foe = option.monster, now.danger.foes.get(option.monster.position)
+    if option.cost >= FORBIDDEN_COST:
+        return NEVER
     if foe is None:
         if any(now.level.shop[at] for at in neighbours(monster.position)):
             return NEVER
@@ -99,7 +102,8 @@ def left_asleep(foe: Foe, now: Assessment) -> bool:
 
 def sheltering_from(foe: Foe, now: Assessment) -> bool:
     """Say whether the hero is better off on Elbereth, which an attack would smudge."""
-    sheltered = now.situation.on_elbereth and (now.recovering or foe.swimming)
+    shunned = foe.swimming or foe in now.danger.infectious
+    sheltered = now.situation.on_elbereth and (now.recovering or shunned)
     return sheltered and not foe.fearless and (now.danger.elbereth_helps or not foe.shooting)
 
 
@@ -108,7 +112,7 @@ def _worth_chasing(foe: Foe, cost: int, now: Assessment) -> bool:
         return now.level.robbed or (foe.awake and cost < CHASE_WITHIN)
     if lies_in_wait(now) or cost > (CHASE_WITHIN if now.hurried else HUNT_WITHIN):
         return False
-    if foe.swimming or (now.danger.den and not now.healthy):
+    if foe.swimming or foe in now.danger.infectious or (now.danger.den and not now.healthy):
         return False
     if foe.awake and foe.track and now.hero.turn - foe.track.first_seen > CHASE_FOR:
         return False

@@ -44,6 +44,7 @@ class Priority(IntEnum):
     FALL_BACK = auto()
     WIELD_IN_FIGHT = auto()
     ZAP_STRONG_FOE = auto()
+    WARD_OFF = auto()
     CLEAR_HEAD = auto()  # a dizzy hero's blows go astray
     EAT_WHEN_WEAK = auto()
     CAST_AT_FOE = auto()

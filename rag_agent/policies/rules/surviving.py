@@ -18,6 +18,7 @@ from rag_agent.skills.option import Option
 WRITE_BELOW = 0.6  # of the hit points, a rest is taken on Elbereth even with nothing in view
 STAND_OFF = 30  # turns for which a crowd is waited for, or a shot is remembered
 RETREAT, SPRINT = 70, 8  # steps to the stairs: the most, and the most with a faster foe behind
+WARD_WITHIN = 2  # squares
 FALL_BACK_WITHIN = 2  # steps
 
 
@@ -34,6 +35,8 @@ def write_elbereth(option: Option, now: Assessment) -> Rank:
             for foe in danger.beside
         ):
             return Priority.WRITE_ELBERETH_EARLY
+        if any(foe.gap <= WARD_WITHIN for foe in danger.infectious) and danger.elbereth_helps:
+            return Priority.WARD_OFF
         if may_scare_off(now):
             return Priority.SCARE_BLOCKER
         if by_the_drawbridge(now) and all(foe.swimming for foe in danger.beside):
@@ -57,6 +60,8 @@ def rest(option: Option, now: Assessment) -> Rank:
         return Priority.LIE_IN_WAIT
     if now.recovering:
         return Priority.REST_ON_ELBERETH if _sheltered(now) and not danger.calm else Priority.REST
+    if now.situation.on_elbereth and danger.infectious:
+        return Priority.WAIT_FOR_FOE
     # Whoever steps up to the other is struck first.
     coming = (foe for foe in danger.coming if not (foe.shooting or foe.avoided))
     if not danger.beside and any(foe.gap == 2 or foe.thief for foe in coming):

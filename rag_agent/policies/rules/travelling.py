@@ -26,7 +26,7 @@ def explore(option: Option, now: Assessment) -> Rank:
     if _too_dangerous(option, now) or (option.cost >= TRAP_COST and now.arrived):
         return NEVER
     on_a_trip = now.plan.trips.current and not now.arrived
-    strayed = Branch.MINES == now.hero.place[0] != now.plan.destination[0]
+    strayed = now.hero.place[0] not in (Branch.MAIN, now.plan.destination[0])
     passing = now.hurried or strayed or on_a_trip
     thorough = not passing and option.cost < WORTH_A_DETOUR
     return Priority.EXPLORE if thorough else Priority.LOOK_FOR_EXIT
