@@ -69,7 +69,9 @@ _CHANGES = {
 }
 _IDENTITY = re.compile(r"a level \d+ (?:(?:fe)?male )?(\w+) (\w+)\.")
 _SPELL = re.compile(r"[a-zA-Z] - (.+?) +(\d) +(\w+) +(\d+)% +(\S+)")
-_DRAINED = re.compile(r"You feel weaker|muscles won't obey|been poisonous!(?!  You seem)")
+_DRAINED = re.compile(
+    r"You feel weaker|muscles won't obey|brain is eaten|been poisonous!(?!  You seem)"
+)
 _ANSWERED = re.compile(r"You feel that .+ is (?:well-pleased|pleased|satisfied|ticklish|full)")
 
 

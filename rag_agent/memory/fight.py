@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rag_agent.observation.dialogue import Reply
 from rag_agent.observation.geometry import Position, distance
+from rag_agent.observation.glyphs import Category
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Monster
 from rag_agent.observation.view import Observation
@@ -76,6 +77,7 @@ class Fight:
         self.held_on, self.holder = -ATTACK_REMEMBERED, ""  # the last turn it was felt, and who
         self.drowning = False  # the holder is in the water
         self.groping_on = -GROPES_FOR  # the turn of the last blind blow at a foe that still lives
+        self.last_seen_beside: tuple[Monster, ...] = ()
         self.people: set[str] = set()  # the species that were shown as an @
         self._strikers: list[str] = []  # species that attacked in the last command that took time
 
@@ -126,7 +128,10 @@ class Fight:
             self.wounded_from_afar = hero.turn
         for name in self._strikers:
             self._note_round(name, lost * hits.count(name) // max(len(hits), 1), reply.observation)
-        if reply.keys[0] == "F" or reply.says("You kill it"):
+        chose = reply.keys[0] == "F" and any(
+            it.worn and it.category is Category.TOOL for it in before.pack
+        )
+        if chose or reply.says("You kill it"):
             self.groping_on = -GROPES_FOR if reply.says("You kill it") else hero.turn
         if text:
             self._note_hold(text, hero.turn)
@@ -145,6 +150,20 @@ class Fight:
             self._of(struck.species).hurt_striker = True
         if struck and reply.says("You are frozen by"):
             self._of(struck.species).froze_striker = True
+
+    def note_blinding(self, before: Observation, reply: Reply) -> None:
+        """Keep in mind who stood beside a hero who has just been blinded, for the next blow."""
+        now, self.last_seen_beside = reply.observation, ()
+        blinded = now.hero.has(Condition.BLIND) and not before.hero.has(Condition.BLIND)
+        if blinded and before.hero.place == now.hero.place and not now.engulfed:
+            marked = {it.position for it in now.monsters}
+            self.last_seen_beside = tuple(
+                it
+                for it in before.monsters
+                if it.attitude is Attitude.HOSTILE and it.position not in marked
+                if distance(it.position, now.hero.position) == 1
+                and not reply.says(f"{it.species} explodes", f"kill the {it.species}!")
+            )
 
     def note_elbereth_intact(self, turn: int) -> None:
         """Note that Elbereth is still whole, so that whatever has just struck does not fear it."""

@@ -24,7 +24,7 @@ FAIR_PRICES_LEVEL = 15  # below this experience level, shops overcharge a Touris
 PRIZE_LEVEL = Branch.SOKOBAN, 1  # its prize lies on burned words, and is never harmful
 _PRIZES = Category.AMULET, Category.TOOL
 _BURSTING = Slot.SUIT, Slot.CLOAK, Slot.SHIRT  # on a hero who grows
-_WIPING_KEYS = "tf\x04a"  # throwing, firing, kicking and digging wear away an engraving
+_WIPING_KEYS = "Ftf\x04a"  # fighting, throwing, firing, kicking and digging wear away an engraving
 
 
 class Memory:
@@ -57,10 +57,12 @@ class Memory:
         self._note_level(before, reply)
         if hero.experience > was.experience:
             self._last_kill = hero.turn
-        target = moved(was.position, key) if key in STEPS else None
+        aim = reply.keys[1:2] if key == "F" else key
+        target = moved(was.position, aim) if aim in STEPS else None
         struck = next((m for m in before.monsters if m.position == target), None)
         self.fight.see(self.seen, was.place == hero.place)
         self.fight.note_reply(before, reply, struck)
+        self.fight.note_blinding(before, reply)
         self.attributes.note_reply(reply)
         if reply.messages:
             self.log.add(reply.messages)
@@ -129,7 +131,7 @@ class Memory:
     def _note_elbereth(self, before: Observation, reply: Reply) -> None:
         was, hero, key = before.hero, self.seen.hero, reply.keys[0]
         stayed = (was.place, was.position) == (hero.place, hero.position)
-        if hero.has(Condition.BLIND) and stayed and key not in STEPS:
+        if hero.has(Condition.BLIND) and stayed and key not in (*STEPS, "F"):
             # Dust cannot be read by touch, so the writing is trusted until something strikes.
             written = self.on_elbereth or surroundings.ELBERETH in reply.keys
             struck = self.fight.last_blow > was.turn or self.fight.last_blow == hero.turn
@@ -146,13 +148,12 @@ class Memory:
         hero = seen.hero
         floor, goods = self._floor_items(routes)
         unexplored = routes.nearest(self.level.frontier())
+        monsters = (*seen.monsters, *self.fight.last_seen_beside)
         self.level.take_stock(explored=unexplored is None)
         return Situation(
             hero=hero,
             attributes=self.attributes,
-            monsters=tuple(
-                sorted(seen.monsters, key=lambda m: distance(m.position, hero.position))
-            ),
+            monsters=tuple(sorted(monsters, key=lambda m: distance(m.position, hero.position))),
             engulfed=seen.engulfed,
             floor=floor,
             goods=goods,

@@ -67,7 +67,8 @@ class Melee(Skill):
     def run(self, option: Option, memory: Memory) -> Commands:
         assert option.monster and option.position
         if memory.seen.hero.position == option.position:
-            yield strike(_aim(option, memory), option.monster.attitude)
+            shown = option.monster in memory.seen.monsters
+            yield strike("F" * (not shown) + _aim(option, memory), option.monster.attitude)
             return
         # Keep on while the monster is out of sight, or it would be lost at every corner.
         species = option.monster.species

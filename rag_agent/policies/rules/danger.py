@@ -187,7 +187,11 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: 
         armor=USUAL_ARMOR if own_armor is None else own_armor,
         rate=damage * hits * max(pace, 0.5),
         burst=damage * BURST * max(pace, 1),
-        awake=situation.engulfed or shooting or (active and not gazing) or (attacking and gap == 1),
+        awake=situation.engulfed
+        or shooting
+        or monster in situation.fight.last_seen_beside
+        or (active and not gazing)
+        or (attacking and gap == 1),
         shooting=shooting,
         fearless=fearless or likely(evidence.value(name, catalogue.IGNORES_ELBERETH)),
         avoided=harmful and not ((attacking and not paralysing) or pursuing or situation.engulfed),

@@ -10,7 +10,7 @@ from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.danger import Danger
 from rag_agent.policies.rules.items import ItemBeliefs
-from rag_agent.policies.rules.route import LOST_AFTER, Leg, next_leg
+from rag_agent.policies.rules.route import FIRST_MEDUSA_DEPTH, LOST_AFTER, Leg, next_leg
 from rag_agent.policies.rules.trips import Trips, wanted_trips
 from rag_agent.skills.recovery import RESTED
 
@@ -19,7 +19,6 @@ IDLE_AFTER = 600  # turns with no new square and no kill, when a level has nothi
 RESERVE = 800  # nutrition
 FED_BY_PREY = 5  # the experience level from which the usual depth has enough corpses
 DETOUR_TURNS = 2000
-MEDUSA_FROM = 21  # the least depth of her level
 BLIND_FOR = 500  # turns, the longest that blindness is waited out
 
 
@@ -84,7 +83,7 @@ def _update_detour(detour: Detour, leg: Leg, situation: Situation, reflects: boo
     if not stuck or hero.place[0] != Branch.MAIN or hero.depth == 1:
         return detour
     above = situation.dungeon.get((Branch.MAIN, hero.place[1] - 1))
-    if above and hero.depth > MEDUSA_FROM and above.has(Terrain.LIQUID) and not reflects:
+    if above and hero.depth > FIRST_MEDUSA_DEPTH and above.has(Terrain.LIQUID) and not reflects:
         return detour  # the stairs come up beside her
     return Detour((Branch.MAIN, hero.place[1] - 1), hero.turn + DETOUR_TURNS)
 

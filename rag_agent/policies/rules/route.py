@@ -22,7 +22,8 @@ TOO_FAR_BACK = 14  # the depth from which a branch that was passed over is left 
 GIVE_UP_AFTER = 400  # turns of searching for the way on
 HOPELESS_AFTER = 100  # turns in Sokoban with no plan
 LOST_AFTER = 1200  # turns with no new square, after which the way is taken to be shut
-FIRST_CASTLE_DEPTH = 25
+FIRST_MEDUSA_DEPTH, FIRST_CASTLE_DEPTH = 21, 25
+CASTLE_GATE = 14  # its column
 BOTTOM = 99  # a destination deeper than any level
 
 
@@ -146,10 +147,19 @@ def _cannot_win(situation: Situation, items: ItemBeliefs) -> bool:
 
 
 def _is_castle(situation: Situation) -> bool:
-    """Say whether the hero is on the main dungeon's last level, whose floor cannot be dug."""
+    """Say whether the hero is on the main dungeon's last level, whose floor cannot be dug.
+
+    Below Medusa, a hero who lands at the western edge assumes so: to try would leave it in a pit.
+    """
     level, (branch, number) = situation.level, situation.hero.place
-    deep = branch == Branch.MAIN and number >= FIRST_CASTLE_DEPTH
-    return deep and (level.hard_floor or level.drawbridge is not None)
+    if branch != Branch.MAIN or number < FIRST_CASTLE_DEPTH:
+        return False
+    if level.hard_floor or level.drawbridge:
+        return True
+    above = (situation.dungeon.get((branch, it)) for it in range(FIRST_MEDUSA_DEPTH, number))
+    below_medusa = any(it and it.has(Terrain.LIQUID) for it in above)
+    in_the_west = not level.visited[:, CASTLE_GATE:].any() and not level.has(Terrain.STAIRS_DOWN)
+    return below_medusa and in_the_west and situation.unexplored is not None
 
 
 def _way_into(place: Place, situation: Situation) -> Place | None:

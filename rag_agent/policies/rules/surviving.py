@@ -18,6 +18,7 @@ from rag_agent.skills.option import Option
 WRITE_BELOW = 0.6  # of the hit points, a rest is taken on Elbereth even with nothing in view
 STAND_OFF = 30  # turns for which a crowd is waited for, or a shot is remembered
 RETREAT, SPRINT = 70, 8  # steps to the stairs: the most, and the most with a faster foe behind
+CLEARLY_SLOWER = 0.9  # of the hero's speed, which varies from turn to turn
 WARD_WITHIN = 2  # squares
 FALL_BACK_WITHIN = 2  # steps
 
@@ -113,7 +114,8 @@ def take_cover(option: Option, now: Assessment) -> Rank:
     if not now.recovering or danger.held or now.hero.has(Condition.DIZZY):
         return NEVER
     chasers = (foe for foe in danger.near if foe.gap <= 2 or foe.monster.human)
-    if sum(foe.rate for foe in chasers) > now.hero.hit_points / 4:
+    cannot_see = now.hero.has(Condition.BLIND) and danger.beside
+    if cannot_see or sum(foe.rate for foe in chasers) > now.hero.hit_points / 4:
         return NEVER
     if danger.beside:
         return Priority.HOLD_CORRIDOR if now.situation.on_elbereth and danger.grave else NEVER
@@ -157,7 +159,10 @@ def _better_rest_elsewhere(cost: int, now: Assessment) -> bool:
 def _any_faster(now: Assessment) -> bool:
     fast = Intrinsic.SPEED in now.situation.attributes.intrinsics
     pace = NORMAL_SPEED * (4 / 3 if fast else 1) * (0.75 if now.hero.burden else 1)
-    return not all(it.speed < pace or (it.gap > 1 and it.speed <= pace) for it in now.danger.near)
+    return not all(
+        it.speed < CLEARLY_SLOWER * pace or (it.gap > 1 and it.speed <= pace)
+        for it in now.danger.near
+    )
 
 
 def pray(option: Option, now: Assessment) -> Rank:

@@ -82,7 +82,8 @@ def leave(option: Option, now: Assessment) -> Rank:
 
 def dig_down(option: Option, now: Assessment) -> Rank:
     assert option.item
-    if now.hero.place[0] == Branch.SOKOBAN or not _can_dig_with(option.item, now):
+    hard = now.hero.place[0] == Branch.SOKOBAN or now.plan.leg.goal is Goal.CASTLE
+    if hard or not _can_dig_with(option.item, now):
         return NEVER
     branch, wand = now.hero.place[0], option.item.category is Category.WAND
     if wand and option.cost == 0 and must_vanish(now) and not now.level.has(Terrain.LIQUID):

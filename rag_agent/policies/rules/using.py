@@ -140,7 +140,7 @@ def _several(item: Item, now: Assessment) -> bool:
 
 
 def _may_teleport(now: Assessment) -> bool:
-    barred = now.hero.place[0] == Branch.SOKOBAN or now.level.drawbridge
+    barred = now.hero.place[0] == Branch.SOKOBAN or now.plan.leg.goal is Goal.CASTLE
     return not (barred or now.level.no_teleport)
 
 
