@@ -105,6 +105,7 @@ class Attributes:
         self.sighted_until = 0  # the last turn on which the hero was not blind
         self.may_enhance = False
         self.bulky = False  # the pack is too full to squeeze between two corners
+        self.squeezed_on = 0  # the turn on which that was last tried
 
     def note_reply(self, reply: Reply) -> None:
         hero = reply.observation.hero
@@ -142,7 +143,7 @@ class Attributes:
             self.unlucky_until = max(self.unlucky_until, hero.turn) + LUCK_RETURNS_IN
         self.may_enhance |= "You feel more confident in your" in text
         if "carrying too much to get through" in text or "You drop " in text:
-            self.bulky = "You drop " not in text
+            self.bulky, self.squeezed_on = "You drop " not in text, hero.turn
 
     def _note_tool(self, reply: Reply) -> None:
         before, self._conditions = self._conditions, reply.observation.hero.conditions

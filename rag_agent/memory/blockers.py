@@ -32,10 +32,14 @@ class _Sighting:
 class Blockers:
     def __init__(self) -> None:
         self._at: dict[Position, _Sighting] = {}
+        self._blocked: tuple[int, list[Position]] | None = None  # cached, with its turn
 
     def see(self, seen: Observation) -> None:
         turn, here = seen.hero.turn, seen.hero.position
+        if not (seen.monsters or self._at):
+            return
         present = {m.position: m for m in seen.monsters if m.attitude is not Attitude.TAME}
+        self._blocked = None
         for at, sighting in list(self._at.items()):
             if present.get(at) != sighting.monster and (
                 sighting.first == sighting.last
@@ -54,4 +58,6 @@ class Blockers:
         return at in self._at and self._at[at].blocks(turn)
 
     def blocked(self, turn: int) -> list[Position]:
-        return [at for at, sighting in self._at.items() if sighting.blocks(turn)]
+        if self._blocked is None or self._blocked[0] != turn:
+            self._blocked = turn, [at for at, it in self._at.items() if it.blocks(turn)]
+        return self._blocked[1]

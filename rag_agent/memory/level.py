@@ -8,7 +8,7 @@ from scipy import ndimage
 from rag_agent.memory import grids
 from rag_agent.memory.blockers import Blockers
 from rag_agent.memory.drawbridge import Drawbridge
-from rag_agent.memory.grids import Mask
+from rag_agent.memory.grids import Mask, Weights
 from rag_agent.memory.sokoban.puzzle import Puzzle
 from rag_agent.observation import glyphs
 from rag_agent.observation.geometry import COLUMNS, ROWS, Position, distance
@@ -59,6 +59,7 @@ class Level:
         self.puzzle = Puzzle()
         self.monsters = Blockers()
         self._hazy: Mask = np.zeros((ROWS, COLUMNS), bool)  # boulders seen while hallucinating
+        self._prospects: tuple[tuple[bytes, bytes], Weights] | None = None
         self._tops: dict[Position, Item] = {}
         self._shown: Mapping[Position, Item] = {}
         self._failed_steps: dict[tuple[Position, Position], tuple[int, int]] = {}
@@ -95,6 +96,13 @@ class Level:
         self.fountains = max(self.fountains, self.terrain.tobytes().count(Terrain.FOUNTAIN))
         for at in () if self.drawbridge else self.squares(Terrain.PORTCULLIS):
             self.drawbridge = Drawbridge.at(at, self.terrain)
+
+    def search_prospects(self) -> Weights:
+        """Weigh each square by the chance that a search there finds something."""
+        state = self.terrain.tobytes(), self.searches.tobytes()
+        if self._prospects is None or self._prospects[0] != state:
+            self._prospects = state, grids.search_prospects(self.terrain, self.searches)
+        return self._prospects[1]
 
     def search_effort(self) -> int:
         """Count the turns spent searching, less those that could have found nothing new."""

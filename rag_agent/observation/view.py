@@ -91,7 +91,10 @@ def _gather(
     shown: NDArray[np.int16], words: Bytes, types: Bytes, hero_row: int, hero_column: int
 ) -> tuple[Bytes, Bytes]:
     """Pack a `_SQUARE` for each monster and each item, as bytes that can be the key of a cache."""
-    found = np.empty((2, shown.size, 4 + words.shape[2]), np.uint8)
+    things = 0
+    for glyph in shown.flat:
+        things += types[glyph] < 2
+    found = np.empty((2, things, 4 + words.shape[2]), np.uint8)
     counts = np.zeros(2, np.int64)
     for row in range(shown.shape[0]):
         for column in range(shown.shape[1]):

@@ -7,10 +7,9 @@ import numpy as np
 from scipy import ndimage
 
 from rag_agent.memory.dungeon import Exit
-from rag_agent.memory.grids import search_prospects
 from rag_agent.memory.level import Level
 from rag_agent.memory.memory import Memory
-from rag_agent.memory.routes import FORBIDDEN_COST, TRAP_COST
+from rag_agent.memory.routes import FORBIDDEN_COST, TRAP_COST, Routes
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import COLUMNS, Position, neighbours, towards
@@ -22,7 +21,7 @@ from rag_agent.skills.skill import SiteSkill, Skill
 from rag_agent.skills.walking import walk
 
 ATTRIBUTES, SPELLS = Command("\x18"), Command("+", follows=True)
-SEARCH_TURNS = 10
+SEARCH_TURNS, SEARCHES = 10, 4
 NEARBY = 10  # turns of walking
 IN_SIGHT = 5, 11  # rows and columns, which a patrol takes to be seen from their middle
 LONG_AWAY = 400  # turns
@@ -73,14 +72,28 @@ class Search(Skill):
     """Search where the chance of a hidden door or passage is highest for each turn spent."""
 
     verb = "search"
-    command = Command(f"{SEARCH_TURNS}s")
+    command: Command = Command(f"{SEARCH_TURNS}s")
 
     def offer(self, situation: Situation) -> Iterable[Option]:
-        level, costs = situation.level, situation.routes.costs
-        rates = search_prospects(level.terrain, level.searches) / (costs + 2 * SEARCH_TURNS)
-        rates[level.shop | (costs >= FORBIDDEN_COST)] = 0
-        best = divmod(int(rates.argmax()), COLUMNS)
-        return self.at(situation, best if rates[best] else None)
+        return self.at(situation, _best_search(situation.level, situation.routes))
+
+    def run(self, option: Option, memory: Memory) -> Commands:
+        site, known = option.position, memory.level.terrain.tobytes()
+        # With nothing in view and nothing found, there is nothing new for the policy to weigh.
+        for _ in range(SEARCHES):
+            if not (site and (yield from walk(memory, site))):
+                return
+            yield self.command
+            if memory.seen.monsters or memory.level.terrain.tobytes() != known:
+                return
+            site = _best_search(memory.level, memory.routes())
+
+
+def _best_search(level: Level, routes: Routes) -> Position | None:
+    rates = level.search_prospects() / (routes.costs + 2 * SEARCH_TURNS)
+    rates[level.shop | (routes.costs >= FORBIDDEN_COST)] = 0
+    best = divmod(int(rates.argmax()), COLUMNS)
+    return best if rates[best] else None
 
 
 class Patrol(Skill):

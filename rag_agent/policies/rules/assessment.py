@@ -3,8 +3,9 @@
 from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.hero import Burden, Condition
+from rag_agent.observation.things import Monster
 from rag_agent.policies.goals import Goal
-from rag_agent.policies.rules.danger import Danger
+from rag_agent.policies.rules.danger import Danger, Foe
 from rag_agent.policies.rules.items import ItemBeliefs, readied
 from rag_agent.policies.rules.plan import Plan, update_plan
 from rag_agent.policies.rules.route import BOTTOM
@@ -27,6 +28,7 @@ class Assessment:
         self.recovering = self.goal is Goal.RECOVER
         self.arrived = self.plan.destination == hero.place
         self.hurried = self.plan.destination[1] == BOTTOM and self.goal is not Goal.FIND_FOOD
+        self.clear_shots: dict[Monster, Foe | None] = {}  # filled as each is asked for
         self.in_shop = bool(situation.level.shop[hero.position])
         self.healthy = hero.health > HEALTHY_ABOVE
         self.can_use_hands = not hero.polymorphed and hero.burden < Burden.STRAINED

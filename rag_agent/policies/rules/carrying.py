@@ -54,7 +54,8 @@ def drop(option: Option, now: Assessment) -> Rank:
     # Weakness from hunger makes a light load heavy for a while.
     burdened = hero.burden and (hero.hunger < Hunger.WEAK or hero.burden > Burden.BURDENED)
     full = len(now.situation.pack) >= FULL_PACK
-    if not (burdened or full or attributes.bulky):
+    bulky = attributes.bulky and hero.turn - attributes.squeezed_on < PATIENCE
+    if not (burdened or full or bulky):
         return NEVER
     if hero.polymorphed or not now.danger.calm or hero.has(Condition.LEVITATING):
         return NEVER

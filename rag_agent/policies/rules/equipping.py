@@ -79,6 +79,8 @@ def take_off(option: Option, now: Assessment) -> Rank:
 def wield(option: Option, now: Assessment) -> Rank:
     weapon, old, items = option.item, now.items.weapon, now.items
     assert weapon
+    if old and is_artifact(old) and not is_artifact(weapon):
+        return NEVER
     settled = items.cursed(old) if old else now.situation.identity.role == UNARMED_ROLE
     if settled or not now.can_use_hands or not fetchable(option, now):
         return NEVER

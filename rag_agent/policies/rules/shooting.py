@@ -136,6 +136,12 @@ def _costly(foe: Foe, now: Assessment) -> bool:
 
 def _clear_shot(monster: Monster, now: Assessment) -> Foe | None:
     """Give the monster as a foe, if it can be shot at without harm to a friend or a shop."""
+    if monster not in now.clear_shots:
+        now.clear_shots[monster] = _line_up(monster, now)
+    return now.clear_shots[monster]
+
+
+def _line_up(monster: Monster, now: Assessment) -> Foe | None:
     foe = now.danger.foes.get(monster.position)
     if foe is None or sheltering_from(foe, now) or now.hero.has(Condition.DIZZY):
         return None

@@ -82,7 +82,9 @@ def keep_away(option: Option, now: Assessment) -> Rank:
     foe = now.danger.foes.get(option.monster.position)
     if not (foe and foe.gap == 1 and foe.avoided):
         return NEVER
-    return Priority.FALL_BACK if foe.paralysing and foe.rate else Priority.STEP_BACK
+    if foe.paralysing and foe.rate:
+        return Priority.FALL_BACK
+    return Priority.STEP_BACK if foe.speed or now.items.throwable else NEVER
 
 
 def hold_corridor(option: Option, now: Assessment) -> Rank:
