@@ -4,8 +4,6 @@ Numba builds each constant into the code that it saves, and compiles anew only w
 changes. So the constants are written out here and not imported, and a test keeps them right.
 """
 
-from heapq import heappop, heappush
-
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -19,6 +17,7 @@ SQUARES = ROWS * COLUMNS
 MISS_CHANCE = 6 / 7  # that one turn of searching overlooks a hidden square
 ROOM_ROWS, ROOM_COLUMNS = 3, 7  # blank map this far around suggests a room not yet found
 _STEPS = (0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)
+_SAME = 1e-6  # costs that differ by less are equal but for rounding
 _MISSED = MISS_CHANCE ** np.arange(200)
 _OFFSETS = np.array(_STEPS)
 _UNKNOWN, _ROCK, _WALL, _CLOSED_DOOR, _OPEN_DOOR, _CORRIDOR, _MILD_TRAP = 0, 1, 2, 6, 7, 9, 15
@@ -29,19 +28,20 @@ _BOULDER = 2353  # its glyph
 def shortest_paths(
     entry: Weights, terrain: Ground, origin: int, barred: NDArray[np.int64], squeeze: float
 ) -> tuple[Weights, NDArray[np.int64]]:
-    """Run Dijkstra's algorithm. Return each square's cost and the number of the one before it.
+    """Return each square's cost, and the number of the one before it on the cheapest route.
 
     `entry` is zero where there is no way. `barred` holds steps, as `start * SQUARES + end`.
-    `squeeze` is added for a diagonal step between two solid squares.
+    `squeeze` is added for a diagonal step between two solid squares. Since most steps cost the
+    same, a plain queue that takes a square again if it gets cheaper is faster than Dijkstra's.
     """
     costs, before = np.full((ROWS, COLUMNS), np.inf), np.full(SQUARES, -1)
     costs[origin // COLUMNS, origin % COLUMNS] = 0.0
-    queue = [(0.0, origin)]
-    while queue:
-        cost, square = heappop(queue)
+    queue, queued = np.full(SQUARES, origin), np.zeros(SQUARES, np.bool_)
+    taken, added = 0, 1
+    while taken < added:
+        square, taken = queue[taken % SQUARES], taken + 1
         row, column = square // COLUMNS, square % COLUMNS
-        if cost > costs[row, column]:
-            continue
+        cost, queued[square] = costs[row, column], False
         for down, right in _STEPS:
             r, c = row + down, column + right
             if not (0 <= r < ROWS and 0 <= c < COLUMNS) or entry[r, c] == 0:
@@ -53,11 +53,13 @@ def shortest_paths(
                 total += 0.001  # so that ties go to straight routes
                 if terrain[row, c] <= _WALL and terrain[r, column] <= _WALL:
                     total += squeeze
-            if total < costs[r, c]:
-                if len(barred) and square * SQUARES + r * COLUMNS + c in barred:
+            if total < costs[r, c] - _SAME:
+                beside = r * COLUMNS + c
+                if len(barred) and square * SQUARES + beside in barred:
                     continue
-                costs[r, c], before[r * COLUMNS + c] = total, square
-                heappush(queue, (total, r * COLUMNS + c))
+                costs[r, c], before[beside] = total, square
+                if not queued[beside]:
+                    queue[added % SQUARES], queued[beside], added = beside, True, added + 1
     return costs, before
 
 

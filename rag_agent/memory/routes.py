@@ -81,7 +81,7 @@ def _number(at: Position) -> int:
 def _entry_costs(level: Level, hero: Hero, afloat: bool) -> Weights:
     """Return the cost of entering each square, which is zero where the hero cannot go."""
     costs = (_AFLOAT if afloat else _ON_FOOT).take(level.terrain)
-    costs[level.boulders] *= BOULDER_COST
+    np.multiply(costs, BOULDER_COST, out=costs, where=level.boulders)
     if level.has(Terrain.LIQUID):  # what lives in the water may drown a hero on the shore
         costs[(count_beside(level.terrain == Terrain.LIQUID.value, 8) > 0) & (costs == 1)] = (
             SHORE_COST

@@ -1,6 +1,7 @@
 """Pushing Sokoban's boulders by a plan, and breaking a boulder that cannot be pushed."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from scipy import ndimage
 
@@ -23,15 +24,22 @@ LOOK_AGAIN_AFTER = 30  # turns
 _WAIT_FOR_MONSTER = Command("3s")
 
 
+def _unhindered(level: Level, hero: Hero) -> Routes:
+    """Give the routes as they would be with the monsters out of the way."""
+    return Routes(level, hero, bulky=False, clear=True)
+
+
+def _can_reach(level: Level, hero: Hero, routes: Routes, at: Position) -> bool:
+    return routes.allows(at) or _unhindered(level, hero).allows(at)
+
+
 def _next_push(level: Level, hero: Hero, routes: Routes) -> Push | None:
     if hero.has(Condition.HALLUCINATING):
         return None
 
-    def can_reach(at: Position) -> bool:
-        """Say whether there is a way once the monsters are out of it."""
-        return routes.allows(at) or Routes(level, hero, bulky=False, clear=True).allows(at)
-
-    return level.puzzle.next_push(level.terrain, hero.position, can_reach)
+    return level.puzzle.next_push(
+        level.terrain, hero.position, partial(_can_reach, level, hero, routes)
+    )
 
 
 def _beside_a_doubt(level: Level, routes: Routes) -> Position | None:
@@ -52,18 +60,19 @@ def _next_step(level: Level, hero: Hero, routes: Routes) -> tuple[Position | Non
     """Give the square to go to, and the key to type there."""
     if site := _beside_a_doubt(level, routes):
         return site, "s"
-    if level.puzzle.doubted and _beside_a_doubt(level, Routes(level, hero, False, clear=True)):
+    if level.puzzle.doubted and _beside_a_doubt(level, _unhindered(level, hero)):
         return None, ""  # a monster is in the way
     level.puzzle.trust_strays()
     if not (push := _next_push(level, hero, routes)):
         return None, ""
     # A monster that is shut in behind the boulder would stop it for good, so look first.
     run = level.puzzle.last_run()
-    if run and _shuts_in(push, run[0], level):
-        is_open = Routes(level, hero, bulky=False, clear=True).allows(run[0])
+    fresh = hero.turn - level.puzzle.looked_on <= LOOK_AGAIN_AFTER
+    if run and not (fresh and routes.allows(run[0])) and _shuts_in(push, run[0], level):
+        is_open = _can_reach(level, hero, routes, run[0])
         if is_open and not routes.allows(run[0]):
             return None, ""
-        if is_open and hero.turn - level.puzzle.looked_on > LOOK_AGAIN_AFTER:
+        if is_open:
             return min(run, key=routes.cost), ":"
     return stand(push) if routes.allows(stand(push)) else None, push.direction
 
