@@ -14,6 +14,7 @@ from rag_agent.observation.glyphs import Category, Slot, Terrain
 from rag_agent.observation.hero import Condition, Hero
 from rag_agent.observation.things import Item, worn_in
 from rag_agent.skills.commands import DOWN, take_off, use_item
+from rag_agent.skills.evasion import read_back
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import SiteSkill
 from rag_agent.skills.walking import walk
@@ -67,7 +68,10 @@ class DigDown(SiteSkill):
         return situation.routes.nearest(sites)
 
     def act(self, option: Option, memory: Memory) -> Commands:
-        return dig(option, DOWN, memory)
+        place, sheltered = memory.seen.hero.place, memory.on_elbereth
+        yield from dig(option, DOWN, memory)
+        if sheltered and memory.seen.hero.place == place:
+            yield from read_back(memory)
 
 
 class ZapWater(DigDown):

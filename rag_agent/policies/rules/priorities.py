@@ -41,6 +41,8 @@ class Priority(IntEnum):
 
     # Fight what is at hand, but do not faint meanwhile.
     PRAY_WHEN_WEAK = auto()
+    WRITE_ELBERETH_TO_DIG = auto()
+    DIG_UNDER_ELBERETH = auto()
     FALL_BACK = auto()
     WIELD_IN_FIGHT = auto()
     ZAP_STRONG_FOE = auto()

@@ -19,6 +19,7 @@ WRITE_BELOW = 0.6  # of the hit points, a rest is taken on Elbereth even with no
 STAND_OFF = 30  # turns for which a crowd is waited for, or a shot is remembered
 RETREAT, SPRINT = 70, 8  # steps to the stairs: the most, and the most with a faster foe behind
 CLEARLY_SLOWER = 0.9  # of the hero's speed, which varies from turn to turn
+SWARM = 4  # monsters in view
 WARD_WITHIN = 2  # squares
 FALL_BACK_WITHIN = 2  # steps
 
@@ -38,6 +39,8 @@ def write_elbereth(option: Option, now: Assessment) -> Rank:
             return Priority.WRITE_ELBERETH_EARLY
         if any(foe.gap <= WARD_WITHIN for foe in danger.infectious) and danger.elbereth_helps:
             return Priority.WARD_OFF
+        if digs_out(now) and not now.level.has(Terrain.LIQUID):
+            return Priority.WRITE_ELBERETH_TO_DIG
         if may_scare_off(now):
             return Priority.SCARE_BLOCKER
         if by_the_drawbridge(now) and all(foe.swimming for foe in danger.beside):
@@ -190,6 +193,16 @@ def pray(option: Option, now: Assessment) -> Rank:
         return Priority.PRAY_WHEN_WEAK  # the first change of shape may burst the armor
     troubled = likely and danger.calm and _in_lasting_trouble(now)
     return Priority.PRAY_IN_TROUBLE if troubled else NEVER
+
+
+def digs_out(now: Assessment) -> bool:
+    """Say whether a hero who is bound downwards had better dig on Elbereth than face a crowd."""
+    danger, level = now.danger, now.level
+    if not (now.hurried and now.items.digger and danger.elbereth_helps) or level.hard_floor:
+        return False
+    soft = level.terrain.item(now.hero.position) in (Terrain.FLOOR, Terrain.CORRIDOR)
+    crowd = sum(foe.awake for foe in danger.foes.values()) >= SWARM or danger.crowd
+    return crowd and soft and not (now.in_shop or now.hero.has(Condition.BLIND))
 
 
 def needs_healing(now: Assessment) -> bool:

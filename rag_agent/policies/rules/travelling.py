@@ -10,7 +10,7 @@ from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import DESPAIR
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
 from rag_agent.policies.rules.route import GIVE_UP_AFTER, leads_towards
-from rag_agent.policies.rules.surviving import flee_by_stairs, must_vanish
+from rag_agent.policies.rules.surviving import digs_out, flee_by_stairs, must_vanish
 from rag_agent.skills.option import Option
 
 WORTH_A_DETOUR = 140  # turns of walking to explore, once the way on is known
@@ -88,6 +88,8 @@ def dig_down(option: Option, now: Assessment) -> Rank:
     branch, wand = now.hero.place[0], option.item.category is Category.WAND
     if wand and option.cost == 0 and must_vanish(now) and not now.level.has(Terrain.LIQUID):
         return Priority.VANISH
+    if now.situation.on_elbereth and not option.cost and digs_out(now):
+        return Priority.DIG_UNDER_ELBERETH + (not wand) / 2
     if now.recovering or now.danger.beside:
         return NEVER
     downwards = branch == now.plan.destination[0] and now.hurried
