@@ -12,7 +12,9 @@ from rag_agent.observation.view import Observation
 
 QUOTES_KEPT = 3
 
-_ASKED = re.compile(r"What do you want to (drink|read|write with|zap|use or apply|drop|throw)\?")
+_ASKED = re.compile(
+    r"What do you want to (drink|read|write with|zap|use or apply|drop|throw|wield)\?"
+)
 _PART_DROPPED = re.compile(r"d\d+(.)")
 _AVOIDED = re.compile(r"reluctantly over (.+?)\.(?:  |$)")
 _WOUNDED = re.compile(r"You (?:kill|destroy) | hits the ")
@@ -130,6 +132,10 @@ class ItemClues(dict[str, Clue]):
     def _note_use(self, verb: str, thing: Item, said: str, hero: Hero) -> None:
         name = thing.name.base
         clue = self[name]
+        if "wearing a shield" in said:
+            self.two_handed.add(name)
+        if verb == "wield":
+            return
         if verb == "throw":
             self.thrown.add(name)
             return
@@ -144,8 +150,6 @@ class ItemClues(dict[str, Clue]):
             self.empty_wands.add((thing.letter, name))
         if verb == "zap" and _WOUNDED.search(said):
             self.wounding.add(name)
-        if "wearing a shield" in said:
-            self.two_handed.add(name)
         if "Improvise?" in said:
             self.musical.add(name)
         if "do you want to dig" in said:

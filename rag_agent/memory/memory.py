@@ -121,7 +121,9 @@ class Memory:
         if first:
             hidden = glyphs.GLYPH_TYPES[self.seen.glyphs] != glyphs.NEITHER
             hidden[here := self.seen.hero.position] = False
-            level.terrain[hidden_holes(level.terrain, hidden, level.boulders, here)] = Terrain.HOLE
+            hidden |= level.boulders & (self.seen.hero.place == PRIZE_LEVEL)  # mimics, perhaps
+            holes, level.puzzle.possible_holes = hidden_holes(level.terrain, hidden, here)
+            level.terrain[holes] = Terrain.HOLE
         level.puzzle.see(level.terrain, level.boulders, covered)
         if self.seen.hero.position in level.puzzle.last_run():
             level.puzzle.looked_on = self.seen.hero.turn

@@ -14,6 +14,7 @@ from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import ItemSkill, SiteSkill, Skill
 
 DIP, CHAT = "\xe4", "\xe3"  # Meta-d and Meta-c
+_CURSE_MATTERS = {*SHUFFLED, Category.TOOL} - {Category.WAND}
 PROTECTION_PRICE = 400  # gold for each experience level
 
 
@@ -46,8 +47,13 @@ def untested_on_altar(pack: tuple[Item, ...], altar_tested: set[tuple[str, str]]
     return [
         item
         for item in pack
-        if (item.slot or (item.category in SHUFFLED and item.category is not Category.WAND))
-        and not (item.name.blessing or item.worn or (item.letter, item.name.base) in altar_tested)
+        if (item.slot or item.category in _CURSE_MATTERS)
+        and not (
+            item.name.blessing
+            or item.worn
+            or item.wielded
+            or (item.letter, item.name.base) in altar_tested
+        )
     ]
 
 

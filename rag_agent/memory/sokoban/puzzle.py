@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 from scipy import ndimage
@@ -27,6 +28,7 @@ class Puzzle:
             frozenset()
         )  # holes that a monster dug, and that can be walked round
         self._floor: _Squares = frozenset()
+        self.possible_holes: _Squares = frozenset()  # which a fall would prove
         self.looked_on = 0  # the turn on which the hero last stood in `last_run`
         self._pushes: list[Push] = []  # the next is last
         self._stale = True  # something has happened that the plan did not foresee
@@ -36,7 +38,7 @@ class Puzzle:
         shown, holes = _squares(boulders), _squares(terrain >= Terrain.MILD_TRAP.value)
         if not self.seen:
             self._boulders, self._holes, self.seen = shown - holes, holes, True
-        for dug in holes - self._holes - self._aside:
+        for dug in holes - self._holes - self._aside - self.possible_holes:
             if not _bars_a_way(dug, terrain):
                 self._aside, self._stale = self._aside | {dug}, True
         holes -= self._aside
@@ -49,7 +51,8 @@ class Puzzle:
         if not self._boulders <= shown | covered or holes != self._holes:
             self._boulders &= shown | covered
             self._holes, self._stale = holes, True
-        self._strays = shown - self._boulders - holes
+        self._boulders -= self.possible_holes & self._suspects
+        self._strays = shown - self._boulders - holes - self.possible_holes
 
     def suspect_all(self) -> None:
         self._suspects = self._boulders
@@ -84,7 +87,7 @@ class Puzzle:
 
     def needed(self) -> list[Position]:
         """List the squares that must be free of monsters for the next push."""
-        push = self._pushes[-1] if self._pushes else None
+        push = self._pushes[-1] if self._pushes and self._holes else None
         return [stand(push), moved(*push), *self.last_run()] if push else []
 
     def can_spare(self, boulder: Position) -> bool:
@@ -112,13 +115,14 @@ class Puzzle:
                 # The search is sensitive to where it starts, and is surest from the stairs.
                 stairs = _squares(terrain == Terrain.STAIRS_DOWN.value)
                 self._plan(*filter(can_reach, stairs), hero)
-        return self._pushes[-1] if self._pushes else None
+        return self._pushes[-1] if self._pushes and self._holes else None
 
     def _plan(self, *starts: Position) -> None:
-        for start in dict.fromkeys(starts):
-            plan = plan_pushes(self._floor, self._boulders, self._holes, start)
+        aims = dict.fromkeys((self._holes | self.possible_holes, self._holes))
+        for holes, start in product(aims, dict.fromkeys(starts)):
+            plan = plan_pushes(self._floor, self._boulders - holes, holes, start)
             self._pushes = [*reversed(plan)]
-            if self._holes <= {moved(*push) for push in plan}:
+            if holes <= {moved(*push) for push in plan}:
                 return
 
     def _still_works(self, hero: Position) -> bool:
@@ -151,21 +155,21 @@ def stand(push: Push) -> Position:
     return push.boulder[0] - rows, push.boulder[1] - columns
 
 
-def hidden_holes(terrain: Ground, covered: Mask, boulders: Mask, hero: Position) -> Mask:
-    """Mark the squares of a new level that may be holes, under an item, a monster or a mimic.
+def hidden_holes(terrain: Ground, covered: Mask, hero: Position) -> tuple[Mask, _Squares]:
+    """Find where a new level may have holes under an item, a monster or a mimic.
 
-    An item beyond the last hole does not count: a boulder pushed onto it would block the way.
+    Give those to fill, and those beyond the last hole. A boulder is only kept back for the latter:
+    if it were pushed onto plain floor there, it would block the way.
     """
-    holes = (terrain >= Terrain.MILD_TRAP.value) & ~boulders
+    holes = (terrain >= Terrain.MILD_TRAP.value) & ~covered
     parts, _ = ndimage.label((terrain >= Terrain.CLOSED_DOOR.value) & ~holes | covered)
-    near = parts == parts[hero]
-    found = np.zeros_like(holes)
+    inner, ends = np.zeros_like(holes), np.zeros_like(holes)
     for line in (np.ones((1, 3)), np.ones((3, 1))):
         whole = ndimage.binary_opening(ndimage.binary_closing(holes, line), line)
-        ends = ndimage.binary_dilation(whole, line)
-        found |= (whole & (covered | boulders)) | (ends & np.where(near, covered, boulders))
-    hidden: Mask = found & ~holes
-    return hidden
+        inner |= whole & covered
+        ends |= ndimage.binary_dilation(whole, line) & covered
+    near = ends & (parts == parts[hero])
+    return inner | near, _squares(ends & ~(inner | near))
 
 
 def _bars_a_way(at: Position, terrain: Ground) -> bool:

@@ -3,6 +3,7 @@
 from rag_agent.facts.catalogue import HARMS, REFLECTS
 from rag_agent.observation.glyphs import Category, Slot
 from rag_agent.observation.hero import Branch, Condition
+from rag_agent.observation.things import worn_in
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.items import BASH, UNARMED_ROLE, is_artifact
@@ -83,6 +84,8 @@ def wield(option: Option, now: Assessment) -> Rank:
         return NEVER
     settled = items.cursed(old) if old else now.situation.identity.role == UNARMED_ROLE
     if settled or not now.can_use_hands or not fetchable(option, now):
+        return NEVER
+    if weapon.name.base in now.clues.two_handed and worn_in(now.situation.pack, Slot.SHIELD):
         return NEVER
     if old and now.hurried and old is items.digger and not now.danger.near:
         return NEVER

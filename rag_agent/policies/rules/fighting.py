@@ -39,7 +39,7 @@ def melee(option: Option, now: Assessment) -> Rank:
         patience = PATIENCE if now.healthy else LONG_PATIENCE
         if foe.paralysing:  # go up to it, but only to scare it off
             patience = 3 * PATIENCE if option.cost else DESPAIR
-    elif sheltering_from(foe, now):
+    elif sheltering_from(foe, now) or (foe.swimming and wards_off_swimmers(now)):
         return NEVER
     elif option.cost == 0 and not left_asleep(foe, now):
         return _strike(foe, now)
@@ -94,6 +94,13 @@ def _strike(foe: Foe, now: Assessment) -> Rank:
     if foe.thief or foe.fearless or foe.petrifying or stranger:
         return most_first(Priority.STRIKE_WORST_FOE if foe.awake else Priority.STRIKE, foe.rate)
     return most_first(Priority.STRIKE if foe.awake else Priority.STRIKE_SLEEPER, foe.rate)
+
+
+def wards_off_swimmers(now: Assessment) -> bool:
+    """Say whether to meet what is in the water with Elbereth: in a long fight it may drown one."""
+    return now.can_use_hands and not (
+        now.danger.held or now.hero.has(Condition.IMPAIRED | Condition.LEVITATING)
+    )
 
 
 def left_asleep(foe: Foe, now: Assessment) -> bool:

@@ -39,6 +39,10 @@ def write_elbereth(option: Option, now: Assessment) -> Rank:
             return Priority.WRITE_ELBERETH_EARLY
         if any(foe.gap <= WARD_WITHIN for foe in danger.infectious) and danger.elbereth_helps:
             return Priority.WARD_OFF
+        if any(
+            it.swimming and it.monster.species in now.situation.attackers for it in danger.beside
+        ):
+            return Priority.WRITE_ELBERETH_EARLY
         if digs_out(now) and not now.level.has(Terrain.LIQUID):
             return Priority.WRITE_ELBERETH_TO_DIG
         if may_scare_off(now):

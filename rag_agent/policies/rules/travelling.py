@@ -114,7 +114,14 @@ def tunnel(option: Option, now: Assessment) -> Rank:
     assert option.item
     bound = not now.arrived and now.hero.place[0] != Branch.SOKOBAN
     waited = 0 < now.stuck_for - TUNNEL_AFTER < GIVE_UP_AFTER or option.cost == 1
-    return Priority.TUNNEL if bound and waited and _can_dig_with(option.item, now) else NEVER
+    usable = _can_dig_with(option.item, now) and worth_wielding(option.item, now)
+    return Priority.TUNNEL if bound and waited and usable else NEVER
+
+
+def worth_wielding(tool: Item, now: Assessment) -> bool:
+    """Say whether a short cut is worth the risk that the tool is cursed, and sticks to the hand."""
+    safe = tool.category is Category.WAND or tool.name.blessing or now.items.tried(tool)
+    return bool(safe) or (not now.arrived and now.stuck_for > GIVE_UP_AFTER / 2)
 
 
 def cross(option: Option, now: Assessment) -> Rank:
