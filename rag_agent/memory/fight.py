@@ -75,9 +75,11 @@ class Fight:
         self.last_hurt = self.last_blow = self.last_shot = -ATTACK_REMEMBERED  # turns
         self.wounded_from_afar, self.wounded_at = -TRACKED_FOR, (0, 0)  # when last, and where first
         self.held_on, self.holder = -ATTACK_REMEMBERED, ""  # the last turn it was felt, and who
+        self.not_holding: Position | None = None  # a foe that the hold kept the hero from striking
         self.drowning = False  # the holder is in the water
         self.groping_on = -GROPES_FOR  # the turn of the last blind blow at a foe that still lives
         self.last_seen_beside: tuple[Monster, ...] = ()
+        self.person_near_on = -TRACKED_FOR  # the last turn on which a hostile @ was seen close by
         self.people: set[str] = set()  # the species that were shown as an @
         self._strikers: list[str] = []  # species that attacked in the last command that took time
 
@@ -104,6 +106,8 @@ class Fight:
                 if monster.human:
                     self.people.add(monster.species)
             self.tracks[monster.position].seen = turn
+            if monster.human and distance(monster.position, here) <= 2 * MAX_MOVE:
+                self.person_near_on = turn
         for at, track in old.items():
             if turn - track.seen < TRACKED_FOR and distance(at, here) > 1:
                 self.tracks.setdefault(at, track)
@@ -148,6 +152,8 @@ class Fight:
             self.tracks[struck.position].wounds += 1
         if struck and reply.says("You are suddenly very", "You are splashed"):
             self._of(struck.species).hurt_striker = True
+        if struck and reply.says("You cannot escape from"):
+            self.not_holding = struck.position
         if struck and reply.says("You are frozen by"):
             self._of(struck.species).froze_striker = True
 

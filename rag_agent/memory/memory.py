@@ -183,7 +183,7 @@ class Memory:
             if level.shop[at]:
                 if len(goods) < GOODS:
                     goods += [FloorItem(it, at, cost, None) for it in level.piles[at] if it.price]
-            elif len(free) < FLOOR_ITEMS:
+            elif len(free) < FLOOR_ITEMS or at in level.warded:  # a prize may lie there
                 for thing in level.piles[at]:
                     died = level.deaths.get((at, thing.name.base)) if thing.is_corpse else None
                     if not thing.for_sale:

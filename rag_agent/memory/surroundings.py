@@ -99,6 +99,8 @@ def note_attempt(level: Level, before: Observation, reply: Reply) -> None:
             level.terrain[beyond] = Terrain.FLOOR  # items may hide that it is
     if hero.position != origin or hero.has(Condition.DIZZY) or not on_map(target):
         return
+    if level.terrain.item(origin) >= Terrain.MILD_TRAP and not reply.messages:
+        return  # the game says only once that the hero is still caught
     if reply.says("This door is locked"):
         level.locked.add(target)
     elif reply.says("It's solid stone", "It's a wall"):
@@ -106,6 +108,7 @@ def note_attempt(level: Level, before: Observation, reply: Reply) -> None:
     elif reply.says("in vain", "Perhaps that's why", "leverage") or (
         hero.turn == before.hero.turn
         and not reply.says("The door ", "bump into a door", "You are still", "You can barely")
+        and not reply.says("You are caught", "You are stuck")
         and all(monster.position != target for monster in before.monsters)
     ):
         level.note_failed_step(origin, target, hero.turn)

@@ -46,7 +46,7 @@ ALL_SKILLS = *SKILLS, *TASK_SKILLS  # for a policy that is following a task
 # It is normal to repeat these with the same item and see no effect.
 _REPEATABLE = {it.verb for it in (obstacles.DigDown, obstacles.Tunnel, combat.Zap, places.Dip)}
 _REPEATABLE |= {drawbridge.WorkDrawbridge.verb, boulders.BreakBoulder.verb, "apply"}
-_REPEATABLE |= {obstacles.ZapWater.verb}
+_REPEATABLE |= {obstacles.ZapWater.verb, items.Wield.verb}
 _REST = recovery.Rest.verb
 
 # A fast hero may act twice in one turn; a third try that changed nothing means a refusal.

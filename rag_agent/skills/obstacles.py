@@ -46,7 +46,7 @@ def _beyond_reach(level: Level, routes: Routes) -> Mask:
 
 class DigDown(SiteSkill):
     verb = "dig down with"
-    from_pack = _DIGGERS
+    from_pack: tuple[Category, ...] = _DIGGERS
 
     def site(self, situation: Situation) -> Position | None:
         level, here = situation.level, situation.hero.position

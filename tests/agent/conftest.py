@@ -122,11 +122,13 @@ def scripted():
 
 @pytest.fixture
 def play():
-    def run(game, steps=100, policy=None, facts=None, orders=()):
+    def run(game, steps=100, policy=None, facts=None, orders=(), referee=None):
         """With no policy, `oracle` plays. A policy that is given no facts knows nothing."""
         facts = facts or Facts(NoKnowledge(), Reader() if policy else ExactReader(true_values))
         agent = Agent(Directed(policy or RulesPolicy(), orders), facts)
-        episode = Episode(game, agent, [StallWatch(), StepLimit(steps)])
+        if referee:
+            referee.game = game
+        episode = Episode(game, agent, [StallWatch(), StepLimit(steps), *filter(None, [referee])])
         played = Played(episode, list(episode.decisions()), agent.memory)
         assert episode.verdict.ending not in ("crashed", "stalled"), episode.traceback
         return played

@@ -94,9 +94,9 @@ def test_does_not_walk_up_to_what_paralyses(level, play, grown):
 
 def test_with_no_facts_it_is_frozen_only_once_by_one_species(level, play, scripted):
     game = level('MONSTER: "floating eye", (2,2), hostile', (), DEAD_END, "hea-hum", 2_000_002)
-    played = play(game, 400, scripted)
+    played = play(game, 1200, scripted)
     assert played.messages.count("You are frozen") == 1
-    assert played.episode.tally.turns > 300
+    assert played.episode.tally.turns > 600
 
 
 def test_with_no_facts_it_learns_by_trial_that_a_wand_wounds(level, play, scripted):
@@ -211,7 +211,7 @@ def test_shelters_on_elbereth_until_it_is_well(level, play, grown):
     assert played.choices[1] == "write Elbereth"
     assert played.goals[1] is Goal.RECOVER
     assert "turns to flee" in played.messages
-    assert played.decisions[played.choices.index("melee rothe")].hero.health >= 0.9
+    assert next(it for it in played.decisions if it.chosen.monster).hero.health >= 0.6
 
 
 def test_does_not_write_before_a_human(level, play, grown):

@@ -150,7 +150,7 @@ def test_the_guides_best_lines_carry_every_answer(reader, tmp_path):
         *("unicorn horn", "pick-axe", "lock pick", "long sword", "arrow", "elven bow"),
         *("food ration", "riding boots", "cockatrice", "Medusa", "killer bee", "lizard", "bugle"),
         *("amulet of reflection", "amulet of life saving", "cloak of magic resistance"),
-        *("blindfold", "wand of wishing", "wand of opening"),
+        *("blindfold", "wand of wishing", "wand of opening", "wand of sleep", "wererat", "soldier"),
     }
     write_guide(tmp_path / "all.jsonl")
     titles = {name.lower() for name in names}

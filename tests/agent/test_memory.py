@@ -135,7 +135,7 @@ def test_the_true_kind_fits_the_price_that_the_shop_asks(shop, play, kind, chara
 
 
 def test_engraving_tells_a_wand_to_one_who_has_read_of_wands(level, play):
-    memory = play(level(prelude=[wish("wand of cold")]), 30).memory
+    memory = play(level(prelude=[wish("wand of cold")]), 60).memory
     wand = unknown(memory)
     assert beliefs().candidates(wand, memory.clues) == {"wand of cold": 1}
     assert beliefs().of_item(wand, CROSSES_WATER, memory.clues) == 1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rag_agent.facts import catalogue
 from rag_agent.facts.facts import Evidence
 from rag_agent.memory.attributes import Intrinsic
-from rag_agent.memory.fight import Behaviour, Track
+from rag_agent.memory.fight import TRACKED_FOR, Behaviour, Track
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import Position, distance
 from rag_agent.observation.glyphs import Terrain
@@ -177,7 +177,10 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: 
     defiant = conduct.fearless and hero.turn - conduct.defied_on < DEFIANT_FOR
     infects = behaviour.infected or likely(evidence.value(name, catalogue.INFECTS))
     infected = Intrinsic.LYCANTHROPY in situation.attributes.intrinsics
-    fearless = monster.human or defiant or (shooting and (gap > 1 or not damage))
+    person = monster.human or (
+        not name and hero.turn - situation.fight.person_near_on < TRACKED_FOR
+    )
+    fearless = person or defiant or (shooting and (gap > 1 or not damage))
     return Foe(
         monster,
         track,

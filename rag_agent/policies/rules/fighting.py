@@ -1,6 +1,6 @@
 """Rules for melee: whom to strike first, whom to chase and whom to leave alone."""
 
-from rag_agent.facts.catalogue import BLINDFOLDS, WEARS_ARMOR
+from rag_agent.facts.catalogue import BLINDFOLDS, PARALYSES, WEARS_ARMOR
 from rag_agent.memory.attributes import TREACHERY, WITNESS
 from rag_agent.memory.routes import FORBIDDEN_COST
 from rag_agent.observation.geometry import neighbours
@@ -8,7 +8,7 @@ from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Monster
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import DESPAIR, LONG_PATIENCE, PATIENCE, must_get_past
-from rag_agent.policies.rules.castle import lies_in_wait
+from rag_agent.policies.rules.castle import by_the_drawbridge
 from rag_agent.policies.rules.danger import Foe, retreat_at
 from rag_agent.policies.rules.items import likely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
@@ -17,6 +17,7 @@ from rag_agent.skills.option import Option
 HUNT_WITHIN, CHASE_WITHIN = 20, 4  # turns of walking, when growing and when bound elsewhere
 WELL_ARMORED = -4  # an armor class
 ROBS_FROM, MOST_ANGERED = 45, 3  # hit points, and peaceful monsters
+WARY_PATIENCE = 250  # turns, with a blocker of which nothing is known: to strike it may paralyse
 CHASE_FOR = 30  # turns after it came into view; what is not caught by then is too fast or too shy
 
 
@@ -37,6 +38,8 @@ def melee(option: Option, now: Assessment) -> Rank:
         patience = DESPAIR
     elif foe.avoided:
         patience = PATIENCE if now.healthy else LONG_PATIENCE
+        if now.evidence.value(monster.species, PARALYSES) is None:
+            patience = max(patience, WARY_PATIENCE)
         if foe.paralysing:  # go up to it, but only to scare it off
             patience = 3 * PATIENCE if option.cost else DESPAIR
     elif sheltering_from(foe, now) or (foe.swimming and wards_off_swimmers(now)):
@@ -87,8 +90,9 @@ def _strike(foe: Foe, now: Assessment) -> Rank:
     """Rank first a thief or one that ignores Elbereth, and then whoever does the most harm."""
     if now.hero.has(Condition.DIZZY) and not foe.awake:
         return NEVER
-    if now.danger.held and foe.monster.species == now.situation.fight.holder:
-        return Priority.STRIKE_HOLDER
+    fight = now.situation.fight
+    if now.danger.held and foe.monster.species == fight.holder:
+        return Priority.STRIKE_HOLDER + (foe.monster.position == fight.not_holding) / 2
     # Of those that the hero cannot make out, the one that came up is least likely a friend.
     stranger = not foe.monster.species and foe.closing
     if foe.thief or foe.fearless or foe.petrifying or stranger:
@@ -117,7 +121,7 @@ def sheltering_from(foe: Foe, now: Assessment) -> bool:
 def _worth_chasing(foe: Foe, cost: int, now: Assessment) -> bool:
     if foe.thief:  # all that it stole is got back by killing it
         return now.level.robbed or (foe.awake and cost < CHASE_WITHIN)
-    if lies_in_wait(now) or cost > (CHASE_WITHIN if now.hurried else HUNT_WITHIN):
+    if by_the_drawbridge(now) or cost > (CHASE_WITHIN if now.hurried else HUNT_WITHIN):
         return False
     if foe.swimming or foe in now.danger.infectious or (now.danger.den and not now.healthy):
         return False

@@ -2,15 +2,13 @@
 
 from typing import NamedTuple
 
-from rag_agent.facts.catalogue import REFLECTS
 from rag_agent.memory.situation import Situation
-from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Condition, Hunger, Place
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.danger import Danger
 from rag_agent.policies.rules.items import ItemBeliefs
-from rag_agent.policies.rules.route import FIRST_MEDUSA_DEPTH, LOST_AFTER, Leg, next_leg
+from rag_agent.policies.rules.route import LOST_AFTER, Leg, medusa_above, next_leg
 from rag_agent.policies.rules.trips import Trips, wanted_trips
 from rag_agent.skills.recovery import RESTED
 
@@ -49,7 +47,7 @@ def update_plan(plan: Plan, situation: Situation, danger: Danger, items: ItemBel
     leg = next_leg(situation, plan.leg, deepest, items)
     goal, destination = leg.goal, leg.destination
     if goal is not Goal.GROW or destination != hero.place or hero.turn < detour.until:
-        detour = _update_detour(detour, leg, situation, items.worn_that(REFLECTS))
+        detour = _update_detour(detour, leg, situation, items)
         if hero.turn < detour.until:
             goal, destination = Goal.GROW, detour.place
     turns_back = goal not in (Goal.DESCEND, Goal.CASTLE) or starving
@@ -73,7 +71,7 @@ def update_plan(plan: Plan, situation: Situation, danger: Danger, items: ItemBel
     return Plan(goal, destination, leg, deepest, trips, items.readied, detour)
 
 
-def _update_detour(detour: Detour, leg: Leg, situation: Situation, reflects: bool) -> Detour:
+def _update_detour(detour: Detour, leg: Leg, situation: Situation, items: ItemBeliefs) -> Detour:
     """Go back up a level when stuck: it was left in haste, and may hold the means to get on."""
     hero = situation.hero
     if hero.turn < detour.until:
@@ -82,9 +80,8 @@ def _update_detour(detour: Detour, leg: Leg, situation: Situation, reflects: boo
         stuck = leg.stuck_for(situation) > LOST_AFTER
     if not stuck or hero.place[0] != Branch.MAIN or hero.depth == 1:
         return detour
-    above = situation.dungeon.get((Branch.MAIN, hero.place[1] - 1))
-    if above and hero.depth > FIRST_MEDUSA_DEPTH and above.has(Terrain.LIQUID) and not reflects:
-        return detour  # the stairs come up beside her
+    if medusa_above(situation, items):
+        return detour
     return Detour((Branch.MAIN, hero.place[1] - 1), hero.turn + DETOUR_TURNS)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from rag_agent.facts.catalogue import REFLECTS
 from rag_agent.memory.dungeon import ENTRANCES, TOWNS, Exit
 from rag_agent.memory.memory import PRIZE_LEVEL
 from rag_agent.memory.situation import Situation
@@ -160,6 +161,16 @@ def _is_castle(situation: Situation) -> bool:
     below_medusa = any(it and it.has(Terrain.LIQUID) for it in above)
     in_the_west = not level.visited[:, CASTLE_GATE:].any() and not level.has(Terrain.STAIRS_DOWN)
     return below_medusa and in_the_west and situation.unexplored is not None
+
+
+def medusa_above(situation: Situation, items: ItemBeliefs) -> bool:
+    """Say whether the stairs up end beside Medusa, and the hero has nothing against her gaze."""
+    branch, number = situation.hero.place
+    above = situation.dungeon.get((branch, number - 1)) if branch == Branch.MAIN else None
+    if not (above and number > FIRST_MEDUSA_DEPTH and above.has(Terrain.LIQUID)):
+        return False
+    came_down = situation.hero.place in above.links.values()
+    return not (came_down or items.worn_that(REFLECTS))
 
 
 def _way_into(place: Place, situation: Situation) -> Place | None:

@@ -9,7 +9,7 @@ from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import DESPAIR
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
-from rag_agent.policies.rules.route import GIVE_UP_AFTER, leads_towards
+from rag_agent.policies.rules.route import GIVE_UP_AFTER, leads_towards, medusa_above
 from rag_agent.policies.rules.surviving import digs_out, flee_by_stairs, must_vanish
 from rag_agent.skills.option import Option
 
@@ -65,6 +65,8 @@ def leave(option: Option, now: Assessment) -> Rank:
         or (_too_dangerous(option, now) and not falls)
         or any(it.for_sale for it in situation.pack)
     ):
+        return NEVER
+    if upwards and medusa_above(situation, now.items):
         return NEVER
     if (escape := flee_by_stairs(way, option.cost, now)) != NEVER:
         return escape
