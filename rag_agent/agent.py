@@ -1,6 +1,6 @@
 """The agent, which answers each observation with a key and never steps the game itself."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from dataclasses import dataclass, field
 
 from rag_agent.facts.facts import Evidence, Facts
@@ -14,7 +14,6 @@ from rag_agent.policies.tasks import DONE, Instructable, Instruction
 from rag_agent.skills.catalogue import ALL_SKILLS, SkillSet
 from rag_agent.skills.interruption import InterruptCheck
 from rag_agent.skills.option import Commands, Option
-from wiki_index.lines import Line
 
 OPTION_TURNS = 100  # after which the policy is asked again, whatever the skill is doing
 
@@ -32,23 +31,14 @@ class Decision:
     keys: list[str] = field(default_factory=list)  # an entry for each command, answers included
     messages: list[str] = field(default_factory=list)
     task: str = ""
+    # At the console:
+    retrieval: str = ""  # "on" or "off"
+    by_hand: bool = False
+    proposed: int | None = None  # the policy's choice, if another was picked by hand
 
     @property
     def chosen(self) -> Option:
         return self.options[self.choice.index]
-
-    def shown_passages(self) -> Iterator[tuple[str, str, Line, bool]]:
-        """Yield (thing, fact, passage, is cited) for each passage retrieved or cited."""
-        cited = {line.id for line in self.choice.passages}
-        missing = set(cited)
-        for (name, question, _), lines in self.evidence.items():
-            for line in lines:
-                yield name, question.name, line, line.id in cited
-                missing.discard(line.id)
-        for (name, fact), answer in self.evidence.answers.items() if missing else ():
-            for line in (it for it in answer.grounds if it.id in missing):
-                yield name, fact.name, line, True
-                missing.discard(line.id)
 
 
 class Resigned(Exception):

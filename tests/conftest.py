@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -47,6 +48,22 @@ def require():
 def shared(require):
     require(SHARED.is_dir(), "needs the wiki snapshot and references in ../shared")
     return SHARED
+
+
+@pytest.fixture(scope="module")
+def browser(require):
+    from playwright.sync_api import expect, sync_playwright
+
+    from benchmarks.replay import QUIET_CHROMIUM
+
+    chromium = shutil.which("chromium")
+    require(chromium, "needs chromium on the PATH")
+    expect.set_options(timeout=30_000)  # on a busy machine
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM) as browser,
+    ):
+        yield browser
 
 
 @pytest.fixture(scope="session")

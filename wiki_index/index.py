@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from rag_base.errors import UserError
 from wiki_index import defaults, store
 from wiki_index.lines import Line, best_lines
@@ -160,6 +162,12 @@ class WikiIndex:
         found = self._passage_ranker(other_versions).rank(queries, k, model)
         pairs = zip(queries, found, strict=True)
         return [self._explained_first(*pair, other_versions)[:k] for pair in pairs]
+
+    def closeness(self, query: str) -> float:
+        """Rate how near any passage or line comes to free text: 0 for the usual, and 1 at most."""
+        vector, stored = self.embedder.queries([clean_query(query)])[0], self._contents
+        cosines = np.concatenate((stored.passage_vectors @ vector, stored.line_vectors @ vector))
+        return float((cosines.max() - cosines.mean()) / (1 - cosines.mean() or 1))
 
     def devices(self) -> tuple[str, str]:
         """Say where queries are embedded, and where FAISS searches the passages."""

@@ -1,7 +1,5 @@
 """`nethack-rag console`"""
 
-import threading
-import webbrowser
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +7,7 @@ from typer import Option
 
 from rag_cli import folders, options
 from rag_cli.lm_options import LmOptions
-from rag_cli.terminal import notify, say
+from rag_cli.terminal import notify, open_in_browser, say
 
 PORT = 8642
 RECORDS = folders.DATA / "console"
@@ -18,17 +16,18 @@ RECORDS = folders.DATA / "console"
 def console(
     game: options.GameOptions,
     index: options.Index = None,
-    port: Annotated[int, Option(min=0, max=65535, help="0 for any free one.")] = PORT,
-    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
-    out: Annotated[Path, Option(help="The folder for the game's record.")] = RECORDS,
+    port: options.Port = PORT,
+    browser: options.Browser = True,
+    out: Annotated[Path, Option(help="The folder for the games' records.")] = RECORDS,
     device: options.Device = "auto",
     *,
     lm: LmOptions,
 ) -> None:
-    """Watch and steer one game on a local web page."""
+    """Watch and steer games on a local web page."""
     from rag_cli.runs import load
-    from rag_eval.console.server import listen, serving
+    from rag_eval.console.server import serving
     from rag_eval.console.session import ConsoleSession
+    from rag_eval.loopback import listen
     from rag_eval.replay.frames import ending_of
 
     [job] = game.plan(lm, device=device)
@@ -37,13 +36,15 @@ def console(
         with session.closed_by_signals(), serving(session, listener) as address:
             say(f"Console: {address}")
             notify("Ctrl+C closes it.")
-            if browser:  # some browsers do not return until they are closed
-                threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-            with lm.metered(session.calls):
-                result = session.play()
-            if result.traceback or result.fault:
-                notify(result.traceback or result.cause)
-            say(f"{ending_of(result)}. Score {result.score}, {result.turns} turns.")
-            if result.record:
-                say(f"Record: {result.record}")
-            session.controls.wait_until_closed()  # the last screen and the search stay
+            if browser:
+                open_in_browser(address)
+            while True:
+                with lm.metered(session.calls):
+                    result = session.play()
+                if result.traceback or result.fault:
+                    notify(result.traceback or result.cause)
+                say(f"{ending_of(result)}. Score {result.score}, {result.turns} turns.")
+                if result.record:
+                    say(f"Record: {result.record}")
+                if not session.await_new_game():  # meanwhile the last screen and the search stay
+                    return

@@ -4,9 +4,10 @@ import io
 import signal
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 
 from rag_agent.agent import Agent, Decision
-from rag_agent.episode.interactive import InteractiveAgent
+from rag_agent.episode.interactive import InteractiveAgent, closing_signals
 from rag_agent.facts.facts import Facts
 from rag_agent.observation.view import Observation
 from rag_agent.policies.policy import Policy
@@ -18,24 +19,29 @@ from rag_cli.terminal import notices, notify
 
 
 class _Terminal:
+    """Where the terminal has been closed, input has ended and output is dropped."""
+
     def ask(self, seen: Observation | None) -> str:
-        if seen:
-            notices.print(screen(seen, min(SCREEN_WIDTH, notices.width)))
-        notices.print("Task> ", style="bold", end="")
-        line = sys.stdin.readline()
+        line = ""
+        with suppress(OSError):
+            if seen:
+                notices.print(screen(seen, min(SCREEN_WIDTH, notices.width)))
+            notices.print("Task> ", style="bold", end="")
+            line = sys.stdin.readline()
         if not (line and sys.stdin.isatty()):
-            notify(line.encode(errors="replace").decode().strip())
+            self.tell(line.encode(errors="replace").decode().strip())
         if not line:
             raise EOFError
         return line
 
     def show(self, decision: Decision) -> None:
         if decision.choice.thought:
-            notify(decision.choice.thought, style="italic")
-        notify(f"Turn {decision.hero.turn}: {decision.chosen}", style="bold")
+            self.tell(decision.choice.thought, "italic")
+        self.tell(f"Turn {decision.hero.turn}: {decision.chosen}", "bold")
 
-    def tell(self, words: str) -> None:
-        notify(words)
+    def tell(self, words: str, style: str | None = None) -> None:
+        with suppress(OSError):
+            notify(words, style)
 
 
 def play_interactively(run: Run, job: Job, resources: Resources) -> Iterator[GameResult]:
@@ -44,14 +50,17 @@ def play_interactively(run: Run, job: Job, resources: Resources) -> Iterator[Gam
     def make(policy: Policy, facts: Facts) -> Agent:
         agent = InteractiveAgent(policy, facts, _Terminal(), job.instruction(job.trial()))
         signal.signal(signal.SIGINT, agent.on_ctrl_c)
+        for number in closing_signals():
+            signal.signal(number, agent.on_close)
         notify("Type a task. Ctrl+C interrupts it; quit or Ctrl+D ends the game.")
         return agent
 
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="surrogateescape")  # which `task_words` refuses
-    before = signal.getsignal(signal.SIGINT)
+    before = {it: signal.getsignal(it) for it in (signal.SIGINT, *closing_signals())}
     try:
         [result] = run.play([job], resources, make_agent=make)
     finally:
-        signal.signal(signal.SIGINT, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
     yield result

@@ -17,6 +17,7 @@ from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.run import Run
 from rag_cli.terminal import notices, printable
+from rag_eval.replay.explanation import concluded
 from wiki_index.lines import Line
 
 SCREEN_WIDTH, SCREEN_HEIGHT = 80, 24
@@ -108,7 +109,11 @@ def _choice(decision: Decision) -> Text:
 def _passages(reading: Decision, current: Decision) -> Iterator[Text]:
     earlier = f"Read at turn {reading.hero.turn}, for {reading.chosen}:"
     yield Text(printable("Behind this choice:" if reading is current else earlier), "bold")
-    for _, group in groupby(reading.choice.passages, key=lambda line: line.title):
+    passages = reading.choice.passages
+    if found := reading.choice.explanation:
+        yield from (Text(printable(concluded(it))) for it in found.concluded)
+        passages = passages[: any(it.stated for it in found.concluded)]
+    for _, group in groupby(passages, key=lambda line: line.title):
         lines = list(group)
         first = lines[0]
         credit = f"{first.title}, {first.source} ({first.licence}) {first.url}"

@@ -44,6 +44,8 @@ Device = Annotated[str, Option(help="Where the models run: auto, cpu or cuda.")]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.")]
 Ray = Annotated[str | None, Option(help="Play on this Ray cluster.", metavar="ADDRESS")]
 Protocol = Annotated[str | None, Option(help="balrog: play under BALROG's published rules.")]
+Port = Annotated[int, Option(min=0, max=65535, help="The port to serve on; 0 for any free one.")]
+Browser = Annotated[bool, Option(help="Open the served page in a browser.")]
 Ttyrec = Annotated[bool, Option("--ttyrec", help="Save each game as a ttyrec too.")]
 
 POLICY_HELP = (

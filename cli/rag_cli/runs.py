@@ -132,7 +132,9 @@ def fail_if_crashed(results: Sequence[GameResult], folder: Path) -> None:
         )
 
 
-def show_comparison(run: Run, as_json: bool, with_losses: bool = False) -> None:
+def show_comparison(
+    run: Run, as_json: bool, with_losses: bool = False, with_replays: bool = True
+) -> None:
     """Print the answer and the main figures, and write the report, which has them all."""
     from rag_eval.analysis import comparison, losses, wording
     from rag_eval.report import exports, page, tables
@@ -155,3 +157,6 @@ def show_comparison(run: Run, as_json: bool, with_losses: bool = False) -> None:
             title += f", arm {lost.arm} (n = {lost.games}{more})"
             show_table(headings, cells[:TOP_ROWS], title)
     (notify if as_json else say)(f"\nReport: {page.write_report(run, played, rows)}")
+    if with_replays:
+        with progress("Writing replays", brief=True) as advance:
+            page.add_replays(run, played, advance)

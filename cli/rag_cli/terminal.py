@@ -3,7 +3,9 @@
 import json
 import re
 import textwrap
+import threading
 import time
+import webbrowser
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
@@ -33,6 +35,11 @@ def say(text: str, style: str | None = None) -> None:
 
 def notify(text: str, style: str | None = None) -> None:
     notices.print(printable(text), style=style, soft_wrap=True)
+
+
+def open_in_browser(address: str) -> None:
+    """Open a page without waiting: some browsers do not return until they are closed."""
+    threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
 
 def paragraphs(texts: Iterable[str], as_notice: bool = False) -> None:
@@ -98,15 +105,23 @@ class _TimeLeft:
 
 @contextmanager
 def progress(
-    label: str, costs: Sequence[float] | None = None
+    label: str, costs: Sequence[float] | None = None, brief: bool = False
 ) -> Iterator[Callable[[int, int | None], None]]:
     """Show a bar, and yield the function that reports (done, total) to it.
 
     Where steps are unlike, `costs` gives the expected cost of each that is still to do, in order.
+    A `brief` bar leaves nothing behind when it ends.
     """
     count, estimate = MofNCompleteColumn(), _TimeLeft(costs)
     columns = TextColumn(label, markup=False), BarColumn(), count, TimeElapsedColumn()
-    bar = Progress(*columns, "{task.description}", console=notices, redirect_stdout=False)
+    bar = Progress(
+        *columns,
+        "{task.description}",
+        console=notices,
+        redirect_stdout=False,
+        transient=brief,
+        disable=brief and not notices.is_terminal,
+    )
     bar.add_task("", total=None)
     [task], logged = bar.tasks, time.monotonic()
 

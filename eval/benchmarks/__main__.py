@@ -24,6 +24,7 @@ BENCHMARKS = {
     "balrog": "The BALROG adapter's progression, in a stand-in for its harness",
     "report": "The time to write the report of a large run",
     "replay": "The time to write and open the replay of a long game",
+    "explanations": "Whether taking a cited passage away changes the choice",
 }
 
 
@@ -32,7 +33,7 @@ def run(arguments: Sequence[str]) -> None:
     if not arguments or arguments[0] == "--help":
         say("Usage: python -m benchmarks NAME [--help] ...\n")
         for name, about in BENCHMARKS.items():
-            say(f"  {name:<11}{about}")
+            say(f"  {name:<14}{about}")
         return
     name = known("benchmark", arguments[0], BENCHMARKS)
     app = Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

@@ -24,16 +24,19 @@ LAP_STEPS = 2000  # timed together, to show whether a game slows down
 
 @dataclass(slots=True)
 class Tally:
-    """The score at the end, and the greatest depth and experience level on the way."""
+    """The figures at the end. `depth` and `xp_level` are the greatest on the way."""
 
     score: int = 0
     depth: int = 1
     xp_level: int = 1
     turns: int = 0
     steps: int = 0
+    final_depth: int = 1
+    final_xp_level: int = 1
 
     def note(self, hero: Hero) -> None:
         self.score, self.turns = hero.score, hero.turn
+        self.final_depth, self.final_xp_level = hero.depth, hero.xp_level
         self.depth = max(self.depth, hero.depth)
         self.xp_level = max(self.xp_level, hero.xp_level)
 
@@ -95,7 +98,7 @@ class Episode:
             choice = decision.choice
             self.queries.update(decision.evidence)
             pages = self._cited if choice.instead_of is None else self._decisive
-            pages.update({line.title: 1 for line in choice.passages})
+            pages.update(choice.pages)
             self.invalid_answers += sum(not exchange.valid for exchange in choice.exchanges)
             self.declared_done = decision.chosen == DONE
             yield decision

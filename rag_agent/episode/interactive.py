@@ -1,5 +1,6 @@
 """An agent that asks a person for one task after another. Ctrl+C ends a task, not the game."""
 
+import signal
 from dataclasses import replace
 from typing import Protocol
 
@@ -12,6 +13,11 @@ from rag_agent.policies.tasks import Instruction, task_words
 from rag_base.errors import UserError
 
 QUIT_WORDS = ("quit", "exit")
+
+
+def closing_signals() -> list[signal.Signals]:
+    """List the signals on which a person's game must end and be saved. `nohup` is respected."""
+    return [it for it in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(it) != signal.SIG_IGN]
 
 
 class Person(Protocol):
@@ -28,7 +34,7 @@ class InteractiveAgent(Agent):
         """`template` holds the limits of every task."""
         super().__init__(policy, facts)
         self._person, self._template = person, template
-        self._cancelled = self._interruptible = False
+        self._cancelled = self._interruptible = self._closed = False
         self._last: Decision | None = None
 
     def on_ctrl_c(self, *_: object) -> None:
@@ -39,6 +45,11 @@ class InteractiveAgent(Agent):
             self._interruptible = False
             raise KeyboardInterrupt
 
+    def on_close(self, *_: object) -> None:
+        """End the game as soon as Ctrl+C would end the task, so that its record is kept."""
+        self._closed = True
+        self.on_ctrl_c()
+
     def end_task(self, reason: str) -> None:
         self._show_messages()
         self._person.tell(f"The agent {reason}.")
@@ -47,6 +58,8 @@ class InteractiveAgent(Agent):
     def decide(self, situation: Situation) -> Decision:
         self._show_messages()
         while True:
+            if self._closed:
+                raise Resigned("the terminal was closed")
             if self._cancelled:
                 hint = "Type quit, or press Ctrl+D, to end the game."
                 self._person.tell("The task was interrupted." if self.task else hint)

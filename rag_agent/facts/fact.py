@@ -74,6 +74,13 @@ class Fact:
             return " or ".join(value) or "none"
         return f"{value:.0%}" if self.type is AnswerType.CHANCE else f"{round(value, 2):g}"
 
+    def in_words(self, value: Value | None) -> str:
+        """Answer the fact's question with a value: `no`, `no (a chance of 2%)` or `12`."""
+        if self.type is not AnswerType.CHANCE or value is None or isinstance(value, tuple):
+            return self.show(value)
+        word = "yes" if value > 0.5 else "no"
+        return word if value in (0, 1) else f"{word} (a chance of {self.show(value)})"
+
     def applies(self, sort: str) -> bool:
         """Say whether it holds for MONSTER, or for a class of items such as "armor"."""
         return sort in self.applies_to or (sort != MONSTER and ITEM in self.applies_to)

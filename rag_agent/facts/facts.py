@@ -1,17 +1,18 @@
 """The one way from a source of knowledge to a policy, and the log of what was read."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from rag_agent.facts.catalogue import queries
 from rag_agent.facts.fact import UNKNOWN, Answer, AnswerType, Fact, Lines, Query
 from rag_agent.facts.identification import narrow
-from rag_agent.facts.knowledge import Knowledge
+from rag_agent.facts.knowledge import Knowledge, search
 from rag_agent.facts.readers.reader import Reader
 from rag_agent.memory.item_clues import NO_CLUE, ItemClues
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.things import Item
+from wiki_index.lines import Line
 
 T = TypeVar("T")
 Answers = dict[tuple[str, Fact], Answer]  # by the thing's name and the fact
@@ -27,6 +28,7 @@ class Facts:
         self.knowledge, self.reader = knowledge, reader
         self.answers: Answers = {}
         self.derived: dict[Hashable, tuple[Any, Answers]] = {}  # see `Evidence.derive`
+        self.listed: dict[str, tuple[str, ...]] = {}  # what `kinds` has given, for the record
 
     def about(self, situation: Situation) -> "Evidence":
         """Begin a decision's log, with the main passages on each thing in view or in the pack."""
@@ -39,7 +41,8 @@ class Facts:
 
     def kinds(self, category: str) -> tuple[str, ...]:
         """Name the known kinds of "potion", "wand" or "armor"."""
-        return (self.knowledge if self.reader.reads else self.reader).kinds(category)
+        source = self.knowledge if self.reader.reads else self.reader
+        return self.listed.setdefault(category, source.kinds(category))
 
     def _read(self, name: str, fact: Fact) -> Answer:
         if not self.reader.reads:
@@ -62,6 +65,40 @@ class Facts:
         if narrower.value and narrower.value > max(answer.value or 0, 0.5):
             return Answer(narrower.value, narrower.grounds, narrower.lines, answer.gist)
         return answer
+
+
+class FactsWithout(Facts):
+    """The same facts, read without some passages. No other is retrieved in their place.
+
+    With `only`, every other answer stays as it was.
+    """
+
+    def __init__(
+        self,
+        whole: Facts,
+        removed: Iterable[Line],
+        only: Collection[tuple[str, Fact]] | None = None,
+    ) -> None:
+        self._whole, self._removed, self._only = whole, {line.id for line in removed}, only
+        super().__init__(_KnowledgeWithout(whole.knowledge, self._removed), whole.reader)
+
+    def _read(self, name: str, fact: Fact) -> Answer:
+        known = self._whole.answers.get((name, fact))
+        spared = self._only is not None and (name, fact) not in self._only
+        if known and (spared or self._removed.isdisjoint(line.id for line in known.lines)):
+            return known
+        return super()._read(name, fact)
+
+
+class _KnowledgeWithout:
+    def __init__(self, knowledge: Knowledge, removed: Collection[str]) -> None:
+        self._knowledge, self._removed, self.kinds = knowledge, removed, knowledge.kinds
+
+    def search(self, question: str) -> tuple[str, ...]:
+        return search(self._knowledge, question)
+
+    def lines(self, query: Query) -> Lines:
+        return tuple(it for it in self._knowledge.lines(query) if it.id not in self._removed)
 
 
 def _overruled(pages: Answer, notes: Answer, fact: Fact) -> Answer:

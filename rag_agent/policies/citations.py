@@ -9,21 +9,21 @@ from rag_agent.memory.situation import Situation
 from rag_agent.skills.option import Option
 
 
-def subjects(option: Option) -> set[str]:
+def subjects(option: Option) -> list[str]:
     """Name the monster, spell and item that an option involves."""
     names = (
         option.monster and option.monster.species,
         option.spell and spell_page(option.spell.name),
         option.item and option.item.name.base,
     )
-    return {name for name in names if isinstance(name, str)}
+    return [name for name in names if isinstance(name, str)]
 
 
 def cite(option: Option, situation: Situation, evidence: Evidence) -> Lines:
     """Give the passages behind the answers on what an option involves, or may turn out to."""
     if not evidence.answers:
         return ()
-    names = subjects(option)
+    names = set(subjects(option))
     if option.item and option.item.unidentified:
         names.update(evidence.candidates(option.item, situation.clues))
     return grounds(names, evidence)

@@ -46,6 +46,30 @@ class PromptTooLong(NoAnswer):
 
 
 @dataclass(frozen=True, slots=True)
+class Conclusion:
+    """An answer that a choice turned on."""
+
+    name: str  # of the monster or item
+    fact: str
+    question: str
+    answer: str  # in words
+    stated: bool  # by a passage. Otherwise it was assumed, as none of those read says
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """Why reading changed a choice. Options are in words that tell each from every other."""
+
+    did: str
+    unread: str  # the choice with nothing to read
+    without: str = ""  # the choice without `passages`
+    concluded: tuple[Conclusion, ...] = ()
+    # The ids of the fewest that must be taken away, the source of the first conclusion first.
+    # There are none if only what was read at earlier decisions made the difference.
+    passages: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Choice:
     """A policy's answer: the index of an option, and the reasons that go into the record."""
 
@@ -58,6 +82,13 @@ class Choice:
     exchanges: tuple[Exchange, ...] = ()
     # Gives the words of a wish, should the option lead to one. With none, the game picks an item.
     wish: Callable[[], str] | None = field(default=None, compare=False)
+    explanation: Explanation | None = None
+
+    @property
+    def pages(self) -> list[str]:
+        """The titles to credit: of the deciding passage if it was found, or else of all cited."""
+        credited = self.passages[:1] if self.explanation else self.passages
+        return list(dict.fromkeys(line.title for line in credited))
 
 
 class Policy(Protocol):

@@ -5,8 +5,10 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from rag_agent.episode.counterfactual import explain_record
+from rag_agent.episode.counterfactual import Explained, explain_record
 from rag_agent.episode.record import read_start
+from rag_agent.episode.recorded_facts import recorded_facts
+from rag_agent.facts.facts import Facts
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.fingerprints import code_digest
@@ -23,10 +25,13 @@ def played_with(job: Job, resources: Resources) -> str:
     return code_digest() + weights
 
 
-def explain(record: Path, resources: Resources | None = None) -> Counter[str]:
-    """Fill in `instead_of` in a record that lacks it, and count the decisions each page changed.
+def explain(
+    record: Path, resources: Resources | None = None, facts: Facts | None = None
+) -> Counter[str]:
+    """Fill in the explanations that a record lacks, and count the decisions each page changed.
 
-    It takes about as long as the game did. Where it cannot be done, the record is left as it was.
+    Without the game's `facts`, those in the record are used. It takes a few times as long as the
+    game did. Where it cannot be done, the record is left as it was.
     """
     start = read_start(record)
     if not start.unexplained:
@@ -37,7 +42,9 @@ def explain(record: Path, resources: Resources | None = None) -> Counter[str]:
         job, resources = Job.model_validate(start.settings), resources or _no_index()
         if start.unexplained != played_with(job, resources):
             raise UserError(f"{checkpoint_of(job)} no longer holds the weights that played it.")
-        return explain_record(record, resources.policy(job), resources.facts_with_no_passages(job))
+        nothing = resources.facts_with_no_passages(job)
+        policy = Explained(resources.policy(job), resources.policy(job), nothing)
+        return explain_record(record, policy, facts or recorded_facts(record, nothing.reader))
     except (UserError, OSError) as error:
         _log.warning(f"{record.name} does not show what the passages changed: {error}")
         return Counter()

@@ -141,6 +141,8 @@ class GameResult(BaseModel):
     traceback: str | None = None
     # These are missing from older runs, and from a game whose process died.
     milestone_turns: dict[Milestone, int] | None = None
+    final_depth: int | None = None  # `depth` and `xp_level` are the greatest
+    final_xp_level: int | None = None
     turns_by_verb: dict[str, int] = {}
     wasted_by_verb: dict[str, int] = {}
     pages: dict[str, int] = {}  # as `Episode.pages` gives them

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict
 from enum import Enum, auto
+from functools import partial
 from itertools import count
 from math import inf
 from pathlib import Path
@@ -14,11 +15,12 @@ from rag_agent.defaults import BALROG
 from rag_agent.episode.endings import Ending, Referee, StallWatch, StepLimit, Verdict
 from rag_agent.episode.episode import Episode, Spectator, Tally
 from rag_agent.episode.progression import progression
-from rag_agent.episode.record import Start, recorded, write_record
+from rag_agent.episode.record import End, Start, recorded, write_record
 from rag_agent.facts.facts import Facts
 from rag_agent.game.session import Game
 from rag_agent.game.setup import Setup
 from rag_agent.policies.policy import Policy
+from rag_agent.runner.aims import aim_of, passed_if
 from rag_agent.runner.check import asked_about, has_page
 from rag_agent.runner.explaining import explain, played_with
 from rag_agent.runner.job import Footprint, GameResult, Job
@@ -53,13 +55,13 @@ def play_job(
             "Undo the change and give the same command again, or give --out a new folder."
         )
     facts = resources.facts(job)
-    if explain_when is Explain.AFTER and job.policy == "lm":
-        explain_when = Explain.AT_ONCE  # its model may not be there later
+    reads = facts.reader.reads and job.knowledge != "off"
+    if explain_when is Explain.AFTER and reads and not facts.reader.standalone:
+        explain_when = Explain.AT_ONCE  # what it reads with may not be there later
     make_policy = (
         resources.explained_policy if explain_when is Explain.AT_ONCE else resources.policy
     )
     agent = make_agent(make_policy(job), facts)
-    reads = facts.reader.reads and job.knowledge != "off"
     later = explain_when is Explain.AFTER and reads and can_be_asked_twice(job)
     setup = Setup(job.seed, job.character, job.des)
     stall = StallWatch(inf) if job.protocol == BALROG else StallWatch()  # it counts only steps
@@ -69,22 +71,27 @@ def play_job(
     if (task := job.instruction(trial)).words:
         agent.assign(task)
 
-    unexplained = played_with(job, resources) if later else ""
-    start = Start(setup=setup, settings=job.recorded_settings(), unexplained=unexplained)
+    start = Start(
+        setup=setup,
+        settings=job.recorded_settings(),
+        unexplained=played_with(job, resources) if later else "",
+        aim=aim_of(job),
+        passed_if=passed_if(job, trial) if trial else "",
+    )
     started = time.perf_counter()
     with Game(setup) as game:
         if isinstance(referees[0], MilestoneReferee):
             referees[0].game = game
         episode = Episode(game, agent, referees, spectator)
-        write_record(record, recorded(start, episode.decisions()))
+        write_record(record, recorded(start, episode.decisions(), partial(_end, episode)))
     seconds = round(time.perf_counter() - started, 3)
     assert episode.verdict
-    explains = later and trial and episode.verdict.ending is not Ending.CRASHED
-    changed = explain(record, resources) if explains else None
     asked, no_page = [], []
     if reads and job.knowledge == "on" and isinstance(facts.knowledge, IndexKnowledge):
         asked = asked_about(facts, episode.queries)
         no_page = [it for it in asked if not has_page(facts.knowledge.index, it)]
+    explains = later and trial and episode.verdict.ending is not Ending.CRASHED
+    pages = dict(explain(record, resources, facts).most_common()) if explains else episode.pages()
     return _result(job, trial, episode.tally, episode.verdict).model_copy(
         update={
             "seconds": seconds,
@@ -94,7 +101,7 @@ def play_job(
             "traceback": episode.traceback or None,
             "turns_by_verb": dict(episode.turn_use.turns.most_common()),
             "wasted_by_verb": dict(episode.turn_use.wasted.most_common()),
-            "pages": dict(changed.most_common()) if changed else episode.pages(),
+            "pages": pages,
             "asked_about": asked,
             "no_page": no_page,
             "declared_done": episode.declared_done,
@@ -109,6 +116,11 @@ def play_job(
 def lost_game(job: Job, cause: str = "the game's process died") -> GameResult:
     """Make the result of a game whose process died."""
     return _result(job, job.trial(), Tally(), Verdict(Ending.CRASHED, cause))
+
+
+def _end(episode: Episode) -> End:
+    assert episode.verdict
+    return End(**asdict(episode.verdict), **asdict(episode.tally))
 
 
 def _result(job: Job, trial: Trial | None, tally: Tally, verdict: Verdict) -> GameResult:

@@ -189,9 +189,12 @@ def test_what_the_passages_changed_is_the_same_worked_out_later(resources, tmp_p
     assert read_start(later).unexplained
     assert not any(it.instead_of for it in read_record(later))
 
-    assert explain(later)
-    changes = [it.instead_of for it in read_record(later)]
-    assert changes == [it.instead_of for it in read_record(at_once)]
+    assert explain(later)  # with no index
+    ours, theirs = (
+        [(it.instead_of, it.explanation, [at.id for at in it.passages if at.cited]) for it in game]
+        for game in map(read_record, (later, at_once))
+    )
+    assert ours == theirs
     assert not read_start(later).unexplained
 
 

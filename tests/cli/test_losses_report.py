@@ -34,7 +34,7 @@ def report(cli, tmp_path):
 def test_deaths_faults_and_waste_are_ranked_and_stay_text(report, tmp_path):
     printed, page = report(
         {"ending": "died", "cause": f"killed by a {HOSTILE}", "milestone_turns": {"minetown": 9}},
-        {"ending": "died", "cause": "killed by a gnome lord, while praying"},
+        {"ending": "died", "cause": "killed by a gnome lord, while praying", "depth": 9},
         {"ending": "died", "cause": "killed by a gnome lord"},
         {"ending": "stalled", "turns_by_verb": {"dither": 900}, "wasted_by_verb": {"dither": 800}},
     )
@@ -60,7 +60,8 @@ def test_deaths_faults_and_waste_are_ranked_and_stay_text(report, tmp_path):
 
 def test_a_run_that_counted_neither_turns_nor_milestones_is_still_reported(report):
     newer = {"turns_by_verb", "wasted_by_verb", "depth_progression", "milestone_turns"}
-    printed, page = report({}, without=newer)
+    printed, page = report({}, without=newer | {"final_depth", "final_xp_level"})
+    assert "median\ngreatest\ndepth" in page.select_one(".losses").text
     assert "not recorded" in page.select_one(".funnel").text
     assert "%" not in page.select_one(".funnel").text
     assert "depth_progression" in page.text

@@ -70,7 +70,7 @@ def test_ablate_reports_its_crashes_and_then_fails(cli, home):
     assert "Games that crashed, counted with what they had reached: 2." in done.stdout
     assert (done.returncode, "2 of 2 games crashed" in done.stderr) == (3, True)
     page = BeautifulSoup((home / "run/report/games.html").read_text(), "lxml")
-    assert [row.select("td")[3].text.strip() for row in page.select("tbody tr")] == ["crashed"] * 2
+    assert [row.select("td")[4].text.strip() for row in page.select("tbody tr")] == ["crashed"] * 2
 
 
 def test_a_report_holds_no_path_of_the_machine(cli, home):

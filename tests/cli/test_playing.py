@@ -103,8 +103,9 @@ def test_the_report_has_the_answer_its_plots_and_the_guides_label(cli, ablation)
         "success.svg",
         "twins.svg",
         "scenarios.svg",
-        "pages-1.svg",
+        "progression.svg",
     ]
+    assert "<svg" in (out / "report" / "pages-1.svg").read_text()
     replays = [link["href"].partition("#")[0] for link in page.select("summary a")]
     assert replays and all((out / "report" / link).is_file() for link in replays)
     assert len(page.select(".losses")) == 4

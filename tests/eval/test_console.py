@@ -1,7 +1,6 @@
 """Real games at the console: through its commands, in Chromium and from the command line."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -16,9 +15,8 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from benchmarks.replay import QUIET_CHROMIUM
 from rag_agent.episode.counterfactual import Explained
 from rag_agent.episode.endings import Ending
 from rag_agent.episode.record import read_record
@@ -35,8 +33,9 @@ from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
 from rag_base.errors import UserError
 from rag_eval.console.panels import beliefs_panel
-from rag_eval.console.server import listen, serving
+from rag_eval.console.server import serving
 from rag_eval.console.session import ConsoleSession
+from rag_eval.loopback import listen
 from wiki_index.lines import Line
 
 SEED = 1_000_000
@@ -158,25 +157,12 @@ def serve(stack):
     return lambda player: stack.enter_context(serving(player.session, listen(0)))
 
 
-@pytest.fixture(scope="module")
-def browser(require):
-    chromium = shutil.which("chromium")
-    require(chromium, "needs chromium on the PATH")
-    expect.set_options(timeout=1000 * PATIENCE)
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM) as browser,
-    ):
-        yield browser.new_context(viewport={"width": 1280, "height": 800})
-    expect.set_options(timeout=None)
-
-
 @pytest.fixture
 def visit(browser, stack):
     faults = []
 
     def go(address):
-        page = stack.enter_context(browser.new_page())
+        page = stack.enter_context(browser.new_page(viewport={"width": 1280, "height": 800}))
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda it: it.url.startswith(address) or faults.append(it.url))
         page.goto(address)
@@ -201,7 +187,7 @@ def test_a_game_that_is_only_run_goes_as_it_does_in_play(start, guide, tmp_path,
         [(it.scores, it.keys, it.instead_of) for it in recorded(game)] for game in (result, usual)
     )
     assert ours == theirs
-    assert player["status"]["notice"].endswith(f": {usual.cause}")
+    assert player["over"]["ending"].endswith(f": {usual.cause}")
     assert [it.name for it in (tmp_path / "records").iterdir()] == [Path(result.record).name]
     assert recorded(result)[0].start.settings["arm"] == "console"
     with pytest.raises(UserError, match="game is over"):
@@ -313,7 +299,7 @@ def test_a_servers_refusal_pauses_and_a_models_fault_ends_the_game(start):
     player.do("step")
     assert player["status"]["notice"] == "The budget is spent. Step asks the policy again."
     player.pick("pray")
-    assert player["status"]["notice"] == "Crashed: it gave no number"
+    assert player["over"]["ending"] == "Crashed: it gave no number"
     result = player.close()
     assert (result.ending, [it.choice for it in recorded(result)]) == (Ending.CRASHED, ["pray"])
 
@@ -356,14 +342,16 @@ def test_two_tabs_steer_one_game_and_show_the_same(start, serve, visit, guide):
     expect(first.locator("#pack")).to_contain_text("long sword")
     expect(first.locator("#beliefs")).to_contain_text("damage 4.5")
     expect(first.locator("#passages")).to_contain_text("retrieved for long sword")
+    expect(first.locator("#why")).to_contain_text("No passage lies behind this choice")
     first.keyboard.press("ArrowRight")
     expect(second.locator("#memory")).to_contain_text("dwarven Valkyrie")
     second.get_by_role("button", name="pray", exact=True).click()
     expect(first.locator("#messages")).to_contain_text("You begin praying")
     first.click("#retrieval")
     expect(second.locator("#retrieval")).not_to_be_checked()
-    expect(second.locator("#passages")).to_contain_text("None was retrieved")
+    expect(second.locator("#why")).to_contain_text("none was read")
     second.select_option("#speed", "20")
+    second.click("h1")
     second.keyboard.press("Space")
     expect(first.locator("#state")).to_have_text("Running")
     first.click("#pause")
@@ -379,6 +367,13 @@ def test_two_tabs_steer_one_game_and_show_the_same(start, serve, visit, guide):
     first.keyboard.press("Enter")
     expect(first.locator("#found cite").first).to_contain_text("loating eye")
     assert player["offer"] == offer and player["status"]["phase"] == "waiting"
+    assert first.locator("#found").bounding_box()["height"] > 500
+    expect(first.locator("#weak")).to_be_hidden()
+    first.fill("#query", "how do I file my taxes")
+    first.keyboard.press("Enter")
+    expect(first.locator("#weak")).to_contain_text("Nothing in the index matches this well")
+    first.click("#close-search")
+    expect(first.locator("#options")).to_be_visible()
     for width in (1280, 380):
         first.set_viewport_size({"width": width, "height": 800})
         assert first.evaluate("document.documentElement.scrollWidth") == width
@@ -420,6 +415,75 @@ def test_the_page_answers_while_a_policy_thinks_and_text_stays_text(start, serve
     expect(page.locator(".chosen .words")).to_have_text("rest")
 
 
+def test_a_pick_runs_only_what_was_picked_and_is_marked_as_such(start, serve, visit, cli):
+    player = start(Own(Resting()))
+    page = visit(serve(player))
+    offer, pray = player["offer"], page.get_by_role("button", name="pray", exact=True)
+    pray.click()
+    player.settle(offer)
+    page.wait_for_function("offer => state.offer === offer", arg=player["offer"])
+    page.mouse.down(click_count=2)  # the second of a double click, on the next decision's list
+    page.mouse.up(click_count=2)
+    page.focus("#retrieval")
+    page.keyboard.press("Space")
+    expect(page.locator("#retrieval")).not_to_be_checked()
+    page.wait_for_selector("body.waiting")
+    player.send("speed", keys=1)
+    page.get_by_role("button", name="explore", exact=True).press("Space")
+    expect(page.locator(".chosen")).to_contain_text("explorepicked by hand")
+    expect(page.locator(".unaided")).to_contain_text("restpolicy's choice")
+    why = (
+        "No passage lies behind this choice: it was picked by hand. The policy's choice was: rest."
+    )
+    expect(page.locator("#why")).to_contain_text(why)
+
+    result = player.close()
+    assert [(it.choice, it.by_hand, it.retrieval) for it in recorded(result)] == [
+        ("pray", True, "on"),
+        ("explore", True, "off"),
+    ]
+    assert recorded(result)[-1].end.cause == "the console was closed"
+    done = cli("replay", Path(result.record).parent)
+    assert done.returncode == 0, done.stderr
+    with page.context.browser.new_page() as replay:
+        replay.goto(Path(done.stdout.strip()).as_uri() + "#decision=2")
+        expect(replay.locator("#why")).to_contain_text(why)
+        expect(replay.locator("#messages")).to_contain_text("Retrieval was switched off.")
+        expect(replay.locator("#outcome")).to_have_text("Quit: the console was closed")
+
+
+def test_a_scenario_has_an_aim_an_explanation_a_verdict_and_a_next_game(
+    stack, serve, visit, guide, tmp_path
+):
+    session = ConsoleSession(Job(seed=SEED + 1, scenario="eat"), guide, tmp_path)
+
+    def play_on():
+        results = [session.play()]
+        while session.await_new_game():
+            results.append(session.play())
+        return results
+
+    games = stack.enter_context(ThreadPoolExecutor()).submit(play_on)
+    stack.callback(session.controls.close)
+    page = visit(serve(SimpleNamespace(session=session)))
+    expect(page.locator("#settings")).to_contain_text("Eat a corpse, unless it is harmful.")
+    page.click("#step")
+    expect(page.locator("#why .concluded")).to_contain_text("Is eating it harmful? Yes")
+    expect(page.locator("#why .otherwise")).to_contain_text("it would have chosen: eat")
+    page.locator("#options button", has_text="corpse").filter(has_text="eat").click()
+    expect(page.locator("#ending")).to_contain_text("Failed: ate the ")
+    expect(page.locator("#right")).to_contain_text("passed if the hero never ate the ")
+    command = page.inner_text("#command")
+    page.click("#new-game")
+    expect(page.locator("#settings")).to_contain_text(f"seed {SEED + 2}")
+    expect(page.locator("#over")).to_be_hidden()
+    page.click("#run")
+    expect(page.locator("#ending")).to_contain_text("Passed: ate the ")
+    session.controls.close()
+    first, second = games.result(PATIENCE)
+    assert command == f"nethack-rag replay {first.record}" != f"nethack-rag replay {second.record}"
+
+
 SLEEPER = """
 import time
 from rag_agent.policies.policy import Choice
@@ -454,3 +518,27 @@ def test_ctrl_c_cuts_a_slow_policy_short_and_keeps_the_record(visit, stack, tmp_
     assert [it.choice for it in read_record(record)] == ["look"]
     expect(page.locator("#state")).to_have_text("Disconnected")
     expect(page.locator("#step")).to_be_disabled()
+
+
+@pytest.mark.parametrize("command", [("console", "--port", "0"), ("play", "--interactive")])
+def test_closing_the_terminal_itself_keeps_the_record(visit, stack, tmp_path, command):
+    obedient = f"{SLEEPER}\n    instruct = print\n"
+    (tmp_path / "mine.py").write_text(obedient)
+    ours, theirs = os.openpty()
+    program = ["setsid", "--ctty", "env", "--default-signal", "BROWSER=true"]
+    program += [Path(sys.executable).with_name("nethack-rag"), *command, "--no-retrieval"]
+    program += ["--policy", "mine:Sleeper", "--seed", str(SEED), "--out", "out"]
+    process = subprocess.Popen(program, cwd=tmp_path, stdin=theirs, stdout=theirs, stderr=theirs)
+    stack.callback(process.kill)
+    os.close(theirs)
+    with os.fdopen(ours, "r+b", buffering=0) as terminal:
+        lines = (line.decode() for line in terminal)
+        if "console" in command:
+            page = visit(next(it for it in lines if "Console: " in it).split()[-1])
+            page.click("#step")
+        else:
+            terminal.write(b"look around\n")
+        assert any("asleep" in it for it in lines)
+    process.wait(PATIENCE)
+    [record] = tmp_path.glob("out/**/*.jsonl.gz")
+    assert [(it.choice, it.end.ending) for it in read_record(record)] == [("look", Ending.QUIT)]

@@ -1,11 +1,18 @@
 import csv
 import io
+import shutil
+import subprocess
+
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rag_agent.episode.endings import Ending
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
 from rag_eval.analysis.comparison import compare
-from rag_eval.report import examples, exports, tables
+from rag_eval.report import exports
+from rag_eval.report.latex import as_latex
+from rag_eval.report.replays import planned_replays
 
 AWKWARD = "=my_arm & 50% \\input{x}"
 
@@ -40,22 +47,45 @@ def test_a_spreadsheet_tells_no_milestones_from_none_recorded():
     assert [row["castle_wish_turn"] for row in rows] == ["", "", "950"]
 
 
-def test_text_stays_text_in_latex():
-    table = exports.as_latex(tables.tested_table(compare(results())))
-    assert r"score & =my\_arm \& 50\% \textbackslash{}input\{x\} & 20 & 10 " in table
-    assert "$-$214 [$-$" in table
-    assert {line.count(" & ") for line in table.splitlines() if line.endswith(r"\\")} == {5}
+@given(st.text() | st.from_regex(r"\s*[-=+@].*"))
+def test_no_title_becomes_a_formula_or_another_cell(title):
+    title = title.replace("\0", "")
+    [row] = read(exports.as_csv([{"page": title, "n": -1}]))
+    assert row in ({"page": title, "n": "-1"}, {"page": f"'{title}", "n": "-1"})
+    assert not row["page"].lstrip().startswith(tuple("=+-@"))
 
 
-def test_replays_stay_within_a_budget_in_which_a_game_that_read_costs_more(monkeypatch, tmp_path):
-    written = []
-    monkeypatch.setattr(examples, "write_replay", lambda game, _: written.append(game.record))
-    games = [
-        lost_game(Job(seed=seed, knowledge=arm)).model_copy(
-            update={"steps": 15_000, "record": f"{arm}-{seed}", "ending": Ending.DIED}
+def test_the_latex_tables_compile_fit_the_line_and_keep_wiki_text_as_text(require, tmp_path):
+    require(shutil.which("pdflatex"), "needs pdflatex, with booktabs")
+    titles = "[x] *", "\\input{x} 50% $ # ^ ~ & _", "Mjöllnir 剣 a--b", 'a\n\n`b" ' + "w" * 40
+    arms = ["on", "off", *titles[:1], *(f"without:{it}" for it in titles[1:])]
+    trials = [
+        lost_game(Job(seed=seed, arm=arm)).model_copy(
+            update={"scenario": scenario, "success": (seed + len(arm)) % 3 > 0}
         )
-        for seed in range(2)
-        for arm in ("on", "off")
+        for scenario in ("eat", "my_own")
+        for arm in arms
+        for seed in range(12)
     ]
-    examples.write_first_replays(games, [], tmp_path)
-    assert written == ["on-0", "off-0"]
+    table = as_latex(compare(trials + results()))
+    assert r"my\_own & 12 (12) & 67\% & 67\%" in table and "$-$214 [$-$" in table
+    assert r"\textbackslash{}" in table and r"\"{o}" in table
+    (tmp_path / "table.tex").write_text(table)
+    paper = (
+        r"\documentclass{article}\usepackage{booktabs}\begin{document}\begin{table}\input{table}"
+    )
+    (tmp_path / "paper.tex").write_text(paper + r"\end{table}\end{document}")
+    command = "pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, stdin=subprocess.DEVNULL)
+    assert done.returncode == 0 and b"Overfull" not in done.stdout, done.stdout.decode()
+
+
+def test_every_trial_of_a_usual_study_gets_its_replay_and_long_games_while_time_lasts():
+    def game(seed, steps, **job):
+        changes = {"steps": steps, "record": "a path", "ending": Ending.DIED}
+        return lost_game(Job(seed=seed)).model_copy(update=changes | job)
+
+    trials = [game(seed, 30, scenario="eat") for seed in range(1280)]
+    games = [game(seed, 30_000, knowledge=arm) for seed in range(2) for arm in ("on", "off")]
+    assert planned_replays(games + trials) == [*trials, *games[:2], games[3]]
+    assert len(planned_replays(trials * 10)) < 100

@@ -126,9 +126,9 @@ def test_causes_are_ranked_as_shares_of_the_arms_full_games():
     on, off = losses(
         [
             game(0, "killed by an ape"),
-            game(1, "killed by a newt, while praying", depth=9, xp_level=2),
-            game(2, depth=2),
-            game(3, "killed by an invisible newt", depth=3),
+            game(1, "killed by a newt, while praying", depth=9, final_depth=4, xp_level=2),
+            game(2, depth=8, final_depth=2),
+            game(3, "killed by an invisible newt", depth=7, final_depth=3),
             *(game(seed, "limit", ending=Ending.STEP_LIMIT) for seed in (4, 5)),
             game(6, "stuck", ending=Ending.STALLED),
             game(7, "KeyError: 1", ending=Ending.CRASHED),

@@ -9,9 +9,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from benchmarks.replay import QUIET_CHROMIUM, time_opening
+from benchmarks.replay import time_opening
 from rag_agent.episode.endings import Ending
 from rag_agent.episode.record import read_record
 from rag_agent.facts.catalogue import PASSIVE_ATTACK
@@ -111,20 +111,14 @@ def trial(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def tab(require):
+def tab(browser):
     """With its faults: whatever the console says, and any request for more than a page."""
-    chromium = shutil.which("chromium")
-    require(chromium, "needs chromium on the PATH")
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM) as browser,
-    ):
-        page, faults = browser.new_page(offline=True), []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda it: it.url.startswith("file://") or faults.append(it.url))
-        page.on("request", lambda it: it.resource_type == "document" or faults.append(it.url))
-        yield page, faults
+    page, faults = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda it: it.url.startswith("file://") or faults.append(it.url))
+    page.on("request", lambda it: it.resource_type == "document" or faults.append(it.url))
+    return page, faults
 
 
 @pytest.fixture
@@ -242,6 +236,8 @@ def test_an_address_names_a_moment(game, visit):
         ("#changed", 0),
         ("#step=513", 513),
         ("#decision=0", 0),
+        ("#decision=0,009", step_of(game, 9)),
+        ("#step=0%2C513", 513),
         ("#decision=99999", step_of(game, last)),
         ("#%zz", 0),
         ("#END", 600),
@@ -259,6 +255,8 @@ def test_a_changed_decision_shows_its_options_and_the_passage_behind_it(trial, v
     assert page.locator("#options .score").all_text_contents() == [
         "ruled out" if it == -1 else f"{it:.3f}" for it in sorted(decision.scores, reverse=True)
     ]
+    assert page.inner_text("#why .concluded").endswith("harm the attacker? No.")
+    assert page.inner_text("#why .otherwise").endswith(f"chosen: {decision.instead_of}.")
     quotes = page.locator("blockquote p").all_text_contents()
     assert quotes == ["It is harmless.", "It is green."]
     assert "Strategy, Notes (CC0)" in page.inner_text(".cited cite")
@@ -292,6 +290,13 @@ def test_it_jumps_between_changed_decisions_and_marks_them(game, visit, tmp_path
     steps = {step_of(game, 5), step_of(game, 20)}
     assert {min(steps, key=lambda it: abs(it - x)) for x in marked} == steps
     assert all(min(abs(it - x) for it in steps) < 2 for x in marked)
+    assert "Which passage decided was not tested" in page.inner_text("#why")
+    box = page.locator("#timeline").bounding_box()
+    page.mouse.move(box["x"] + box["width"] * step_of(game, 5) / 600 + 5, box["y"] + 4)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] * step_of(game, 5) / 600 + 7, box["y"] + 5)
+    page.mouse.up()
+    expect_step(page, step_of(game, 5))
 
 
 def test_a_record_that_cannot_be_explained_does_not_claim_that_nothing_changed(
@@ -331,16 +336,19 @@ def test_text_stays_text_and_only_web_addresses_are_links(trial, visit, tmp_path
         passage = dict.fromkeys(fields, MARKUP) | {"cited": True}
         lines[0] |= {"task": MARKUP, "thought": MARKUP}
         lines[0] |= {"goal": MARKUP, "messages": [MARKUP], "options": [MARKUP], "scores": [1]}
-        passages = [passage | {"url": url, "title": url} for url in urls]
-        lines[0] |= {"choice_index": 0, "passages": passages}
+        passages = [passage | {"url": url, "id": str(at)} for at, url in enumerate(urls)]
+        concluded = dict.fromkeys(("name", "fact", "question", "answer"), MARKUP) | {"stated": True}
+        why = dict.fromkeys(("did", "unread", "without"), MARKUP)
+        why |= {"concluded": [concluded], "passages": [str(at) for at in range(len(urls))]}
+        lines[0] |= {"choice_index": 0, "passages": passages, "explanation": why}
 
     result = edited(trial, tmp_path, spoil).model_copy(update={"arm": MARKUP, "cause": MARKUP})
     page = visit(write_replay(result, tmp_path))
     places = ["#settings", "#outcome", "#ending", "#current-task", "#goal", "#thought"]
-    places += ["#options", "#messages", "cite", ".cited p"]
+    places += ["#options", "#messages", "cite", ".cited p", ".did", ".concluded", ".otherwise"]
     assert [it for it in places if MARKUP not in page.locator(it).first.text_content()] == []
     assert page.locator("blockquote").count() == len(urls)
-    assert [it.get_attribute("href") for it in page.locator("#passages a").all()] == urls[-1:]
+    assert [it.get_attribute("href") for it in page.locator("#why a").all()] == urls[-1:]
     assert page.evaluate("[window.ran, document.images.length]") == [None, 0]
 
 
@@ -403,6 +411,22 @@ def test_a_bad_record_is_refused_and_leaves_no_page(game, tmp_path, edit, compla
     with pytest.raises(UserError, match=f"{complaint}.* play the run again"):
         write_replay(edited(game, tmp_path, edit), tmp_path / "pages")
     assert not list(tmp_path.glob("pages/*"))
+
+
+def test_a_file_of_the_users_is_not_replaced(game, tmp_path):
+    replay_path(game.result, tmp_path).write_text("mine")
+    with pytest.raises(UserError, match="may be your own file"):
+        write_replay(game.result, tmp_path)
+
+
+def test_a_record_with_no_result_or_end_is_replayed_by_itself(visit, cli, tmp_path):
+    record = shutil.copy(Path(__file__).parents[1] / "formats/2/record.jsonl.gz", tmp_path)
+    done = cli("replay", record)
+    assert (done.returncode, done.stdout) == (0, f"{tmp_path}/record.html\n")
+    assert "how it ended was not recorded" in visit(tmp_path / "record.html").inner_text("header")
+    (tmp_path / "notes.txt").write_text("mine")
+    done = cli("replay", tmp_path / "notes.txt")
+    assert done.returncode == 2 and "not a whole game record" in done.stderr
 
 
 def test_a_game_without_a_record_is_refused_by_name(tmp_path):

@@ -2,6 +2,10 @@
 
 import gzip
 import json
+import os
+import signal
+import subprocess
+import sys
 import threading
 from pathlib import Path
 from string import ascii_letters
@@ -9,6 +13,7 @@ from string import ascii_letters
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from playwright.sync_api import expect
 
 from rag_agent.episode.record import read_record
 from rag_agent.llm.api_key import api_key, key_advice
@@ -85,6 +90,39 @@ def test_llama_cpp_plays_and_a_repeated_run_costs_one_call(llama, cli, room, tmp
     again, second, _ = play("second")
     assert (second["calls"], second["cached"]) == (1, 1 + first["cached"])
     assert [it["turns"] for it in again] == [it["turns"] for it in games]
+    assert KEY.encode() not in everything_in(tmp_path)
+
+
+def test_the_console_gives_llama_cpp_a_task_and_records_what_it_did(llama, browser, room, tmp_path):
+    command = ["env", "--default-signal"]  # the tests may be under nohup
+    command += [Path(sys.executable).with_name("nethack-rag"), "console", "--server", llama]
+    command += ["--no-retrieval", "--des", room, "--seed", str(SEED), "--unguided"]
+    command += ["--look-ups", "0", "--port", "0", "--no-browser", "--out", tmp_path / "games"]
+    homes = {f"XDG_{it}_HOME": str(tmp_path) for it in ("DATA", "CACHE")}
+    with (
+        subprocess.Popen(command, env=os.environ | homes, stdout=subprocess.PIPE, text=True) as it,
+        browser.new_page() as page,
+    ):
+        try:
+            page.goto(it.stdout.readline().split()[-1])
+            page.fill("#task", "pick up the spear")
+            page.click("#give")
+            expect(page.locator("#current-task")).to_have_text("Task: pick up the spear")
+            page.click("#step")
+            expect(page.locator("#decision-title")).to_contain_text("Decision 2,")
+            chosen = page.inner_text(".chosen .words")
+            page.click("#step")
+            expect(page.locator("#messages .action").last).to_contain_text(chosen)
+            it.send_signal(signal.SIGHUP)
+            assert it.wait(30) == 0
+        finally:
+            it.kill()
+    [record] = tmp_path.glob("games/*.jsonl.gz")
+    _, decision = read_record(record)
+    assert (decision.task, decision.choice) == ("pick up the spear", chosen)
+    assert "pick up the spear" in decision.exchanges[-1].prompt and decision.exchanges[-1].valid
+    [usage] = tmp_path.glob("games/*-calls/usage.json")
+    assert json.loads(usage.read_text())["prompt_tokens"] > 100
     assert KEY.encode() not in everything_in(tmp_path)
 
 

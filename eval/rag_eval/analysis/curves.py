@@ -26,6 +26,7 @@ class DoseCurve(NamedTuple):
 
 class Survival(NamedTuple):
     arm: str
+    games: int
     turns: NDArray[np.float64]
     alive: NDArray[np.float64]  # the share after each of those turns
     low: NDArray[np.float64]
@@ -69,5 +70,5 @@ def survival(results: Sequence[GameResult]) -> list[Survival]:
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             low, high = (it.probabilities for it in curve.confidence_interval(CONFIDENCE))
         columns = curve.quantiles, curve.probabilities, low, high
-        curves.append(Survival(arm, *map(np.append, (0.0, 1.0, 1.0, 1.0), columns)))
+        curves.append(Survival(arm, len(games), *map(np.append, (0.0, 1.0, 1.0, 1.0), columns)))
     return curves

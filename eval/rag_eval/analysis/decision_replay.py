@@ -10,9 +10,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from rag_agent.episode.replay import replay_options
-from rag_agent.facts.fact import Query
-from rag_agent.facts.facts import Evidence, Facts
-from rag_agent.facts.knowledge import Knowledge, search
+from rag_agent.facts.facts import Evidence, FactsWithout
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.citations import grounds, subjects
 from rag_agent.policies.policy import Choice, Policy, tell_taken
@@ -48,20 +46,6 @@ class Replayed(NamedTuple):
     agrees: bool  # the choice is as good as `oracle`'s
     agrees_unread: bool  # so is the choice without passages
     flip: Flip | None
-
-
-class _Without:
-    """A source of knowledge that lacks one passage, and retrieves no other in its place."""
-
-    def __init__(self, knowledge: Knowledge, removed: Line) -> None:
-        self._knowledge, self._removed = knowledge, removed
-        self.kinds = knowledge.kinds
-
-    def search(self, question: str) -> tuple[str, ...]:
-        return search(self._knowledge, question)
-
-    def lines(self, query: Query) -> tuple[Line, ...]:
-        return tuple(it for it in self._knowledge.lines(query) if it.id != self._removed.id)
 
 
 def replay_record(record: Path, job: Job, resources: Resources) -> Iterator[Replayed]:
@@ -123,10 +107,9 @@ def _decisive(
     """
     suspects = [*choice.passages, *grounds(subjects(options[unaided.index]), evidence)]
     suspects = suspects or [line for lines in evidence.values() for line in lines]
-    facts = evidence.facts
 
     def undoes(line: Line) -> bool:
-        less = Facts(_Without(facts.knowledge, line), facts.reader).about(situation)
+        less = FactsWithout(evidence.facts, [line]).about(situation)
         return copy(before).choose(situation, options, less).index == unaided.index
 
     return list(filter(undoes, {it.id: replace(it, score=0.0) for it in suspects}.values()))

@@ -107,7 +107,25 @@ def answer(results: Sequence[GameResult]) -> list[str]:
         for row in rows.values()
         if row.metric == FOLLOWED
     ]
-    return [*_between_indexes(results), *filter(None, findings), *under_balrog(results), *edits]
+    unread = (_without_a_page(rows.get((SUCCESS, it.arm))) for it in leading_arms(results))
+    said = filter(None, (*findings, *unread))
+    return [*_between_indexes(results), *said, *under_balrog(results), *edits]
+
+
+def _without_a_page(on: Row | None) -> str:
+    """Say how many of the trials had nothing to read on their subject, and how the rest went."""
+    if not (on and (unread := [it for it in on.games if it.subject in it.no_page])):
+        return ""
+    scenarios = Counter(it.scenario for it in unread).most_common()
+    said = (
+        f"In {len(unread)} of the {on.n} trials of arm {on.arm}, the index has no page on the "
+        f"subject ({', '.join(f'{name} {n}' for name, n in scenarios)}). They are counted."
+    )
+    rest = replace(on, games=[it for it in on.games if it.subject not in it.no_page])
+    if not rest.pairs:
+        return said
+    gap = figure(rest.shown_difference, SUCCESS, signed=True)
+    return f"{said} Without them, the difference from {on.baseline} is {gap} (n = {rest.n})."
 
 
 def _between_indexes(results: Sequence[GameResult]) -> Iterator[str]:

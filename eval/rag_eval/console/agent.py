@@ -17,9 +17,9 @@ from rag_agent.skills.catalogue import ALL_SKILLS
 from rag_agent.skills.option import Option
 from rag_base.errors import UserError
 from rag_eval.console import panels
-from rag_eval.console.controls import CLOSED, Conditions, Controls
-from rag_eval.replay.encoding import passages_shown
-from rag_eval.replay.frames import cells_of
+from rag_eval.console.controls import Conditions, Controls
+from rag_eval.replay.explanation import Basis
+from rag_eval.replay.frames import CLOSED, cells_of
 
 DECISIONS_SHOWN = 40  # in the panel of messages
 
@@ -38,12 +38,12 @@ class ConsoleAgent(Agent):
     copy of the policy plays, which has never read.
     """
 
-    def __init__(self, policy: Policy, facts: Facts, controls: Controls) -> None:
+    def __init__(self, policy: Policy, facts: Facts, controls: Controls, basis: Basis) -> None:
         super().__init__(copy(policy), facts)
-        self._controls = controls
+        self._controls, self._basis = controls, basis
         self._retrieved, self._nothing = facts, Facts(NoKnowledge(), facts.reader)
         self._fresh = self._latest = self._unaided = _Saved(policy)
-        self._played: deque[tuple[Decision, bool]] = deque(maxlen=DECISIONS_SHOWN)
+        self._played: deque[Decision] = deque(maxlen=DECISIONS_SHOWN)
         self._number = 1  # of the next decision
         self.scenario_task: Instruction | None = None  # finishing it ends the game
         self.deciding = False
@@ -89,24 +89,26 @@ class ConsoleAgent(Agent):
         """Ask the policy and then the user. Return None if the decision must be made again."""
         conditions = self._controls.begin_decision()
         decision = self._ask_policy(situation, conditions)
+        decision.retrieval = "on" if conditions.retrieval else "off"
         offered, verbs = decision.options, {option.verb for option in decision.options}
         unscored = [it for it in self._skills.offer(situation, ALL_SKILLS) if it.verb not in verbs]
-        read = ((name, line, cited) for name, _, line, cited in decision.shown_passages())
         reply = self._controls.propose(
             conditions,
             len(offered) + len(unscored),
-            decision=panels.decision_panel(decision, unscored, self._number),
-            passages=passages_shown(read),
+            **panels.decision_panels(decision, unscored, self._number, self._basis),
             beliefs=panels.beliefs_panel(self.facts, situation),
         )
         if isinstance(reply, int):
             decision = _overruled(decision, reply, unscored)
+            others = [it for it in unscored if it is not decision.chosen]
+            shown = panels.decision_panels(decision, others, self._number, self._basis)
+            self._controls.show(**shown)
             if reply < len(offered):  # the policy knows no other verbs
                 tell_taken(self.policy, decision.chosen, situation)
         elif reply == "outdated" or not offered:
             return None
         self._save_policies(conditions)
-        self._played.append((decision, isinstance(reply, int)))
+        self._played.append(decision)
         self._number += 1
         return decision
 
@@ -139,10 +141,11 @@ class ConsoleAgent(Agent):
 def _overruled(decision: Decision, picked: int, unscored: list[Option]) -> Decision:
     """Put the user's pick in place of the policy's choice, without its citations and thought."""
     options, scores = decision.options, decision.choice.scores
+    proposed = decision.choice.index if options else None
     if picked >= len(options):
         extra = unscored[picked - len(options)]
         options, scores, picked = [*options, extra], (*scores, NEVER), len(options)
-    elif picked == decision.choice.index:
-        return decision
+    elif picked == proposed:
+        return replace(decision, by_hand=True)
     choice = Choice(picked, scores, goal=decision.choice.goal, exchanges=decision.choice.exchanges)
-    return replace(decision, options=options, choice=choice)
+    return replace(decision, options=options, choice=choice, by_hand=True, proposed=proposed)

@@ -30,7 +30,8 @@ function pointAt(square) {
 
 function optionButton({ words, index, square }) {
   const button = element("button", "words", words);
-  button.onclick = () => send({ do: "pick", offer: state.offer, option: index });
+  // The second click of a double click would fall on the next decision's options.
+  button.onclick = ({ detail }) => detail < 2 && send({ do: "pick", offer: state.offer, option: index });
   button.onpointerenter = button.onfocus = () => pointAt(square);
   button.onpointerleave = button.onblur = () => pointAt(null);
   return button;
@@ -45,6 +46,14 @@ function drawDecision(decision) {
   pointAt(null);
 }
 
+function drawGameOver(over) {
+  byId("over").hidden = !over;
+  byId("saved").hidden = !over?.command;
+  byId("ending").textContent = over ? `${over.ending}.` : "";
+  byId("next-seed").textContent = over?.next;
+  for (const id of ["right", "command"]) byId(id).textContent = over?.[id];
+}
+
 const DRAW = {
   settings: (settings) => drawRows(byId("settings"), settings),
   screen: (cells) => drawScreen(byId("screen"), Uint16Array.from(cells)),
@@ -53,7 +62,9 @@ const DRAW = {
   memory: (memory) => drawRows(byId("memory"), memory),
   beliefs: (beliefs) => drawRows(byId("beliefs"), beliefs ?? [], beliefs ? "None about the things at hand." : ""),
   passages: (passages) => drawPassages(byId("passages"), passages ?? [], passages ? undefined : ""),
+  why: (why) => drawWhy(byId("why"), why),
   decision: drawDecision,
+  over: drawGameOver,
 };
 
 function drawControls() {
@@ -71,6 +82,8 @@ function drawControls() {
     task: live,
     give: live,
     drop: live && task,
+    "new-game": connected,
+    "same-game": connected,
   };
   for (const [id, able] of Object.entries(enabled)) byId(id).disabled = !able;
   for (const button of byId("options").querySelectorAll("button")) button.disabled = !waiting;
@@ -104,7 +117,8 @@ function connect() {
 
 async function search(query) {
   const number = ++searches;
-  let [found, ifNone] = [[], "The index has nothing on that."];
+  let [found, ifNone] = [{ passages: [], warning: "" }, "The index has nothing on that."];
+  byId("weak").textContent = "";
   drawPassages(byId("found"), [], "Searching");
   try {
     const response = await fetch("search", { method: "POST", body: query });
@@ -113,7 +127,15 @@ async function search(query) {
   } catch {
     ifNone = "The console has stopped.";
   }
-  if (number === searches) drawPassages(byId("found"), found, ifNone);
+  if (number !== searches) return;
+  drawPassages(byId("found"), found.passages, ifNone);
+  byId("weak").textContent = found.warning;
+}
+
+function closeSearch() {
+  searches++;
+  byId("query").value = "";
+  for (const id of ["found", "weak"]) byId(id).replaceChildren();
 }
 
 for (const id of ["step", "run", "pause"]) byId(id).onclick = () => send({ do: id });
@@ -132,10 +154,9 @@ byId("search-form").onsubmit = (event) => {
   event.preventDefault();
   search(byId("query").value);
 };
-byId("query").oninput = ({ target }) => {
-  if (target.value) return;
-  searches++;
-  byId("found").replaceChildren();
-};
+byId("query").oninput = ({ target }) => target.value || closeSearch();
+byId("close-search").onclick = closeSearch;
+byId("new-game").onclick = () => send({ do: "new", same: false });
+byId("same-game").onclick = () => send({ do: "new", same: true });
 pressButtonsByKeys();
 connect();

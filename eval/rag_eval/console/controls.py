@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 from rag_agent.agent import Resigned
 from rag_agent.policies.tasks import Instruction, task_words
 from rag_base.errors import UserError
+from rag_eval.replay.frames import CLOSED
 
 SPEEDS = (*range(1, 1001), None)  # in keys a second, or None for no limit
 DEFAULT_SPEED = 20
-CLOSED = "the console was closed"
 
 
 class Conditions(NamedTuple):
@@ -25,8 +25,8 @@ class Controls:
     `unavailable` gives the reason why "retrieval", "task" or "search" cannot be used, if it cannot.
     """
 
-    def __init__(self, conditions: Conditions, unavailable: dict[str, str]) -> None:
-        self._conditions, self._unavailable = conditions, unavailable
+    def __init__(self, unavailable: dict[str, str]) -> None:
+        self._conditions, self._unavailable = Conditions(False, None), unavailable
         self._changed = threading.Condition()
         self._panels: dict[str, object] = {}
         self._phase: Literal["thinking", "waiting", "acting", "ended"] = "thinking"
@@ -37,6 +37,7 @@ class Controls:
         self._options = 0  # in the latest list
         self._picked: int | None = None
         self._notice = ""
+        self._seed_step: int | None = None  # from this game's seed to that of the one asked for
 
     # Called by the server.
 
@@ -58,9 +59,13 @@ class Controls:
     def apply(self, command: object) -> None:
         """Carry out a command from the page, given as decoded JSON."""
         with self._changed:
-            if self._phase == "ended":
-                raise UserError("The game is over. Start the console again for another.")
             match command:
+                case {"do": "new", "same": bool(same)} if self._phase == "ended":
+                    self._seed_step = 0 if same else 1
+                case _ if self._phase == "ended":
+                    raise UserError("The game is over. Start a new one.")
+                case {"do": "new"}:
+                    raise UserError("The game is not over.")
                 case {"do": "task" | "retrieval" as name} if name in self._unavailable:
                     raise UserError(self._unavailable[name])
                 case {"do": "step" | "run" | "pause" as mode}:
@@ -96,7 +101,7 @@ class Controls:
         if conditions != self._conditions:
             self._conditions, self._interrupting = conditions, True
             self._offer += 1
-            self.show(decision=None, passages=None, beliefs=None)
+            self.show(decision=None, passages=None, beliefs=None, why=None)
 
     # Called by the game.
 
@@ -104,6 +109,11 @@ class Controls:
         """Replace some panels. Each is a JSON value, which must not be changed afterwards."""
         with self._changed:
             self._panels.update(panels)
+
+    def begin_game(self, conditions: Conditions, **panels: object) -> None:
+        with self._changed:
+            self._conditions, self._phase, self._seed_step = conditions, "thinking", None
+            self.show(**panels, over=None, decision=None, passages=None, beliefs=None, why=None)
 
     def begin_decision(self) -> Conditions:
         with self._changed:
@@ -146,10 +156,14 @@ class Controls:
                 self._conditions = self._conditions._replace(task=None)
             self._mode, self._notice = "pause", notice
 
-    def end(self, ending: str) -> None:
+    def end(self, over: object) -> None:
+        """End the game. `over` is the panel that says how."""
         with self._changed:
-            self._phase, self._mode, self._notice = "ended", "pause", ending
+            self._phase, self._mode, self._notice = "ended", "pause", ""
+            self.show(over=over)
 
-    def wait_until_closed(self) -> None:
+    def await_new_game(self) -> int | None:
+        """Wait for the user. Return what to add to the seed, or None if the console is closed."""
         with self._changed:
-            self._changed.wait_for(lambda: self._closed)
+            self._changed.wait_for(lambda: self._closed or self._seed_step is not None)
+            return None if self._closed else self._seed_step

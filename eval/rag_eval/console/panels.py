@@ -1,9 +1,10 @@
 """Describe the live game as the JSON that the console's page draws."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rag_agent.agent import Decision
+from rag_agent.episode.deciding import distinct_words
+from rag_agent.episode.record import record_line
 from rag_agent.facts.fact import FACTS, UNKNOWN, Answer, Fact
 from rag_agent.facts.facts import Evidence, Facts
 from rag_agent.memory.item_clues import Clue
@@ -11,10 +12,10 @@ from rag_agent.memory.level import Level
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import place_name
-from rag_agent.policies.lm.menu import whereabouts
 from rag_agent.skills.catalogue import ALL_SKILLS
 from rag_agent.skills.option import Option
-from rag_eval.replay.encoding import Fields, score_shown
+from rag_eval.replay.encoding import passages_shown, score_shown
+from rag_eval.replay.explanation import Basis, Fields, why
 
 Row = tuple[str, str]  # a heading and a text
 
@@ -22,36 +23,45 @@ CANDIDATES_SHOWN = 5
 _LANDMARKS = (Terrain.STAIRS_DOWN, Terrain.ALTAR, Terrain.FOUNTAIN, Terrain.PORTAL)
 
 
-def decision_panel(decision: Decision, unscored: list[Option], number: int) -> Fields:
-    """Describe a decision. The policy was not offered `unscored`, but the user may pick one."""
-    choice, options = decision.choice, [*decision.options, *unscored]
-    counts, rows = Counter(map(str, options)), []
-    for at, option in enumerate(options):
-        words, square = str(option), option.monster.position if option.monster else option.position
-        if square and counts[words] > 1:
-            words += f" ({whereabouts(square, decision.hero.position)})"
+def decision_panels(
+    decision: Decision, unscored: list[Option], number: int, basis: Basis
+) -> Fields:
+    """Describe a decision, with its explanation and passages, under the names of their panels.
+
+    The policy was not offered `unscored`, but the user may pick one.
+    """
+    choice, options, rows = decision.choice, [*decision.options, *unscored], []
+    for at, words in enumerate(distinct_words(options, decision.hero.position)):
+        square = it.monster.position if (it := options[at]).monster else it.position
         row: Fields = {"index": at, "words": words, "square": square and list(map(int, square))}
         if at < len(choice.scores):  # a plug-in may give NumPy's numbers, which are not JSON
             row["score"] = score_shown(float(choice.scores[at]))
             row |= {"chosen": bool(at == choice.index), "unaided": bool(at == choice.instead_of)}
+            row |= {"picked": decision.by_hand and row["chosen"]}
+            row |= {"proposed": bool(at == decision.proposed)}
         rows.append(row)
     offered = {option.verb for option in options}
+    line = record_line(decision) if decision.options else None  # none if the policy gave no answer
     return {
-        "number": number,
-        "turn": decision.hero.turn,
-        "goal": choice.goal or "",
-        "thought": choice.thought,
-        "options": rows,
-        "idle": [it.verb for it in ALL_SKILLS if it.verb not in offered],
+        "decision": {
+            "number": number,
+            "turn": decision.hero.turn,
+            "goal": choice.goal or "",
+            "thought": choice.thought,
+            "options": rows,
+            "idle": [it.verb for it in ALL_SKILLS if it.verb not in offered],
+        },
+        "why": line and why(line, basis)._asdict(),
+        "passages": passages_shown(line, basis) if line else [],
     }
 
 
-def messages_panel(played: Sequence[tuple[Decision, bool]]) -> list[Fields]:
-    """List what was done and what the game said. Each decision comes with whether it was picked."""
+def messages_panel(played: Sequence[Decision]) -> list[Fields]:
+    """List what was done and what the game said."""
     rows: list[Fields] = []
-    for decision, by_hand in played:
-        turn, current = decision.hero.turn, decision is played[-1][0]
-        action = f"{decision.chosen} (by hand)" if by_hand else str(decision.chosen)
+    for decision in played:
+        turn, current = decision.hero.turn, decision is played[-1]
+        action = f"{decision.chosen} (by hand)" if decision.by_hand else str(decision.chosen)
         rows.append({"turn": turn, "text": action, "action": True})
         rows += [{"turn": turn, "text": it, "current": current} for it in decision.messages]
     return rows

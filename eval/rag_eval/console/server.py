@@ -1,24 +1,19 @@
-"""Serve the console's page on the loopback address, and refuse requests from other sites."""
+"""Serve the console's page, its live panels and its search."""
 
 import asyncio
-import errno
 import socket
 import threading
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from json import JSONDecodeError
 from pathlib import Path
 
 from aiohttp import WSMsgType, web
-from aiohttp.typedefs import Handler
 
 from rag_base.errors import UserError
 from rag_eval.console.session import ConsoleSession
+from rag_eval.loopback import MAX_MESSAGE_BYTES, serving_routes
 
-LOOPBACK = "127.0.0.1"
 FRAME_SECONDS = 1 / 30
-MAX_MESSAGE_BYTES = 2**20
 _HERE = Path(__file__).parent
 _FILES = {
     "/": _HERE / "console.html",
@@ -32,41 +27,10 @@ _HEADERS = {
 }
 
 
-def listen(port: int) -> socket.socket:
-    """Open the port. Call it before the models load, so that a busy port is reported at once."""
-    try:
-        return socket.create_server((LOOPBACK, port))
-    except OSError as error:
-        why = "is in use" if error.errno == errno.EADDRINUSE else "may not be used"
-        raise UserError(
-            f"Port {port} {why}. Give another with --port, or --port 0 for any free one."
-        ) from error
-
-
-@contextmanager
-def serving(session: ConsoleSession, listener: socket.socket) -> Iterator[str]:
-    """Serve from another thread, which a slow policy cannot freeze. Yield the page's address."""
-    address, server = f"http://{LOOPBACK}:{listener.getsockname()[1]}/", _Server(session)
-    with ThreadPoolExecutor(thread_name_prefix="console") as thread:
-        served = thread.submit(asyncio.run, server.serve(listener))
-        try:
-            yield address
-        finally:
-            server.stopped.set()
-            served.result()
-
-
-@web.middleware
-async def _own_page_only(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Refuse another site, which can point its name at this machine or have a browser call it."""
-    host = request.headers.get("Host", "")
-    if (
-        host.lower().partition(":")[0] not in (LOOPBACK, "localhost")
-        or request.headers.get("Origin", f"http://{host}") != f"http://{host}"
-        or request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
-    ):
-        raise web.HTTPForbidden(text="The console answers only its own page. Type its address.")
-    return await handler(request)
+def serving(session: ConsoleSession, listener: socket.socket) -> AbstractContextManager[str]:
+    """Serve from another thread, which a slow policy cannot freeze. Give the page's address."""
+    server = _Server(session)
+    return serving_routes(server.routes(), listener, server.stopped)
 
 
 class _Server:
@@ -74,15 +38,9 @@ class _Server:
         self._session, self._searching = session, asyncio.Lock()
         self.stopped = threading.Event()
 
-    async def serve(self, listener: socket.socket) -> None:
-        app = web.Application(middlewares=[_own_page_only], client_max_size=MAX_MESSAGE_BYTES)
-        app.add_routes([web.get(path, self._file) for path in _FILES])
-        app.add_routes([web.get("/live", self._live), web.post("/search", self._search)])
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
-        await runner.setup()
-        await web.SockSite(runner, listener).start()
-        await asyncio.to_thread(self.stopped.wait)
-        await runner.cleanup()
+    def routes(self) -> list[web.RouteDef]:
+        files = [web.get(path, self._file) for path in _FILES]
+        return [*files, web.get("/live", self._live), web.post("/search", self._search)]
 
     async def _file(self, request: web.Request) -> web.FileResponse:
         return web.FileResponse(_FILES[request.path], headers=_HEADERS)

@@ -1,41 +1,46 @@
-"""Encode a game for the replay page, and passages and scores for both it and the console."""
+"""Encode a game for the replay page, and its reasons and scores for both it and the console."""
 
 import base64
 import gzip
 import json
 import math
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from rag_agent.episode.record import RecordedDecision
+from rag_agent.episode.record import RecordedDecision, read_record
 from rag_agent.policies.policy import NEVER
 from rag_agent.runner.job import GameResult
-from rag_eval.replay.frames import replay_frames
-
-Fields = dict[str, object]
-
-
-def quoted(passage: Any) -> Fields:
-    """Give the text and the source of a passage, from the index or from a record.
-
-    Only a web address is kept: a file's would show the user's folders to whoever gets the page.
-    """
-    url = passage.url if passage.url.lower().startswith(("http://", "https://")) else ""
-    names = "text", "title", "section", "source", "licence"
-    return {name: getattr(passage, name) for name in names} | {"url": url}
+from rag_eval.replay.explanation import Basis, Fields, quoted, why
+from rag_eval.replay.frames import record_of, replay_frames
 
 
-def passages_shown(read: Iterable[tuple[str, Any, bool]]) -> list[Fields]:
-    """List a decision's passages, cited ones first, from (what it is about, passage, cited).
+class Screens(NamedTuple):
+    """What only playing a game's keys again can give, with an entry for each frame."""
+
+    encoded: str
+    keys: list[str]
+    depths: list[int]
+    health: list[int]
+
+
+def passages_shown(decision: RecordedDecision, basis: Basis) -> list[Fields]:
+    """List the passages that a decision's explanation does not quote, cited ones first.
 
     A passage may answer several questions, and is listed once.
     """
+    quoted_ids = decision.explanation.passages if decision.explanation else ()
+    # An older record cites passages for a choice that they did not change.
+    idle = basis is not Basis.UNTESTED and decision.instead_of is None
     shown: dict[tuple[object, ...], Fields] = {}
-    for about, passage, cited in sorted(read, key=lambda it: not it[2]):
-        fields = quoted(passage)
-        shown.setdefault(tuple(fields.values()), fields | {"about": about, "cited": cited})
+    for passage in sorted(decision.passages, key=lambda it: idle or not it.cited):
+        if passage.id not in quoted_ids:
+            fields, cited = quoted(passage), passage.cited and not idle
+            shown.setdefault(
+                tuple(fields.values()), fields | {"about": passage.name, "cited": cited}
+            )
     return list(shown.values())
 
 
@@ -44,46 +49,65 @@ def score_shown(score: float) -> float | None:
     return round(score, 3) if math.isfinite(score) and score != NEVER else None
 
 
-def encode_game(result: GameResult) -> tuple[str, str]:
-    """Encode a game's screens and its decisions, as `recording.js` reads them.
+def encode_screens(result: GameResult, steps: int | None = None) -> Screens:
+    """Encode a game's screens, or those up to a step, as `recording.js` reads them.
 
-    The screens are little-endian 16-bit words. For each frame: how many cells changed, their
-    places, and the cells. The decisions are JSON, and refer to `values` by number for whatever
-    repeats. Both are gzipped and in base64, so that no text in them can end an HTML element.
+    They are little-endian 16-bit words. For each frame: how many cells changed, their places, and
+    the cells.
+    """
+    words, keys, depths, health = bytearray(), [], [], []
+    for frame, places, cells in islice(replay_frames(result), steps and steps + 1):
+        words += np.concatenate(([len(places)], places, cells)).astype("<u2").tobytes()
+        keys.append(frame.key)
+        depths.append(frame.seen.hero.depth)
+        health.append(round(100 * frame.seen.hero.health))
+    return Screens(_compressed(words), keys, depths, health)
+
+
+def encode_decisions(result: GameResult, screens: Screens, basis: Basis | None) -> str:
+    """Encode the decisions up to the last screen. Without a `basis`, leave out their reasons.
+
+    They are JSON, and refer to `values` by number for whatever repeats.
     """
     numbers: dict[str, int] = {}
 
     def number(value: object) -> int:
         return numbers.setdefault(json.dumps(value), len(numbers))
 
-    screens, keys, depths, health = bytearray(), [], [], []
     decisions: list[Fields] = []
-    for step, (frame, places, cells) in enumerate(replay_frames(result)):
-        screens += np.concatenate(([len(places)], places, cells)).astype("<u2").tobytes()
-        keys.append(frame.key)
-        depths.append(frame.seen.hero.depth)
-        health.append(round(100 * frame.seen.hero.health))
-        decisions += [{"step": step} | _decision(it, number) for it in frame.decisions]
-    game = {"keys": keys, "depths": depths, "health": health, "decisions": decisions}
-    game["values"] = list(map(json.loads, numbers))
-    return _compressed(screens), _compressed(json.dumps(game, separators=(",", ":")).encode())
+    step = 0
+    for decision in read_record(record_of(result)):
+        if step >= len(screens.keys):
+            break
+        fields = {"step": step, "turn": decision.turn, "did": number(decision.choice)}
+        decisions.append(fields | (_reasons(decision, basis, number) if basis else {}))
+        step += sum(map(len, decision.keys))
+    game = {"keys": screens.keys, "depths": screens.depths, "health": screens.health}
+    game |= {"decisions": decisions, "values": list(map(json.loads, numbers))}
+    return _compressed(json.dumps(game, separators=(",", ":")).encode())
 
 
-def _decision(decision: RecordedDecision, number: Callable[[object], int]) -> Fields:
-    passages = passages_shown((it.name, it, it.cited) for it in decision.passages)
-    # The record has only the words of the choice without passages, which the chosen one may share.
-    unaided = (at for at, option in enumerate(decision.options) if option == decision.instead_of)
-    return {
-        "turn": decision.turn,
-        "aims": number({"task": decision.task, "goal": decision.goal, "thought": decision.thought}),
-        "options": list(map(number, decision.options)),
+def _reasons(decision: RecordedDecision, basis: Basis, number: Callable[[object], int]) -> Fields:
+    options, unaided = list(decision.options), decision.instead_of_index
+    if unaided is None:  # an older record has only its words, which the chosen option may share
+        alike = (at for at, option in enumerate(options) if option == decision.instead_of)
+        unaided = next((at for at in alike if at != decision.choice_index), None)
+    elif found := decision.explanation:
+        options[decision.choice_index], options[unaided] = found.did, found.unread
+    aims = decision.model_dump(include={"task", "goal", "thought", "retrieval"})
+    by_hand = {"proposed": decision.proposed_index, "picked": True} if decision.by_hand else {}
+    return by_hand | {
+        "aims": number(aims),
+        "options": list(map(number, options)),
         "scores": list(map(score_shown, decision.scores)),
         "chosen": decision.choice_index,
-        "unaided": next((at for at in unaided if at != decision.choice_index), None),
-        "passages": number(list(map(number, passages))),
+        "unaided": unaided,
+        "why": number(why(decision, basis)._asdict()),
+        "passages": number(list(map(number, passages_shown(decision, basis)))),
         "messages": list(map(number, decision.messages)),
     }
 
 
 def _compressed(content: bytes | bytearray) -> str:
+    """Gzip and put in base64, so that no text in it can end an HTML element."""
     return base64.b64encode(gzip.compress(content, compresslevel=6, mtime=0)).decode()

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rag_agent.episode.endings import Ending
+from rag_agent.episode.record import Start
 from rag_agent.episode.replay import Frame, frames
 from rag_agent.observation.view import Observation
 from rag_agent.runner.job import GameResult, Job
@@ -16,6 +17,7 @@ ROWS, COLUMNS = 24, 80
 BLANK = ord(" ")
 REVERSE = 16  # added to one of the terminal's sixteen colours for reverse video
 _DARK_GRAY = 8
+UNJUDGED = CLOSED, NOT_RECORDED = "the console was closed", "how it ended was not recorded"
 
 # A screen, row after row. Each cell is a printable ASCII code plus 256 times its colour.
 Cells = NDArray[np.uint16]
@@ -46,8 +48,15 @@ def shareable(result: GameResult) -> GameResult:
 
 def ending_of(result: GameResult) -> str:
     """Say how a game ended. For a file that may be shared, pass the result through `shareable`."""
-    ending, cause = result.ending.replace("_", " ").capitalize(), result.cause
+    ending = result.ending.replace("_", " ").capitalize()
+    if result.scenario and result.ending is not Ending.CRASHED and result.cause not in UNJUDGED:
+        ending = "Passed" if result.success else "Failed"
+    cause = result.cause.removeprefix("failed: ").removeprefix("succeeded: ")
     return f"{ending}: {cause}" if cause else ending
+
+
+def what_was_right(start: Start) -> str:
+    return f"This trial is passed if the hero {start.passed_if}." if start.passed_if else ""
 
 
 def replay_frames(result: GameResult) -> Iterator[tuple[Frame, NDArray[np.intp], Cells]]:
@@ -70,7 +79,8 @@ def replay_frames(result: GameResult) -> Iterator[tuple[Frame, NDArray[np.intp],
         raise UserError(f"{error} {_remedy(result)}") from error
     reached = steps, frame.seen.hero.turn, frame.seen.hero.score
     # A crash loses the keys of the command under way.
-    if reached != (result.steps, result.turns, result.score) and result.ending != Ending.CRASHED:
+    unsure = result.ending is Ending.CRASHED or result.cause == NOT_RECORDED
+    if reached != (result.steps, result.turns, result.score) and not unsure:
         raise UserError(f"{record} does not end as its game did. {_remedy(result)}")
 
 
@@ -90,4 +100,6 @@ def cells_of(seen: Observation) -> Cells:
 
 
 def _remedy(result: GameResult) -> str:
+    if result.arm == "console":
+        return "It is damaged, or from another version of NLE."
     return f"Delete {name_of(result)}.json beside it, and play the run again."

@@ -6,6 +6,7 @@ const COLUMNS = 80;
 const BLANK = 32;
 const REVERSE = 16;
 const SAME_KEYS = { "=": "+" }; // on many keyboards, + without Shift
+const MARKS = { picked: "picked by hand", chosen: "chosen", proposed: "policy's choice", unaided: "without passages" };
 
 const byId = (id) => document.getElementById(id);
 const count = (number) => number.toLocaleString("en");
@@ -21,6 +22,7 @@ function element(tag, className, ...children) {
 function pressButtonsByKeys() {
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+    if (event.key === " " && event.target.matches("button:enabled, summary")) return; // it presses that
     const key = SAME_KEYS[event.key] ?? event.key.toLowerCase();
     const buttons = [...document.querySelectorAll("button[data-key]")].filter((it) => it.dataset.key === key);
     if (buttons.length) event.preventDefault();
@@ -48,21 +50,23 @@ function drawScreen(target, cells) {
 }
 
 /**
- * Lists options by score. Each is {words, score, chosen, unaided}. `unaided` marks the choice
- * without passages. A null score means that the option was ruled out, and a missing one that the
- * policy was not offered it. `label` makes the element that holds the words.
+ * Lists options by score. Each is {words, score} and its marks: `chosen`, `picked` by hand,
+ * `proposed` by the policy but overruled, or `unaided`, the choice with nothing to read. A null
+ * score means that the option was ruled out, and a missing one that the policy was not offered it.
+ * `label` makes the element that holds the words.
  */
 function drawOptions(target, options, label = ({ words }) => element("span", "words", words)) {
   const rank = (option) => option.score ?? -Number.MAX_VALUE;
   const sorted = [...options].sort((a, b) => rank(b) - rank(a) || b.chosen - a.chosen);
   const rows = sorted.map((option) => {
-    const { score, chosen, unaided } = option;
+    const { score, chosen, unaided, proposed } = option;
+    const mark = Object.keys(MARKS).find((it) => option[it]);
     return element(
       "li",
-      chosen ? "chosen" : unaided ? "unaided" : score === null ? "ruled-out" : "",
+      chosen ? "chosen" : unaided || proposed ? "unaided" : score === null ? "ruled-out" : "",
       element("span", "score", score === null ? "ruled out" : (score?.toFixed(3) ?? "")),
       label(option),
-      element("span", "tag", chosen ? "chosen" : unaided ? "without passages" : ""),
+      element("span", "tag", MARKS[mark] ?? ""),
     );
   });
   target.replaceChildren(...rows);
@@ -76,8 +80,20 @@ function drawAims({ task, goal, thought }) {
   byId("thought").textContent = thought ? `Thought: ${thought}` : "";
 }
 
+/** Draws an explanation, as `Why` in explanation.py has it, or nothing if it is null. */
+function drawWhy(target, why) {
+  target.replaceChildren();
+  if (!why) return;
+  const { did, concluded, source, otherwise, others_label, others } = why;
+  target.append(element("p", "did", did), ...concluded.map((it) => element("p", "concluded", it)));
+  if (source) target.append(quote({ ...source, cited: true }));
+  target.append(element("p", concluded.length ? "otherwise" : "", otherwise));
+  if (others.length) target.append(element("details", "", element("summary", "", others_label), ...others.map(quote)));
+  target.scrollTop = 0;
+}
+
 /** Quotes passages. Each is {text, title, section, source, licence, url}, and in a game {about, cited} too. */
-function drawPassages(target, passages, ifNone = "None was retrieved for this decision.") {
+function drawPassages(target, passages, ifNone = "None.") {
   const quotes = passages.map(quote);
   target.replaceChildren(...quotes);
   if (!quotes.length) target.append(element("p", "empty", ifNone));

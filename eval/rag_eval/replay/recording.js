@@ -12,7 +12,10 @@ function unzip(base64) {
 }
 
 class Recording {
-  static async decode(screens, game) {
+  /** Reads the page's elements whose ids begin so, or gives null if it has none. */
+  static async decode(id) {
+    if (!byId(`${id}-game`)) return null;
+    const [screens, game] = ["screens", "game"].map((part) => byId(`${id}-${part}`).textContent);
     const [words, fields] = await Promise.all([unzip(screens).arrayBuffer(), unzip(game).json()]);
     return new Recording(new Uint16Array(words), fields);
   }
@@ -29,7 +32,7 @@ class Recording {
     this.health = game.health;
     this.decisions = game.decisions;
     this.lastStep = game.depths.length - 1;
-    this.changed = game.decisions.flatMap(({ unaided }, at) => (unaided === null ? [] : [at]));
+    this.changed = game.decisions.flatMap(({ unaided }, at) => (Number.isInteger(unaided) ? [at] : []));
 
     const cells = new Uint16Array(ROWS * COLUMNS).fill(BLANK);
     for (let step = 0, next = 0; step <= this.lastStep; step++) {
@@ -62,13 +65,23 @@ class Recording {
     return this.#values[this.decisions[number].aims];
   }
 
+  choice(number) {
+    return this.#values[this.decisions[number].did];
+  }
+
+  why(number) {
+    return this.#values[this.decisions[number].why];
+  }
+
   options(number) {
-    const { options, scores, chosen, unaided } = this.decisions[number];
+    const { options, scores, chosen, unaided, picked, proposed } = this.decisions[number];
     return options.map((text, at) => ({
       words: this.#values[text],
       score: scores[at],
       chosen: at === chosen,
       unaided: at === unaided,
+      picked: picked && at === chosen,
+      proposed: at === proposed,
     }));
   }
 
@@ -83,6 +96,10 @@ class Recording {
       const { turn, messages } = this.decisions[at];
       const texts = messages.map((text) => this.#values[text]);
       said.unshift(...texts.map((text) => ({ turn, text, current: at === number })));
+      const { retrieval } = this.aims(at);
+      if (at && retrieval !== this.aims(at - 1).retrieval) {
+        said.unshift({ turn, text: `Retrieval was switched ${retrieval}.`, action: true });
+      }
     }
     return said;
   }

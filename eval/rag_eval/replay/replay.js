@@ -21,11 +21,15 @@ class Player {
   #animation = null;
   #addressTimer = null;
 
-  constructor(recording) {
+  constructor(recording, twin) {
     this.recording = recording;
-    this.timeline = new Timeline(byId("timeline"), recording, (step) => this.toStep(step));
+    this.twin = twin;
+    const parting = byId("twin")?.dataset.parting; // the first decision that differs in the twin
+    this.parting = parting ? clamp(Number(parting), recording.decisions.length - 1) : null;
+    this.timeline = new Timeline(byId("timeline"), recording, this);
     byId("depth-legend").textContent = `depth, down to ${this.timeline.deepest}`;
     byId("changed-legend").textContent = `${count(recording.changed.length)} changed by retrieval`;
+    byId("changed-legend").hidden = !recording.changed.length && byId("changed-legend").dataset.basis !== "TESTED";
     this.changeSpeed(0);
   }
 
@@ -41,12 +45,14 @@ class Player {
 
   toAddress() {
     const { changed, lastStep } = this.recording;
-    const [, name, number] = location.hash.toLowerCase().match(/^#([a-z]+)(?:=(\d+))?$/) ?? [];
+    // A number may be copied from the page, with the separators of its thousands.
+    const address = location.hash.toLowerCase().replace(/%2c|%20|[,_ ]/g, "");
+    const [, name, number] = address.match(/^#([a-z]+)(?:=(\d+))?$/) ?? [];
     if (name === "step" && number) this.toStep(Number(number));
     else if (name === "decision" && number) this.toDecision(number - 1);
     else if (name === "changed") this.toDecision(changed[0] ?? 0);
     else if (name === "end") this.toStep(lastStep);
-    else this.toDecision(0);
+    else this.toDecision(this.parting ?? 0);
   }
 
   /** Returns the action of each navigation button, or false where it has nowhere to go. */
@@ -65,6 +71,7 @@ class Player {
       "next-decision": decision(now + 1),
       "previous-changed": decision(changed.findLast((number) => number <= earlier)),
       "next-changed": decision(changed.find((number) => number > now)),
+      ...(this.twin && { parting: decision(this.parting) }),
     };
   }
 
@@ -101,6 +108,7 @@ class Player {
     if (number !== this.#decision) this.#showDecision(number);
     [this.#step, this.#decision] = [step, number];
     drawScreen(byId("screen"), this.recording.screen(step));
+    if (this.twin) this.#showTwin(step, number);
     this.timeline.point(step);
     const next = step < lastStep ? `, then the agent types ${keyName(keys[step])}` : "";
     byId("position").textContent = `Step ${count(step)} of ${count(lastStep)}${next}`;
@@ -112,12 +120,27 @@ class Player {
     this.#addressTimer = setTimeout(() => history.replaceState(null, "", address), ADDRESS_DELAY_MS);
   }
 
+  /** Shows the twin at the same step, or at its last. */
+  #showTwin(step, number) {
+    const { recording, twin, parting } = this;
+    const together = parting === null || (number <= parting && step === recording.decisions[number].step);
+    const theirs = together && number in twin.decisions ? number : twin.decisionAt(step);
+    const over = byId("twin").dataset.whole ? "Its game is over." : "The rest is in its own replay.";
+    drawScreen(byId("twin-screen"), twin.screen(Math.min(step, twin.lastStep)));
+    byId("own-choice").textContent = recording.why(number).did;
+    byId("twin-choice").textContent = step < twin.lastStep ? twin.choice(theirs) : over;
+    const note = number === parting ? "The two games part here." : `The games part at decision ${count(parting + 1)}.`;
+    byId("parting-note").textContent = parting === null ? "The two games never part." : note;
+  }
+
   #showDecision(number) {
     const { recording } = this;
     const { turn, passages } = recording.decisions[number];
     const title = `Decision ${count(number + 1)} of ${count(recording.decisions.length)}`;
-    byId("decision-title").textContent = `${title}, turn ${count(turn)}`;
-    drawAims(recording.aims(number));
+    const aims = recording.aims(number);
+    byId("decision-title").textContent = `${title}, turn ${count(turn)}${aims.retrieval && `, retrieval ${aims.retrieval}`}`;
+    drawAims(aims);
+    drawWhy(byId("why"), recording.why(number));
     drawOptions(byId("options"), recording.options(number));
     drawMessages(byId("messages"), recording.messages(number));
     if (passages !== recording.decisions[this.#decision]?.passages) { // or keep the scroll position
@@ -136,13 +159,14 @@ function connect(player) {
       player.moves()[id]();
     };
   }
+  if (player.twin) byId("show-twin").onclick = () => document.body.classList.toggle("paired");
   pressButtonsByKeys();
   addEventListener("hashchange", () => player.toAddress());
 }
 
-Recording.decode(byId("encoded-screens").textContent, byId("encoded-game").textContent).then(
-  (recording) => {
-    const player = new Player(recording);
+Promise.all(["encoded", "encoded-twin"].map(Recording.decode)).then(
+  (recordings) => {
+    const player = new Player(...recordings);
     player.toAddress();
     connect(player);
   },

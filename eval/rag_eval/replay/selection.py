@@ -1,12 +1,15 @@
-"""Find the games of a run that the user named."""
+"""Find the games that the user named: in a run, or by a record that belongs to none."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
+from rag_agent.episode.endings import Ending
+from rag_agent.episode.record import End, read_record, read_start
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
 from rag_base.errors import UserError
+from rag_eval.replay.frames import NOT_RECORDED
 
 FEW_GAMES = 20  # a larger run needs names or --all, since a long game takes seconds to replay
 _SUGGESTED = 3
@@ -27,6 +30,29 @@ def chosen_games(run: Run, names: Sequence[str], every: bool = False) -> list[Ga
             f"Name some, such as {run.manifest.games[0]}, or give --all."
         )
     return results
+
+
+def lone_records(path: Path) -> list[Path]:
+    """List the records at a path that is not a run: one file, or the console's folder."""
+    if path.is_file():
+        return [path]
+    return sorted(path.glob("[!.]*-console-*.jsonl.gz"))
+
+
+def lone_game(record: Path) -> GameResult:
+    """Make a result for a record that has none beside it, such as the console's."""
+    settings, steps, depth = read_start(record).settings, 0, 0
+    for last in read_record(record):
+        steps, depth = steps + sum(map(len, last.keys)), max(depth, last.depth)
+    figures = {"score": 0, "depth": depth, "xp_level": 0, "turns": last.turn, "steps": steps}
+    end = last.end or End(ending=Ending.QUIT, cause=NOT_RECORDED, **figures)
+    return GameResult.model_validate(
+        dict(end)
+        | {name: settings.get(name) for name in ("seed", "arm", "policy", "knowledge", "scenario")}
+        | {"progression": 0, "seconds": 0, "mode": None, "role": "", "subject": None}
+        | {"record": str(record), "success": end.ending is Ending.SOLVED}
+        | {"traceback": end.cause if end.ending is Ending.CRASHED else None}
+    )
 
 
 def _game_name(typed: str, planned: dict[str, str]) -> str:

@@ -3,29 +3,38 @@
 
 const MARK_HEIGHT = 10; // in pixels, of the strip of marks along the top
 const MARGIN = 3;
+const REACH = 8; // in pixels, within which a click lands on a mark
 const LEAST_DEPTH = 8; // of the scale, so that a game on one level is not drawn as deep
 
 class Timeline {
   #box;
   #recording;
 
-  /** `seek` is called with the step that the user clicks or drags to. */
-  constructor(box, recording, seek) {
+  /** `player` is sent to the step that the user clicks or drags to, or to a mark that is near. */
+  constructor(box, recording, player) {
     this.#box = box;
     this.#recording = recording;
     this.deepest = recording.depths.reduce((a, b) => Math.max(a, b), 1);
     box.ariaValueMax = recording.lastStep;
 
-    const follow = ({ clientX }) => {
+    let pressed = null; // where, until the pointer has been dragged away
+    const stepAt = (x) => {
       const { left, width } = box.getBoundingClientRect();
-      seek(Math.round(((clientX - left) / width) * recording.lastStep));
+      return ((x - left) / width) * recording.lastStep;
     };
-    box.addEventListener("pointerdown", (event) => {
-      box.setPointerCapture(event.pointerId);
-      follow(event);
+    box.addEventListener("pointerdown", ({ pointerId, clientX }) => {
+      box.setPointerCapture(pointerId);
+      pressed = clientX;
+      const step = stepAt(clientX);
+      const gap = (number) => Math.abs(recording.decisions[number].step - step);
+      const nearest = recording.changed.reduce((a, b) => (gap(b) < gap(a) ? b : a), recording.changed[0]);
+      if (nearest !== undefined && gap(nearest) <= stepAt(clientX + REACH) - step) player.toDecision(nearest);
+      else player.toStep(Math.round(step));
     });
-    box.addEventListener("pointermove", (event) => {
-      if (box.hasPointerCapture(event.pointerId)) follow(event);
+    box.addEventListener("pointermove", ({ pointerId, clientX }) => {
+      if (!box.hasPointerCapture(pointerId) || (pressed !== null && Math.abs(clientX - pressed) < REACH)) return;
+      pressed = null;
+      player.toStep(Math.round(stepAt(clientX)));
     });
     new ResizeObserver(() => this.#draw()).observe(box);
   }

@@ -1,25 +1,19 @@
-"""Chooses the trials whose passages the report shows, and the games that get a replay."""
+"""Choose the trials that the report explains, and the decision in each that mattered."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from itertools import chain
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rag_agent.episode.endings import Ending
-from rag_agent.episode.record import Passage, read_record
+from rag_agent.episode.record import RecordedDecision, read_record, read_start
 from rag_agent.runner.job import GameResult
 from rag_base.errors import UserError
-from rag_eval.analysis.comparison import BASELINE, FAULTS, leading_arms
+from rag_eval.analysis.comparison import leading_arms
 from rag_eval.analysis.page_effects import changed_trials
-from rag_eval.replay.page import write_replay
+from rag_eval.replay.explanation import Basis, Why, quoted, why
+from rag_eval.replay.frames import what_was_right
 
 EXAMPLES = 2  # for each scenario, of reading that helped and of reading that hurt
-REPLAYED_STEPS = 80_000  # in all: a replay is made by playing the game's keys again
-START_STEPS = 1000  # starting a game takes as long as this many steps
-EXPLAINING = 4  # times as long for a full game, which is first compared with reading nothing
-GAME_STEPS, LEAST_STEPS = 7, 10_000  # each game lowers the budget, to leave time for the figures
 
 
 class Example(NamedTuple):
@@ -27,7 +21,9 @@ class Example(NamedTuple):
 
     on: GameResult
     off: GameResult
-    passages: list[Passage] | None  # None if the record is missing or damaged
+    right: str = ""
+    decision: int = 1  # its line in the record
+    why: Why | None = None  # None if the record is missing or damaged
 
 
 def examples(results: Sequence[GameResult]) -> list[Example]:
@@ -38,31 +34,25 @@ def examples(results: Sequence[GameResult]) -> list[Example]:
     for on, off in changed_trials(results, leading[0].arm) if leading else ():
         shown[on.scenario, on.success] += 1
         if shown[on.scenario, on.success] <= EXAMPLES:
-            found.append(Example(on, off, _cited(on)))
+            found.append(_example(on, off))
     return found
 
 
-def _cited(result: GameResult) -> list[Passage] | None:
+def _example(on: GameResult, off: GameResult) -> Example:
     try:
-        decisions = list(read_record(Path(result.record or "")))
+        start = read_start(record := Path(on.record or ""))
+        numbered = enumerate(read_record(record), 1)
+        number, decision = max(numbered, key=lambda it: _bearing(it[1], on.subject))
     except (UserError, OSError):
-        return None  # the figures do not depend on it, so the page says so and goes on
-    cited = (it for decision in decisions for it in decision.passages if it.cited)
-    return list({(it.url, it.text): it for it in cited}.values())  # one may answer two questions
+        return Example(on, off)  # the figures do not depend on it, so the page says so and goes on
+    said = why(decision, Basis.of(start))
+    if cited := not decision.explanation and [quoted(it) for it in decision.passages if it.cited]:
+        said = said._replace(others_label="The passages that it cites", others=cited)
+    return Example(on, off, what_was_right(start), number, said)
 
 
-def write_first_replays(
-    results: Sequence[GameResult], shown: Iterable[Example], folder: Path
-) -> None:
-    """Write replays while the budget lasts: examples, then faults, then games seed by seed."""
-    rest = sorted(results, key=lambda it: (it.ending not in FAULTS, bool(it.scenario), it.seed))
-    wanted = {it.record: it for it in chain((it.on for it in shown), rest) if it.record}
-    left = max(REPLAYED_STEPS - GAME_STEPS * len(results), LEAST_STEPS)
-    for game in wanted.values():
-        weight = 1 if game.scenario or game.knowledge == BASELINE else EXPLAINING
-        cost = START_STEPS + weight * game.steps
-        # A crash with no traceback killed its worker, and could kill this process too.
-        if cost <= left and (game.ending is not Ending.CRASHED or game.traceback):
-            left -= cost
-            with suppress(UserError):  # it then has no link, and `replay` says why
-                write_replay(game, folder)
+def _bearing(decision: RecordedDecision, subject: str | None) -> tuple[bool, ...]:
+    """Rank first a decision that a fact about the trial's subject changed."""
+    concluded = decision.explanation.concluded if decision.explanation else ()
+    changed, cites = decision.instead_of is not None, any(it.cited for it in decision.passages)
+    return any(it.name == subject for it in concluded), changed, cites

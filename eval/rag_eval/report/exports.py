@@ -1,7 +1,8 @@
-"""Exports figures as JSON fields, CSV, LaTeX and Markdown, escaping text for each."""
+"""Exports figures as JSON fields, CSV and Markdown, escaping text for each."""
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
@@ -18,12 +19,7 @@ _GAME_FIELDS = (
     *("success", "progression", "score", "depth", "xp_level", "turns", "steps", "seconds"),
     *("ending", "cause"),
 )
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
-_LATEX = str.maketrans(
-    {letter: f"\\{letter}" for letter in "#$%&_{}"}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
+_FORMULA = re.compile(r"\s*[-=+@]|[\t\r\n]")  # a spreadsheet may trim what comes first
 _MARKDOWN = str.maketrans({it: f"\\{it}" for it in "\\`*_<>&|!"} | {"\n": " ", "\r": " "})
 
 
@@ -58,7 +54,8 @@ def game_fields(result: GameResult) -> dict[str, object]:
     reached = "not recorded" if result.milestones is None else " ".join(result.milestones)
     turns = {f"{it}_turn": (result.milestone_turns or {}).get(it) for it in Milestone}
     fields = {name: getattr(result, name) for name in _GAME_FIELDS}
-    return fields | retrieval | {"milestones": reached} | turns
+    last = result.model_dump(include={"final_depth", "final_xp_level"})
+    return fields | retrieval | {"milestones": reached} | turns | last
 
 
 def as_csv(rows: Iterable[Mapping[str, object]]) -> str:
@@ -72,22 +69,7 @@ def as_csv(rows: Iterable[Mapping[str, object]]) -> str:
 
 def _without_formula(value: object) -> object:
     """Quote text that a spreadsheet would run."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
-
-
-def as_latex(table: Table) -> str:
-    """Write a booktabs `tabular` of a table whose columns are a metric, an arm and numbers."""
-
-    def line(cells: Sequence[str]) -> str:
-        metric, arm, *numbers = (cell.translate(_LATEX) for cell in cells)
-        return " & ".join([metric, arm, *(it.replace("-", "$-$") for it in numbers)]) + r" \\"
-
-    lines, previous = [r"\begin{tabular}{llrrrr}", r"\toprule", line(table.headings)], None
-    for metric, *cells in table.rows:
-        name = metric.replace("success", "trials passed")
-        lines += [line(["", *cells])] if metric == previous else [r"\midrule", line([name, *cells])]
-        previous = metric
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def as_markdown(block: Table | str) -> str:

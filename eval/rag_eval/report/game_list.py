@@ -1,7 +1,8 @@
-"""The report's page of all games, with a link to each replay that has been written."""
+"""The report's page of all games, with a link to each one's replay."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -9,7 +10,7 @@ from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
 from rag_base.paths import without_folders
 from rag_eval.analysis import wording
-from rag_eval.replay.frames import name_of, shareable
+from rag_eval.replay.frames import ending_of, name_of, shareable
 from rag_eval.replay.page import replay_path
 from rag_eval.report.files import write_all
 
@@ -17,18 +18,31 @@ SIGNATURE = "nethack-rag report</title>"
 TEMPLATES = Environment(
     loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
 )
-TEMPLATES.globals["wording"] = wording
+TEMPLATES.globals |= {"wording": wording, "ending_of": ending_of}
 TEMPLATES.filters["without_folders"] = without_folders
+
+
+class _Row(NamedTuple):
+    game: GameResult
+    name: str  # empty if it has no record
+    opens: bool
+    result: str
+    cause: str
 
 
 def write_game_list(run: Run, results: Sequence[GameResult]) -> None:
     folder = run.folder / "report"
-    write_all(folder, {"games.html": game_list(folder, [*map(shareable, results)])}, SIGNATURE)
+    page = game_list(results, lambda game: bool(replay_link(folder, game)))
+    write_all(folder, {"games.html": page}, SIGNATURE)
 
 
-def game_list(report: Path, results: Sequence[GameResult]) -> str:
-    games = [(game, game.record and name_of(game), replay_link(report, game)) for game in results]
-    return TEMPLATES.get_template("games.html.jinja").render(games=games)
+def game_list(results: Sequence[GameResult], has_replay: Callable[[GameResult], bool]) -> str:
+    rows = []
+    for game in map(shareable, results):
+        result, _, cause = ending_of(game).partition(": ")
+        name = name_of(game) if game.record else ""
+        rows.append(_Row(game, name, bool(name) and has_replay(game), result.lower(), cause))
+    return TEMPLATES.get_template("games.html.jinja").render(rows=rows)
 
 
 def replay_link(report: Path, game: GameResult) -> str | None:

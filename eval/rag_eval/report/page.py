@@ -1,30 +1,33 @@
 """Writes the report's folder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from rag_agent.runner.job import GameResult
 from rag_agent.runner.run import Run
-from rag_eval.analysis.comparison import COUNTED, FOLLOWED, MAIN_METRICS, SUCCESS, Row, leading_arms
+from rag_eval.analysis.comparison import COUNTED, FEWEST_GAMES, FOLLOWED, SUCCESS, Row, leading_arms
 from rag_eval.analysis.curves import dose_curves, survival
 from rag_eval.analysis.funnel import funnels
 from rag_eval.analysis.losses import losses
 from rag_eval.analysis.page_effects import page_effects
 from rag_eval.analysis.usage import saved_usage
 from rag_eval.replay.frames import shareable
+from rag_eval.replay.twins import Twins
 from rag_eval.report import exports, plots, reading, tables
 from rag_eval.report.drawing import palette
-from rag_eval.report.examples import examples, write_first_replays
+from rag_eval.report.examples import examples
 from rag_eval.report.files import write_all
-from rag_eval.report.game_list import SIGNATURE, TEMPLATES, game_list, replay_link
+from rag_eval.report.game_list import SIGNATURE, TEMPLATES, game_list, replay_link, write_game_list
+from rag_eval.report.latex import as_latex
+from rag_eval.report.replays import planned_replays, write_replays
 
 
 def write_report(run: Run, results: Sequence[GameResult], rows: Sequence[Row]) -> Path:
-    """Write the report, and return the path of its first page."""
-    results = list(map(shareable, results))
+    """Write the report with its examples' replays, and return the path of its first page."""
+    twins, results = Twins(results), list(map(shareable, results))
     folder, shown = run.folder / "report", examples(results)
-    write_first_replays(results, shown, folder / "replays")
+    write_replays([it.on for it in shown], twins, folder / "replays")
 
     colors, lost = palette(row.arm for row in rows), losses(results)
     pages = page_effects(results, run.folder / "decisions")
@@ -40,6 +43,8 @@ def write_report(run: Run, results: Sequence[GameResult], rows: Sequence[Row]) -
         usage=saved_usage(run.folder),
         drawn=drawn,
         pages=pages,
+        most_pages=plots.BARS,
+        fewest_games=FEWEST_GAMES,
         examples=shown,
         link=partial(replay_link, folder),
         funnels=funnels(results),
@@ -47,16 +52,26 @@ def write_report(run: Run, results: Sequence[GameResult], rows: Sequence[Row]) -
         reading=reading,
         arms_read=reading.arm_readings(results),
     )
-    main = tables.tested_table([row for row in rows if row.metric in MAIN_METRICS])
     files = {
         "index.html": page,
-        "games.html": game_list(folder, results),
+        "games.html": game_list(results, lambda game: bool(replay_link(folder, game))),
         "results.csv": exports.as_csv(exports.figure_fields(rows)),
         "games.csv": exports.as_csv(map(exports.game_fields, results)),
-        "table.tex": exports.as_latex(main),
+        "table.tex": as_latex(rows),
     }
     write_all(folder, files | {f"{name}.svg": it for name, it in drawn.items() if it}, SIGNATURE)
     return folder / "index.html"
+
+
+def add_replays(
+    run: Run, results: Sequence[GameResult], progress: Callable[[int, int], None]
+) -> None:
+    """Write the other replays, and list them. The report is whole even if this is cut short."""
+    try:
+        folder = run.folder / "report" / "replays"
+        write_replays(planned_replays(results), Twins(results), folder, progress)
+    finally:
+        write_game_list(run, results)
 
 
 def _comparison_plots(
@@ -75,5 +90,5 @@ def _comparison_plots(
             yield name, plot(some, colors)
     if doses := dose_curves(rows):
         yield "dose-response", plots.dose_plot(doses)
-    if alive := survival(results):
+    if alive := [it for it in survival(results) if it.games >= FEWEST_GAMES]:
         yield "survival", plots.survival_plot(alive, colors)

@@ -28,7 +28,7 @@ _LABELS = {
     "score": "score",
     "depth": "greatest depth",
 }
-_BARS, _COLUMNS = 10, 3
+BARS, _COLUMNS = 10, 3
 _ROW_HEIGHT = 0.24  # inches
 _DASHES = ("-", "--", ":", "-.")
 
@@ -148,11 +148,13 @@ def survival_plot(curves: Sequence[Survival], colors: Colors) -> str:
 def page_plot(effects: PageEffects) -> str:
     """Plot the pages that most often helped, beside those that misled."""
     sides = ("for the better", effects.helped, BLUE), ("for the worse", effects.misled, RED)
-    height = min(_BARS, max(len(effects.helped), len(effects.misled)))
+    height = min(BARS, max(len(effects.helped), len(effects.misled)))
     figure = Figure(figsize=(WIDTH, 1 + _ROW_HEIGHT * height))
     for axes, (way, counts, color) in zip(figure.subplots(1, 2, sharex=True), sides, strict=True):
-        top = counts.most_common(_BARS)
+        top = counts.most_common(BARS)
         _bars(axes, [(title, Estimate(n)) for title, n in top], height, color, factor=1)
+        for bar, (_, n) in zip(axes.containers, top, strict=True):
+            axes.bar_label(bar, [str(n)], padding=3)
         axes.set(xlabel=f"{effects.unit} changed {way}", ylabel="page")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         if not top:
@@ -166,7 +168,7 @@ def loss_plot(losses: Losses, color: str) -> str:
     killers = [(cause.name, cause.share) for cause in losses.killers]
     wasters = [(waste.verb, waste.share) for waste in losses.waste[1:] if waste.wasted]
     panels = {("killer", "games ended (%)"): killers, ("verb", "wasted (% of all turns)"): wasters}
-    panels = {labels: bars[:_BARS] for labels, bars in panels.items() if bars}
+    panels = {labels: bars[:BARS] for labels, bars in panels.items() if bars}
     if not panels:
         return ""
     height = max(map(len, panels.values()))

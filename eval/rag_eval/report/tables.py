@@ -176,18 +176,21 @@ def loss_tables(losses: Losses) -> list[Table]:
 
 
 def _causes(title: str, subject: str, causes: Sequence[Cause], whole: str = "share") -> Table:
+    """Tabulate endings, with the depth and level at the end: an older run has only the greatest."""
+    final = all(game.final_depth is not None for cause in causes for game in cause.games)
+    fields = ("final_depth", "final_xp_level") if final else ("depth", "xp_level")
     cells = [
         (
             name,
             str(len(games)),
             figure(share, SHARE),
-            f"{median(game.depth for game in games):g}",
-            f"{median(game.xp_level for game in games):g}",
+            *(f"{median(getattr(game, it) for game in games):g}" for it in fields),
             _seeds([game.seed for game in games], games[0].ending in FAULTS),
         )
         for name, games, share in causes
     ]
-    figures = "games", f"{whole}\n[95% interval]", "median\ndepth", "median\nlevel", "seeds"
+    when = "median" if final else "median\ngreatest"
+    figures = "games", f"{whole}\n[95% interval]", f"{when}\ndepth", f"{when}\nlevel", "seeds"
     return Table((subject, *figures), cells, title)
 
 

@@ -30,6 +30,7 @@ class Model(Protocol):
 
 class LanguageModelReader(ParsingReader):
     deep = False  # each further line is a slow call, and a chance of a false yes
+    standalone = False
 
     def __init__(self, model: Model) -> None:
         # A prompt holds all that its answer depends on, so no arm can leak into another.

@@ -9,6 +9,7 @@ class Reader:
 
     reads = False  # whether it is given passages
     deep = True  # whether it can bear as many as a fact's `depth` asks for
+    standalone = True  # whether it can read again later, with no index and no language model
 
     def answer(self, name: str, fact: Fact, lines: Lines) -> Answer:
         return UNKNOWN

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import torch
 
-from rag_agent.facts.facts import Evidence
+from rag_agent.facts.facts import Evidence, Facts
 from rag_agent.memory.situation import Situation
 from rag_agent.policies.citations import cite
 from rag_agent.policies.network import features
@@ -28,9 +28,8 @@ class NetworkPolicy:
     """
 
     def __init__(self, network: PolicyNetwork) -> None:
-        self._network, self._things = network, Things()
-        self._plan, self._history = OPENING, History()
-        self._embedded = torch.zeros(0, network.architecture.width)  # a row for each of the things
+        self._network, self._plan, self._history = network, OPENING, History()
+        self._facts: Facts | None = None  # from which the things were made
         self._state: torch.Tensor | None = None  # of a recurrent core
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
@@ -54,6 +53,9 @@ class NetworkPolicy:
     def _encode(
         self, situation: Situation, options: Sequence[Option], evidence: Evidence
     ) -> Arrays:
+        if evidence.facts is not self._facts:  # so a copy with other facts adds none to ours
+            self._facts, self._things = evidence.facts, Things()
+            self._embedded = torch.zeros(0, self._network.architecture.width)  # a row for each
         advice = advise(self._plan, situation, options, evidence)
         self._plan, self._history = advice.assessment.plan, self._history.with_outcome(situation)
         self._wish = partial(wish, advice.assessment)

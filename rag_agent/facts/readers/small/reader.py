@@ -26,6 +26,7 @@ class SmallReader(ParsingReader):
     """
 
     deep = False  # it was trained on five lines at most
+    standalone = False  # it reads the index's vectors
 
     def __init__(
         self,
