@@ -427,6 +427,7 @@ def test_a_record_with_no_result_or_end_is_replayed_by_itself(visit, cli, tmp_pa
     (tmp_path / "notes.txt").write_text("mine")
     done = cli("replay", tmp_path / "notes.txt")
     assert done.returncode == 2 and "not a whole game record" in done.stderr
+    assert "No record at" in cli("replay", tmp_path / "gone.jsonl.gz").stderr
 
 
 def test_a_game_without_a_record_is_refused_by_name(tmp_path):

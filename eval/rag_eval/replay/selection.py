@@ -36,7 +36,10 @@ def lone_records(path: Path) -> list[Path]:
     """List the records at a path that is not a run: one file, or the console's folder."""
     if path.is_file():
         return [path]
-    return sorted(path.glob("[!.]*-console-*.jsonl.gz"))
+    if path.name.endswith((".jsonl", ".jsonl.gz")):
+        raise UserError(f"No record at {path}. Check the path.")
+    in_run = (path / "run.json").exists()
+    return [] if in_run else sorted(path.glob("[!.]*-console-*.jsonl.gz"))
 
 
 def lone_game(record: Path) -> GameResult:
