@@ -87,6 +87,14 @@ INFECTS = declare(
     search="Of its attacks, does a bite cause lycanthropy?",
     prior=SELDOM_OMITTED,
 )
+BEARS_RELIC = declare(
+    "bears_relic",
+    "Does it hold the Bell of Opening, the Candelabrum or the Book of the Dead?",
+    "chance",
+    MONSTER,
+    sentence="The {} holds the Bell of Opening, the Candelabrum or the Book of the Dead",
+    prior=SELDOM_OMITTED,
+)
 WEARS_ARMOR = declare(
     "wears_armor",
     "Is it usually generated wearing armor?",
@@ -296,6 +304,7 @@ REFLECTS = _effect("reflects", "Does it give reflection?", "The {} gives reflect
 RESISTS_MAGIC = _effect(
     "resists_magic", "Does it give magic resistance?", "The {} gives magic resistance"
 )
+FREES = _effect("frees", "Does wearing it prevent paralysis?", "Wearing the {} prevents paralysis")
 SAVES_LIFE = _effect(
     "saves_life", "Does it save your life when you die?", "The {} saves your life when you die"
 )
@@ -312,6 +321,23 @@ OPENS_DRAWBRIDGE = _effect(
     "opens_drawbridge",
     "Does it open or destroy a drawbridge?",
     "The {} opens or destroys a drawbridge",
+)
+UNCURSES = _effect(
+    "uncurses", "Does reading it remove curses?", "Reading the {} removes curses from your items"
+)
+RECHARGES = _effect("recharges", "Does it recharge a wand?", "The {} recharges a wand")
+HOLDS_ITEMS = _effect(
+    "holds_items", "Is it a bag that holds items?", "The {} is a bag that holds items"
+)
+CAUSES_CONFLICT = _effect(
+    "causes_conflict",
+    "Does it make monsters fight each other?",
+    "The {} makes monsters fight each other",
+)
+FITS_CANDELABRUM = _effect(
+    "fits_candelabrum",
+    "Can it be attached to the Candelabrum of Invocation?",
+    "The {} can be attached to the Candelabrum of Invocation",
 )
 REMEDIES = declare(
     "remedies",

@@ -68,16 +68,19 @@ _CHANGES = {
     for phrase in phrases.split("|")
 }
 _IDENTITY = re.compile(r"a level \d+ (?:(?:fe)?male )?(\w+) (\w+)\.")
+_ALIGNMENT = re.compile(r"(\w+), on a mission for")
 _SPELL = re.compile(r"[a-zA-Z] - (.+?) +(\d) +(\w+) +(\d+)% +(\S+)")
 _DRAINED = re.compile(
     r"You feel weaker|muscles won't obey|brain is eaten|been poisonous!(?!  You seem)"
 )
+_HELPED, _CURSED = "someone is helping you", ("malignant aura", "glow surrounding you")
 _ANSWERED = re.compile(r"You feel that .+ is (?:well-pleased|pleased|satisfied|ticklish|full)")
 
 
 class Identity(NamedTuple):
     role: str = ""  # "Valkyrie"; empty until the hero has looked
     race: str = ""  # "dwarven"
+    alignment: str = ""  # "lawful"
 
 
 class Spell(NamedTuple):
@@ -103,6 +106,7 @@ class Attributes:
         self.unlucky_until = 0  # the turn by which bad luck will have worn off
         self.fed_until = 0  # the last turn on which the hero was not weak from hunger
         self.sighted_until = 0  # the last turn on which the hero was not blind
+        self.purged = False  # curses were removed, and none has been cast since
         self.may_enhance = False
         self.bulky = False  # the pack is too full to squeeze between two corners
         self.squeezed_on = 0  # the turn on which that was last tried
@@ -123,7 +127,8 @@ class Attributes:
                 if row[5] != "(gone)"
             )
         elif reply.window and (who := _IDENTITY.search(" ".join(reply.window))):
-            self.identity = Identity(role=who[2], race=who[1])
+            side = _ALIGNMENT.search(" ".join(reply.window))
+            self.identity = Identity(role=who[2], race=who[1], alignment=side[1] if side else "")
         if any("skill to advance" in line or "Current skills" in line for line in reply.window):
             self.may_enhance = reply.says("You are now ")  # there may be another
         if not reply.messages:
@@ -141,6 +146,8 @@ class Attributes:
             self.alignment -= TREACHERY + WITNESS * (angered - 1)
         if "The boulder falls apart" in text and hero.place[0] == Branch.SOKOBAN:
             self.unlucky_until = max(self.unlucky_until, hero.turn) + LUCK_RETURNS_IN
+        for phrase in find_phrases(text, (_HELPED, *_CURSED)):
+            self.purged = phrase == _HELPED
         self.may_enhance |= "You feel more confident in your" in text
         if "carrying too much to get through" in text or "You drop " in text:
             self.bulky, self.squeezed_on = "You drop " not in text, hero.turn

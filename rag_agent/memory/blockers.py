@@ -57,6 +57,10 @@ class Blockers:
     def blocks(self, at: Position, turn: int) -> bool:
         return at in self._at and self._at[at].blocks(turn)
 
+    def met(self, at: Position) -> bool:
+        """Say whether the hero has stood beside the monster on this square."""
+        return self._at[at].waits > 0
+
     def blocked(self, turn: int) -> list[Position]:
         if self._blocked is None or self._blocked[0] != turn:
             self._blocked = turn, [at for at, it in self._at.items() if it.blocks(turn)]

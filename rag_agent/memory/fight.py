@@ -31,6 +31,7 @@ _HOLD = re.compile(
     r"|cannot escape from (?:the )?([\w -]+)|You are being (?:held|crushed|choked)"
 )
 _INFECTION = re.compile(r"The ([\w -]+?) bites!  You feel feverish")
+_TENTACLES = re.compile(r"The ([\w -]+?)'s tentacles suck you")
 _BLAST = re.compile(r"You are caught in the ([\w -]+?)'s? explosion")
 
 
@@ -60,7 +61,9 @@ class Behaviour:
     worst: int = 0  # the most damage in one round
     last_blow: int = -ATTACK_REMEMBERED
     last_shot: int = -ATTACK_REMEMBERED
+    killed_on: int = -1  # the last turn on which the hero struck one dead
     stole: bool = False
+    dire: bool = False  # it went for the hero's brain
     infected: bool = False  # with lycanthropy
     fearless: bool = False  # it struck while the hero stood on Elbereth
     defied_on: int = 0  # the turn on which it last did, perhaps only for want of room to flee
@@ -144,12 +147,16 @@ class Fight:
                 self.last_shot = self._of(name).last_shot = hero.turn
             for name in _THEFT.findall(text):
                 self._of(name).stole = True
+            for name in _TENTACLES.findall(text):
+                self._of(name).dire = True
             for name in _INFECTION.findall(text):
                 self._of(name).infected = True
             for name in _BLAST.findall(text):
                 self._of(name).hurt_striker = True
         if struck and reply.says("You hit ", "You smite ") and struck.position in self.tracks:
             self.tracks[struck.position].wounds += 1
+        if struck and reply.says("You kill ", "You destroy "):
+            self._of(struck.species).killed_on = hero.turn
         if struck and reply.says("You are suddenly very", "You are splashed"):
             self._of(struck.species).hurt_striker = True
         if struck and reply.says("You cannot escape from"):

@@ -21,6 +21,7 @@ _SAME = 1e-6  # costs that differ by less are equal but for rounding
 _MISSED = MISS_CHANCE ** np.arange(200)
 _OFFSETS = np.array(_STEPS)
 _UNKNOWN, _ROCK, _WALL, _CLOSED_DOOR, _OPEN_DOOR, _CORRIDOR, _MILD_TRAP = 0, 1, 2, 6, 7, 9, 15
+_LIQUID = 5
 _BOULDER = 2353  # its glyph
 
 
@@ -82,15 +83,17 @@ def draw(shown: NDArray[np.int16], grounds: Ground, terrain: Ground, boulders: M
 
 
 @njit(cache=True)
-def frontier(terrain: Ground, piles: Mask, visited: Mask, shop: Mask) -> Mask:
+def frontier(terrain: Ground, piles: Mask, visited: Mask, shop: Mask, afloat: bool) -> Mask:
     """Mark the unvisited squares that border the unknown or hold a pile, outside shops."""
     found = np.zeros((ROWS, COLUMNS), np.bool_)
     for row in range(ROWS):
         for column in range(COLUMNS):
             ground = terrain[row, column]
-            if ground >= _CLOSED_DOOR and not (visited[row, column] or shop[row, column]):
+            if ground >= (_LIQUID if afloat else _CLOSED_DOOR) and not (
+                visited[row, column] or shop[row, column]
+            ):
                 found[row, column] = borders_unknown(terrain, row, column) or (
-                    piles[row, column] and ground < _MILD_TRAP
+                    piles[row, column] and _LIQUID < ground < _MILD_TRAP
                 )
     return found
 

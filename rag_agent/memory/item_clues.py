@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rag_agent.observation.dialogue import Reply
 from rag_agent.observation.glyphs import Slot
 from rag_agent.observation.hero import Condition, Hero, Place
-from rag_agent.observation.things import Item, item
+from rag_agent.observation.things import Item, item, relics_in
 from rag_agent.observation.view import Observation
 
 QUOTES_KEPT = 3
@@ -60,6 +60,7 @@ class ItemClues(dict[str, Clue]):
         self.first_weapon = next(
             (it.name.base for it in pack if it.wielded and it.letter == "a"), ""
         )
+        self.relics = set(relics_in(pack))  # all that were ever held
         self.lifting: set[str] = set()  # what made the hero float
         self.bashing: set[str] = set()  # weapons that are not made for melee
         self.strangling: set[str] = set()  # amulets
@@ -69,9 +70,13 @@ class ItemClues(dict[str, Clue]):
         self.wholesome: set[str] = set()  # and those that the hero or its pet ate with no harm
         self.clumsy: set[str] = set()  # gloves or boots in which the hero began to stumble
         self._last_worn = ""
-        self.wished: dict[str, str] = {}  # the kind that was asked for, by the name of what came
+        self.wished: dict[str, str] = {}  # the kind that was wished for or forgotten, by its look
+        self.granting: set[str] = set()  # wands that gave a wish
+        self.recharged = False  # one of those has been, which it bears only once
         self.two_handed: set[str] = set()
         self.prizes: set[str] = set()  # of Sokoban
+        self.bags: set[str] = set()
+        self.stowed: dict[str, Item] = {}  # in one of those, by name
         self.musical: set[str] = set()
         self.thrown: set[str] = set()
         self.empty_wands: set[tuple[str, str]] = set()  # as (letter, name), like the next
@@ -92,6 +97,11 @@ class ItemClues(dict[str, Clue]):
 
     def see_pack(self, before: Observation, now: Observation) -> None:
         self.carried |= {thing.name.base for thing in now.pack}
+        self.relics.update(relics_in(now.pack))
+        for new in (it for it in now.pack if it.unidentified):
+            old = before.in_pack(new.letter)
+            if old and old.category is new.category and not old.unidentified:
+                self._note_forgetting(old.name.base, new.name.base)
         worn = {thing.letter for thing in before.pack if thing.worn}
         for new in (it for it in now.pack if it.worn and it.letter not in worn):
             if now.hero.has(Condition.LEVITATING) and not before.hero.has(Condition.LEVITATING):
@@ -113,6 +123,8 @@ class ItemClues(dict[str, Clue]):
             came, kind = item(granted[1]), item(asked[0].strip())
             if (came.category, came.slot) == (kind.category, kind.slot):
                 self.wished[came.name.base] = kind.name.base
+        if reply.window and reply.keys[0] == "a":
+            self._note_bag(before, reply)
         if "constricts your throat" in text:
             self.strangling |= {it.name.base for it in now.pack if it.worn and not it.slot}
         if "reluctantly" in text and not now.hero.has(Condition.HALLUCINATING):
@@ -122,12 +134,31 @@ class ItemClues(dict[str, Clue]):
         if " eats " in text and not now.hero.has(Condition.HALLUCINATING):
             self.wholesome.update(item(it).name.base for it in _PET_MEAL.findall(text))
         for question, key in reply.answers:
+            if "want to charge?" in question and (wand := now.in_pack(key)):
+                self.empty_wands.discard((key, wand.name.base))
+                self.recharged |= wand.name.base in self.granting
+            if "do you wish" in text and (wand := now.in_pack(key)) and reply.keys[0] in "zE":
+                self.granting.add(wand.name.base)
             if key == "y" and (meal := _MEAL.search(question)):
                 eaten = self.sickening if _BAD_MEAL.search(text) else self.wholesome
                 eaten.add(item(meal[1]).name.base)
             letter = part[1] if (part := _PART_DROPPED.match(reply.keys)) else key
             if (verb := _ASKED.search(question)) and (thing := before.in_pack(letter)):
                 self._note_use(verb[1], thing, text, now.hero)
+
+    def _note_forgetting(self, name: str, look: str) -> None:
+        """Keep what is known of an item whose name amnesia has taken."""
+        self.wished[look] = name
+        if name in self.lifting:
+            self.lifting.add(look)
+
+    def _note_bag(self, before: Observation, reply: Reply) -> None:
+        bag, now = before.in_pack(reply.keys[1:2]), reply.observation
+        if bag and any(it.startswith("Do what with") or " is empty." in it for it in reply.window):
+            self.bags.add(bag.name.base)
+            self.stowed |= {it.name.base: it for it in before.pack if not now.in_pack(it.letter)}
+            for held in now.pack if "Take out what?" in reply.window else ():
+                self.stowed.pop(held.name.base, None)
 
     def _note_use(self, verb: str, thing: Item, said: str, hero: Hero) -> None:
         name = thing.name.base

@@ -56,6 +56,13 @@ class Level:
         self.boxes: dict[Position, bool] = {}  # where the hero tried to loot: whether it was locked
         self.warded: set[Position] = set()  # where words are burned into the floor
         self.drawbridge: Drawbridge | None = None
+        self.trap_door: Position | None = None  # the Castle's way on, once its wand is taken
+        self.hard: Mask = np.zeros((ROWS, COLUMNS), bool)  # walls at which digging has failed
+        self.altars: dict[Position, str] = {}  # the alignment of each that the hero has stood on
+        self.summons = False  # the leader calls from here, so the Quest's portal is here
+        self.led = False  # the leader has given leave to go down from here
+        self.vibrating: Position | None = None  # the square for the invocation
+        self.portal_chances: Weights | None = None  # on an Elemental Plane
         self.puzzle = Puzzle()
         self.monsters = Blockers()
         self._hazy: Mask = np.zeros((ROWS, COLUMNS), bool)  # boulders seen while hallucinating
@@ -90,11 +97,11 @@ class Level:
                 step: it for step, it in self._failed_steps.items() if step[1] != here
             }
 
-    def take_stock(self, explored: bool) -> None:
-        """Note what is worth remembering of the level as a whole."""
+    def take_stock(self, explored: bool, besieged: bool) -> None:
+        """Note what is worth remembering of it. Only if `besieged` does its drawbridge matter."""
         self.explored = explored
         self.fountains = max(self.fountains, self.terrain.tobytes().count(Terrain.FOUNTAIN))
-        for at in () if self.drawbridge else self.squares(Terrain.PORTCULLIS):
+        for at in self.squares(Terrain.PORTCULLIS) if besieged and not self.drawbridge else ():
             self.drawbridge = Drawbridge.at(at, self.terrain)
 
     def search_prospects(self) -> Weights:
@@ -130,6 +137,8 @@ class Level:
                 self.terrain[at] = Terrain.FLOOR
             elif self.terrain.item(at) == Terrain.CLOSED_DOOR:
                 self.terrain[at] = Terrain.OPEN_DOOR
+            elif self.terrain.item(at) == Terrain.WALL:  # a hidden door, or someone has dug there
+                self.terrain[at] = Terrain.DOORWAY
             # Keep the full list that the hero saw there, until the top of the pile changes.
             if at not in self.piles or (before and before.name.base != top.name.base):
                 self.piles[at], self.littered[at] = (top,), True
@@ -190,8 +199,8 @@ class Level:
     def borders_unknown(self, at: Position) -> bool:
         return grids.borders_unknown(self.terrain, *at)
 
-    def frontier(self) -> Mask:
-        found = grids.frontier(self.terrain, self.littered, self.visited, self.shop)
+    def frontier(self, afloat: bool = False) -> Mask:
+        found = grids.frontier(self.terrain, self.littered, self.visited, self.shop, afloat)
         if self.drawbridge and self.drawbridge.tune:  # the maze outside has nothing more to give
             found[:, : max(self.drawbridge.bank[1] - COURTYARD, 0)] = False
         return found

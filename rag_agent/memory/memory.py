@@ -1,28 +1,35 @@
 """Updates every part of memory from each reply of the game, and builds the situation."""
 
+import numpy as np
+
 from rag_agent.memory import surroundings
 from rag_agent.memory.attributes import Attributes
 from rag_agent.memory.dungeon import Dungeon
 from rag_agent.memory.fight import Fight
+from rag_agent.memory.grids import Weights
 from rag_agent.memory.item_clues import ItemClues
+from rag_agent.memory.leads import find_leads, note_plane
 from rag_agent.memory.routes import Routes
 from rag_agent.memory.situation import FloorItem, Log, Situation
 from rag_agent.memory.sokoban.puzzle import hidden_holes
 from rag_agent.observation import glyphs
 from rag_agent.observation.dialogue import Reply
-from rag_agent.observation.geometry import STEPS, distance, moved
+from rag_agent.observation.geometry import STEPS, Position, distance, moved
 from rag_agent.observation.glyphs import Category, Slot, Terrain
-from rag_agent.observation.hero import Branch, Condition
-from rag_agent.observation.things import Attitude
+from rag_agent.observation.hero import Branch, Condition, Hero, Plane
+from rag_agent.observation.relics import RELICS
+from rag_agent.observation.things import Attitude, Item, relics_in
 from rag_agent.observation.view import Observation
 
 # Only the nearest are listed, so that the cost of a decision does not grow with the litter.
 FLOOR_ITEMS, GOODS = 16, 12
 ESCORT_TURNS = 80  # enough to follow a guard out of a vault
+MAZE_PATIENCE = 400  # turns
 CLOSE_BEHIND = 2  # squares
 FAIR_PRICES_LEVEL = 15  # below this experience level, shops overcharge a Tourist
 PRIZE_LEVEL = Branch.SOKOBAN, 1  # its prize lies on burned words, and is never harmful
 _PRIZES = Category.AMULET, Category.TOOL
+_THEFTS_OF_RELICS = [f"steals {word} {it}" for word in ("a", "the") for it in RELICS]
 _BURSTING = Slot.SUIT, Slot.CLOAK, Slot.SHIRT  # on a hero who grows
 _WIPING_KEYS = "Ftf\x04a"  # fighting, throwing, firing, kicking and digging wear away an engraving
 
@@ -41,6 +48,8 @@ class Memory:
         self.level.see(first)
         if first.hero.place[0] == Branch.SOKOBAN:
             self._see_puzzle()
+        if first.hero.place[0] == Branch.PLANES:
+            note_plane(self.level, first.hero, Reply(":", (), (), first))
         self.fight.see(first, same_level=False)
 
     @property
@@ -48,8 +57,46 @@ class Memory:
         return self.seen.hero.turn < self._escorted_until
 
     def routes(self) -> Routes:
-        self._routes = self._routes or Routes(self.level, self.seen.hero, self.attributes.bulky)
+        self._routes = self._routes or Routes(
+            self.level,
+            self.seen.hero,
+            self.attributes.bulky,
+            afloat=self.floater() is not None,
+            digging=self.digger() is not None,
+        )
         return self._routes
+
+    def floater(self) -> Item | None:
+        """Give what was seen to lift the hero. Over the Castle's moat it would miss the wand."""
+        if not self.clues.lifting or self.level.drawbridge or self.seen.hero.place == Plane.WATER:
+            return None
+        lifting = (it for it in self.seen.pack if it.name.base in self.clues.lifting)
+        usable = (it for it in lifting if it.worn or it.name.blessing != "cursed")
+        return (
+            None
+            if self.seen.hero.polymorphed
+            else max(usable, key=lambda it: it.worn, default=None)
+        )
+
+    def digger(self) -> Item | None:
+        """Give a tool that was seen to dig, if the hero is among the mazes of Gehennom."""
+        if self.seen.hero.place[0] != Branch.GEHENNOM:
+            return None
+        if self.seen.hero.polymorphed or any(
+            it.wielded and it.name.blessing == "cursed" for it in self.seen.pack
+        ):
+            return None
+        one_handed = self.clues.digging - self.clues.two_handed
+        tools = (it for it in self.seen.pack if it.name.base in one_handed)
+        return next((it for it in tools if it.name.blessing != "cursed"), None)
+
+    def unexplored(self) -> Position | None:
+        """Give the nearest square that is worth a visit."""
+        return self.routes().nearest(self.level.frontier(self.floater() is not None))
+
+    def leads(self) -> Weights | None:
+        alignment = self.attributes.identity.alignment
+        return find_leads(self.dungeon, self.seen.hero, self.clues.relics, alignment)
 
     def observe(self, reply: Reply) -> None:
         before, self.seen, self._routes = self.seen, reply.observation, None
@@ -71,6 +118,9 @@ class Memory:
             if reply.says("ollow me"):
                 self._escorted_until = hero.turn + ESCORT_TURNS
         if self.seen.pack is not before.pack:
+            self.attributes.purged &= (
+                relics_in(self.seen.pack).keys() <= relics_in(before.pack).keys()
+            )
             self.clues.see_pack(before, self.seen)
         self._note_elbereth(before, reply)
 
@@ -89,7 +139,14 @@ class Memory:
             if reply.keys[0] in STEPS and reply.says("pull you down"):
                 self.dungeon[was.place].terrain[moved(was.position, reply.keys[0])] = Terrain.HOLE
             self.dungeon[was.place].left_behind = max(_close(before) - _close(self.seen, 1), 0)
-            self.dungeon.note_passage(was, reply.keys[0], hero, reply.says("a magic portal!"))
+            self.dungeon.note_passage(was, reply)
+            if (
+                was.place == (Branch.QUEST, 1)
+                and hero.place[0] == Branch.MAIN
+                and not reply.says("a magic portal!")
+            ):
+                self.attributes.alignment = 0  # the leader has sent the hero away
+        self._note_endgame(was, reply)
         if hero.place[0] == Branch.SOKOBAN and not hero.has(Condition.HALLUCINATING):
             self._see_puzzle()
         if listed := surroundings.note_underfoot(level, before, reply):
@@ -104,9 +161,20 @@ class Memory:
                 corpses = (thing.name.base for thing in listed if thing.is_corpse)
                 level.deaths |= {(hero.position, species): hero.turn for species in corpses}
 
+    def _note_endgame(self, was: Hero, reply: Reply) -> None:
+        level, hero = self.level, self.seen.hero
+        if hero.place[0] == Branch.PLANES:
+            note_plane(level, was, reply)
+        elif hero.place[0] == Branch.GEHENNOM and not level.vibrating:
+            for row, column in np.argwhere(self.seen.glyphs == glyphs.VIBRATING_SQUARE).tolist():
+                level.vibrating = row, column
+        elif level.drawbridge and reply.says("do you wish"):
+            level.trap_door, level.drawbridge = level.drawbridge.trap_door(), None
+            self.dungeon.castle = hero.place
+
     def _note_loss(self, before: Observation, reply: Reply) -> None:
         level = self.level
-        if (stolen := reply.says(" stole ")) or reply.says("You turn into"):
+        if (stolen := reply.says(" stole ", *_THEFTS_OF_RELICS)) or reply.says("You turn into"):
             level.robbed |= stolen
             gone = (it for it in before.pack if not self.seen.in_pack(it.letter))
             burst = _BURSTING if reply.says("break out of", "tears apart", "to shreds") else ()
@@ -149,9 +217,19 @@ class Memory:
         seen, routes = self.seen, self.routes()
         hero = seen.hero
         floor, goods = self._floor_items(routes)
-        unexplored = routes.nearest(self.level.frontier())
+        unexplored = self.unexplored()
         monsters = (*seen.monsters, *self.fight.last_seen_beside)
-        self.level.take_stock(explored=unexplored is None)
+        besieged = hero.place[0] == Branch.MAIN and not self.dungeon.castle
+        explored = unexplored is None
+        if (
+            explored
+            and hero.place[0] == Branch.GEHENNOM
+            and hero.turn - self._last_progress < MAZE_PATIENCE
+        ):
+            # In a maze, one monster or boulder may shut off half of the level.
+            unhindered = Routes(self.level, hero, bulky=False, clear=True)
+            explored = unhindered.nearest(self.level.frontier()) is None
+        self.level.take_stock(explored, besieged)
         return Situation(
             hero=hero,
             attributes=self.attributes,
@@ -164,6 +242,8 @@ class Memory:
             level=self.level,
             routes=routes,
             unexplored=unexplored,
+            leads=self.leads(),
+            floater=self.floater(),
             fight=self.fight,
             clues=self.clues,
             log=self.log,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rag_agent.memory.attributes import Attributes, Identity
 from rag_agent.memory.dungeon import Dungeon
 from rag_agent.memory.fight import Fight
+from rag_agent.memory.grids import Weights
 from rag_agent.memory.item_clues import ItemClues
 from rag_agent.memory.level import Level
 from rag_agent.memory.routes import Routes
@@ -56,6 +57,8 @@ class Situation:
     level: Level
     routes: Routes
     unexplored: Position | None  # the nearest square that is worth a visit
+    leads: Weights | None  # where a way on that is not yet seen may be
+    floater: Item | None  # what was seen to lift the hero, if routes may count on it here
     fight: Fight
     clues: ItemClues
     log: Log

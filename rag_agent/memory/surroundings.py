@@ -17,8 +17,10 @@ ELBERETH = "Elbereth"
 LEGIBLE = 0.5  # the share of a notice that must be left for it to be recognised
 TEMPLE_RADIUS = 2  # a priest keeps this near the altar
 FILLED = "plugs a ", "fills a pit"  # said of a boulder
-LOOT = "\xec"  # Meta-l
+LOOT, CHAT = "\xec", "\xe3"  # Meta-l and Meta-c
 
+_ALTAR = re.compile(r"There is an? (?:high )?altar to .+ \((\w+)\) here")
+_SUMMONS = "faint telepathic message", "pleading for help", "demanding your attendance"
 _TUNE = re.compile(r"n([A-G]{5})\r")
 _CLOSED = "Closed for inventory"
 _BARRED = "please leave your", "Leave the ", "not welcome"
@@ -31,10 +33,10 @@ _SEARCH = re.compile(r"\d*s")
 _GREETING = re.compile(r"Welcome (?:again )?to [\w' -]+'s? (?!treasure zoo)\w")
 # The hero's own picture hides the ground, and so does an item.
 _GROUND_PHRASES = {
-    Terrain.STAIRS_DOWN: "staircase down here|ladder down here",
+    Terrain.STAIRS_DOWN: "staircase down here|ladder down here|the top of a stairwell",
     Terrain.STAIRS_UP: "staircase up here|ladder up here",
     Terrain.OPEN_DOOR: "open door here",
-    Terrain.ALTAR: "There is an altar",
+    Terrain.ALTAR: "There is an altar|There is a high altar",
     Terrain.FOUNTAIN: "There is a fountain here",
     Terrain.MILD_TRAP: "shoots out at you|falls on your head|You fall into a pit",
     Terrain.TRAP: "closes on your|A cloud of gas puts you|A gush of water hits you|KAABLAMM",
@@ -76,6 +78,13 @@ def note_attempt(level: Level, before: Observation, reply: Reply) -> None:
         elif reply.says("too hard to dig", "glows then fades"):
             level.hard_floor |= ">" in reply.keys
             level.hard_walls |= ">" not in reply.keys
+            for way in (way for _, way in reply.answers[-1:] if way in STEPS):
+                level.hard[moved(origin, way)] = True
+        elif reply.says("through thin air") and (way := reply.keys[-1]) in STEPS:
+            if level.terrain.item(moved(origin, way)) <= Terrain.WALL:
+                level.terrain[moved(origin, way)] = Terrain.DOORWAY
+        elif key == CHAT or reply.says("prevents you from descending"):
+            level.led = key == CHAT
         elif reply.says("You dig a pit"):
             level.dug = origin
         elif reply.says("enough room to dig"):
@@ -146,6 +155,11 @@ def note_underfoot(level: Level, before: Observation, reply: Reply) -> tuple[Ite
             level.note_shop(ahead if in_door else here)
         if "has been burned into" in text:
             level.warded.add(here)
+        if altar := _ALTAR.search(text):
+            level.altars[here] = altar[1]
+        if "You feel a strange vibration" in text:
+            level.vibrating = here
+        level.summons |= any(it in text for it in _SUMMONS)
         level.temple |= "you enter a sacred place" in text
         level.no_teleport |= "prevents you from teleporting" in text
         level.mapped |= "A map coalesces" in text

@@ -21,6 +21,7 @@ class Command:
     pick: str = ""  # words of the entry to select, should a menu open
     follows: bool = False  # no interruption may come between this and the last command
     pick_next: tuple[str, ...] = ()  # to select each time that more may be identified
+    also: tuple[str, ...] = ()  # to select in the menus that follow the first
 
 
 class Reply(NamedTuple):
@@ -106,10 +107,10 @@ def _response(command: Command, prompt: Prompt, answered: set[str]) -> str:
     if prompt.kind is Waiting.MORE:
         return ENTER
     if prompt.kind is Waiting.WINDOW:
-        if command.pick and command.pick not in answered:
+        for pick in (it for it in (command.pick, *command.also) if it and it not in answered):
             for entry in filter(None, map(_MENU_ENTRY.fullmatch, prompt.lines)):
-                if command.pick in entry[2]:
-                    answered.add(command.pick)
+                if pick in entry[2]:
+                    answered.add(pick)
                     return entry[1]
         return SPACE
     # If a question is repeated, the game refused the answer, so do not give it again.

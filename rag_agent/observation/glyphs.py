@@ -92,6 +92,7 @@ for _terrain, _symbols in _MAP_SYMBOLS.items():
     TERRAIN[nethack.GLYPH_CMAP_OFF + np.array(_symbols)] = _terrain
 
 BOULDER = nethack.GLYPH_OBJ_OFF + 447
+VIBRATING_SQUARE = nethack.GLYPH_CMAP_OFF + 64
 MONSTER, ITEM, NEITHER = range(3)
 # Indexed by glyph.
 _ALL = np.arange(nethack.MAX_GLYPH + 1)

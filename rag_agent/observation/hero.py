@@ -44,11 +44,28 @@ class Burden(IntEnum):
 
 class Branch(IntEnum):
     MAIN = 0
+    GEHENNOM = 1
     MINES = 2
+    QUEST = 3
     SOKOBAN = 4
+    LUDIOS = 5
+    TOWER = 6  # Vlad's
+    PLANES = 7
 
 
 Place = tuple[int, int]  # the dungeon branch, and the level within it
+
+
+class Plane:
+    """The places of the last five levels, in the order in which they are crossed."""
+
+    EARTH: Place = Branch.PLANES, 5
+    AIR: Place = Branch.PLANES, 4
+    FIRE: Place = Branch.PLANES, 3
+    WATER: Place = Branch.PLANES, 2
+    ASTRAL: Place = Branch.PLANES, 1
+
+
 _BRANCH_NAMES = ("Dungeons", "Gehennom", "Mines", "Quest", "Sokoban", "Ludios", "Tower", "Planes")
 
 

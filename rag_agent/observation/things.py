@@ -9,10 +9,13 @@ from typing import NamedTuple
 
 from rag_agent.observation.geometry import Position
 from rag_agent.observation.glyphs import SHUFFLED, Category, Slot, shape_of
+from rag_agent.observation.relics import CATEGORY_OF, RELICS, Relic
 from wiki_index.names import GameName, parse_name
 
+RINGS = 2  # that can be worn
 _TRUE_NAME = re.compile(" of | versus ")
 _LAYERS = (Slot.CLOAK, Slot.SUIT, Slot.SHIRT)  # outermost first
+_CANDLES = re.compile(r"\((\d) candle")
 _PRICE = re.compile(r"\((?:for sale|unpaid), (\d+) ")
 
 
@@ -47,6 +50,7 @@ class Item:
     for_sale: bool  # or picked up and not yet paid for
     price: int | None  # of the whole stack
     unidentified: bool  # known only by an appearance that each game shuffles
+    relic: Relic | None
 
     def __str__(self) -> str:
         return self.text
@@ -55,6 +59,16 @@ class Item:
     def short_name(self) -> str:
         """Its name with no count or notes: "dagger", "newt corpse"."""
         return f"{self.name.base} {self.name.form}".strip() or self.text
+
+    @property
+    def candles(self) -> int:
+        """The number that are attached, if it is the Candelabrum."""
+        found = _CANDLES.search(self.text) if self.relic else None
+        return int(found[1]) if found else 0
+
+    @property
+    def lit(self) -> bool:
+        return any(note.rpartition(" ")[2] == "lit" for note in self.name.notes)
 
 
 @lru_cache(maxsize=4096)
@@ -65,6 +79,8 @@ def item(text: str, glyph: int | None = None, letter: str = "") -> Item:
     if name.form:
         category = Category.OTHER if name.form in ("statue", "figurine") else Category.FOOD
         slot = None
+    elif name.base in RELICS:
+        category = CATEGORY_OF[RELICS[name.base]]
 
     def noted(*beginnings: str) -> bool:
         return any(note.startswith(beginnings) for note in name.notes)
@@ -83,7 +99,12 @@ def item(text: str, glyph: int | None = None, letter: str = "") -> Item:
         for_sale=noted("for sale", "unpaid", "no charge", "contents,"),
         price=int(price[1]) if price else None,
         unidentified=category in SHUFFLED and not _TRUE_NAME.search(name.base),
+        relic=None if name.form else RELICS.get(name.base),
     )
+
+
+def relics_in(pack: Iterable[Item]) -> dict[Relic, Item]:
+    return {it.relic: it for it in pack if it.relic}
 
 
 def worn_in(pack: Iterable[Item], slot: Slot | None) -> Item | None:

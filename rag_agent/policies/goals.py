@@ -13,3 +13,6 @@ class Goal(StrEnum):
     RECOVER = "retreat and recover"
     SOKOBAN = "solve Sokoban"
     CASTLE = "take the Castle"
+    QUEST = "go on the Quest"
+    AMULET = "fetch the Amulet"
+    WIN = "take the Amulet to its altar"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from rag_agent.scenarios import crossing, emergencies, items, monsters, prepared
+from rag_agent.scenarios import crossing, emergencies, endgame, items, monsters, prepared
 from rag_agent.scenarios.instructions import choices, mechanics, order, problems
 from rag_agent.scenarios.instructions.stage import TaskStage
 from rag_agent.scenarios.stage import Stage
@@ -88,7 +88,7 @@ INSTRUCTIONS: dict[str, Scenario] = {
     )
 }
 
-# The first four are long, and have no twins. `all` leaves the family out.
+# All but the last two are long, and have no twins. `all` leaves the family out.
 PREPARED: dict[str, Scenario] = {
     make.__name__: Scenario(make, Family.PREPARED, about, needs_guide=True)
     for make, about in (
@@ -96,6 +96,16 @@ PREPARED: dict[str, Scenario] = {
         (prepared.sokoban, "Solve Sokoban, and take the prize."),
         (prepared.medusa, "Get below Medusa's level."),
         (prepared.castle, "Enter the Castle, find its wand and wish."),
+        (endgame.quest, "Find the Quest, and fetch the Bell."),
+        (endgame.valley, "Cross the Valley and the first levels of Gehennom."),
+        (endgame.vlad, "Fetch the Candelabrum, and seven candles."),
+        (endgame.wizard, "Enter the Wizard's tower, and fetch the Book."),
+        (endgame.invocation, "Find the vibrating square, and open the Sanctum."),
+        (endgame.sanctum, "Open the Sanctum, and take the Amulet."),
+        (endgame.climb, "Carry the Amulet up to the Planes."),
+        (endgame.planes, "Cross the four Elemental Planes."),
+        (endgame.offering, "Find the right altar on the Astral Plane, and ascend."),
+        (endgame.ascension, "From the Castle, win the game."),
         (prepared.gaze, "Kill a sleeper, blindfolded if its gaze petrifies."),
         (prepared.reflect, "Put on the amulet that reflects, and wake Medusa."),
     )

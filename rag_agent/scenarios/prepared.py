@@ -47,6 +47,10 @@ def castle(stage: Stage) -> Trial:
     return _prepared(stage, Milestone.WISH, "castle", 14, 8000, _MAIL + _AGAINST_MAGIC, kit)
 
 
+def level_named(name: str) -> Command:
+    return Command("m#wizlevelport\r", pick=f"{name}:")
+
+
 def _prepared(
     stage: Stage,
     milestone: Milestone,
@@ -66,7 +70,7 @@ def _prepared(
     stage.prelude = prelude
     stage.give(*_PROVISIONS, *(f"uncursed {it}" for it in kit))
     if level:
-        prelude.append(Command("m#wizlevelport\r", pick=f"{level}:"))
+        prelude.append(level_named(level))
     if milestone is Milestone.SOKOBAN:
         prelude.append(_TO_THE_STAIRS)  # or she might arrive beyond the pits
     setup = Setup(stage.seed, HERO, prelude=tuple(prelude), crowded=True)

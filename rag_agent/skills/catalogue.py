@@ -15,7 +15,9 @@ from rag_agent.skills import (
     items,
     obstacles,
     places,
+    pressing,
     recovery,
+    rites,
     travel,
 )
 from rag_agent.skills.option import Commands, Option
@@ -40,13 +42,14 @@ SKILLS: tuple[Skill, ...] = (
     *(boulders.PushBoulders(), boulders.BreakBoulder(), places.Donate()),
     *(boxes.Loot(), boxes.UnlockBox(), boxes.KickBox(), drawbridge.WorkDrawbridge()),
     *(recovery.WaitOnStairs(), combat.StrikeBlindfolded(), travel.Patrol(), evasion.TakeCover()),
-    obstacles.ZapWater(),
+    *(obstacles.ZapWater(), pressing.PressOn(), rites.Chat(), rites.Invoke(), rites.Offer()),
+    *(boxes.Stow(), boxes.TakeOut()),
 )
 ALL_SKILLS = *SKILLS, *TASK_SKILLS  # for a policy that is following a task
 # It is normal to repeat these with the same item and see no effect.
 _REPEATABLE = {it.verb for it in (obstacles.DigDown, obstacles.Tunnel, combat.Zap, places.Dip)}
 _REPEATABLE |= {drawbridge.WorkDrawbridge.verb, boulders.BreakBoulder.verb, "apply"}
-_REPEATABLE |= {obstacles.ZapWater.verb, items.Wield.verb}
+_REPEATABLE |= {obstacles.ZapWater.verb, items.Wield.verb, pressing.PressOn.verb}
 _REST = recovery.Rest.verb
 
 # A fast hero may act twice in one turn; a third try that changed nothing means a refusal.

@@ -5,7 +5,7 @@ from rag_agent.observation.glyphs import Category
 from rag_agent.observation.things import Item
 
 LOOK = Command(":", follows=True)
-KICK, TIP = "\x04", "\xd4"  # Ctrl-D and Meta-T
+KICK, TIP, OFFER = "\x04", "\xd4", "\xef"  # Ctrl-D, Meta-T and Meta-o
 AT_SELF, UP, DOWN = ".", "<", ">"
 
 _USES = {
@@ -17,7 +17,13 @@ _USES = {
     Category.AMULET: "P",
     Category.ARMOR: "W",
 }
-_USUAL_ANSWERS = ("Drink from", "n"), ("Right or Left", "r"), ("nlock it?", "y"), ("its lock?", "y")
+_USUAL_ANSWERS = (
+    ("Drink from", "n"),
+    ("Right or Left", "r"),
+    ("nlock it?", "y"),
+    ("its lock?", "y"),
+    ("Attach ", "y"),
+)
 
 
 def with_item(key: str, item: Item, *answers: tuple[str, str], follows: bool = False) -> Command:

@@ -1,6 +1,7 @@
 """Skills that use an item: wearing, wielding, quaffing, reading, eating and carrying."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
@@ -85,7 +86,10 @@ class Use(ItemSkill):
         wanted = [it.text for kind in _WORTH_KNOWING for it in others if it.category is kind]
         picks = (*wanted, " ") if item.category is Category.SCROLL else ()
         # A tool that asks for a direction is pointed where it can hurt no one.
-        yield use_item(item, UP, *picks)
+        command = use_item(item, UP, *picks)
+        wands = (it for it in memory.seen.pack if it.name.base in memory.clues.granting)
+        charge = [("want to charge?", it.letter) for it in wands if not memory.clues.recharged]
+        yield replace(command, answers=(*charge, *command.answers))
 
 
 class EngraveWith(ItemSkill):

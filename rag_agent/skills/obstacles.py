@@ -19,7 +19,7 @@ from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import SiteSkill
 from rag_agent.skills.walking import walk
 
-_DIGGERS = (Category.TOOL, Category.WEAPON, Category.WAND)
+DIGGERS = (Category.TOOL, Category.WEAPON, Category.WAND)
 _CROSSING_AIDS = (Category.RING, Category.POTION, Category.WAND, Category.TOOL)
 SEARCH_FIRST = 150  # turns
 _UNKNOWN_ROOM = np.ones((9, 13), bool)
@@ -41,12 +41,22 @@ def _beyond_reach(level: Level, routes: Routes) -> Mask:
     unreached = np.isinf(routes.costs)
     stairs: Mask = (level.terrain == Terrain.STAIRS_DOWN.value) & unreached
     stairs |= (level.terrain == Terrain.STAIRS_UP.value) & unreached
-    return stairs if stairs.any() else level.frontier() & unreached
+    unknown = level.frontier() & unreached
+    new = stairs & ~level.visited
+    return (
+        new
+        if new.any()
+        else unknown
+        if unknown.any() and level.has(Terrain.LIQUID)
+        else stairs
+        if stairs.any()
+        else unknown
+    )
 
 
 class DigDown(SiteSkill):
-    verb = "dig down with"
-    from_pack: tuple[Category, ...] = _DIGGERS
+    verb, on_foot = "dig down with", True
+    from_pack: tuple[Category, ...] = DIGGERS
 
     def site(self, situation: Situation) -> Position | None:
         level, here = situation.level, situation.hero.position
@@ -98,7 +108,7 @@ class Tunnel(SiteSkill):
     """With nothing left to explore, dig one square towards what is out of reach or unseen."""
 
     verb = "tunnel with"
-    from_pack = _DIGGERS
+    from_pack = DIGGERS
 
     def site(self, situation: Situation) -> Position | None:
         if situation.unexplored is not None or situation.level.hard_walls:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
-from rag_agent.memory.surroundings import priest_at
+from rag_agent.memory.surroundings import CHAT, priest_at
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import Position, distance, towards
 from rag_agent.observation.glyphs import SHUFFLED, Category, Terrain
@@ -13,7 +13,7 @@ from rag_agent.skills.commands import LOOK, drop
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import ItemSkill, SiteSkill, Skill
 
-DIP, CHAT = "\xe4", "\xe3"  # Meta-d and Meta-c
+DIP = "\xe4"  # Meta-d
 _CURSE_MATTERS = {*SHUFFLED, Category.TOOL} - {Category.WAND}
 PROTECTION_PRICE = 400  # gold for each experience level
 

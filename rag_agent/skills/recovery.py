@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from rag_agent.memory.dungeon import UPWARD
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
@@ -37,12 +38,15 @@ class Rest(Skill):
 
 
 class WaitOnStairs(Skill):
-    """Let monsters come to the stairs up, from which any fight can be left."""
+    """Let monsters come to the stairs back, from which any fight can be left."""
 
     verb = "wait on the stairs"
 
     def offer(self, situation: Situation) -> Iterable[Option]:
-        return self.at(situation, situation.nearest(Terrain.STAIRS_UP))
+        upward = situation.hero.place[0] in UPWARD
+        return self.at(
+            situation, situation.nearest(Terrain.STAIRS_DOWN if upward else Terrain.STAIRS_UP)
+        )
 
     def act(self, option: Option, memory: Memory) -> Commands:
         while not _watchful(memory):

@@ -12,13 +12,14 @@ from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.things import Item, Monster
 from rag_agent.skills.commands import LOOK
 from rag_agent.skills.option import Commands, Option
-from rag_agent.skills.walking import walk
+from rag_agent.skills.walking import land, walk
 
 
 class Skill:
     """Offers the options of one verb, and carries out the one that the policy chooses."""
 
     verb: str
+    on_foot = False  # it cannot be done while floating
     command: Command | None = None  # typed on arrival, unless `act` is overridden
 
     def offer(self, situation: Situation) -> Iterable[Option]:
@@ -28,6 +29,8 @@ class Skill:
     def run(self, option: Option, memory: Memory) -> Commands:
         """Yield the option's commands. The agent may stop this between any two of them."""
         if (yield from walk(memory, option.position)):
+            if self.on_foot and option.position:
+                yield from land(memory)
             yield from self.act(option, memory)
 
     def act(self, option: Option, memory: Memory) -> Commands:
@@ -55,6 +58,7 @@ class ItemSkill(Skill):
 
     from_pack: tuple[Category, ...] = ()  # the classes of item that it is offered for
     from_floor: Category | None = None
+    on_foot = True
     # The pack seldom changes between decisions, and its options are most of those on offer.
     _cached: tuple[tuple[Item, ...], list[Option]] = (), []
 

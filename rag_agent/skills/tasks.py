@@ -10,12 +10,11 @@ from rag_agent.observation.geometry import Position, distance, moved, on_map, to
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.things import Attitude, Item
 from rag_agent.skills.combat import MAX_TARGETS, Melee, strike
-from rag_agent.skills.commands import KICK, LOOK, TIP
+from rag_agent.skills.commands import KICK, LOOK, OFFER, TIP
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import ItemSkill, SiteSkill, Skill
 from rag_agent.skills.walking import TRIES, step
 
-OFFER = "\xef"  # Meta-o
 PILES = 6  # only the nearest are offered, so that litter does not multiply the options
 ROUNDS = 30  # steps and blows in pursuit of one monster, before the policy is asked again
 

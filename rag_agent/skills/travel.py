@@ -14,7 +14,8 @@ from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import COLUMNS, Position, neighbours, towards
 from rag_agent.observation.glyphs import Category, Terrain
-from rag_agent.observation.things import Attitude
+from rag_agent.observation.relics import Relic
+from rag_agent.observation.things import Attitude, relics_in
 from rag_agent.skills.commands import LOOK, use_item
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import SiteSkill, Skill
@@ -58,9 +59,8 @@ class Explore(Skill):
         goal = option.position
         while goal and (yield from walk(memory, goal, partial(_explored, memory.level, goal))):
             # Go on while the unknown is right ahead; a longer way is for the policy to weigh.
-            routes = memory.routes()
-            goal = routes.nearest(memory.level.frontier())
-            if goal and not 0 < routes.cost(goal) < NEARBY:
+            goal = memory.unexplored()
+            if goal and not 0 < memory.routes().cost(goal) < NEARBY:
                 return
 
 
@@ -163,19 +163,20 @@ class _Leave(Skill):
 
 
 class Descend(_Leave):
-    verb = "descend"
+    verb, on_foot = "descend", True
     grounds = (Terrain.STAIRS_DOWN, Terrain.HOLE)
-    command = Command(">")
+    command = Command(">", (("want to enter?", "y"),))
 
 
 class Ascend(_Leave):
     verb = "ascend"
     grounds = (Terrain.STAIRS_UP,)
-    command = Command("<")
+    command = Command("<", (("Still climb?", "y"),))
 
     def offer(self, situation: Situation) -> Iterable[Option]:
-        # The stairs out of the dungeon would end the game.
-        return super().offer(situation) if situation.hero.depth > 1 else []
+        # Without the Amulet, the stairs out of the dungeon would end the game.
+        stays = situation.hero.depth > 1 or Relic.AMULET in relics_in(situation.pack)
+        return super().offer(situation) if stays else []
 
 
 class TakePortal(_Leave):

@@ -48,6 +48,13 @@ ARMORED = (
     *("guard", "soldier", "sergeant", "lieutenant", "captain", "watchman", "watch captain"),
 )
 
+# Who holds an item for the invocation: the nemeses of the Quests, and two more.
+RELIC_BEARERS = (
+    *("Minion of Huhetotl", "Thoth Amon", "Chromatic Dragon", "Cyclops", "Ixoth", "Master Kaen"),
+    *("Nalzok", "Scorpius", "Master Assassin", "Ashikaga Takauji", "Master of Thieves"),
+    *("Lord Surtur", "Dark One", "Vlad the Impaler", "Wizard of Yendor"),
+)
+
 # Added to a weapon's one die, as (count, sides), against small and against large monsters.
 EXTRA_DAMAGE = (
     {
@@ -107,6 +114,7 @@ ITEM_EFFECTS = {
         *("silver dragon scale mail", "silver dragon scales"),
     ),
     "resists_magic": ("cloak of magic resistance", "gray dragon scale mail", "gray dragon scales"),
+    "frees": ("ring of free action",),
     "saves_life": ("amulet of life saving",),
     "grants_wishes": ("wand of wishing",),
     "blindfolds": ("blindfold", "towel"),
@@ -118,6 +126,11 @@ ITEM_EFFECTS = {
         *_of("wand", "opening, striking"),
         *_of("spellbook", "knock, force bolt"),
     ),
+    "uncurses": ("scroll of remove curse",),
+    "holds_items": ("sack", "oilskin sack", "bag of holding"),
+    "causes_conflict": ("ring of conflict",),
+    "recharges": ("scroll of charging",),
+    "fits_candelabrum": ("tallow candle", "wax candle"),
     "improves": (
         *_of("scroll", "enchant armor, enchant weapon, remove curse"),
         *_of("potion", "gain level, gain ability, gain energy"),

@@ -154,6 +154,7 @@ _OF_SPECIES: dict[str, Callable[[Species], Value]] = {
     "deadly_gaze": lambda it: any((a.how, a.effect) == (_GAZE, _STONES) for a in it.attacks),
     "gives_poison_resistance": lambda it: bool(it.conveys & _POISON_RESISTANCE),
     "infects": lambda it: any(attack.effect == _INFECTS for attack in it.attacks),
+    "bears_relic": lambda it: it.name in effects.RELIC_BEARERS,
     "wears_armor": lambda it: it.name in effects.ARMORED,
     "ignores_elbereth": _ignores_elbereth,
     "melee_damage": round_of_melee,

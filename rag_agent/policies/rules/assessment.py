@@ -1,11 +1,14 @@
 """Assess the situation once for each decision, for all the rules to share."""
 
 from rag_agent.facts.facts import Evidence
+from rag_agent.memory.dungeon import UPWARD
 from rag_agent.memory.situation import Situation
+from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Burden, Condition
 from rag_agent.observation.things import Monster
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.danger import Danger, Foe
+from rag_agent.policies.rules.endgame import LATE_GOALS, has_begun
 from rag_agent.policies.rules.items import ItemBeliefs, readied
 from rag_agent.policies.rules.plan import Plan, update_plan
 from rag_agent.policies.rules.route import BOTTOM
@@ -21,14 +24,29 @@ class Assessment:
         self.hero = hero = situation.hero
         self.level, self.clues = situation.level, situation.clues
         self.items = ItemBeliefs(situation, evidence, earlier.readied or readied(situation.pack))
-        self.danger = Danger(situation, evidence, self.items)
+        self.late = has_begun(situation, self.items)
+        self.danger = Danger(situation, evidence, self.items, self.late)
         self.plan = update_plan(earlier, situation, self.danger, self.items)
         self.goal = self.plan.goal
         self.stuck_for = self.plan.leg.stuck_for(situation)
         self.recovering = self.goal is Goal.RECOVER
         self.arrived = self.plan.destination == hero.place
-        self.hurried = self.plan.destination[1] == BOTTOM and self.goal is not Goal.FIND_FOOD
+        self.diving = self.plan.destination[1] == BOTTOM and self.goal is not Goal.FIND_FOOD
+        self.hurried = self.diving or self.plan.leg.goal in LATE_GOALS
+        # One who holds a relic retreats to the stairs to heal, and would escape by them.
+        quarry, way_out = (
+            self.plan.quarry,
+            Terrain.STAIRS_DOWN if hero.place[0] in UPWARD else Terrain.STAIRS_UP,
+        )
+        hunting = quarry and quarry.where_to_look(situation) and not situation.dungeon.in_tower
+        self.guards_stairs = bool(hunting and self.arrived and self.level.has(way_out))
+        floater = situation.floater
+        # On the ground, or able to come down.
+        self.grounded = not hero.has(Condition.LEVITATING) or bool(
+            floater and floater.worn and not self.items.cursed(floater)
+        )
         self.clear_shots: dict[Monster, Foe | None] = {}  # filled as each is asked for
+        self.blockers: set[Monster | None] = set()  # who stands on the next square of a lead
         self.in_shop = bool(situation.level.shop[hero.position])
         self.healthy = hero.health > HEALTHY_ABOVE
         self.can_use_hands = not hero.polymorphed and hero.burden < Burden.STRAINED

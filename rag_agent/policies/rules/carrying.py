@@ -2,13 +2,15 @@
 
 from rag_agent.facts import catalogue
 from rag_agent.observation.glyphs import SHUFFLED, Category, Slot
-from rag_agent.observation.hero import Branch, Burden, Condition, Hunger
-from rag_agent.observation.things import Item, worn_in
+from rag_agent.observation.hero import Branch, Burden, Hunger
+from rag_agent.observation.relics import CANDLES, Relic
+from rag_agent.observation.things import Item, relics_in, worn_in
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import PATIENCE
+from rag_agent.policies.rules.endgame import candles
 from rag_agent.policies.rules.equipping import fetchable
-from rag_agent.policies.rules.items import BASH, RESERVE, is_artifact, unlikely
+from rag_agent.policies.rules.items import BASH, RESERVE, USUAL_MEAL, is_artifact, unlikely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
 from rag_agent.policies.rules.trips import LONGEST_WALK
 from rag_agent.skills.option import Option
@@ -19,6 +21,7 @@ PEBBLES, PEBBLE_STACKS = 30, 9  # of what weighs next to nothing, to throw past 
 UNKNOWN_RINGS, REMEDIES = 5, 3
 POTIONS = 8  # they are heavy, and most are of no use
 MEALS = 6  # the most that are worth paying for
+LARDER = 12_000  # nutrition, for the long way through Gehennom
 LIGHT = 15  # the most that a missile may weigh
 BROWSE_FROM = 50  # hit points; before that the hero has little to spend, and is easily cornered
 PRICE_OF_A_MEAL = 30  # with less gold, a shop is no help against hunger
@@ -36,7 +39,21 @@ _DROPS = {JUNK: Priority.DROP_JUNK, SPARE: Priority.DROP_SPARE, USEFUL: Priority
 def pick_up(option: Option, now: Assessment) -> Rank:
     thing = option.item
     assert thing
-    if not (now.at_leisure and fetchable(option, now)):
+    if thing.relic:
+        # Only the Sanctum has the true Amulet, though others look like it.
+        had, bottom = now.clues.relics, now.situation.dungeon.bottom()
+        true = (
+            thing.relic is not Relic.AMULET
+            or thing.relic in had
+            or (bottom and now.hero.place > bottom)
+        )
+        needed = (
+            true
+            and thing.relic not in relics_in(now.situation.pack)
+            and (thing.relic is Relic.AMULET or Relic.AMULET not in had)
+        )
+        return Priority.FETCH_FOOD if needed and fetchable(option, now) else NEVER
+    if not (now.at_leisure and fetchable(option, now)) or now.hero.place[0] == Branch.PLANES:
         return NEVER
     crammed = len(now.situation.pack) >= FULL_PACK - 1
     if _worth(thing, now) <= (USEFUL if now.hero.burden else SPARE if crammed else JUNK):
@@ -57,7 +74,7 @@ def drop(option: Option, now: Assessment) -> Rank:
     bulky = attributes.bulky and hero.turn - attributes.squeezed_on < PATIENCE
     if not (burdened or full or bulky):
         return NEVER
-    if hero.polymorphed or not now.danger.calm or hero.has(Condition.LEVITATING):
+    if hero.polymorphed or not (now.danger.calm and now.grounded and now.situation.on_solid_ground):
         return NEVER
     worth = _worth(thing, now)
     if worth > (USEFUL if burdened else SPARE if full else JUNK):
@@ -100,9 +117,11 @@ def donate(option: Option, now: Assessment) -> Rank:
 def _worth(thing: Item, now: Assessment) -> int:
     items, category = now.items, thing.category
     if category is Category.COINS:
-        return USEFUL
-    if thing.name.base in now.clues.prizes:
+        return JUNK if now.clues.relics else USEFUL
+    if thing.name.base in now.clues.prizes or thing.relic:
         return VITAL
+    if now.late and (worth := _late_worth(thing, now)) is not None:
+        return worth
     if category is Category.FOOD:
         if items.stays_fresh(thing) and items.is_remedy(thing):
             return VITAL if thing.name.count <= REMEDIES else USEFUL
@@ -120,6 +139,39 @@ def _worth(thing: Item, now: Assessment) -> int:
     if category is Category.TOOL:
         return _tool_worth(thing, now)
     return JUNK if category is Category.OTHER else _weapon_worth(thing, now)
+
+
+def _late_worth(thing: Item, now: Assessment) -> int | None:
+    """Give the worth of what only a hero on the way to the Amulet needs, or has no more use for."""
+    items = now.items
+    if thing.category is Category.TOOL and items.does(thing, catalogue.FITS_CANDELABRUM):
+        return VITAL if thing.letter or candles(now.situation, items) < CANDLES else JUNK
+    if thing.letter and (
+        thing.name.base in now.clues.bags or items.does(thing, catalogue.CAUSES_CONFLICT)
+    ):
+        return VITAL
+    if items.lifts(thing) and (thing.letter or not items.floater):
+        return VITAL
+    if thing.category is Category.WAND and items.grants_wishes(thing) and not now.clues.recharged:
+        return VITAL
+    if thing.category is Category.SCROLL and (
+        items.does(thing, catalogue.UNCURSES) or items.does(thing, catalogue.RECHARGES)
+    ):
+        return VITAL
+    if (
+        not now.clues.relics
+        or thing.wielded
+        or items.digs(thing)
+        or thing.category is Category.TOOL
+    ):
+        return None
+    if thing.category is Category.FOOD and not thing.name.form:
+        filling = (items.value(thing, catalogue.NUTRITION) or 0) >= USUAL_MEAL
+        return USEFUL if filling and (thing.letter or items.provisions < LARDER) else JUNK
+    if thing.category is Category.FOOD:
+        return None
+    helps = thing.category in SHUFFLED and any(items.does(thing, it) for it in _WORTH_BUYING)
+    return USEFUL if helps else SPARE if thing.letter and not thing.unidentified else JUNK
 
 
 def _magic_worth(thing: Item, now: Assessment) -> int:

@@ -7,9 +7,9 @@ from rag_agent.facts.facts import Evidence
 from rag_agent.memory.attributes import Intrinsic
 from rag_agent.memory.fight import TRACKED_FOR, Behaviour, Track
 from rag_agent.memory.situation import Situation
-from rag_agent.observation.geometry import Position, distance
+from rag_agent.observation.geometry import Position, distance, moved, neighbours, towards
 from rag_agent.observation.glyphs import Terrain
-from rag_agent.observation.hero import Condition, Hero
+from rag_agent.observation.hero import Branch, Condition, Hero
 from rag_agent.observation.things import Attitude, Monster
 from rag_agent.policies.rules.items import ItemBeliefs, feared, likely, unlikely
 
@@ -26,6 +26,7 @@ TURNS_IN_HAND, SPARE_POINTS = 2.5, 4
 CROWD_SHARE = 1 / 6  # of the hit points, that they would take in one turn together
 DOOM, ROUNDS_IN_HAND = 1.3, 4  # ordinary turns
 WARD_FOR, ONE_BLOW = 120, 0.6  # turns after it came into view; and of a blow's mean, what is sure
+DIRE = 0.1  # of the hit points, in a round
 DEN = 7  # monsters
 OVERMATCH = 0.7  # of the hit points
 RETREAT_BETWEEN = 0.3, 0.65  # of the hit points
@@ -48,6 +49,7 @@ class Foe(NamedTuple):
     paralysing: bool
     thief: bool
     petrifying: bool
+    dire: bool  # a few turns beside it may be death
     infectious: bool  # in its present shape
     swimming: bool
     gazing: bool  # to wake it is death, for a hero who can see it
@@ -59,15 +61,19 @@ class Foe(NamedTuple):
 
 
 class Danger:
-    def __init__(self, situation: Situation, evidence: Evidence, items: ItemBeliefs) -> None:
+    def __init__(
+        self, situation: Situation, evidence: Evidence, items: ItemBeliefs, late: bool
+    ) -> None:
         hero = situation.hero
         self.foes: dict[Position, Foe] = {
-            monster.position: _size_up(monster, situation, evidence, items)
+            monster.position: _size_up(monster, situation, evidence, items, late)
             for monster in situation.monsters
             if _is_foe(monster, situation)
         }
         awake = (foe for foe in self.foes.values() if foe.awake)
         self.near = [foe for foe in awake if foe.gap <= NEAR or foe.shooting]
+        if late:  # when the hero senses through walls
+            self.near = [it for it in self.near if it.shooting or not _walled_off(it, situation)]
         self.coming = [foe for foe in self.near if foe.track and foe.track.approaches(hero.turn)]
         self.beside = [foe for foe in self.near if foe.gap == 1]
         # Those further off will not all come to blows at once.
@@ -99,21 +105,39 @@ class Danger:
             if foe.infectious and foe.track and hero.turn - foe.track.first_seen < WARD_FOR
             if foe.hit_points > power * (foe.track.wounds + ONE_BLOW)
         ]
+        # Those who hold a relic, and who may take the Amulet.
+        named = (it for it in self.foes.values() if late and it.monster.species[:1].isupper())
+        self.bearers = [
+            it
+            for it in named
+            if not unlikely(evidence.value(it.monster.species, catalogue.BEARS_RELIC))
+        ]
         self.held = situation.fight.held(hero.turn)
         mobile = [foe.rate for foe in self.near if not foe.avoided]
         # Several who are better met one at a time.
         self.crowd = len(mobile) > 1 and sum(mobile) > hero.hit_points * CROWD_SHARE
         # So many, asleep or not, that to be caught among them is death.
         tracks = situation.fight.tracks
-        self.den = sum(distance(at, hero.position) <= NEAR for at in tracks) >= DEN
+        self.den = not late and sum(distance(at, hero.position) <= NEAR for at in tracks) >= DEN
         fearless = sum(foe.rate / max(foe.gap - 1, 1) for foe in self.near if foe.fearless)
         # Writing and striking by turns is worse than either, since each blow smudges the word.
         pressed = any(foe.fearless for foe in self.beside)
         shot = hero.turn - min(situation.fight.last_shot, situation.fight.last_hurt) < ASLEEP_AFTER
         pinned = shot and situation.on_elbereth and hero.health < RETREAT_BETWEEN[0]
+        self.godless = hero.place[0] in (Branch.GEHENNOM, Branch.PLANES)  # no one fears Elbereth
         self.elbereth_helps = fearless <= self.rate / 2 and not (
-            pressed or pinned or situation.engulfed
+            self.godless or pressed or pinned or situation.engulfed
         )
+
+
+def _walled_off(foe: Foe, situation: Situation) -> bool:
+    """Say whether a wall stands between it and the hero, with no short way round."""
+    at, there, routes = situation.hero.position, foe.monster.position, situation.routes
+    for _ in range(foe.gap - 1):
+        at = moved(at, towards(at, there))
+        if situation.level.terrain.item(at) <= Terrain.WALL:
+            return min(map(routes.cost, neighbours(there))) > foe.gap + 2
+    return False
 
 
 def _price_of_victory(foes: list[Foe], power: float, hero: Hero) -> float:
@@ -138,7 +162,9 @@ def _is_foe(monster: Monster, situation: Situation) -> bool:
     return situation.engulfed or (monster.attitude is Attitude.HOSTILE and bool(sure))
 
 
-def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: ItemBeliefs) -> Foe:
+def _size_up(
+    monster: Monster, situation: Situation, evidence: Evidence, items: ItemBeliefs, late: bool
+) -> Foe:
     hero, name = situation.hero, monster.species
     behaviour = situation.fight.behaviour.get(name, _UNSEEN) if name else _UNSEEN
     track = situation.fight.tracks.get(monster.position)
@@ -163,6 +189,7 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: 
     passive = evidence.value(name, catalogue.PASSIVE_ATTACK)
     suspect = bool(name) and not (unlikely(passive) or behaviour.rounds or behaviour.last_shot > 0)
     paralysing = behaviour.froze_striker or feared(evidence.value(name, catalogue.PARALYSES))
+    paralysing = paralysing and not items.worn_that(catalogue.FREES)
     gazing = feared(evidence.value(name, catalogue.DEADLY_GAZE))
     # Once it is up and about, there is nothing to lose by fighting it.
     gazing = gazing and not (
@@ -172,6 +199,8 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: 
     harmful = behaviour.hurt_striker or paralysing or gazing
     # A touch that petrifies does no harm through a weapon, and its owner must not be left to bite.
     harmful = harmful or ((likely(passive) or suspect) and not (petrifying and items.weapon))
+    if late:  # a hero so strong shrugs off the rest
+        harmful = paralysing or gazing or (petrifying and not items.weapon)
     pursuing = pace > 1 and bool(track and track.closing) and not paralysing  # no keeping away
     conduct = situation.fight.behaviour.get(name, _UNSEEN)  # of the unseen, too
     defiant = conduct.fearless and hero.turn - conduct.defied_on < DEFIANT_FOR
@@ -201,6 +230,7 @@ def _size_up(monster: Monster, situation: Situation, evidence: Evidence, items: 
         paralysing=paralysing,
         thief=behaviour.stole or likely(evidence.value(name, catalogue.STEALS)),
         petrifying=petrifying,
+        dire=behaviour.dire or damage * hits > DIRE * hero.max_hit_points,
         infectious=infects and not (monster.human or defiant or infected),
         swimming=situation.level.terrain.item(monster.position) == Terrain.LIQUID,
         gazing=gazing,

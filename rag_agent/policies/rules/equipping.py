@@ -1,20 +1,21 @@
 """Rules for wearing and wielding."""
 
-from rag_agent.facts.catalogue import HARMS, REFLECTS
-from rag_agent.observation.glyphs import Category, Slot
-from rag_agent.observation.hero import Branch, Condition
-from rag_agent.observation.things import worn_in
+from rag_agent.facts.catalogue import CAUSES_CONFLICT, HARMS, REFLECTS
+from rag_agent.observation.glyphs import Category, Slot, Terrain
+from rag_agent.observation.hero import Branch, Condition, Plane
+from rag_agent.observation.things import RINGS, Item, worn_in
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.items import BASH, UNARMED_ROLE, is_artifact
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, most_first
 from rag_agent.policies.rules.trips import DIP_FROM
+from rag_agent.policies.rules.winning import seeks_portal
 from rag_agent.skills.option import Option
 
 FETCH_WITHIN, FETCH_IN_HASTE = 60, 12  # turns of walking
 CLEAR_GAIN, GAIN_IN_FIGHT = 0.5, 2  # in mean damage, that is worth the turn to change weapons
+SHORE = 2  # squares
 AT_HAND = 10  # a piece that needs no walk goes first, as if it gave this many points more
-RINGS = 2
 
 
 def fetchable(option: Option, now: Assessment) -> bool:
@@ -22,17 +23,19 @@ def fetchable(option: Option, now: Assessment) -> bool:
     assert option.item
     if option.position is None:
         return True
+    if option.item.relic:
+        return now.grounded
     if option.cost > (FETCH_IN_HASTE if now.hurried else FETCH_WITHIN):
         return False
     left = (now.hero.place, option.item.name.base) in now.clues.dropped
-    return not (left or now.hero.has(Condition.LEVITATING) or now.items.may_blast(option.item))
+    return not (left or not now.grounded or now.items.may_blast(option.item))
 
 
 def wear(option: Option, now: Assessment) -> Rank:
     assert option.item
     digger = now.items.digger
     if (
-        now.hurried
+        now.diving
         and option.item.slot is Slot.SHIELD
         and digger
         and digger.name.base in now.clues.two_handed
@@ -47,6 +50,17 @@ def put_on(option: Option, now: Assessment) -> Rank:
     assert jewel
     worn = sum(it.worn and it.category is jewel.category for it in now.situation.pack)
     room = worn < (RINGS if jewel.category is Category.RING else 1)
+    if jewel.relic or (jewel.category is Category.AMULET and seeks_portal(now)):
+        return Priority.HEED_AMULET if room and jewel.relic and seeks_portal(now) else NEVER
+    if now.hero.place == Plane.ASTRAL and room and not items.cursed(jewel):
+        helps = items.is_good(jewel) or items.does(jewel, CAUSES_CONFLICT)
+        return Priority.HEED_AMULET + items.is_good(jewel) / 2 if helps else NEVER
+    if _worth_trying_on(jewel, now) and room:
+        return (
+            Priority.HEED_AMULET
+            if now.hero.place in (Plane.AIR, Plane.FIRE)
+            else Priority.PUT_ON_OR_TAKE_OFF
+        )
     if not (now.at_leisure and room) or items.cursed(jewel) or (jewel.name.enchantment or 0) < 0:
         return NEVER
     if items.is_good(jewel):
@@ -55,6 +69,26 @@ def put_on(option: Option, now: Assessment) -> Rank:
     hopeful = jewel.category is Category.AMULET and jewel.unidentified and jewel.name.blessing
     harmful = items.does(jewel, HARMS) or jewel.name.base in now.clues.strangling
     return Priority.USE_OR_TRY_ITEM if hopeful and not harmful else NEVER
+
+
+def _worth_trying_on(jewel: Item, now: Assessment) -> bool:
+    """Say whether to see that it lifts the hero, after which routes count on it."""
+    untried = jewel.category is Category.RING and jewel.name.base not in now.clues.lifting
+    if not (untried and now.items.lifts(jewel) and jewel.name.blessing) or now.items.cursed(jewel):
+        return False
+    return now.at_leisure or now.hero.place[0] == Branch.PLANES
+
+
+def _stays_aloft(now: Assessment) -> bool:
+    """Say whether to go on floating, since the next few steps may be over water or lava."""
+    if not now.situation.on_solid_ground or now.hero.place in (Plane.AIR, Plane.FIRE):
+        return True
+    row, column = now.hero.position
+    around = now.level.terrain[
+        max(row - SHORE, 0) : row + SHORE + 1, max(column - SHORE, 0) : column + SHORE + 1
+    ]
+    rests = now.recovering and not now.danger.godless
+    return now.situation.floater is not None and Terrain.LIQUID.value in around and not rests
 
 
 def take_off(option: Option, now: Assessment) -> Rank:
@@ -66,14 +100,31 @@ def take_off(option: Option, now: Assessment) -> Rank:
         return Priority.REMOVE_STRANGLING_AMULET
     if item.category is Category.TOOL and now.hero.has(Condition.BLIND):
         return NEVER if now.situation.fight.groping(now.hero.turn) else Priority.REMOVE_HINDRANCE
+    if item.category is Category.AMULET and now.hero.place[0] == Branch.PLANES:
+        spare = (it for it in now.situation.pack if it.category is item.category and not it.worn)
+        wanted = (
+            it.relic if seeks_portal(now) else now.items.is_good(it) and not now.items.cursed(it)
+            for it in spare
+        )
+        return (
+            Priority.HEED_AMULET if bool(item.relic) != seeks_portal(now) and any(wanted) else NEVER
+        )
     if item.category is Category.AMULET and now.at_leisure and not now.items.is_good(item):
         spare = (it for it in now.situation.pack if it.category is item.category and not it.worn)
         if any(now.items.is_good(it) and not now.items.cursed(it) for it in spare):
             return Priority.PUT_ON_OR_TAKE_OFF
     if item.name.base in now.clues.lifting:
-        return Priority.REMOVE_HINDRANCE if now.situation.on_solid_ground else NEVER
+        return (
+            NEVER
+            if _stays_aloft(now)
+            else Priority.HEED_AMULET
+            if now.hero.place == Plane.ASTRAL
+            else Priority.REMOVE_HINDRANCE
+        )
     bad = item.name.base in now.clues.clumsy or now.items.does(item, HARMS)
-    harmful = now.at_leisure and bad and now.situation.on_solid_ground
+    harmful = (
+        now.at_leisure and bad and now.hero.place != Plane.ASTRAL and now.situation.on_solid_ground
+    )
     return Priority.PUT_ON_OR_TAKE_OFF if harmful else NEVER
 
 

@@ -10,6 +10,7 @@ from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import DESPAIR, LONG_PATIENCE, PATIENCE, must_get_past
 from rag_agent.policies.rules.castle import by_the_drawbridge
 from rag_agent.policies.rules.danger import Foe, retreat_at
+from rag_agent.policies.rules.endgame import seeks_bearer
 from rag_agent.policies.rules.items import likely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
 from rag_agent.skills.option import Option
@@ -32,7 +33,9 @@ def melee(option: Option, now: Assessment) -> Rank:
         if option.cost <= HUNT_WITHIN and _worth_killing(monster, now):
             return least_first(Priority.KILL_FOR_ARMOR, option.cost)
         patience = DESPAIR
-    elif foe.petrifying and (now.items.weapon is None or now.hero.polymorphed):
+    elif (
+        foe.petrifying and (now.items.weapon is None or now.hero.polymorphed)
+    ) or would_sink_relic(foe, now):
         return NEVER
     elif foe.gazing:
         patience = DESPAIR
@@ -64,7 +67,7 @@ def melee(option: Option, now: Assessment) -> Rank:
 def _worth_killing(friend: Monster, now: Assessment) -> bool:
     """Say whether a peaceful monster's gear is worth its blows, and the alignment that it costs."""
     hero, situation = now.hero, now.situation
-    if hero.armor_class <= WELL_ARMORED and now.items.digger:
+    if now.late or (hero.armor_class <= WELL_ARMORED and now.items.digger):
         return False
     fit = now.at_leisure and now.healthy and hero.hit_points >= ROBS_FROM and not now.danger.foes
     # Whoever sees it is angered too, and a town's watch cannot be fought.
@@ -95,6 +98,8 @@ def _strike(foe: Foe, now: Assessment) -> Rank:
         return Priority.STRIKE_HOLDER + (foe.monster.position == fight.not_holding) / 2
     # Of those that the hero cannot make out, the one that came up is least likely a friend.
     stranger = not foe.monster.species and foe.closing
+    if foe.dire and now.late:
+        return most_first(Priority.STRIKE_DIRE_FOE, foe.rate)
     if foe.thief or foe.fearless or foe.petrifying or stranger:
         return most_first(Priority.STRIKE_WORST_FOE if foe.awake else Priority.STRIKE, foe.rate)
     return most_first(Priority.STRIKE if foe.awake else Priority.STRIKE_SLEEPER, foe.rate)
@@ -103,8 +108,15 @@ def _strike(foe: Foe, now: Assessment) -> Rank:
 def wards_off_swimmers(now: Assessment) -> bool:
     """Say whether to meet what is in the water with Elbereth: in a long fight it may drown one."""
     return now.can_use_hands and not (
-        now.danger.held or now.hero.has(Condition.IMPAIRED | Condition.LEVITATING)
+        now.danger.held
+        or now.danger.godless
+        or now.hero.has(Condition.IMPAIRED | Condition.LEVITATING)
     )
+
+
+def would_sink_relic(foe: Foe, now: Assessment) -> bool:
+    """Say whether it is over water or lava, and may hold a relic that the hero needs."""
+    return foe.swimming and foe in now.danger.bearers and seeks_bearer(now.situation)
 
 
 def left_asleep(foe: Foe, now: Assessment) -> bool:
@@ -121,6 +133,10 @@ def sheltering_from(foe: Foe, now: Assessment) -> bool:
 def _worth_chasing(foe: Foe, cost: int, now: Assessment) -> bool:
     if foe.thief:  # all that it stole is got back by killing it
         return now.level.robbed or (foe.awake and cost < CHASE_WITHIN)
+    if now.guards_stairs:
+        return False
+    if foe in now.danger.bearers and seeks_bearer(now.situation):
+        return True
     if by_the_drawbridge(now) or cost > (CHASE_WITHIN if now.hurried else HUNT_WITHIN):
         return False
     if foe.swimming or foe in now.danger.infectious or (now.danger.den and not now.healthy):

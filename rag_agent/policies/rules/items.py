@@ -88,6 +88,18 @@ class ItemBeliefs:
         diggers = filter(self.digs, tools)
         return min(diggers, key=lambda it: it.name.base in self._clues.two_handed, default=None)
 
+    def lifts(self, item: Item) -> bool:
+        """Say whether wearing it makes the hero float."""
+        ring = item.category is Category.RING and self.does(item, catalogue.CROSSES_WATER)
+        return ring or item.name.base in self._clues.lifting
+
+    @cached_property
+    def floater(self) -> Item | None:
+        return next(filter(self.lifts, self._pack), None)
+
+    def grants_wishes(self, wand: Item) -> bool:
+        return wand.name.base in self._clues.granting or self.does(wand, catalogue.GRANTS_WISHES)
+
     @cached_property
     def dippable(self) -> Item | None:
         """The wielded weapon, if a fountain may make it an artifact for this hero."""

@@ -2,8 +2,10 @@
 
 from rag_agent.facts.catalogue import UNLOCKS
 from rag_agent.memory.attributes import Intrinsic
+from rag_agent.observation.relics import CANDLES
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.endgame import VLAD, candles
 from rag_agent.policies.rules.equipping import FETCH_WITHIN
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
 from rag_agent.skills.option import Option
@@ -30,5 +32,7 @@ def _may_open(option: Option, now: Assessment) -> bool:
         return False
     if now.goal is Goal.CASTLE:
         return True
+    if now.hero.place == VLAD:  # whose chests hold candles
+        return candles(now.situation, now.items) < CANDLES
     immune = Intrinsic.POISON_RESISTANCE in now.situation.attributes.intrinsics
     return immune and option.cost < FETCH_WITHIN and not now.hurried

@@ -7,6 +7,7 @@ from rag_agent.observation.hero import Branch, Condition, Hunger, Place
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.danger import Danger
+from rag_agent.policies.rules.endgame import LATE_GOALS, Quarry
 from rag_agent.policies.rules.items import ItemBeliefs
 from rag_agent.policies.rules.route import LOST_AFTER, Leg, medusa_above, next_leg
 from rag_agent.policies.rules.trips import Trips, wanted_trips
@@ -35,6 +36,7 @@ class Plan(NamedTuple):
     trips: Trips = Trips()
     readied: tuple[str, str] | None = None  # the first alternate weapon, and the first ammunition
     detour: Detour = Detour((Branch.MAIN, 1), until=0)
+    quarry: Quarry | None = None
 
 
 OPENING = Plan(Goal.GROW, (Branch.MAIN, 1))
@@ -50,7 +52,12 @@ def update_plan(plan: Plan, situation: Situation, danger: Danger, items: ItemBel
         detour = _update_detour(detour, leg, situation, items)
         if hero.turn < detour.until:
             goal, destination = Goal.GROW, detour.place
-    turns_back = goal not in (Goal.DESCEND, Goal.CASTLE) or starving
+    met = (
+        Quarry(it.monster.species, hero.place, hero.turn) for it in danger.bearers if it.gap == 1
+    )
+    quarry = next(met, plan.quarry)
+    destination = (quarry and quarry.where_to_look(situation)) or destination
+    turns_back = goal not in (Goal.DESCEND, Goal.CASTLE, *LATE_GOALS) or starving
     trips = plan.trips.updated(wanted_trips(situation, items, starving), hero, turns_back)
     if trips.current:
         goal, destination, _ = trips.current
@@ -68,7 +75,7 @@ def update_plan(plan: Plan, situation: Situation, danger: Danger, items: ItemBel
     hurt = hero.health < (RESTED if plan.goal is Goal.RECOVER else REST_BELOW)
     if danger.grave or _unfit(situation) or (hurt and not starving):
         goal = Goal.RECOVER
-    return Plan(goal, destination, leg, deepest, trips, items.readied, detour)
+    return Plan(goal, destination, leg, deepest, trips, items.readied, detour, quarry)
 
 
 def _update_detour(detour: Detour, leg: Leg, situation: Situation, items: ItemBeliefs) -> Detour:

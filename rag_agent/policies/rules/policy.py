@@ -20,6 +20,7 @@ from rag_agent.policies.rules import (
     surviving,
     travelling,
     using,
+    winning,
 )
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.eating import eat
@@ -27,6 +28,7 @@ from rag_agent.policies.rules.plan import OPENING, Plan
 from rag_agent.policies.rules.priorities import Priority, Rank, score
 from rag_agent.policies.rules.wishing import wish
 from rag_agent.skills.option import Option
+from rag_agent.skills.pressing import PressOn
 
 # The rule for each skill's verb.
 RULES: dict[str, Callable[[Option, Assessment], Rank]] = {
@@ -80,6 +82,12 @@ RULES: dict[str, Callable[[Option, Assessment], Rank]] = {
     "work the drawbridge with": castle.work_drawbridge,
     "wait on the stairs": travelling.wait_on_stairs,
     "strike blindfolded by": fighting.strike_blindfolded,
+    "press on": winning.press_on,
+    "chat with": winning.chat,
+    "perform the invocation": winning.invoke,
+    "offer": winning.offer,
+    "stow": winning.stow,
+    "take out": winning.take_out,
 }
 
 
@@ -93,6 +101,8 @@ def advise(
 ) -> Advice:
     """Update the plan, and score each option by the rules. Call once for each decision."""
     now = Assessment(situation, evidence, plan)
+    if situation.leads is not None:
+        now.blockers = {it.monster for it in options if it.verb == PressOn.verb and not it.item}
     ranks = [RULES[option.verb](option, now) for option in options]
     if suffered := curing.afflictions(now):
         ranks = list(map(min, ranks, (curing.cure(option, suffered, now) for option in options)))

@@ -2,7 +2,7 @@
 
 from rag_agent.memory.attributes import ABOUT_TO_FAINT
 from rag_agent.memory.situation import Situation
-from rag_agent.observation.hero import Hero, Hunger
+from rag_agent.observation.hero import Branch, Hero, Hunger
 
 # The gods first listen at about turn 100. After a prayer, the wait is 350 turns on average with a
 # long tail. These many turns later it is over about 67, 87, 92 and 97 times in a hundred.
@@ -15,6 +15,8 @@ HUNGRY_TO_WEAK = 100  # turns
 def due(situation: Situation, turns: int) -> bool:
     """Say whether the god is at peace, and any last prayer was at least `turns` ago."""
     attributes = situation.attributes
+    if situation.hero.place[0] == Branch.GEHENNOM:  # where no god but Moloch hears
+        return False
     if attributes.god_angry or situation.hero.turn < max(FIRST, attributes.unlucky_until):
         return False
     since = situation.since_prayer

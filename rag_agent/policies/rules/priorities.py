@@ -16,6 +16,8 @@ from rag_agent.policies import policy
 class Priority(IntEnum):
     FREE_ACTION = auto()  # it takes no game time
 
+    OFFER = auto()
+
     # Survive the next few turns.
     REMOVE_STRANGLING_AMULET = auto()
     CURE_FATAL_ILLNESS = auto()
@@ -49,9 +51,13 @@ class Priority(IntEnum):
     WARD_OFF = auto()
     CLEAR_HEAD = auto()  # a dizzy hero's blows go astray
     EAT_WHEN_WEAK = auto()
+    HEED_AMULET = auto()  # put it on to find a portal, and take it off after
     CAST_AT_FOE = auto()
     FIRE_POINT_BLANK = auto()
     STRIKE_HOLDER = auto()
+    STRIKE_DIRE_FOE = auto()
+    CLEAR_THE_WAY = auto()
+    RUSH = auto()
     STRIKE_WORST_FOE = auto()
     STRIKE = auto()
     STRIKE_SLEEPER = auto()
@@ -77,7 +83,7 @@ class Priority(IntEnum):
     CURE_AILMENT = auto()
     EAT_FROM_FLOOR = auto()
     EAT_FROM_PACK = auto()
-    FETCH_FOOD = auto()
+    FETCH_FOOD = auto()  # or a prize
     PRAY_IN_TROUBLE = auto()
     REMOVE_HINDRANCE = auto()
 
@@ -93,6 +99,7 @@ class Priority(IntEnum):
     REST = auto()
 
     # Take what the level has to give.
+    GUARD_STAIRS = auto()
     LEAVE_STALE_LEVEL = auto()
     PICK_UP = auto()
     KILL_FOR_ARMOR = auto()
@@ -109,6 +116,7 @@ class Priority(IntEnum):
     BUY_FOOD = auto()
     BUY_MAGIC = auto()
     OPEN_DRAWBRIDGE = auto()
+    MAKE_FOR_LEAD = auto()
     EXPLORE = auto()
     HUNT_THIEF = auto()
 
@@ -124,6 +132,7 @@ class Priority(IntEnum):
     ZAP_DOWN = auto()
     READ_MAP = auto()
     LOOK_FOR_EXIT = auto()
+    FOLLOW_LEAD = auto()
 
     # When the way is barred, force one.
     FIRE_AT_BLOCKER = auto()

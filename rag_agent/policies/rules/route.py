@@ -4,12 +4,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rag_agent.facts.catalogue import REFLECTS
-from rag_agent.memory.dungeon import ENTRANCES, TOWNS, Exit
+from rag_agent.memory.dungeon import ENTRANCES, TOWNS, UPWARD, Exit
 from rag_agent.memory.memory import PRIZE_LEVEL
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Branch, Place
+from rag_agent.observation.relics import Relic
 from rag_agent.policies.goals import Goal
+from rag_agent.policies.rules import endgame
 from rag_agent.policies.rules.items import ItemBeliefs
 
 # The depth at which to grow, for each experience level from 1. Beyond the last, growing is over.
@@ -107,6 +109,7 @@ def next_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBelief
     """Take on the first stage that the hero is ready for, or else grow, or at last descend."""
     hero, leg = situation.hero, _choose_leg(situation, earlier, deepest, items)
     same = (leg.goal, leg.finished) == (earlier.goal, earlier.finished)
+    same = same and (leg.goal not in endgame.LATE_GOALS or leg.destination == earlier.destination)
     passed = earlier.passed if same else frozenset()
     since = earlier.since if hero.place in passed else hero.turn
     return leg._replace(passed=passed | {hero.place}, since=since)
@@ -114,6 +117,8 @@ def next_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBelief
 
 def _choose_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBeliefs) -> Leg:
     hero, finished = situation.hero, earlier.finished
+    if endgame.has_begun(situation, items):
+        return _late_leg(situation, items)
     committed = earlier.goal is Goal.DESCEND and hero.depth >= TOO_FAR_BACK
     dives = committed or _cannot_win(situation, items)
     if items.digger and (dives or hero.xp_level >= MINES_END.xp_level):
@@ -133,6 +138,18 @@ def _choose_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBel
         return Leg(Goal.DESCEND, (Branch.MAIN, BOTTOM), finished)
     depth = PACE[hero.xp_level - 1] + (hero.armor_class <= DEEPER_WITH)
     return Leg(Goal.GROW, (Branch.MAIN, min(max(depth, deepest), depth + MOST_AHEAD)), finished)
+
+
+def _late_leg(situation: Situation, items: ItemBeliefs) -> Leg:
+    """Follow the endgame's route. The way to Gehennom is down through the Castle."""
+    hero = situation.hero
+    goal, destination = endgame.next_step(situation, items)
+    if not situation.dungeon.castle and goal is not Goal.WIN and _is_castle(situation):
+        return Leg(Goal.CASTLE, hero.place)
+    below = Branch.GEHENNOM, Branch.TOWER
+    if destination[0] in below and hero.place[0] not in below:
+        return Leg(Goal.DESCEND, (Branch.MAIN, BOTTOM))
+    return Leg(goal, destination)
 
 
 def _cannot_win(situation: Situation, items: ItemBeliefs) -> bool:
@@ -186,22 +203,32 @@ def _way_into(place: Place, situation: Situation) -> Place | None:
 
 def leads_towards(way: Exit, destination: Place, situation: Situation) -> bool:
     """Say whether an exit is on the way: out of a wrong branch, to an entrance, or to a level."""
-    branch, number = situation.hero.place
-    if branch == destination[0]:
+    (branch, number), dungeon = situation.hero.place, situation.dungeon
+    if dungeon.in_tower:
+        if Relic.BOOK not in situation.clues.relics and destination[1] == number:
+            return False
+        upwards = Relic.BOOK not in situation.clues.relics and destination[1] < number
+        return (way.ground is Terrain.STAIRS_UP) == upwards
+    side = destination[0]
+    if side == branch:
         wanted = destination
-    elif branch != Branch.MAIN:
-        back = Terrain.STAIRS_DOWN if branch == Branch.SOKOBAN else Terrain.STAIRS_UP
-        return way.ground is back or (way.leads_to is not None and way.leads_to[0] == Branch.MAIN)
-    else:
-        side = Branch(destination[0])
-        wanted = situation.dungeon.entrance(side) or (Branch.MAIN, ENTRANCES[side][0])
+    elif side in ENTRANCES and ENTRANCES[Branch(side)][0] == branch:
+        side = Branch(side)
+        wanted = dungeon.entrance(side) or (branch, ENTRANCES[side][1][0])
         if wanted == situation.hero.place:
-            inwards = Terrain.STAIRS_UP if side is Branch.SOKOBAN else Terrain.STAIRS_DOWN
+            stairs = Terrain.STAIRS_UP if side in UPWARD else Terrain.STAIRS_DOWN
+            inwards = Terrain.PORTAL if side is Branch.QUEST else stairs
             return way.ground is inwards and (way.leads_to or destination)[0] == side
+    else:
+        if way.leads_to and way.leads_to[0] != branch:
+            return way.leads_to[0] < branch  # a branch is numbered after the one that it leaves
+        return way.ground is (Terrain.STAIRS_DOWN if branch in UPWARD else Terrain.STAIRS_UP)
+    if way.ground is Terrain.PORTAL:
+        return branch == Branch.GEHENNOM and wanted[1] == number  # to the Wizard's tower
     if way.leads_to and way.leads_to[0] != branch:
         return False
     if way.ground is Terrain.HOLE:
         return wanted[1] == BOTTOM
     if way.ground is Terrain.STAIRS_UP:
         return wanted[1] < number
-    return way.ground is Terrain.STAIRS_DOWN and wanted[1] > number
+    return wanted[1] > number

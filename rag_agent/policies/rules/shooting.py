@@ -13,12 +13,12 @@ from rag_agent.facts.catalogue import (
 from rag_agent.memory.attributes import Spell
 from rag_agent.observation.geometry import Position, distance, moved, on_map, towards
 from rag_agent.observation.glyphs import Terrain
-from rag_agent.observation.hero import Branch, Condition
+from rag_agent.observation.hero import Branch, Condition, Plane
 from rag_agent.observation.things import Attitude, Item, Monster
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import PATIENCE, must_get_past
 from rag_agent.policies.rules.danger import Foe
-from rag_agent.policies.rules.fighting import left_asleep, sheltering_from
+from rag_agent.policies.rules.fighting import left_asleep, sheltering_from, would_sink_relic
 from rag_agent.policies.rules.items import BASH, RESERVE, is_artifact, likely, unlikely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
 from rag_agent.skills.combat import lets_through
@@ -71,6 +71,14 @@ def fire(option: Option, now: Assessment) -> Rank:
 
 def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
     foe, items, danger = _clear_shot(monster, now), now.items, now.danger
+    if now.late and items.does(wand, TELEPORTS):  # its charges are kept for the last crowds
+        blocker = danger.foes.get(monster.position) if monster in now.blockers else None
+        clears = now.hero.place == Plane.ASTRAL and not (items.spent(wand) or items.cursed(wand))
+        return (
+            Priority.CLEAR_THE_WAY
+            if clears and blocker and not blocker.dire and _worth_a_beam(blocker, now)
+            else NEVER
+        )
     if foe is None or items.spent(wand) or not now.can_use_hands:
         return NEVER
     if now.hero.place == now.situation.dungeon.town() and not danger.mortal:
@@ -90,7 +98,9 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
         return Priority.ZAP_UNKNOWN_WAND if helps and danger.grave and foe.gap == 1 else NEVER
     decisive = items.does(wand, DISABLES)
     # In reach of a good weapon, a wand that only wounds does no more than a blow.
-    better = foe.awake and (decisive or foe.gap > 1 or items.blow_damage() < WAND_DAMAGE)
+    better = foe.awake and (
+        decisive or (foe.gap > 1 and not now.late) or items.blow_damage() < WAND_DAMAGE
+    )
     if better and danger.grave and (safe or danger.mortal):
         return Priority.ZAP_IN_DANGER + (not decisive) / 2
     if better and safe and (foe.thief or _costly(foe, now)):
@@ -128,6 +138,13 @@ def _stops_a_boulder(monster: Monster, now: Assessment) -> bool:
     return step in now.level.failed_steps(now.hero.turn) and not now.recovering
 
 
+def _worth_a_beam(blocker: Foe, now: Assessment) -> bool:
+    """Say whether it would take several blows to get through it and those behind it."""
+    line = (blocker.monster.position, *_squares_beyond(blocker.monster.position, now)[:RAY_ROOM])
+    points = sum(now.danger.foes[at].hit_points for at in line if at in now.danger.foes)
+    return points > 3 * now.items.blow_damage()
+
+
 def _costly(foe: Foe, now: Assessment) -> bool:
     """Say whether melee with it, and with its company, would cost many hit points."""
     blows = foe.hit_points / now.items.blow_damage()
@@ -145,7 +162,7 @@ def _line_up(monster: Monster, now: Assessment) -> Foe | None:
     foe = now.danger.foes.get(monster.position)
     if foe is None or sheltering_from(foe, now) or now.hero.has(Condition.DIZZY):
         return None
-    if foe.gazing:
+    if foe.gazing or would_sink_relic(foe, now):
         return None
     beyond = _squares_beyond(monster.position, now)
     if now.in_shop or any(now.level.shop[at] for at in (monster.position, *beyond)):

@@ -4,7 +4,7 @@ from rag_agent.memory.attributes import Intrinsic
 from rag_agent.memory.dungeon import Exit
 from rag_agent.memory.fight import ATTACK_REMEMBERED
 from rag_agent.observation.glyphs import Category, Terrain
-from rag_agent.observation.hero import Burden, Condition, Hunger
+from rag_agent.observation.hero import Branch, Burden, Condition, Hunger, Plane
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.assessment import Assessment
@@ -12,6 +12,7 @@ from rag_agent.policies.rules.blockers import may_scare_off
 from rag_agent.policies.rules.castle import by_the_drawbridge, lies_in_wait
 from rag_agent.policies.rules.danger import NORMAL_SPEED
 from rag_agent.policies.rules.eating import saves_food
+from rag_agent.policies.rules.fighting import would_sink_relic
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
 from rag_agent.skills.option import Option
 
@@ -74,7 +75,7 @@ def rest(option: Option, now: Assessment) -> Rank:
     coming = (foe for foe in danger.coming if not (foe.shooting or foe.avoided))
     if not danger.beside and any(foe.gap == 2 or foe.thief for foe in coming):
         return Priority.WAIT_FOR_FOE
-    if not danger.beside and danger.crowd and now.situation.idle_for < STAND_OFF:
+    if not (danger.beside or now.late) and danger.crowd and now.situation.idle_for < STAND_OFF:
         return Priority.WAIT_FOR_FOE
     if now.situation.on_elbereth and may_scare_off(now):
         return Priority.SCARE_BLOCKER
@@ -87,6 +88,8 @@ def rest(option: Option, now: Assessment) -> Rank:
 def keep_away(option: Option, now: Assessment) -> Rank:
     assert option.monster
     foe = now.danger.foes.get(option.monster.position)
+    if foe and foe.gap == 1 and would_sink_relic(foe, now):
+        return Priority.FALL_BACK
     if not (foe and foe.gap == 1 and foe.avoided):
         return NEVER
     if foe.paralysing and foe.rate:
@@ -96,11 +99,20 @@ def keep_away(option: Option, now: Assessment) -> Rank:
 
 def hold_corridor(option: Option, now: Assessment) -> Rank:
     danger, hero = now.danger, now.hero
-    if danger.held or by_the_drawbridge(now) or hero.has(Condition.DIZZY):
+    if (
+        danger.held
+        or by_the_drawbridge(now)
+        or hero.has(Condition.DIZZY)
+        or hero.place == Plane.ASTRAL
+    ):
         return NEVER
     if danger.den and hero.has(Condition.UNSEEING) and option.cost:
         return Priority.FALL_BACK  # the blast that did it has woken them all
-    if not danger.crowd or (now.recovering and not cornered(now)):
+    if (
+        not danger.crowd
+        or (now.late and not danger.beside)
+        or (now.recovering and not cornered(now))
+    ):
         return NEVER
     if danger.beside:  # a step back costs a blow or two, and being surrounded costs many
         within = FALL_BACK_WITHIN * (1 + danger.den + (not _any_faster(now)))
@@ -136,7 +148,11 @@ def flee_by_stairs(way: Exit, cost: int, now: Assessment) -> Rank:
     """Rank an exit as a way out of a fight. Few monsters follow, and only from the next square."""
     danger, upwards = now.danger, way.ground is Terrain.STAIRS_UP
     waiting = now.situation.dungeon[way.leads_to].left_behind if way.leads_to else 0
-    if danger.held or waiting >= len(danger.near) + danger.mortal > 0:
+    if (
+        danger.held
+        or (now.late and (now.hero.health > WRITE_BELOW or now.hero.depth == 1))
+        or waiting >= len(danger.near) + danger.mortal > 0
+    ):
         return NEVER
     if cost == 0 and danger.outmatched and upwards:
         return Priority.ESCAPE_BY_STAIRS
@@ -149,7 +165,7 @@ def flee_by_stairs(way: Exit, cost: int, now: Assessment) -> Rank:
         return least_first(Priority.RUN_TO_STAIRS, cost)
     if not danger.grave or _sheltered(now) or not danger.near:
         return NEVER
-    if cost == 0 and (upwards or now.hurried or cornered(now)):
+    if cost == 0 and (upwards or now.diving or cornered(now)):
         return Priority.ESCAPE_BY_STAIRS
     in_reach = cost <= 3 * min(foe.gap for foe in danger.near)
     return least_first(Priority.RUN_TO_STAIRS, cost) if in_reach and cornered(now) else NEVER
@@ -176,7 +192,11 @@ def _any_faster(now: Assessment) -> bool:
 
 def pray(option: Option, now: Assessment) -> Rank:
     situation, hero, danger = now.situation, now.hero, now.danger
-    if hero.has(Condition.DYING):
+    if (
+        hero.has(Condition.DYING)
+        and not situation.attributes.god_angry
+        and hero.place[0] != Branch.GEHENNOM
+    ):
         return Priority.PRAY_TO_SURVIVE
     if now.level.terrain.item(hero.position) == Terrain.ALTAR and not danger.mortal:
         return NEVER  # it may be another god's
@@ -202,7 +222,7 @@ def pray(option: Option, now: Assessment) -> Rank:
 def digs_out(now: Assessment) -> bool:
     """Say whether a hero who is bound downwards had better dig on Elbereth than face a crowd."""
     danger, level = now.danger, now.level
-    if not (now.hurried and now.items.digger and danger.elbereth_helps) or level.hard_floor:
+    if not (now.diving and now.items.digger and danger.elbereth_helps) or level.hard_floor:
         return False
     soft = level.terrain.item(now.hero.position) in (Terrain.FLOOR, Terrain.CORRIDOR)
     crowd = sum(foe.awake for foe in danger.foes.values()) >= SWARM or danger.crowd
@@ -240,7 +260,9 @@ def _sheltered(now: Assessment) -> bool:
 
 def _can_write(now: Assessment) -> bool:
     garbled = now.hero.has(Condition.DIZZY | Condition.HALLUCINATING | Condition.LEVITATING)
-    return now.can_use_hands and not (garbled or now.situation.engulfed or now.items.hands_tied)
+    return now.can_use_hands and not (
+        garbled or now.danger.godless or now.situation.engulfed or now.items.hands_tied
+    )
 
 
 def _in_lasting_trouble(now: Assessment) -> bool:

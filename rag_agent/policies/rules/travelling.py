@@ -3,7 +3,7 @@
 from rag_agent.facts.catalogue import CROSSES_WATER, UNLOCKS
 from rag_agent.memory.routes import FORBIDDEN_COST, TRAP_COST
 from rag_agent.observation.glyphs import Category, Terrain
-from rag_agent.observation.hero import Branch, Condition
+from rag_agent.observation.hero import Branch
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
@@ -34,21 +34,28 @@ def explore(option: Option, now: Assessment) -> Rank:
 
 def search(option: Option, now: Assessment) -> Rank:
     # One who floats waits to come down, and does not drift back over the water.
-    return NEVER if now.hero.has(Condition.LEVITATING) else Priority.SEARCH
+    return Priority.SEARCH if now.grounded else NEVER
 
 
 def patrol(option: Option, now: Assessment) -> Rank:
     """Look for a thief, or for monsters that cannot find their way to a hero who waits for them."""
     trip = now.plan.trips.current
-    if not now.arrived or now.hero.has(Condition.LEVITATING):
+    if not (now.arrived and now.grounded):
         return NEVER
     if trip and trip.is_hunt:
         return Priority.HUNT_THIEF
     idle = now.situation.idle_for % (3 * PATROL_FOR) > 2 * PATROL_FOR
-    return Priority.PATROL if now.goal is Goal.GROW and (idle or now.level.robbed) else NEVER
+    return (
+        Priority.PATROL
+        if now.goal in (Goal.GROW, Goal.QUEST, Goal.AMULET) and (idle or now.level.robbed)
+        else NEVER
+    )
 
 
 def wait_on_stairs(option: Option, now: Assessment) -> Rank:
+    if now.guards_stairs and not now.recovering:
+        alone = option.cost and all(it in now.danger.bearers for it in now.danger.beside)
+        return Priority.RUSH if alone else Priority.GUARD_STAIRS
     idle = now.goal is Goal.GROW and now.arrived and now.situation.since_progress > SEARCH_FOR
     found = now.level.has(Terrain.STAIRS_DOWN)
     return Priority.WAIT_ON_STAIRS if idle and found and option.cost < TRAP_COST else NEVER
@@ -58,7 +65,7 @@ def leave(option: Option, now: Assessment) -> Rank:
     way, situation = option.exit, now.situation
     assert way
     upwards = way.ground is Terrain.STAIRS_UP
-    afloat = now.hero.has(Condition.LEVITATING) and not upwards
+    afloat = not (now.grounded or upwards or way.ground is Terrain.PORTAL)
     falls = now.hero.place[0] == Branch.SOKOBAN and not upwards  # to the very level that is wanted
     if (
         afloat
@@ -66,9 +73,12 @@ def leave(option: Option, now: Assessment) -> Rank:
         or any(it.for_sale for it in situation.pack)
     ):
         return NEVER
-    if upwards and medusa_above(situation, now.items):
+    if now.hero.place[0] == Branch.PLANES or (upwards and medusa_above(situation, now.items)):
         return NEVER
-    if (escape := flee_by_stairs(way, option.cost, now)) != NEVER:
+    if (
+        way.ground is not Terrain.PORTAL
+        and (escape := flee_by_stairs(way, option.cost, now)) != NEVER
+    ):
         return escape
     if way.leads_to and situation.dungeon[way.leads_to].left_behind and not now.healthy:
         return NEVER
@@ -78,13 +88,20 @@ def leave(option: Option, now: Assessment) -> Rank:
         priority = Priority.TAKE_KNOWN_EXIT if way.leads_to else Priority.TAKE_NEW_EXIT
         return least_first(priority, option.cost)
     # With the way on not to be found, any way down that is new will do.
-    lost = now.stuck_for > 2 * GIVE_UP_AFTER and not now.arrived
+    lost = (
+        now.stuck_for > 2 * GIVE_UP_AFTER
+        and not now.arrived
+        and now.plan.destination[1] > now.hero.place[1] * now.late
+    )
     return Priority.LEAVE_BY_ANY_MEANS if lost and not (way.leads_to or upwards) else NEVER
 
 
 def dig_down(option: Option, now: Assessment) -> Rank:
     assert option.item
     hard = now.hero.place[0] == Branch.SOKOBAN or now.plan.leg.goal is Goal.CASTLE
+    hard = (
+        hard or now.hero.place[0] == Branch.PLANES or now.hero.place == now.situation.dungeon.castle
+    )
     if hard or not _can_dig_with(option.item, now):
         return NEVER
     branch, wand = now.hero.place[0], option.item.category is Category.WAND
@@ -94,7 +111,7 @@ def dig_down(option: Option, now: Assessment) -> Rank:
         return Priority.DIG_UNDER_ELBERETH + (not wand) / 2
     if now.recovering or now.danger.beside:
         return NEVER
-    downwards = branch == now.plan.destination[0] and now.hurried
+    downwards = branch == now.plan.destination[0] and now.diving
     if downwards and (not wand or (now.hero.depth >= WAND_DIGS_FROM and branch == Branch.MAIN)):
         if wand and now.level.has(Terrain.LIQUID):
             return Priority.ZAP_DOWN_BY_WATER
@@ -107,7 +124,7 @@ def dig_down(option: Option, now: Assessment) -> Rank:
 def zap_water(option: Option, now: Assessment) -> Rank:
     wand, items = option.item, now.items
     assert wand
-    digging = now.hurried and any(_can_dig_with(it, now) for it in now.situation.pack)
+    digging = now.diving and any(_can_dig_with(it, now) for it in now.situation.pack)
     works = items.does(wand, CROSSES_WATER) and not items.spent(wand)
     return Priority.FREEZE_WATER if digging and works and not now.danger.beside else NEVER
 
@@ -154,4 +171,4 @@ def _too_dangerous(option: Option, now: Assessment) -> bool:
 def _can_dig_with(tool: Item, now: Assessment) -> bool:
     if tool.category is Category.WAND:
         return now.can_use_hands and now.items.digs(tool) and not now.items.spent(tool)
-    return tool is now.items.digger and not now.hero.has(Condition.LEVITATING)
+    return tool is now.items.digger and now.grounded

@@ -70,6 +70,8 @@ def wanted_trips(situation: Situation, items: ItemBeliefs, starving: bool) -> It
     for place, level in near:
         if any(it.worn or it.wielded or items.digs(it) for it in level.lost.values()):
             yield Trip(Goal.EQUIP, place, is_hunt=True)
+    if situation.clues.relics:
+        return
     yield from (Trip(Goal.EQUIP, place) for place in _fountains(situation, items))
     if hero.gold >= PROTECTION_PRICE * hero.xp_level and hero.place[0] != Branch.SOKOBAN:
         temples = (place for place, level in situation.dungeon.items() if level.temple)

@@ -4,6 +4,7 @@ from rag_agent.facts import catalogue
 from rag_agent.facts.fact import Fact
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Branch, Condition, Hunger
+from rag_agent.observation.relics import CANDLES, Relic
 from rag_agent.observation.things import Attitude, Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
@@ -13,6 +14,7 @@ from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_fir
 from rag_agent.policies.rules.shooting import RELIABLE, cast_at, zap_at
 from rag_agent.policies.rules.surviving import cornered, must_vanish, needs_healing
 from rag_agent.policies.rules.trips import LONGEST_WALK
+from rag_agent.policies.rules.winning import needs_uncursing
 from rag_agent.skills.option import Option
 
 WALLED_IN_AFTER = 600  # turns with no new square
@@ -45,6 +47,15 @@ def read(option: Option, now: Assessment) -> Rank:
     assert scroll
     if scroll.category is Category.SPELLBOOK or scroll.for_sale or now.hero.has(Condition.BLIND):
         return NEVER
+    if now.late and items.does(scroll, catalogue.UNCURSES):
+        able = not (now.danger.beside or now.hero.has(Condition.IMPAIRED) or items.cursed(scroll))
+        return (
+            Priority.CURE_AILMENT if able and needs_uncursing(now, scroll.name.count > 1) else NEVER
+        )
+    if items.does(scroll, catalogue.RECHARGES) and now.at_leisure and not now.clues.recharged:
+        wands = (it for it in now.situation.pack if it.name.base in now.clues.granting)
+        empty = any(map(items.spent, wands)) and not items.cursed(scroll)
+        return Priority.USE_OR_TRY_ITEM if empty else NEVER
     if items.does(scroll, catalogue.TELEPORTS):
         if _may_teleport(now) and must_vanish(now):
             return Priority.VANISH
@@ -74,6 +85,20 @@ def read(option: Option, now: Assessment) -> Rank:
 def apply(option: Option, now: Assessment) -> Rank:
     tool, items, hero = option.item, now.items, now.hero
     assert tool
+    if tool.relic:
+        return (
+            Priority.USE_OR_TRY_ITEM
+            if tool.lit and hero.position != now.level.vibrating and now.at_leisure
+            else NEVER
+        )
+    if now.clues.relics and items.does(tool, catalogue.FITS_CANDELABRUM):
+        room = any(
+            it.relic is Relic.CANDELABRUM and it.candles < CANDLES for it in now.situation.pack
+        )
+        return Priority.USE_OR_TRY_ITEM if room and now.at_leisure else NEVER
+    routine = now.late and (tool is items.digger or items.does(tool, catalogue.HOLDS_ITEMS))
+    if routine and not items.tried(tool):  # skills use it by themselves, once it is seen to work
+        return NEVER if now.danger.beside else Priority.CURE_AILMENT
     attributes = now.situation.attributes
     if hero.has(_CURABLE) or (
         attributes.drained and now.at_leisure and items.does(tool, catalogue.CURES)
@@ -85,7 +110,9 @@ def apply(option: Option, now: Assessment) -> Rank:
         ill = hero.has(Condition.FOOD_POISONED | Condition.ILL)
         if ill:
             return Priority.CURE_FATAL_ILLNESS
-        muddled = hero.has(Condition.DIZZY | Condition.HALLUCINATING)
+        muddled = hero.has(Condition.DIZZY | Condition.HALLUCINATING) or (
+            now.late and hero.has(Condition.BLIND)
+        )
         return Priority.CLEAR_HEAD if muddled else Priority.CURE_AILMENT
     unknown = items.value(tool, catalogue.DIGS) is None and not items.tried(tool)
     return Priority.USE_OR_TRY_ITEM if unknown and now.at_leisure and not now.in_shop else NEVER
@@ -100,8 +127,7 @@ def zap(option: Option, now: Assessment) -> Rank:
         return NEVER
     if now.items.does(wand, catalogue.TELEPORTS):
         return Priority.VANISH if _may_teleport(now) and must_vanish(now) else NEVER
-    granted = "may wish" in (now.clues[wand.name.base].engraved or "")
-    if now.at_leisure and (granted or now.items.does(wand, catalogue.GRANTS_WISHES)):
+    if now.at_leisure and now.items.grants_wishes(wand):
         return Priority.USE_OR_TRY_ITEM
     return Priority.USE_OR_TRY_ITEM if _improves(wand, now) and not now.items.tried(wand) else NEVER
 
@@ -140,7 +166,10 @@ def _several(item: Item, now: Assessment) -> bool:
 
 
 def _may_teleport(now: Assessment) -> bool:
-    barred = now.hero.place[0] == Branch.SOKOBAN or now.plan.leg.goal is Goal.CASTLE
+    barred = (
+        now.hero.place[0] in (Branch.SOKOBAN, Branch.TOWER, Branch.PLANES)
+        or now.plan.leg.goal is Goal.CASTLE
+    )
     return not (barred or now.level.no_teleport)
 
 
@@ -151,7 +180,7 @@ def _improves(item: Item, now: Assessment) -> bool:
 
 def _safe_to_try(item: Item, now: Assessment) -> bool:
     alone = all(it.attitude is Attitude.TAME for it in now.situation.monsters)
-    quiet = now.at_leisure and alone and not now.in_shop
+    quiet = now.at_leisure and alone and not (now.in_shop or now.late)
     if not (quiet and now.healthy and now.hero.hit_points >= STURDY) or now.items.tried(item):
         return False
     return not (now.items.cursed(item) or now.items.does(item, catalogue.HARMS))

@@ -1,28 +1,44 @@
 """Choose a wish: whatever the facts say gives the first thing that the hero lacks."""
 
+from collections.abc import Iterable
+
 from rag_agent.facts import catalogue
+from rag_agent.facts.fact import Fact
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.things import Item, item
+from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 
 NEEDS = catalogue.RESISTS_MAGIC, catalogue.REFLECTS, catalogue.SAVES_LIFE  # the greatest first
 _WORN = Category.ARMOR, Category.AMULET
+_SCROLLS = 2  # more are granted less often
 
 
 def wish(now: Assessment) -> str:
     """Give the words of a wish. With no facts it is for armor, and the game picks the piece."""
-    known = [item(kind) for group in _WORN for kind in now.evidence.facts.kinds(group)]
-    for need in NEEDS:
-        if not any(now.items.does(it, need) for it in now.situation.pack):
-            means = (it for it in known if now.items.does(it, need) and _fits(it, now))
+    items, at_castle = now.items, now.plan.leg.goal is Goal.CASTLE or now.situation.dungeon.castle
+    wanted: list[tuple[Fact, tuple[Category, ...]]] = [(need, _WORN) for need in NEEDS]
+    if at_castle:  # whose wand gives more wishes once it is recharged
+        wanted.insert(2, (catalogue.CROSSES_WATER, (Category.RING,)))
+        wanted.append((catalogue.UNCURSES, (Category.SCROLL,)))
+        if not now.clues.recharged:
+            wanted.insert(0, (catalogue.RECHARGES, (Category.SCROLL,)))
+    for need, groups in wanted:
+        if not any(it.category in groups and items.does(it, need) for it in now.situation.pack):
+            means = (it for it in _known(groups, now) if items.does(it, need) and _fits(it, now))
             if best := max(means, key=lambda it: _protection(it, now), default=None):
                 return _words(best)
-    armor = (it for it in known if it.slot and _fits(it, now))
-    return _words(max(armor, key=now.items.armor_gain, default=item(Category.ARMOR)))
+    armor = (it for it in _known([Category.ARMOR], now) if it.slot and _fits(it, now))
+    return _words(max(armor, key=items.armor_gain, default=item(Category.ARMOR)))
+
+
+def _known(groups: Iterable[Category], now: Assessment) -> list[Item]:
+    return [item(kind) for group in groups for kind in now.evidence.facts.kinds(group)]
 
 
 def _words(thing: Item) -> str:
-    return f"blessed {'' if thing.category is Category.AMULET else 'fixed +2 '}{thing.text}"
+    count = f"{_SCROLLS} " * (thing.category is Category.SCROLL)
+    return f"{count}blessed {'fixed +2 ' * (thing.category is Category.ARMOR)}{thing.text}"
 
 
 def _protection(thing: Item, now: Assessment) -> float:
@@ -34,7 +50,7 @@ def _fits(thing: Item, now: Assessment) -> bool:
     items = now.items
     if thing.slot and not items.armor_gain(thing):
         return False
-    for held in now.situation.pack:
+    for held in now.situation.pack if thing.category in _WORN else ():
         if (held.category, held.slot) == (thing.category, thing.slot):
             stays = held.worn and (items.cursed(held) or (not held.slot and items.is_good(held)))
             if stays or any(items.does(held, need) for need in NEEDS):
