@@ -95,6 +95,14 @@ BEARS_RELIC = declare(
     sentence="The {} holds the Bell of Opening, the Candelabrum or the Book of the Dead",
     prior=SELDOM_OMITTED,
 )
+RESISTS_DEATH = declare(
+    "resists_death",
+    "Is it undead or a demon, and so immune to death rays?",
+    "chance",
+    MONSTER,
+    sentence="The {} is undead or a demon, and so immune to death rays",
+    prior=OFTEN_OMITTED,
+)
 WEARS_ARMOR = declare(
     "wears_armor",
     "Is it usually generated wearing armor?",

@@ -38,7 +38,9 @@ class Blockers:
         turn, here = seen.hero.turn, seen.hero.position
         if not (seen.monsters or self._at):
             return
-        present = {m.position: m for m in seen.monsters if m.attitude is not Attitude.TAME}
+        present = {
+            m.position: m for m in seen.nearest_monsters() if m.attitude is not Attitude.TAME
+        }
         self._blocked = None
         for at, sighting in list(self._at.items()):
             if present.get(at) != sighting.monster and (

@@ -9,7 +9,6 @@ from rag_agent.observation.glyphs import Terrain
 
 NOTES, TUNE_LENGTH = "ABCDEFG", 5
 _SIDE_DOORS = (-3, 20), (3, 20), (0, 32)  # rows and columns from the portcullis
-_TRAP_DOOR = 34  # columns
 
 
 @dataclass(slots=True)
@@ -42,10 +41,6 @@ class Drawbridge:
         row, column = self.portcullis
         doors = ((row + down, column + right) for down, right in _SIDE_DOORS)
         return list(filter(on_map, doors))
-
-    def trap_door(self) -> Position:
-        """Give the first of those behind the throne, which lead to the Valley."""
-        return self.portcullis[0], self.portcullis[1] + _TRAP_DOOR
 
     def next_tune(self) -> str:
         """Give the tune that works, or else one that fits all that was heard, if any does."""

@@ -25,6 +25,7 @@ _BLOW = re.compile(
 _SHOT = re.compile(
     r"The ([\w -]+?) (?:throws|shoots|hurls|zaps|breathes|spits|casts|plays|attacks you with) "
 )
+_KILL = re.compile(r"You (?:kill|destroy) (?:the )?(?:invisible )?([\w -]+)!")
 _THEFT = re.compile(r"The ([\w -]+?) (?:stole|steals|seduces you|charms you)\b")
 _HOLD = re.compile(
     r"(?:The ([\w -]+?)|It) (?:swings itself around|grabs) you"
@@ -61,7 +62,7 @@ class Behaviour:
     worst: int = 0  # the most damage in one round
     last_blow: int = -ATTACK_REMEMBERED
     last_shot: int = -ATTACK_REMEMBERED
-    killed_on: int = -1  # the last turn on which the hero struck one dead
+    killed_on: int = -1  # the last turn on which the hero killed one
     stole: bool = False
     dire: bool = False  # it went for the hero's brain
     infected: bool = False  # with lycanthropy
@@ -99,7 +100,7 @@ class Fight:
             return
         old = self.tracks if same_level else {}
         self.tracks = {}
-        hostile = [m for m in seen.monsters if m.attitude is Attitude.HOSTILE]
+        hostile = [m for m in seen.nearest_monsters() if m.attitude is Attitude.HOSTILE]
         for monster in hostile:
             if monster.position in old and old[monster.position].monster == monster:
                 self.tracks[monster.position] = old.pop(monster.position)
@@ -145,6 +146,8 @@ class Fight:
         if text and not unsure:
             for name in _SHOT.findall(text):
                 self.last_shot = self._of(name).last_shot = hero.turn
+            for name in _KILL.findall(text):
+                self._of(name).killed_on = hero.turn
             for name in _THEFT.findall(text):
                 self._of(name).stole = True
             for name in _TENTACLES.findall(text):
@@ -155,8 +158,6 @@ class Fight:
                 self._of(name).hurt_striker = True
         if struck and reply.says("You hit ", "You smite ") and struck.position in self.tracks:
             self.tracks[struck.position].wounds += 1
-        if struck and reply.says("You kill ", "You destroy "):
-            self._of(struck.species).killed_on = hero.turn
         if struck and reply.says("You are suddenly very", "You are splashed"):
             self._of(struck.species).hurt_striker = True
         if struck and reply.says("You cannot escape from"):

@@ -9,12 +9,13 @@ from rag_agent.memory.level import Level
 from rag_agent.observation.dialogue import Reply
 from rag_agent.observation.geometry import COLUMNS, ROWS, Position
 from rag_agent.observation.glyphs import Terrain
-from rag_agent.observation.hero import Branch, Hero, Plane
+from rag_agent.observation.hero import Branch, Hero, Place, Plane
 from rag_agent.observation.relics import Relic
 
 FIRST_BOTTOM = 19  # the first level of Gehennom that may hold the vibrating square
 ISLAND, MOAT = (11, 38), 3  # the middle of a false tower, and its moat's distance from there
 _IN_THE_TOWER = (12, 35), (6, 36), (10, 40)  # the two ladders up, and the Wizard's room
+_TRAP_DOOR, _GATE = (11, 48), (2, 3)  # the ways on from the Castle and from the Valley
 _HIGH_ALTAR = 9, 20  # in the Sanctum
 # The doors on the way to each of the Astral Plane's altars, and then the altar.
 _ASTRAL_WAYS = (
@@ -22,6 +23,7 @@ _ASTRAL_WAYS = (
     ((13, 25), (10, 19), (10, 13), (10, 9)),
     ((13, 53), (10, 59), (10, 65), (10, 69)),
 )
+_SWAMPS, _SHORE = range(4, 8), 11  # levels, and the columns at each side that hold its stairs
 _VIBRATING = np.s_[6:17, 6:73]
 _PORTALS = {Plane.AIR: np.s_[1:20, 56:78], Plane.WATER: np.s_[1:, 53:78]}
 _ANYWHERE, _ARRIVAL = np.s_[1:, 2:78], np.s_[14:, 67:]
@@ -43,9 +45,16 @@ def find_leads(dungeon: Dungeon, hero: Hero, had: set[Relic], alignment: str) ->
     if branch == Branch.MAIN:
         if level.summons and not level.has(Terrain.PORTAL):
             return _untrodden(level, ~level.shop)
-        return _only(level.trap_door) if level.trap_door else None
+        return _only(_TRAP_DOOR) if hero.place == dungeon.castle else None
+    if is_swamp(level, hero.place):  # it is entered in the east, and left in the west
+        stairs = level.squares(Terrain.STAIRS_UP if Relic.AMULET in had else Terrain.STAIRS_DOWN)
+        side = _COLUMNS >= COLUMNS - _SHORE if Relic.AMULET in had else _COLUMNS < _SHORE
+        hidden = (level.terrain == Terrain.UNKNOWN.value) | (level.littered & ~level.visited)
+        return _only(*stairs) if stairs else (side & hidden) * 1.0
     if branch != Branch.GEHENNOM or Relic.AMULET in had:
         return None
+    if number == 1:
+        return _unvisited(level, _GATE)
     bottom = dungeon.bottom()
     if bottom is None:
         region = np.zeros_like(level.visited)
@@ -58,6 +67,15 @@ def find_leads(dungeon: Dungeon, hero: Hero, had: set[Relic], alignment: str) ->
     if dungeon.tower and dungeon.in_tower:
         return _unvisited(level, _IN_THE_TOWER[dungeon.tower[1] - number])
     return _only(ISLAND) if may_hide_portal(level) else None
+
+
+def is_swamp(level: Level, place: Place) -> bool:
+    """Say whether it is the level of Gehennom whose water may breed foes without end."""
+    return (
+        place[0] == Branch.GEHENNOM
+        and place[1] in _SWAMPS
+        and level.terrain.tobytes().count(Terrain.LIQUID) > 2
+    )
 
 
 def may_hide_portal(level: Level) -> bool:

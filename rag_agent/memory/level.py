@@ -56,7 +56,6 @@ class Level:
         self.boxes: dict[Position, bool] = {}  # where the hero tried to loot: whether it was locked
         self.warded: set[Position] = set()  # where words are burned into the floor
         self.drawbridge: Drawbridge | None = None
-        self.trap_door: Position | None = None  # the Castle's way on, once its wand is taken
         self.hard: Mask = np.zeros((ROWS, COLUMNS), bool)  # walls at which digging has failed
         self.altars: dict[Position, str] = {}  # the alignment of each that the hero has stood on
         self.summons = False  # the leader calls from here, so the Quest's portal is here
@@ -143,7 +142,12 @@ class Level:
             if at not in self.piles or (before and before.name.base != top.name.base):
                 self.piles[at], self.littered[at] = (top,), True
                 # A ball and chain would be something new to look at after every step.
-                self.visited[at] &= top.category is Category.OTHER
+                # So would one that has sunk where a floating hero has just been.
+                sunk = (
+                    seen.hero.has(Condition.LEVITATING)
+                    and seen.hero.turn - self.stood_on.item(at) < 3
+                )
+                self.visited[at] &= top.category is Category.OTHER or sunk
             self._tops[at] = top
         self._shown = seen.items
 

@@ -9,7 +9,7 @@ from rag_agent.memory.fight import Fight
 from rag_agent.memory.grids import Weights
 from rag_agent.memory.item_clues import ItemClues
 from rag_agent.memory.leads import find_leads, note_plane
-from rag_agent.memory.routes import Routes
+from rag_agent.memory.routes import VETERAN, Routes
 from rag_agent.memory.situation import FloorItem, Log, Situation
 from rag_agent.memory.sokoban.puzzle import hidden_holes
 from rag_agent.observation import glyphs
@@ -24,6 +24,8 @@ from rag_agent.observation.view import Observation
 # Only the nearest are listed, so that the cost of a decision does not grow with the litter.
 FLOOR_ITEMS, GOODS = 16, 12
 ESCORT_TURNS = 80  # enough to follow a guard out of a vault
+SIEGE_TURNS = 600  # with no new square
+LAST_MAZES = 3  # levels above the Castle that may be mazes
 MAZE_PATIENCE = 400  # turns
 CLOSE_BEHIND = 2  # squares
 FAIR_PRICES_LEVEL = 15  # below this experience level, shops overcharge a Tourist
@@ -68,7 +70,13 @@ class Memory:
 
     def floater(self) -> Item | None:
         """Give what was seen to lift the hero. Over the Castle's moat it would miss the wand."""
-        if not self.clues.lifting or self.level.drawbridge or self.seen.hero.place == Plane.WATER:
+        place = self.seen.hero.place
+        if (
+            not self.clues.lifting
+            or self.level.drawbridge
+            or place == Plane.WATER
+            or place[0] == Branch.SOKOBAN
+        ):
             return None
         lifting = (it for it in self.seen.pack if it.name.base in self.clues.lifting)
         usable = (it for it in lifting if it.worn or it.name.blessing != "cursed")
@@ -79,8 +87,10 @@ class Memory:
         )
 
     def digger(self) -> Item | None:
-        """Give a tool that was seen to dig, if the hero is among the mazes of Gehennom."""
-        if self.seen.hero.place[0] != Branch.GEHENNOM:
+        """Give a tool that was seen to dig, if the hero is among the mazes from the Castle on."""
+        (branch, number), castle = self.seen.hero.place, self.dungeon.castle
+        by_castle = castle and branch == castle[0] and number >= castle[1] - LAST_MAZES
+        if not (branch == Branch.GEHENNOM or by_castle) or self.level.shop.any():
             return None
         if self.seen.hero.polymorphed or any(
             it.wielded and it.name.blessing == "cursed" for it in self.seen.pack
@@ -168,14 +178,20 @@ class Memory:
         elif hero.place[0] == Branch.GEHENNOM and not level.vibrating:
             for row, column in np.argwhere(self.seen.glyphs == glyphs.VIBRATING_SQUARE).tolist():
                 level.vibrating = row, column
-        elif level.drawbridge and reply.says("do you wish"):
-            level.trap_door, level.drawbridge = level.drawbridge.trap_door(), None
-            self.dungeon.castle = hero.place
+        elif level.drawbridge:
+            # A veteran who can float has a way round, and less need of the wand.
+            stuck = hero.turn - self._last_progress > SIEGE_TURNS and hero.xp_level >= VETERAN
+            if reply.says("do you wish") or (stuck and self.clues.lifting) or self.dungeon.castle:
+                level.drawbridge, self.dungeon.castle = None, hero.place
 
     def _note_loss(self, before: Observation, reply: Reply) -> None:
         level = self.level
-        if (stolen := reply.says(" stole ", *_THEFTS_OF_RELICS)) or reply.says("You turn into"):
+        if (stolen := reply.says(" stole ", *_THEFTS_OF_RELICS)) or reply.says(
+            "You turn into", " yanks ", " snatches "
+        ):
             level.robbed |= stolen
+            if reply.says(" yanks "):  # perhaps to the hero's feet
+                level.unlisted = self.seen.hero.position
             gone = (it for it in before.pack if not self.seen.in_pack(it.letter))
             burst = _BURSTING if reply.says("break out of", "tears apart", "to shreds") else ()
             level.lost |= {it.name.base: it for it in gone if it.slot not in burst}
@@ -218,7 +234,7 @@ class Memory:
         hero = seen.hero
         floor, goods = self._floor_items(routes)
         unexplored = self.unexplored()
-        monsters = (*seen.monsters, *self.fight.last_seen_beside)
+        monsters = (*seen.nearest_monsters(), *self.fight.last_seen_beside)
         besieged = hero.place[0] == Branch.MAIN and not self.dungeon.castle
         explored = unexplored is None
         if (

@@ -26,7 +26,7 @@ FORBIDDEN_COST = 2000
 _ON_FOOT = np.array([float(ground >= Terrain.CLOSED_DOOR) for ground in Terrain])
 _ON_FOOT[Terrain.MILD_TRAP], _ON_FOOT[Terrain.TRAP :] = MILD_TRAP_COST, TRAP_COST
 _AFLOAT = _ON_FOOT.copy()
-_AFLOAT[Terrain.LIQUID] = 3
+_AFLOAT[Terrain.LIQUID] = _AFLOAT[Terrain.HOLE] = 3
 
 
 class Routes:

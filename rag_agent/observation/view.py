@@ -1,8 +1,9 @@
 """Turns NLE's arrays into one typed observation."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from heapq import nsmallest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from rag_agent.observation import glyphs
-from rag_agent.observation.geometry import Position, neighbours
+from rag_agent.observation.geometry import Position, distance, neighbours
 from rag_agent.observation.hero import Condition, Hero, read_hero
 from rag_agent.observation.prompts import Prompt, read_prompt
 from rag_agent.observation.things import Attitude, Item, Monster, item
@@ -30,6 +31,7 @@ OBSERVATION_KEYS = (
     "tty_cursor",
     "misc",
 )
+SWARM = 20  # monsters
 Arrays = Mapping[str, NDArray[Any]]
 Bytes = NDArray[np.uint8]
 # A square's row, column and glyph, and the look command's description of it.
@@ -47,6 +49,12 @@ class Observation(NamedTuple):
     glyphs: NDArray[np.int16]
     characters: NDArray[np.uint8]  # the whole terminal
     colors: NDArray[np.int8]
+
+    def nearest_monsters(self) -> Sequence[Monster]:
+        """Give all in view or, from a swarm, as many as can matter in the next few turns."""
+        if len(self.monsters) <= SWARM:
+            return self.monsters
+        return nsmallest(SWARM, self.monsters, lambda it: distance(it.position, self.hero.position))
 
     def in_pack(self, letter: str) -> Item | None:
         return next((it for it in self.pack if it.letter == letter), None)

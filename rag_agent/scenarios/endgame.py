@@ -26,7 +26,13 @@ _ARMOR = (
 _JEWELS = "amulet of life saving", "ring of free action"
 _PACK = (
     *("ring of levitation", "unicorn horn", "pick-axe", "skeleton key", "tooled horn"),
-    *("wand of digging (0:8)", "wand of fire (0:8)", "2 lizard corpses", "30 lembas wafers"),
+    *(
+        "wand of digging (0:8)",
+        "wand of fire (0:8)",
+        "wand of death (0:8)",
+        "2 lizard corpses",
+        "30 lembas wafers",
+    ),
     *(
         "amulet of life saving",
         "ring of conflict",

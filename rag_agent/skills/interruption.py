@@ -2,6 +2,7 @@
 
 from rag_agent.memory.attributes import ABOUT_TO_FAINT
 from rag_agent.memory.memory import Memory
+from rag_agent.memory.routes import VETERAN
 from rag_agent.observation.geometry import distance
 from rag_agent.observation.things import Attitude, Monster
 from rag_agent.observation.view import Observation
@@ -45,4 +46,8 @@ class InterruptCheck:
 
 
 def _hostile(seen: Observation) -> list[Monster]:
-    return [monster for monster in seen.monsters if monster.attitude is Attitude.HOSTILE]
+    """List the foes in view. A veteran heeds only those that are close."""
+    hostile = [monster for monster in seen.monsters if monster.attitude is Attitude.HOSTILE]
+    if seen.hero.xp_level < VETERAN:
+        return hostile
+    return [it for it in hostile if distance(it.position, seen.hero.position) <= CLOSE]

@@ -41,7 +41,10 @@ def step(memory: Memory, square: Position) -> Attempt:
         yield use_item(digger, direction)
         if level.terrain.item(square) <= Terrain.WALL or level.boulders.item(square):
             return False
-    if level.terrain.item(square) == Terrain.LIQUID or memory.seen.hero.place in _ALOFT:
+    if (
+        level.terrain.item(square) in (Terrain.LIQUID, Terrain.HOLE)
+        or memory.seen.hero.place in _ALOFT
+    ):
         yield from _rise(memory)
         if level.terrain.item(square) == Terrain.LIQUID and not floats(memory.seen.hero):
             return False

@@ -22,7 +22,7 @@ from rag_agent.spoilers.library import Attack, Kind, Species, all_kinds, all_spe
 PASSIVE, EXPLODES, EXPLODES_AT_DEATH, _GAZE, _WEAPON, _SPELL = 0, 13, 14, 15, 254, 255
 _NOT_MELEE = (PASSIVE, 10, 12, EXPLODES_AT_DEATH, _GAZE)  # with spit and breath
 TELEPORTS, ACIDIC, POISONOUS = 0x0200_0000, 0x0800_0000, 0x1000_0000  # of the body
-HUMAN = 0x8  # of the nature
+HUMAN, _UNDEAD_OR_DEMON = 0x8, 0x102  # of the nature
 # An orcish hero may eat orcs.
 _RACES = {HUMAN: "human", 0x10: "elven", 0x20: "dwarven", 0x40: "gnomish"}
 NO_CORPSE, UNIQUE = 0x10, 0x1000  # of the generation
@@ -155,6 +155,7 @@ _OF_SPECIES: dict[str, Callable[[Species], Value]] = {
     "gives_poison_resistance": lambda it: bool(it.conveys & _POISON_RESISTANCE),
     "infects": lambda it: any(attack.effect == _INFECTS for attack in it.attacks),
     "bears_relic": lambda it: it.name in effects.RELIC_BEARERS,
+    "resists_death": lambda it: bool(it.nature & _UNDEAD_OR_DEMON),
     "wears_armor": lambda it: it.name in effects.ARMORED,
     "ignores_elbereth": _ignores_elbereth,
     "melee_damage": round_of_melee,

@@ -38,7 +38,7 @@ class Assessment:
             self.plan.quarry,
             Terrain.STAIRS_DOWN if hero.place[0] in UPWARD else Terrain.STAIRS_UP,
         )
-        hunting = quarry and quarry.where_to_look(situation) and not situation.dungeon.in_tower
+        hunting = quarry and quarry.at_large(situation) and not situation.dungeon.in_tower
         self.guards_stairs = bool(hunting and self.arrived and self.level.has(way_out))
         floater = situation.floater
         # On the ground, or able to come down.

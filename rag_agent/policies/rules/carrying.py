@@ -22,6 +22,7 @@ UNKNOWN_RINGS, REMEDIES = 5, 3
 POTIONS = 8  # they are heavy, and most are of no use
 MEALS = 6  # the most that are worth paying for
 LARDER = 12_000  # nutrition, for the long way through Gehennom
+AT_ARMS_LENGTH = 3  # steps, to fetch the hero's own weapon in a fight
 LIGHT = 15  # the most that a missile may weigh
 BROWSE_FROM = 50  # hit points; before that the hero has little to spend, and is easily cornered
 PRICE_OF_A_MEAL = 30  # with less gold, a shop is no help against hunger
@@ -53,6 +54,13 @@ def pick_up(option: Option, now: Assessment) -> Rank:
             and (thing.relic is Relic.AMULET or Relic.AMULET not in had)
         )
         return Priority.FETCH_FOOD if needed and fetchable(option, now) else NEVER
+    if (
+        thing.category is Category.WEAPON
+        and is_artifact(thing)
+        and thing.name.base in now.clues.carried
+    ):
+        close = Priority.WIELD_IN_FIGHT if option.cost < AT_ARMS_LENGTH else Priority.FETCH_FOOD
+        return close if now.grounded and not now.items.may_blast(thing) else NEVER
     if not (now.at_leisure and fetchable(option, now)) or now.hero.place[0] == Branch.PLANES:
         return NEVER
     crammed = len(now.situation.pack) >= FULL_PACK - 1
@@ -158,16 +166,14 @@ def _late_worth(thing: Item, now: Assessment) -> int | None:
         items.does(thing, catalogue.UNCURSES) or items.does(thing, catalogue.RECHARGES)
     ):
         return VITAL
-    if (
-        not now.clues.relics
-        or thing.wielded
-        or items.digs(thing)
-        or thing.category is Category.TOOL
-    ):
+    weapon = thing.wielded or (thing.category is Category.WEAPON and is_artifact(thing))
+    if not items.floater or weapon or items.digs(thing) or thing.category is Category.TOOL:
         return None
     if thing.category is Category.FOOD and not thing.name.form:
         filling = (items.value(thing, catalogue.NUTRITION) or 0) >= USUAL_MEAL
-        return USEFUL if filling and (thing.letter or items.provisions < LARDER) else JUNK
+        if filling and thing.letter:
+            return USEFUL if items.provisions > 2 * LARDER else VITAL
+        return USEFUL if filling and items.provisions < LARDER else JUNK
     if thing.category is Category.FOOD:
         return None
     helps = thing.category in SHUFFLED and any(items.does(thing, it) for it in _WORTH_BUYING)

@@ -19,6 +19,8 @@ LEAST_QUEST = 5  # levels
 FALSE_TOWERS = range(1, 5)  # levels above the vibrating square
 PURSUIT, ON_EACH_LEVEL = 4000, 250  # turns for which one who fled with a relic is looked for
 SURFACE: Place = Branch.MAIN, 0
+VALLEY: Place = Branch.GEHENNOM, 1
+BELOW = Branch.GEHENNOM, Branch.TOWER  # the Castle
 VLAD: Place = Branch.TOWER, 1
 LATE_GOALS = Goal.QUEST, Goal.AMULET, Goal.WIN
 
@@ -68,15 +70,26 @@ class Quarry(NamedTuple):
     place: Place
     turn: int
 
-    def where_to_look(self, situation: Situation) -> Place | None:
-        since, (branch, number) = situation.hero.turn - self.turn, self.place
+    def at_large(self, situation: Situation) -> bool:
         seen = situation.fight.behaviour.get(self.species)
-        over = since > PURSUIT or (seen and seen.killed_on >= self.turn)
-        if over or situation.hero.place[0] != branch or not seeks_bearer(situation):
-            return None
+        return not (seen and seen.killed_on >= self.turn) and self._wanted(situation, PURSUIT)
+
+    def where_to_look(self, situation: Situation) -> Place | None:
+        """Take turns at the levels to which it may have fled, or look for what it has dropped."""
+        if not self.at_large(situation):
+            return self.place if self._wanted(situation, 2 * ON_EACH_LEVEL) else None
+        (branch, number), since = self.place, situation.hero.turn - self.turn
         away = 1 if branch == Branch.TOWER or situation.dungeon.in_tower else -1
         place = branch, number + away * (0, 1, 0, 1, 2)[since // ON_EACH_LEVEL % 5]
         return place if place in situation.dungeon and branch != Branch.PLANES else self.place
+
+    def _wanted(self, situation: Situation, turns: int) -> bool:
+        hero = situation.hero
+        return (
+            hero.turn - self.turn < turns
+            and hero.place[0] == self.place[0]
+            and seeks_bearer(situation)
+        )
 
 
 def candles(situation: Situation, items: ItemBeliefs) -> int:

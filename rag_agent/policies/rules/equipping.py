@@ -81,7 +81,12 @@ def _worth_trying_on(jewel: Item, now: Assessment) -> bool:
 
 def _stays_aloft(now: Assessment) -> bool:
     """Say whether to go on floating, since the next few steps may be over water or lava."""
-    if not now.situation.on_solid_ground or now.hero.place in (Plane.AIR, Plane.FIRE):
+    over_a_hole = now.level.terrain.item(now.hero.position) == Terrain.HOLE and not now.diving
+    if (
+        not now.situation.on_solid_ground
+        or over_a_hole
+        or now.hero.place in (Plane.AIR, Plane.FIRE)
+    ):
         return True
     row, column = now.hero.position
     around = now.level.terrain[

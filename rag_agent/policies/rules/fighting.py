@@ -4,6 +4,7 @@ from rag_agent.facts.catalogue import BLINDFOLDS, PARALYSES, WEARS_ARMOR
 from rag_agent.memory.attributes import TREACHERY, WITNESS
 from rag_agent.memory.routes import FORBIDDEN_COST
 from rag_agent.observation.geometry import neighbours
+from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Monster
 from rag_agent.policies.rules.assessment import Assessment
@@ -34,8 +35,10 @@ def melee(option: Option, now: Assessment) -> Rank:
             return least_first(Priority.KILL_FOR_ARMOR, option.cost)
         patience = DESPAIR
     elif (
-        foe.petrifying and (now.items.weapon is None or now.hero.polymorphed)
-    ) or would_sink_relic(foe, now):
+        (foe.petrifying and (now.items.weapon is None or now.hero.polymorphed))
+        or would_sink_relic(foe, now)
+        or would_escape(foe, now)
+    ):
         return NEVER
     elif foe.gazing:
         patience = DESPAIR
@@ -117,6 +120,16 @@ def wards_off_swimmers(now: Assessment) -> bool:
 def would_sink_relic(foe: Foe, now: Assessment) -> bool:
     """Say whether it is over water or lava, and may hold a relic that the hero needs."""
     return foe.swimming and foe in now.danger.bearers and seeks_bearer(now.situation)
+
+
+def would_escape(foe: Foe, now: Assessment) -> bool:
+    """Say whether it holds a relic, and once hurt would get to the stairs before the hero."""
+    on_stairs = now.level.terrain.item(now.hero.position) in (
+        Terrain.STAIRS_UP,
+        Terrain.STAIRS_DOWN,
+    )
+    patient = now.guards_stairs and now.stuck_for < LONG_PATIENCE and not now.danger.grave
+    return patient and not on_stairs and foe in now.danger.bearers
 
 
 def left_asleep(foe: Foe, now: Assessment) -> bool:

@@ -146,8 +146,7 @@ def _late_leg(situation: Situation, items: ItemBeliefs) -> Leg:
     goal, destination = endgame.next_step(situation, items)
     if not situation.dungeon.castle and goal is not Goal.WIN and _is_castle(situation):
         return Leg(Goal.CASTLE, hero.place)
-    below = Branch.GEHENNOM, Branch.TOWER
-    if destination[0] in below and hero.place[0] not in below:
+    if destination[0] in endgame.BELOW and hero.place[0] not in endgame.BELOW:
         return Leg(Goal.DESCEND, (Branch.MAIN, BOTTOM))
     return Leg(goal, destination)
 

@@ -5,6 +5,7 @@ from rag_agent.facts.catalogue import (
     DISABLES,
     OPENS_DRAWBRIDGE,
     REFLECTS,
+    RESISTS_DEATH,
     TELEPORTS,
     WEIGHT,
     WOUNDS,
@@ -45,6 +46,8 @@ def throw(option: Option, now: Assessment) -> Rank:
         return NEVER
     rank = least_first(Priority.THROW, foe.gap + 1 / (1 + damage))  # then the best missile
     if not foe.avoided:
+        if now.late:  # to fetch it again takes longer than a blow
+            return NEVER
         # Of what comes in bundles, some breaks at each hit.
         held = sum(it.name.count for it in now.items.throwable)
         frail = (now.items.value(missile, WEIGHT) or 10) <= 1 and not foe.thief
@@ -97,6 +100,11 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
         helps = unknown or items.does(wand, TELEPORTS)
         return Priority.ZAP_UNKNOWN_WAND if helps and danger.grave and foe.gap == 1 else NEVER
     decisive = items.does(wand, DISABLES)
+    if decisive and now.late:  # its charges are kept for the Wizard, who keeps coming back
+        mortal = foe in danger.bearers and unlikely(
+            now.evidence.value(monster.species, RESISTS_DEATH)
+        )
+        return Priority.ZAP_IN_DANGER if mortal and safe and not items.cursed(wand) else NEVER
     # In reach of a good weapon, a wand that only wounds does no more than a blow.
     better = foe.awake and (
         decisive or (foe.gap > 1 and not now.late) or items.blow_damage() < WAND_DAMAGE

@@ -53,7 +53,7 @@ def patrol(option: Option, now: Assessment) -> Rank:
 
 
 def wait_on_stairs(option: Option, now: Assessment) -> Rank:
-    if now.guards_stairs and not now.recovering:
+    if now.guards_stairs and not now.danger.grave:
         alone = option.cost and all(it in now.danger.bearers for it in now.danger.beside)
         return Priority.RUSH if alone else Priority.GUARD_STAIRS
     idle = now.goal is Goal.GROW and now.arrived and now.situation.since_progress > SEARCH_FOR
@@ -117,7 +117,7 @@ def dig_down(option: Option, now: Assessment) -> Rank:
             return Priority.ZAP_DOWN_BY_WATER
         return Priority.ZAP_DOWN if wand else Priority.DIG_DOWN
     below = now.plan.destination[0] == branch and now.plan.destination[1] > now.hero.place[1]
-    stuck = now.stuck_for > GIVE_UP_AFTER and below
+    stuck = below and now.stuck_for > (TUNNEL_AFTER if branch == Branch.GEHENNOM else GIVE_UP_AFTER)
     return Priority.DIG_DOWN_WHEN_STUCK if stuck else NEVER
 
 

@@ -166,10 +166,8 @@ def _several(item: Item, now: Assessment) -> bool:
 
 
 def _may_teleport(now: Assessment) -> bool:
-    barred = (
-        now.hero.place[0] in (Branch.SOKOBAN, Branch.TOWER, Branch.PLANES)
-        or now.plan.leg.goal is Goal.CASTLE
-    )
+    # Late in the game the means are kept for others, and most levels forbid it.
+    barred = now.hero.place[0] == Branch.SOKOBAN or now.plan.leg.goal is Goal.CASTLE or now.late
     return not (barred or now.level.no_teleport)
 
 

@@ -1,27 +1,35 @@
 """Rules for the last stages: the leader, hidden ways, the relics, their curses and the offering."""
 
 from rag_agent.facts.catalogue import CURES, HEALS, UNCURSES
+from rag_agent.memory.leads import is_swamp
 from rag_agent.observation.glyphs import Category, Slot, Terrain
 from rag_agent.observation.hero import Branch, Condition, Plane
 from rag_agent.observation.relics import CANDLES, Relic
 from rag_agent.observation.things import Attitude, Item, relics_in
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.endgame import BELOW, LATE_GOALS, VALLEY
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank
 from rag_agent.skills.option import Option
 
 
 def press_on(option: Option, now: Assessment) -> Rank:
-    hero, tool, level = now.hero, option.item, now.level
-    if hero.place[0] == Branch.MAIN:
-        wanted = now.diving if level.trap_door else now.goal is Goal.QUEST and now.arrived
+    hero, tool = now.hero, option.item
+    branch, dungeon = hero.place[0], now.situation.dungeon
+    through = hero.place in (dungeon.castle, VALLEY)
+    swamp = is_swamp(now.level, hero.place)
+    if swamp:
+        wanted = not now.arrived and now.plan.leg.goal is not Goal.QUEST
+    elif through:
+        wanted = now.diving if branch == Branch.MAIN else now.plan.destination[0] in BELOW
     else:
-        wanted = now.arrived or now.situation.dungeon.in_tower
-    if not (wanted and now.late) or hero.has(Condition.DIZZY) or now.danger.held:
+        wanted = dungeon.in_tower or (now.arrived and now.plan.leg.goal in LATE_GOALS)
+    if not wanted or hero.has(Condition.DIZZY) or now.danger.held:
         return NEVER
-    walled = hero.place == Plane.EARTH or bool(level.trap_door)
-    walled = walled or (hero.place[0] == Branch.GEHENNOM and bool(now.situation.dungeon.bottom()))
-    if tool and not (walled and _digs(tool, now)):
+    walled = (
+        through or hero.place == Plane.EARTH or (branch == Branch.GEHENNOM and dungeon.bottom())
+    )
+    if tool and not (walled and not swamp and _digs(tool, now)):
         return NEVER
     if (blocker := option.monster) and blocker.attitude is Attitude.HOSTILE:
         foe = now.danger.foes.get(blocker.position)
@@ -32,7 +40,9 @@ def press_on(option: Option, now: Assessment) -> Rank:
         return Priority.MAKE_FOR_LEAD if waits else Priority.RUSH
     if now.recovering:
         return NEVER
-    direct = hero.place[0] == Branch.PLANES or tool is not None
+    if swamp and len(now.danger.near) > 2 and not any(it.thief for it in now.danger.beside):
+        return Priority.RUSH
+    direct = hero.place[0] == Branch.PLANES or swamp or tool is not None
     order = 0 if tool and tool.category is Category.WAND else 1 / 3 if tool else 2 / 3
     return (Priority.MAKE_FOR_LEAD if direct else Priority.FOLLOW_LEAD) + order
 

@@ -11,6 +11,7 @@ from rag_agent.policies.rules.assessment import Assessment
 
 NEEDS = catalogue.RESISTS_MAGIC, catalogue.REFLECTS, catalogue.SAVES_LIFE  # the greatest first
 _WORN = Category.ARMOR, Category.AMULET
+SMALL_GAIN = 2  # points of armor, to which one more life is preferred
 _SCROLLS = 2  # more are granted less often
 
 
@@ -29,7 +30,11 @@ def wish(now: Assessment) -> str:
             if best := max(means, key=lambda it: _protection(it, now), default=None):
                 return _words(best)
     armor = (it for it in _known([Category.ARMOR], now) if it.slot and _fits(it, now))
-    return _words(max(armor, key=items.armor_gain, default=item(Category.ARMOR)))
+    best = max(armor, key=items.armor_gain, default=item(Category.ARMOR))
+    spare = (it for it in _known([Category.AMULET], now) if items.does(it, catalogue.SAVES_LIFE))
+    return _words(
+        best if not best.slot or items.armor_gain(best) > SMALL_GAIN else next(spare, best)
+    )
 
 
 def _known(groups: Iterable[Category], now: Assessment) -> list[Item]:
