@@ -26,7 +26,7 @@ _SHOT = re.compile(
     r"The ([\w -]+?) (?:throws|shoots|hurls|zaps|breathes|spits|casts|plays|attacks you with) "
 )
 _KILL = re.compile(r"You (?:kill|destroy) (?:the )?(?:invisible )?([\w -]+)!")
-_THEFT = re.compile(r"The ([\w -]+?) (?:stole|steals|seduces you|charms you)\b")
+_THEFT = re.compile(r"The ([\w -]+?) (?:stole|steals|snatches|seduces you|charms you)\b")
 _HOLD = re.compile(
     r"(?:The ([\w -]+?)|It) (?:swings itself around|grabs) you"
     r"|cannot escape from (?:the )?([\w -]+)|You are being (?:held|crushed|choked)"

@@ -87,10 +87,10 @@ class Memory:
         )
 
     def digger(self) -> Item | None:
-        """Give a tool that was seen to dig, if the hero is among the mazes from the Castle on."""
+        """Give a tool that was seen to dig, if the hero is on the Quest or among the last mazes."""
         (branch, number), castle = self.seen.hero.place, self.dungeon.castle
         by_castle = castle and branch == castle[0] and number >= castle[1] - LAST_MAZES
-        if not (branch == Branch.GEHENNOM or by_castle) or self.level.shop.any():
+        if not (branch in (Branch.GEHENNOM, Branch.QUEST) or by_castle) or self.level.shop.any():
             return None
         if self.seen.hero.polymorphed or any(
             it.wielded and it.name.blessing == "cursed" for it in self.seen.pack
@@ -102,7 +102,10 @@ class Memory:
 
     def unexplored(self) -> Position | None:
         """Give the nearest square that is worth a visit."""
-        return self.routes().nearest(self.level.frontier(self.floater() is not None))
+        level, routes = self.level, self.routes()
+        found = routes.nearest(level.frontier(self.floater() is not None))
+        # Stairs or a relic may lie under a boulder.
+        return found or (routes.nearest(level.boulders) if self.digger() else None)
 
     def leads(self) -> Weights | None:
         alignment = self.attributes.identity.alignment
@@ -186,8 +189,8 @@ class Memory:
 
     def _note_loss(self, before: Observation, reply: Reply) -> None:
         level = self.level
-        if (stolen := reply.says(" stole ", *_THEFTS_OF_RELICS)) or reply.says(
-            "You turn into", " yanks ", " snatches "
+        if (stolen := reply.says(" stole ", " snatches ", *_THEFTS_OF_RELICS)) or reply.says(
+            "You turn into", " yanks "
         ):
             level.robbed |= stolen
             if reply.says(" yanks "):  # perhaps to the hero's feet
@@ -279,7 +282,11 @@ class Memory:
             if level.shop[at]:
                 if len(goods) < GOODS:
                     goods += [FloorItem(it, at, cost, None) for it in level.piles[at] if it.price]
-            elif len(free) < FLOOR_ITEMS or at in level.warded:  # a prize may lie there
+            elif (
+                len(free) < FLOOR_ITEMS
+                or at in level.warded
+                or any(it.relic for it in level.piles[at])
+            ):
                 for thing in level.piles[at]:
                     died = level.deaths.get((at, thing.name.base)) if thing.is_corpse else None
                     if not thing.for_sale:

@@ -29,7 +29,7 @@ _PACK = (
     *(
         "wand of digging (0:8)",
         "wand of fire (0:8)",
-        "wand of death (0:8)",
+        *["wand of death (0:8)"] * 2,
         "2 lizard corpses",
         "30 lembas wafers",
     ),

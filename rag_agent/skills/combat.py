@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
-from rag_agent.observation.geometry import line_of_fire, towards
+from rag_agent.observation.geometry import distance, line_of_fire, towards
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Item, Monster
@@ -20,7 +20,12 @@ BLIND_FIGHT_UNTIL = 0.5  # of the hit points, when the policy is asked again
 
 
 def targets(situation: Situation) -> list[Monster]:
-    return [m for m in situation.monsters if m.attitude is not Attitude.TAME][:MAX_TARGETS]
+    """List the nearest monsters but for pets, and all that are beside the hero."""
+    here, wild = (
+        situation.hero.position,
+        (it for it in situation.monsters if it.attitude is not Attitude.TAME),
+    )
+    return [it for n, it in enumerate(wild) if n < MAX_TARGETS or distance(it.position, here) == 1]
 
 
 def _in_line(situation: Situation) -> Iterator[Monster]:

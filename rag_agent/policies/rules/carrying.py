@@ -167,7 +167,12 @@ def _late_worth(thing: Item, now: Assessment) -> int | None:
     ):
         return VITAL
     weapon = thing.wielded or (thing.category is Category.WEAPON and is_artifact(thing))
-    if not items.floater or weapon or items.digs(thing) or thing.category is Category.TOOL:
+    if (
+        not items.floater
+        or weapon
+        or (items.digs(thing) and (thing.letter or not items.digger))
+        or thing.category is Category.TOOL
+    ):
         return None
     if thing.category is Category.FOOD and not thing.name.form:
         filling = (items.value(thing, catalogue.NUTRITION) or 0) >= USUAL_MEAL

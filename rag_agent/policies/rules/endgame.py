@@ -17,7 +17,8 @@ from rag_agent.policies.rules.items import ItemBeliefs
 QUEST_LEVEL, QUEST_ALIGNMENT = 14, 20  # the least that the leader accepts
 LEAST_QUEST = 5  # levels
 FALSE_TOWERS = range(1, 5)  # levels above the vibrating square
-PURSUIT, ON_EACH_LEVEL = 4000, 250  # turns for which one who fled with a relic is looked for
+ON_EACH_LEVEL, SEARCH_OF_THE_DEAD = 250, 1500  # turns, of looking for a relic's bearer or its pile
+_FLIGHTS = 0, 1, 0, 1, 2, 3, 4, 0, -1, -2  # levels that it may have fled, in the order of looking
 SURFACE: Place = Branch.MAIN, 0
 VALLEY: Place = Branch.GEHENNOM, 1
 BELOW = Branch.GEHENNOM, Branch.TOWER  # the Castle
@@ -71,25 +72,24 @@ class Quarry(NamedTuple):
     turn: int
 
     def at_large(self, situation: Situation) -> bool:
-        seen = situation.fight.behaviour.get(self.species)
-        return not (seen and seen.killed_on >= self.turn) and self._wanted(situation, PURSUIT)
+        """Say whether it must be hunted. If it was killed, another may have the relic."""
+        return self._wanted(situation) and not self._just_killed(situation)
 
     def where_to_look(self, situation: Situation) -> Place | None:
         """Take turns at the levels to which it may have fled, or look for what it has dropped."""
         if not self.at_large(situation):
-            return self.place if self._wanted(situation, 2 * ON_EACH_LEVEL) else None
+            return self.place if self._wanted(situation) else None
         (branch, number), since = self.place, situation.hero.turn - self.turn
         away = 1 if branch == Branch.TOWER or situation.dungeon.in_tower else -1
-        place = branch, number + away * (0, 1, 0, 1, 2)[since // ON_EACH_LEVEL % 5]
+        place = branch, number + away * _FLIGHTS[since // ON_EACH_LEVEL % len(_FLIGHTS)]
         return place if place in situation.dungeon and branch != Branch.PLANES else self.place
 
-    def _wanted(self, situation: Situation, turns: int) -> bool:
-        hero = situation.hero
-        return (
-            hero.turn - self.turn < turns
-            and hero.place[0] == self.place[0]
-            and seeks_bearer(situation)
-        )
+    def _wanted(self, situation: Situation) -> bool:
+        return situation.hero.place[0] == self.place[0] and seeks_bearer(situation)
+
+    def _just_killed(self, situation: Situation) -> bool:
+        seen = situation.fight.behaviour.get(self.species)
+        return bool(seen and self.turn <= seen.killed_on > situation.hero.turn - SEARCH_OF_THE_DEAD)
 
 
 def candles(situation: Situation, items: ItemBeliefs) -> int:

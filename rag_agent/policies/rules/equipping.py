@@ -81,7 +81,9 @@ def _worth_trying_on(jewel: Item, now: Assessment) -> bool:
 
 def _stays_aloft(now: Assessment) -> bool:
     """Say whether to go on floating, since the next few steps may be over water or lava."""
-    over_a_hole = now.level.terrain.item(now.hero.position) == Terrain.HOLE and not now.diving
+    over_a_hole = now.level.terrain.item(now.hero.position) == Terrain.HOLE and not (
+        now.diving and now.hero.place[0] == Branch.MAIN
+    )
     if (
         not now.situation.on_solid_ground
         or over_a_hole

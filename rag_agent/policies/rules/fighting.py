@@ -101,7 +101,7 @@ def _strike(foe: Foe, now: Assessment) -> Rank:
         return Priority.STRIKE_HOLDER + (foe.monster.position == fight.not_holding) / 2
     # Of those that the hero cannot make out, the one that came up is least likely a friend.
     stranger = not foe.monster.species and foe.closing
-    if foe.dire and now.late:
+    if now.late and (foe.dire or foe in now.danger.bearers or (foe.thief and now.level.robbed)):
         return most_first(Priority.STRIKE_DIRE_FOE, foe.rate)
     if foe.thief or foe.fearless or foe.petrifying or stranger:
         return most_first(Priority.STRIKE_WORST_FOE if foe.awake else Priority.STRIKE, foe.rate)

@@ -3,7 +3,7 @@
 from rag_agent.facts import catalogue
 from rag_agent.facts.fact import Fact
 from rag_agent.observation.glyphs import Category, Terrain
-from rag_agent.observation.hero import Branch, Condition, Hunger
+from rag_agent.observation.hero import Branch, Condition, Hunger, Plane
 from rag_agent.observation.relics import CANDLES, Relic
 from rag_agent.observation.things import Attitude, Item
 from rag_agent.policies.goals import Goal
@@ -52,7 +52,12 @@ def read(option: Option, now: Assessment) -> Rank:
         return (
             Priority.CURE_AILMENT if able and needs_uncursing(now, scroll.name.count > 1) else NEVER
         )
-    if items.does(scroll, catalogue.RECHARGES) and now.at_leisure and not now.clues.recharged:
+    if (
+        now.clues.granting
+        and not now.clues.recharged
+        and now.at_leisure
+        and items.does(scroll, catalogue.RECHARGES)
+    ):
         wands = (it for it in now.situation.pack if it.name.base in now.clues.granting)
         empty = any(map(items.spent, wands)) and not items.cursed(scroll)
         return Priority.USE_OR_TRY_ITEM if empty else NEVER
@@ -111,7 +116,7 @@ def apply(option: Option, now: Assessment) -> Rank:
         if ill:
             return Priority.CURE_FATAL_ILLNESS
         muddled = hero.has(Condition.DIZZY | Condition.HALLUCINATING) or (
-            now.late and hero.has(Condition.BLIND)
+            hero.place == Plane.ASTRAL and hero.has(Condition.BLIND)
         )
         return Priority.CLEAR_HEAD if muddled else Priority.CURE_AILMENT
     unknown = items.value(tool, catalogue.DIGS) is None and not items.tried(tool)
