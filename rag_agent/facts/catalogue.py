@@ -103,6 +103,14 @@ RESISTS_DEATH = declare(
     sentence="The {} is undead or a demon, and so immune to death rays",
     prior=OFTEN_OMITTED,
 )
+UNDRESSES = declare(
+    "undresses",
+    "Does it seduce you and take off your armor?",
+    "chance",
+    MONSTER,
+    sentence="The {} seduces you and takes off your armor",
+    prior=SELDOM_OMITTED,
+)
 WEARS_ARMOR = declare(
     "wears_armor",
     "Is it usually generated wearing armor?",

@@ -32,7 +32,9 @@ _HOLD = re.compile(
     r"|cannot escape from (?:the )?([\w -]+)|You are being (?:held|crushed|choked)"
 )
 _INFECTION = re.compile(r"The ([\w -]+?) bites!  You feel feverish")
-_TENTACLES = re.compile(r"The ([\w -]+?)'s tentacles suck you")
+_DIRE = re.compile(
+    r"The ([\w -]+?)(?:'s tentacles suck you| flicks a | hits!  Your [^.!]+ less effective)"
+)
 _BLAST = re.compile(r"You are caught in the ([\w -]+?)'s? explosion")
 
 
@@ -64,7 +66,7 @@ class Behaviour:
     last_shot: int = -ATTACK_REMEMBERED
     killed_on: int = -1  # the last turn on which the hero killed one
     stole: bool = False
-    dire: bool = False  # it went for the hero's brain
+    dire: bool = False  # it went for the hero's brain, its weapon or its armor's magic
     infected: bool = False  # with lycanthropy
     fearless: bool = False  # it struck while the hero stood on Elbereth
     defied_on: int = 0  # the turn on which it last did, perhaps only for want of room to flee
@@ -150,7 +152,7 @@ class Fight:
                 self._of(name).killed_on = hero.turn
             for name in _THEFT.findall(text):
                 self._of(name).stole = True
-            for name in _TENTACLES.findall(text):
+            for name in _DIRE.findall(text):
                 self._of(name).dire = True
             for name in _INFECTION.findall(text):
                 self._of(name).infected = True

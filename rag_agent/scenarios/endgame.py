@@ -24,24 +24,15 @@ _ARMOR = (
     *("helm of telepathy", "gauntlets of power", "speed boots"),
 )
 _JEWELS = "amulet of life saving", "ring of free action"
+_TOOLS = "pick-axe", "skeleton key", "oilskin sack", "unicorn horn", "unicorn horn"
+_WANDS = "digging", "fire", "death", "death", "teleportation", "teleportation", "teleportation"
 _PACK = (
-    *("ring of levitation", "unicorn horn", "pick-axe", "skeleton key", "tooled horn"),
-    *(
-        "wand of digging (0:8)",
-        "wand of fire (0:8)",
-        *["wand of death (0:8)"] * 2,
-        "2 lizard corpses",
-        "30 lembas wafers",
-    ),
-    *(
-        "amulet of life saving",
-        "ring of conflict",
-        "oilskin sack",
-        "unicorn horn",
-        *["wand of teleportation (0:8)"] * 3,
-    ),
+    *("ring of levitation", "ring of conflict", "amulet of life saving", *_TOOLS),
+    *(f"wand of {it} (0:8)" for it in _WANDS),
     *("4 potions of full healing", "6 scrolls of remove curse"),
+    *("20 lembas wafers", "2 lizard corpses", "2 sprigs of wolfsbane"),
 )
+_OPENING, _HORN = "wand of opening (0:4)", "tooled horn"  # for drawbridges
 _RESISTANCES = "red", "green", "orange", "blue"  # of dragons: fire, poison, sleep and shock
 _WIPED_OUT = "L", ";"  # liches, and what drowns
 _CANDLES = f"{CANDLES} wax candles"
@@ -53,7 +44,7 @@ _INVOCATION = Relic.BELL, Relic.CANDELABRUM, _CANDLES, Relic.BOOK
 
 def quest(stage: Stage) -> Trial:
     """From the level above the first that may hold the portal, find it and fetch the Bell."""
-    return _start(stage, [_level(10)], [], _milestone(Milestone.QUEST, 15_000))
+    return _start(stage, [_level(10)], [_OPENING], _milestone(Milestone.QUEST, 15_000))
 
 
 def valley(stage: Stage) -> Trial:
@@ -111,8 +102,8 @@ def offering(stage: Stage) -> Trial:
 
 def ascension(stage: Stage) -> Trial:
     """From outside the Castle, with no relic and no level seen, win the game."""
-    referee = _milestone(Milestone.ASCENDED, 150_000)
-    return _start(stage, [level_named("castle")], [_CANDLES], referee)
+    referee = _milestone(Milestone.ASCENDED, 60_000)
+    return _start(stage, [level_named("castle")], [_OPENING, _HORN, _CANDLES], referee)
 
 
 def _milestone(milestone: Milestone, turns: int) -> Callable[[], Referee]:
@@ -147,7 +138,10 @@ def _start(
     """Give a Valkyrie the kit of a hero who can win, and take her along a way to the start."""
     xp_level, bonus = stage.pick((24, 5), (20, 4), (16, 2))
     prelude = stage.prelude = [grow(xp_level), _MASTER_THE_SWORD, _MASTER_THE_SWORD]
-    prelude += [use("T", "shield"), use("d", "shield"), use("d", "long sword")]
+    prelude += [
+        use("T", "shield"),
+        *(use("d", it) for it in ("shield", "long sword", "dagger", "ration")),
+    ]
     for color in _RESISTANCES:
         prelude += [
             wish(f"blessed tin of boiled {color} dragon meat"),
@@ -160,6 +154,7 @@ def _start(
     for jewel in _JEWELS:
         prelude += [wish(f"blessed {jewel}"), IDENTIFY, use("P", jewel, ("Right or Left", "l"))]
     prelude += [wish(f"blessed rustproof +{bonus + 2} Excalibur"), use("w", "Excalibur")]
+    prelude.append(wish(f"blessed rustproof +{bonus + 2} long sword"))  # since a whip may take one
     if not {Relic.BOOK, _AMULET}.isdisjoint(extras):
         prelude += _kill_the_wizard()
     stage.give(*(f"blessed {it}" for it in _PACK), *(f"uncursed {it}" for it in extras))

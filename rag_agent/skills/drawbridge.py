@@ -2,15 +2,24 @@
 
 from collections.abc import Iterable
 
+from rag_agent.memory.drawbridge import Drawbridge
+from rag_agent.memory.level import Level
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import neighbours, towards
-from rag_agent.observation.glyphs import Category
+from rag_agent.observation.glyphs import Category, Terrain
+from rag_agent.observation.hero import Branch, Hero
 from rag_agent.skills.commands import use_item
 from rag_agent.skills.evasion import read_back
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import Skill
+
+
+def _bridge(level: Level, hero: Hero) -> Drawbridge | None:
+    """Give the Castle's drawbridge, or one that shuts in the nemesis of the Quest."""
+    gates = level.squares(Terrain.PORTCULLIS) if hero.place[0] == Branch.QUEST else []
+    return Drawbridge.at(gates[0], level.terrain) if gates else level.drawbridge
 
 
 class WorkDrawbridge(Skill):
@@ -22,7 +31,7 @@ class WorkDrawbridge(Skill):
     verb = "work the drawbridge with"
 
     def offer(self, situation: Situation) -> Iterable[Option]:
-        if not (bridge := situation.level.drawbridge):
+        if not (bridge := _bridge(situation.level, situation.hero)):
             return
         # The squares beside the bank are out of the line of fire through the gate.
         aside = set(neighbours(bridge.bank)) & set(neighbours(bridge.span))
@@ -42,8 +51,9 @@ class WorkDrawbridge(Skill):
                 yield there._replace(item=item)
 
     def act(self, option: Option, memory: Memory) -> Commands:
-        bridge, item = memory.level.drawbridge, option.item
-        assert bridge and item
+        bridge, item = _bridge(memory.level, memory.seen.hero), option.item
+        if not (bridge and item):
+            return
         if item.category is Category.WAND:
             yield use_item(item, towards(bridge.bank, bridge.span))
         elif tune := bridge.next_tune():

@@ -15,7 +15,7 @@ from rag_agent.skills.option import Commands
 
 TRIES = 20  # at one step, such as kicks at a door, before the policy is asked again
 
-_ALOFT = Plane.AIR, Plane.FIRE  # where smoke may hide lava
+ALOFT = Plane.AIR, Plane.FIRE  # where smoke may hide lava
 
 Attempt = Generator[Command, Reply, bool]
 
@@ -43,7 +43,7 @@ def step(memory: Memory, square: Position) -> Attempt:
             return False
     if (
         level.terrain.item(square) in (Terrain.LIQUID, Terrain.HOLE)
-        or memory.seen.hero.place in _ALOFT
+        or memory.seen.hero.place in ALOFT
     ):
         yield from _rise(memory)
         if level.terrain.item(square) == Terrain.LIQUID and not floats(memory.seen.hero):

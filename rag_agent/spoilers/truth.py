@@ -29,7 +29,7 @@ NO_CORPSE, UNIQUE = 0x10, 0x1000  # of the generation
 _POISON_RESISTANCE = 0x20
 # Effects of an attack.
 _STUNS, _PARALYSES, _STONES, _HALLUCINATES, _THEFTS = 12, 14, 18, 36, (21, 22)
-_INFECTS = 29
+_INFECTS, _UNDRESSES = 29, 35
 _PAINLESS = (11, 16, 25, _HALLUCINATES)  # their dice count blindness, energy or confusion
 _POLEARM, _LANCE, _LAUNCHERS = 17, 20, {21: "bow", 22: "sling", 23: "crossbow"}  # skills
 _THROWN = (1, 2, 18, -21, -23, -24, -25)  # daggers, knives, spears, arrows, bolts, darts, stars
@@ -156,6 +156,7 @@ _OF_SPECIES: dict[str, Callable[[Species], Value]] = {
     "infects": lambda it: any(attack.effect == _INFECTS for attack in it.attacks),
     "bears_relic": lambda it: it.name in effects.RELIC_BEARERS,
     "resists_death": lambda it: bool(it.nature & _UNDEAD_OR_DEMON),
+    "undresses": lambda it: any(attack.effect == _UNDRESSES for attack in it.attacks),
     "wears_armor": lambda it: it.name in effects.ARMORED,
     "ignores_elbereth": _ignores_elbereth,
     "melee_damage": round_of_melee,

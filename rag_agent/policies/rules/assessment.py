@@ -4,7 +4,7 @@ from rag_agent.facts.facts import Evidence
 from rag_agent.memory.dungeon import UPWARD
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Terrain
-from rag_agent.observation.hero import Burden, Condition
+from rag_agent.observation.hero import Branch, Burden, Condition
 from rag_agent.observation.things import Monster
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.danger import Danger, Foe
@@ -31,8 +31,9 @@ class Assessment:
         self.stuck_for = self.plan.leg.stuck_for(situation)
         self.recovering = self.goal is Goal.RECOVER
         self.arrived = self.plan.destination == hero.place
-        self.diving = self.plan.destination[1] == BOTTOM and self.goal is not Goal.FIND_FOOD
-        self.hurried = self.diving or self.plan.leg.goal in LATE_GOALS
+        downwards = self.plan.destination[1] == BOTTOM and self.goal is not Goal.FIND_FOOD
+        self.diving = downwards and hero.place[0] != Branch.QUEST
+        self.hurried = downwards or self.plan.leg.goal in LATE_GOALS
         # One who holds a relic retreats to the stairs to heal, and would escape by them.
         quarry, way_out = (
             self.plan.quarry,

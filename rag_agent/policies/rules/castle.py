@@ -2,7 +2,7 @@
 
 from rag_agent.facts.catalogue import OPENS_DRAWBRIDGE
 from rag_agent.observation.geometry import distance
-from rag_agent.observation.glyphs import Category
+from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Condition
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank
@@ -13,7 +13,11 @@ AMBUSH_TURNS = 80  # with no one on the open bridge for this long, the hero goes
 
 def work_drawbridge(option: Option, now: Assessment) -> Rank:
     means, bridge, items, danger = option.item, now.level.drawbridge, now.items, now.danger
-    assert means and bridge
+    assert means
+    if not bridge:  # it is on the Quest, where no tune works
+        works = means.category is Category.WAND and items.does(means, OPENS_DRAWBRIDGE)
+        shut_out = len(now.level.squares(Terrain.PORTCULLIS)) > 1 and now.arrived
+        return Priority.OPEN_DRAWBRIDGE if works and shut_out and not items.spent(means) else NEVER
     if bridge.broken:
         return NEVER
     raised = bridge.is_raised(now.level.terrain)

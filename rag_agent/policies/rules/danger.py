@@ -190,7 +190,8 @@ def _size_up(
     suspect = bool(name) and not (unlikely(passive) or behaviour.rounds or behaviour.last_shot > 0)
     paralysing = behaviour.froze_striker or feared(evidence.value(name, catalogue.PARALYSES))
     paralysing = paralysing and not items.worn_that(catalogue.FREES)
-    gazing = feared(evidence.value(name, catalogue.DEADLY_GAZE))
+    # Few have such a gaze, and a doubt would keep the hero from every sleeper.
+    gazing = likely(evidence.value(name, catalogue.DEADLY_GAZE))
     # Once it is up and about, there is nothing to lose by fighting it.
     gazing = gazing and not (
         attacking or (track and track.moves) or items.worn_that(catalogue.REFLECTS)
@@ -230,7 +231,12 @@ def _size_up(
         paralysing=paralysing,
         thief=behaviour.stole or likely(evidence.value(name, catalogue.STEALS)),
         petrifying=petrifying,
-        dire=behaviour.dire or damage * hits > DIRE * hero.max_hit_points,
+        dire=late
+        and (
+            behaviour.dire
+            or damage * hits > DIRE * hero.max_hit_points
+            or likely(evidence.value(name, catalogue.UNDRESSES))
+        ),
         infectious=infects and not (monster.human or defiant or infected),
         swimming=situation.level.terrain.item(monster.position) == Terrain.LIQUID,
         gazing=gazing,

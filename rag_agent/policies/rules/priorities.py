@@ -51,11 +51,12 @@ class Priority(IntEnum):
     WARD_OFF = auto()
     CLEAR_HEAD = auto()  # a dizzy hero's blows go astray
     EAT_WHEN_WEAK = auto()
-    HEED_AMULET = auto()  # put it on to find a portal, and take it off after
+    MAKE_READY = auto()  # a ring, an amulet or a potion that cannot wait
     CAST_AT_FOE = auto()
     FIRE_POINT_BLANK = auto()
     STRIKE_HOLDER = auto()
     STRIKE_DIRE_FOE = auto()
+    DRESS_IN_FIGHT = auto()
     CLEAR_THE_WAY = auto()
     RUSH = auto()
     STRIKE_WORST_FOE = auto()

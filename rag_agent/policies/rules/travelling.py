@@ -80,9 +80,15 @@ def leave(option: Option, now: Assessment) -> Rank:
         and (escape := flee_by_stairs(way, option.cost, now)) != NEVER
     ):
         return escape
-    if way.leads_to and situation.dungeon[way.leads_to].left_behind and not now.healthy:
+    if (
+        way.leads_to
+        and situation.dungeon[way.leads_to].left_behind
+        and not (now.healthy or now.late)
+    ):
         return NEVER
     if leads_towards(way, now.plan.destination, situation):
+        if now.plan.leg.goal is Goal.WIN and len(now.danger.near) > 1 and not now.danger.held:
+            return least_first(Priority.RUSH, option.cost)  # the Wizard summons without end
         if now.stuck_for > STALE_AFTER and not now.recovering:
             return least_first(Priority.LEAVE_STALE_LEVEL, option.cost)
         priority = Priority.TAKE_KNOWN_EXIT if way.leads_to else Priority.TAKE_NEW_EXIT

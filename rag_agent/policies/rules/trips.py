@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rag_agent.memory.level import Level
+from rag_agent.memory.routes import VETERAN
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.geometry import Position
 from rag_agent.observation.glyphs import Category, Terrain
-from rag_agent.observation.hero import Branch, Condition, Hero, Place
+from rag_agent.observation.hero import Branch, Condition, Hero, Place, Plane
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.items import ItemBeliefs
@@ -15,6 +16,7 @@ from rag_agent.skills.places import PROTECTION_PRICE, untested_on_altar
 
 DIP_FROM = 7  # the experience level that survives the monsters which any fountain may let loose
 TRIP_TURNS, HUNT_TURNS = 1200, 2500  # after which a trip is given up for good
+BRIEF_HUNT = 300  # for a veteran, who has spares, and whom the Wizard gives no peace
 LEVELS_AWAY = 2  # the furthest trip to an altar or a shop
 LEVELS_TO_A_TEMPLE = 8
 LONGEST_WALK = 150  # turns, within a level
@@ -40,7 +42,8 @@ class Trips(NamedTuple):
     def updated(self, wanted: Iterable[Trip], hero: Hero, may_travel: bool) -> "Trips":
         """Keep to the current trip for as long as it is wanted, and then take the next."""
         current, since, failed, made = self
-        if current and hero.turn - since > (HUNT_TURNS if current.is_hunt else TRIP_TURNS):
+        hunt_turns = HUNT_TURNS if hero.xp_level < VETERAN else BRIEF_HUNT
+        if current and hero.turn - since > (hunt_turns if current.is_hunt else TRIP_TURNS):
             failed |= {current}
         if current and current.place == hero.place:
             made |= {current}
@@ -68,6 +71,10 @@ def wanted_trips(situation: Situation, items: ItemBeliefs, starving: bool) -> It
         yield from (Trip(Goal.FIND_FOOD, place) for place, it in wares if items.is_cheap_meal(it))
         return
     for place, level in near:
+        if hero.place[0] == Branch.PLANES and (
+            place != hero.place or place in (Plane.WATER, Plane.ASTRAL)
+        ):
+            continue  # there is no way back, or no time
         if any(it.worn or it.wielded or items.digs(it) for it in level.lost.values()):
             yield Trip(Goal.EQUIP, place, is_hunt=True)
     if situation.clues.relics:

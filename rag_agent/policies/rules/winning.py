@@ -14,24 +14,12 @@ from rag_agent.skills.option import Option
 
 
 def press_on(option: Option, now: Assessment) -> Rank:
-    hero, tool = now.hero, option.item
-    branch, dungeon = hero.place[0], now.situation.dungeon
-    through = hero.place in (dungeon.castle, VALLEY)
-    swamp = is_swamp(now.level, hero.place)
-    if swamp:
-        wanted = not now.arrived and now.plan.leg.goal is not Goal.QUEST
-    elif through:
-        wanted = now.diving if branch == Branch.MAIN else now.plan.destination[0] in BELOW
-    else:
-        wanted = dungeon.in_tower or (now.arrived and now.plan.leg.goal in LATE_GOALS)
-    if not wanted or hero.has(Condition.DIZZY) or now.danger.held:
+    hero, tool, blocker = now.hero, option.item, option.monster
+    if not _follows_leads(now) or hero.has(Condition.DIZZY) or now.danger.held:
         return NEVER
-    walled = (
-        through or hero.place == Plane.EARTH or (branch == Branch.GEHENNOM and dungeon.bottom())
-    )
-    if tool and not (walled and not swamp and _digs(tool, now)):
+    if tool and not (_is_walled(now) and _digs(tool, now)):
         return NEVER
-    if (blocker := option.monster) and blocker.attitude is Attitude.HOSTILE:
+    if blocker and blocker.attitude is Attitude.HOSTILE:
         foe = now.danger.foes.get(blocker.position)
         if not foe or foe.paralysing or (foe.petrifying and not now.items.weapon):
             return NEVER
@@ -40,11 +28,34 @@ def press_on(option: Option, now: Assessment) -> Rank:
         return Priority.MAKE_FOR_LEAD if waits else Priority.RUSH
     if now.recovering:
         return NEVER
+    swamp = is_swamp(now.level, hero.place)
     if swamp and len(now.danger.near) > 2 and not any(it.thief for it in now.danger.beside):
         return Priority.RUSH
     direct = hero.place[0] == Branch.PLANES or swamp or tool is not None
     order = 0 if tool and tool.category is Category.WAND else 1 / 3 if tool else 2 / 3
     return (Priority.MAKE_FOR_LEAD if direct else Priority.FOLLOW_LEAD) + order
+
+
+def _follows_leads(now: Assessment) -> bool:
+    """Say whether the level's leads are to where the hero is bound."""
+    place, dungeon, plan = now.hero.place, now.situation.dungeon, now.plan
+    if plan.trips.current:
+        return False
+    if is_swamp(now.level, place):
+        return not now.arrived and plan.leg.goal is not Goal.QUEST
+    if place == dungeon.castle:
+        return now.diving
+    if place == VALLEY:
+        return plan.destination[0] in BELOW
+    return dungeon.in_tower or (now.arrived and plan.leg.goal in LATE_GOALS)
+
+
+def _is_walled(now: Assessment) -> bool:
+    """Say whether the level's leads may lie behind rock or a hidden door."""
+    place, dungeon = now.hero.place, now.situation.dungeon
+    if place in (dungeon.castle, VALLEY, Plane.EARTH):
+        return True
+    return place[0] == Branch.GEHENNOM and bool(dungeon.bottom()) and not is_swamp(now.level, place)
 
 
 def _digs(tool: Item, now: Assessment) -> bool:
@@ -75,6 +86,17 @@ def offer(option: Option, now: Assessment) -> Rank:
     return Priority.OFFER if own and now.hero.place == Plane.ASTRAL and not option.cost else NEVER
 
 
+def fetch_relic(relic: Relic, now: Assessment) -> Rank:
+    """Rank picking one up. Only the Sanctum has the true Amulet, though others look like it."""
+    had, bottom = now.clues.relics, now.situation.dungeon.bottom()
+    if Relic.AMULET in had:
+        needed = relic is Relic.AMULET
+    else:
+        needed = relic is not Relic.AMULET or bool(bottom and now.hero.place > bottom)
+    lacking = relic not in relics_in(now.situation.pack)
+    return Priority.FETCH_FOOD if needed and lacking and now.grounded else NEVER
+
+
 def stow(option: Option, now: Assessment) -> Rank:
     """Keep the means against curses until they are needed, and healing until the Astral Plane."""
     thing, items = option.item, now.items
@@ -92,7 +114,7 @@ def take_out(option: Option, now: Assessment) -> Rank:
     if not _needed(option.item, now) or now.hero.has(Condition.DIZZY):
         return NEVER
     if now.items.does(option.item, HEALS):
-        return Priority.HEED_AMULET
+        return Priority.MAKE_READY
     return NEVER if now.danger.beside else Priority.CURE_AILMENT
 
 
@@ -118,8 +140,3 @@ def _matters(cursed: Item, now: Assessment) -> bool:
     in_the_way = cursed.worn and cursed.category is Category.AMULET and not cursed.relic
     useless = now.items.lifts(cursed) or now.items.does(cursed, CURES)
     return hampers or useless or (in_the_way and now.hero.place[0] == Branch.PLANES)
-
-
-def seeks_portal(now: Assessment) -> bool:
-    """Say whether to wear the Amulet, which grows warm near a portal."""
-    return now.hero.place[0] == Branch.PLANES and now.hero.place != Plane.ASTRAL
