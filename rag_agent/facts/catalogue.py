@@ -95,12 +95,13 @@ BEARS_RELIC = declare(
     sentence="The {} holds the Bell of Opening, the Candelabrum or the Book of the Dead",
     prior=SELDOM_OMITTED,
 )
-RESISTS_DEATH = declare(
-    "resists_death",
-    "Is it undead or a demon, and so immune to death rays?",
+# No ray kills such a one outright.
+UNHOLY = declare(
+    "unholy",
+    "Is it undead or a demon?",
     "chance",
     MONSTER,
-    sentence="The {} is undead or a demon, and so immune to death rays",
+    sentence="The {} is undead or a demon",
     prior=OFTEN_OMITTED,
 )
 UNDRESSES = declare(

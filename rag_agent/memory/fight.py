@@ -18,7 +18,7 @@ MOVES_KEPT = 4
 MAX_MOVE = 3  # the furthest that a monster is taken to have moved between two observations
 
 _BLOW = re.compile(
-    r"(?:The ([\w -]+?)|It) (?:just )?"
+    r"(?:The (?:invisible )?([\w -]+?)|It) (?:just )?"
     r"(hits|bites|stings|kicks|butts|touches you|engulfs you|grabs you|misses"
     r"|pretends to be friendly)[!.]"
 )

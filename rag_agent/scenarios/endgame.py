@@ -35,6 +35,7 @@ _PACK = (
 _OPENING, _HORN = "wand of opening (0:4)", "tooled horn"  # for drawbridges
 _RESISTANCES = "red", "green", "orange", "blue"  # of dragons: fire, poison, sleep and shock
 _WIPED_OUT = "L", ";"  # liches, and what drowns
+_ALL_HERE = "*"  # to genocide in wizard mode: whoever is on the level
 _CANDLES = f"{CANDLES} wax candles"
 _AMULET = "Yendor Amulet"  # by its usual name, a wish gives an imitation half of the time
 _MASTER_THE_SWORD = Command("#enhance\r", (("without practice", "y"),), pick="long sword")
@@ -138,15 +139,17 @@ def _start(
     """Give a Valkyrie the kit of a hero who can win, and take her along a way to the start."""
     xp_level, bonus = stage.pick((24, 5), (20, 4), (16, 2))
     prelude = stage.prelude = [grow(xp_level), _MASTER_THE_SWORD, _MASTER_THE_SWORD]
+    prelude += _genocide(_ALL_HERE)  # or one might interrupt
     prelude += [
         use("T", "shield"),
-        *(use("d", it) for it in ("shield", "long sword", "dagger", "ration")),
+        *(use("d", it) for it in ("shield", "long sword", "dagger")),
     ]
     for color in _RESISTANCES:
         prelude += [
             wish(f"blessed tin of boiled {color} dragon meat"),
             use("e", "tin", ("Eat it?", "y")),
         ]
+    prelude.append(use("d", "ration"))
     for symbol in _WIPED_OUT:
         prelude += _genocide(symbol)
     for piece in _ARMOR:

@@ -155,7 +155,7 @@ _OF_SPECIES: dict[str, Callable[[Species], Value]] = {
     "gives_poison_resistance": lambda it: bool(it.conveys & _POISON_RESISTANCE),
     "infects": lambda it: any(attack.effect == _INFECTS for attack in it.attacks),
     "bears_relic": lambda it: it.name in effects.RELIC_BEARERS,
-    "resists_death": lambda it: bool(it.nature & _UNDEAD_OR_DEMON),
+    "unholy": lambda it: bool(it.nature & _UNDEAD_OR_DEMON),
     "undresses": lambda it: any(attack.effect == _UNDRESSES for attack in it.attacks),
     "wears_armor": lambda it: it.name in effects.ARMORED,
     "ignores_elbereth": _ignores_elbereth,

@@ -151,6 +151,8 @@ def test_the_guides_best_lines_carry_every_answer(reader, tmp_path):
         *("food ration", "riding boots", "cockatrice", "Medusa", "killer bee", "lizard", "bugle"),
         *("amulet of reflection", "amulet of life saving", "cloak of magic resistance"),
         *("blindfold", "wand of wishing", "wand of opening", "wand of sleep", "wererat", "soldier"),
+        *("Vlad the Impaler", "incubus", "ring of free action", "ring of conflict", "sack"),
+        *("scroll of remove curse", "scroll of charging", "wax candle"),
     }
     write_guide(tmp_path / "all.jsonl")
     titles = {name.lower() for name in names}

@@ -213,7 +213,7 @@ def decorators(node):
 
 def test_the_constants_of_the_compiled_code_are_the_map_s():
     copied = [it for it in Terrain if hasattr(grids, f"_{it.name}")]
-    assert len(copied) == 7
+    assert len(copied) == 8
     assert [getattr(grids, f"_{it.name}") for it in copied] == copied
     assert (grids.ROWS, grids.COLUMNS, grids._BOULDER) == (ROWS, COLUMNS, BOULDER)
     assert tuple(STEPS.values()) == grids._STEPS

@@ -180,7 +180,7 @@ def test_crosses_by_whatever_the_pack_allows(level, play, grown, liquid, means):
     prelude = [grown(3), *known("ring of warning"), *known(means)]
     game = level("STAIR: (8,2), down", prelude, DIVIDED.format(liquid))
     played = play(game, 300)
-    crossings = [choice for choice in played.choices if choice.startswith("cross with")]
+    crossings = [choice for choice in played.choices if choice.startswith(("cross with", "put on"))]
     assert crossings
     assert all(means.split()[0] in choice and "warning" not in choice for choice in crossings)
     assert played.episode.tally.depth > 1

@@ -17,6 +17,7 @@ from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.reader import Reader
 from rag_agent.memory.routes import FORBIDDEN_COST
+from rag_agent.observation.relics import Relic
 from rag_agent.policies.policy import NEVER
 from rag_agent.policies.rules import priorities
 from rag_agent.policies.rules.policy import RULES, RulesPolicy
@@ -135,7 +136,11 @@ def test_the_code_that_decides_and_the_prompts_name_no_species_or_item():
                 str(n.value) for n in nodes if isinstance(n, ast.Constant) and n not in docstrings
             ]
     names = {thing.name.lower() for thing in (*all_species(), *all_kinds())} - {"corpse"}
-    named = set(re.findall(rf"\b(?:{'|'.join(names)})\b", " ".join(texts).lower()))
+    named = set(
+        re.findall(
+            rf"\b(?:{'|'.join(sorted(names, key=len, reverse=True))})\b", " ".join(texts).lower()
+        )
+    )
     roles = {"monk", "ranger", "tourist", "caveman", "cavewoman"}  # the hero's own
     roles |= {"human", "elf", "dwarf", "gnome"}  # and races
     grammar = {
@@ -143,4 +148,5 @@ def test_the_code_that_decides_and_the_prompts_name_no_species_or_item():
         "figurine",
         "ninja",
     }  # "a statue of a newt" is no newt; a Samurai's ninja-to
-    assert named == roles | grammar | {"page", "boulder"}  # of the wiki, and of the map
+    relics = {it.lower() for it in Relic} | {"bell"}  # which the design lets the code name
+    assert named == roles | grammar | relics | {"page", "boulder"}  # of the wiki, and of the map

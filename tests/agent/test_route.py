@@ -59,7 +59,7 @@ def test_it_gets_below_medusa_over_the_water_or_by_digging(play, seed):
     with Game(PREPARED["medusa"](seed, "easy").setup) as game:
         played = play(game, 80 if seed % 2 else 1200)
         assert "medusa" in game.milestones
-    assert ("dig down with" if seed % 2 else "cross with") in played.verbs
+    assert ("You dig a hole" if seed % 2 else "You start to float") in played.messages
 
 
 @pytest.mark.parametrize(("name", "seed"), list(product(("gaze", "reflect"), (SEED, SEED + 1))))

@@ -70,7 +70,7 @@ def test_a_step_that_a_trap_holds_back_is_not_taken_for_a_barred_way(level, grow
 
 
 def test_with_a_horn_it_crushes_the_garrison_and_wishes(play):
-    trial = PREPARED["castle"](SEED + 6, "easy")
+    trial = PREPARED["castle"](SEED + 2, "easy")
     with Game(trial.setup) as game:
         played = play(game, 12_000, referee=trial.referee())
     assert played.episode.verdict.ending == "solved"

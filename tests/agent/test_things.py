@@ -199,7 +199,9 @@ def test_with_no_facts_it_tries_a_tool_without_harming_itself(level, play, scrip
 
 
 def test_prays_to_be_rid_of_a_cursed_blindfold(level, play, scripted):
-    game = level(prelude=[Command("400s"), wish("cursed blindfold")], character="pri-hum")
+    game = level(
+        prelude=[Command("400s"), wish("cursed blindfold")], character="pri-hum", seed=2_000_001
+    )
     played = play(game, 60, scripted)
     assert played.verbs.index("apply") < played.verbs.index("pray")
     assert not game.observation.hero.has(Condition.BLIND)

@@ -201,7 +201,9 @@ def _size_up(
     # A touch that petrifies does no harm through a weapon, and its owner must not be left to bite.
     harmful = harmful or ((likely(passive) or suspect) and not (petrifying and items.weapon))
     if late:  # a hero so strong shrugs off the rest
-        harmful = paralysing or gazing or (petrifying and not items.weapon)
+        harmful = (
+            behaviour.hurt_striker or paralysing or gazing or (petrifying and not items.weapon)
+        )
     pursuing = pace > 1 and bool(track and track.closing) and not paralysing  # no keeping away
     conduct = situation.fight.behaviour.get(name, _UNSEEN)  # of the unseen, too
     defiant = conduct.fearless and hero.turn - conduct.defied_on < DEFIANT_FOR
@@ -224,7 +226,7 @@ def _size_up(
         or shooting
         or monster in situation.fight.last_seen_beside
         or (active and not gazing)
-        or (attacking and gap == 1),
+        or (gap == 1 and (attacking or (late and not gazing))),  # some go by titles in messages
         shooting=shooting,
         fearless=fearless or likely(evidence.value(name, catalogue.IGNORES_ELBERETH)),
         avoided=harmful and not ((attacking and not paralysing) or pursuing or situation.engulfed),

@@ -21,6 +21,8 @@ def put_on(option: Option, now: Assessment) -> Rank:
         return NEVER
     if jewel.relic or (jewel.category is Category.AMULET and _seeks_portal(now)):
         return Priority.MAKE_READY if jewel.relic and _seeks_portal(now) else NEVER
+    if now.late and items.does(jewel, SAVES_LIFE):  # a curse does not spoil it
+        return Priority.MAKE_READY
     if items.cursed(jewel) or (jewel.name.enchantment or 0) < 0:
         return NEVER
     if now.late and _cannot_wait(jewel, now):
@@ -82,7 +84,7 @@ def _cannot_wait(jewel: Item, now: Assessment) -> bool:
         return place == Plane.ASTRAL or (now.danger.godless and len(now.danger.near) >= MOB)
     if place == Plane.ASTRAL:
         return items.is_good(jewel)
-    return items.does(jewel, SAVES_LIFE) or (place in ALOFT and _may_lift(jewel, now))
+    return place in ALOFT and _may_lift(jewel, now)
 
 
 def _may_lift(jewel: Item, now: Assessment) -> bool:

@@ -5,8 +5,8 @@ from rag_agent.facts.catalogue import (
     DISABLES,
     OPENS_DRAWBRIDGE,
     REFLECTS,
-    RESISTS_DEATH,
     TELEPORTS,
+    UNHOLY,
     WEIGHT,
     WOUNDS,
     spell_page,
@@ -101,10 +101,8 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
         return Priority.ZAP_UNKNOWN_WAND if helps and danger.grave and foe.gap == 1 else NEVER
     decisive = items.does(wand, DISABLES)
     if decisive and now.late:  # its charges are kept for the Wizard, who keeps coming back
-        mortal = foe in danger.bearers and unlikely(
-            now.evidence.value(monster.species, RESISTS_DEATH)
-        )
-        return Priority.ZAP_IN_DANGER if mortal and safe and not items.cursed(wand) else NEVER
+        mortal = foe in danger.bearers and unlikely(now.evidence.value(monster.species, UNHOLY))
+        return Priority.ZAP_IN_DANGER if mortal and safe else NEVER
     # In reach of a good weapon, a wand that only wounds does no more than a blow.
     better = foe.awake and (
         decisive or (foe.gap > 1 and not now.late) or items.blow_damage() < WAND_DAMAGE

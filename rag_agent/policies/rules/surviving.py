@@ -4,7 +4,7 @@ from rag_agent.memory.attributes import Intrinsic
 from rag_agent.memory.dungeon import Exit
 from rag_agent.memory.fight import ATTACK_REMEMBERED
 from rag_agent.observation.glyphs import Category, Terrain
-from rag_agent.observation.hero import Branch, Burden, Condition, Hunger, Plane
+from rag_agent.observation.hero import Branch, Burden, Condition, Hunger
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.assessment import Assessment
@@ -103,7 +103,7 @@ def hold_corridor(option: Option, now: Assessment) -> Rank:
         danger.held
         or by_the_drawbridge(now)
         or hero.has(Condition.DIZZY)
-        or hero.place == Plane.ASTRAL
+        or now.plan.leg.goal is Goal.WIN
     ):
         return NEVER
     if danger.den and hero.has(Condition.UNSEEING) and option.cost:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from rag_agent.facts import catalogue
 from rag_agent.facts.fact import Fact
-from rag_agent.observation.glyphs import Category
+from rag_agent.observation.glyphs import SHUFFLED, Category
 from rag_agent.observation.things import Item, item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
@@ -43,7 +43,7 @@ def _known(groups: Iterable[Category], now: Assessment) -> list[Item]:
 
 def _words(thing: Item) -> str:
     count = f"{_SCROLLS} " * (thing.category is Category.SCROLL)
-    return f"{count}blessed {'fixed +2 ' * (thing.category is Category.ARMOR)}{thing.text}"
+    return f"{count}blessed {'fixed +2 ' * (thing.category not in SHUFFLED)}{thing.text}"
 
 
 def _protection(thing: Item, now: Assessment) -> float:
