@@ -132,11 +132,11 @@ class Agent:
                 yield from self._until_interrupted(commands, decision, memory)
 
     def _until_interrupted(self, commands: Commands, decision: Decision, memory: Memory) -> Keys:
-        command, changed = next(commands, None), False
+        command, changed, choice = next(commands, None), False, decision.choice
         while command:
             transcript, check = Transcript(), InterruptCheck(memory)
             self._unfinished = decision, transcript
-            reply = yield from converse(command, transcript, decision.choice.wish)
+            reply = yield from converse(command, transcript, choice.wish, choice.eats)
             self._unfinished = None
             memory.observe(reply)
             decision.keys.append(reply.keys)

@@ -295,6 +295,7 @@ DISABLES = _effect(
     "Does it kill a monster outright or put it to sleep?",
     "The {} kills a monster outright or puts it to sleep",
 )
+POLYMORPHS = _effect("polymorphs", "Does it polymorph a monster?", "The {} polymorphs a monster")
 BOUNCES = declare(
     "bounces",
     "Does it shoot a ray that bounces?",

@@ -132,7 +132,7 @@ class Fight:
             self.behaviour[""].last_blow = -ATTACK_REMEMBERED  # other unseen ones may be peaceful
         self._strikers = list(dict.fromkeys(name for name, _ in blows))
         hits = [name for name, how in blows if not how.startswith(("misses", "pretends"))]
-        if not hits and lost > max(GRAZE * hero.max_hit_points, 3) and reply.keys[0] not in "qe":
+        if not hits and lost > max(GRAZE * before.hero.hit_points, 3) and reply.keys[0] not in "qe":
             if hero.turn - self.wounded_from_afar > TRACKED_FOR:
                 self.wounded_at = before.hero.position
             self.wounded_from_afar = hero.turn

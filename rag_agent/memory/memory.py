@@ -162,6 +162,8 @@ class Memory:
         self._note_endgame(was, reply)
         if hero.place[0] == Branch.SOKOBAN and not hero.has(Condition.HALLUCINATING):
             self._see_puzzle()
+            if reply.says("turns to flee"):  # perhaps into the way of the next boulder
+                level.puzzle.looked_on = 0
         if listed := surroundings.note_underfoot(level, before, reply):
             for found in listed:
                 level.lost.pop(found.name.base, None)

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from rag_agent.observation.prompts import Prompt, Waiting
 from rag_agent.observation.view import Observation
+from wiki_index.names import singular
 
 ESCAPE, ENTER, SPACE = "\x1b", "\r", " "
 _MENU_ENTRY = re.compile(r"([a-zA-Z$#_]) - (.+)")
+_SMELL = re.compile(r"It smells like (?:the )?(.+?)\.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,11 +84,15 @@ def find_phrases(text: str, phrases: Iterable[str]) -> list[str]:
 
 
 def converse(
-    command: Command, transcript: Transcript, wish: Callable[[], str] | None = None
+    command: Command,
+    transcript: Transcript,
+    wish: Callable[[], str] | None = None,
+    eats: Callable[[str], bool] | None = None,
 ) -> Generator[str, Observation, Reply]:
     """Yield keys and receive observations until the game is ready for another command.
 
     Many commands may lead to a wish, so `wish` is called for the words only when one is granted.
+    `eats` is asked about the species that a tin turns out to hold.
     """
     answered: set[str] = set()
     keys = command.keys
@@ -98,6 +104,10 @@ def converse(
             return transcript.reply(seen)
         if wish and "what do you wish" in seen.prompt.text:
             command = replace(command, answers=(("do you wish", wish()),))
+        if eats and "Eat it?" in seen.prompt.text:
+            smell = _SMELL.search("  ".join(transcript.reply(seen).messages))
+            if smell and not eats(singular(smell[1])):
+                command = replace(command, answers=(("Eat it?", "n"),))
         if command.pick_next and any("identify next" in it for it in seen.prompt.lines):
             command = replace(command, pick=command.pick_next[0], pick_next=command.pick_next[1:])
         keys = _response(command, seen.prompt, answered)

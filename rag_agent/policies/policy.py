@@ -82,6 +82,8 @@ class Choice:
     exchanges: tuple[Exchange, ...] = ()
     # Gives the words of a wish, should the option lead to one. With none, the game picks an item.
     wish: Callable[[], str] | None = field(default=None, compare=False)
+    # Says whether to eat the species whose meat an opened tin holds. With none, it is eaten.
+    eats: Callable[[str], bool] | None = field(default=None, compare=False)
     explanation: Explanation | None = None
 
     @property

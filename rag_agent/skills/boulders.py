@@ -6,7 +6,7 @@ from functools import partial
 from scipy import ndimage
 
 from rag_agent.memory.level import Level
-from rag_agent.memory.memory import Memory
+from rag_agent.memory.memory import PRIZE_LEVEL, Memory
 from rag_agent.memory.routes import Routes
 from rag_agent.memory.situation import Situation
 from rag_agent.memory.sokoban.puzzle import stand
@@ -62,7 +62,8 @@ def _next_step(level: Level, hero: Hero, routes: Routes) -> tuple[Position | Non
         return site, "s"
     if level.puzzle.doubted and _beside_a_doubt(level, _unhindered(level, hero)):
         return None, ""  # a monster is in the way
-    level.puzzle.trust_strays()
+    if hero.place != PRIZE_LEVEL:  # where they are mimics, which would spoil the plan
+        level.puzzle.trust_strays()
     if not (push := _next_push(level, hero, routes)):
         return None, ""
     # A monster that is shut in behind the boulder would stop it for good, so look first.
@@ -101,17 +102,28 @@ class PushBoulders(Skill):
 
 
 class BreakBoulder(SiteSkill):
-    """Use an item on a boulder that would not move. In Sokoban this brings bad luck."""
+    """Use an item on a boulder that would not move. In Sokoban this brings bad luck.
+
+    There, one that the plan does not need may be broken too, for rocks to throw.
+    """
 
     verb = "break the boulder with"
     from_pack = (Category.TOOL, Category.WEAPON, Category.WAND)
 
-    def site(self, situation: Situation) -> Position | None:
-        starts = (start for start, _ in situation.level.stuck_boulders())
-        return min(starts, key=situation.routes.cost, default=None)
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        for site in _to_break(situation.level, situation.routes):
+            for there in self.at(situation, site):
+                yield from (there._replace(item=it) for it in self.items(situation))
 
     def act(self, option: Option, memory: Memory) -> Commands:
-        for start, boulder in memory.level.stuck_boulders():
-            if start == option.position:
-                yield from dig(option, towards(start, boulder), memory)
-                return
+        assert option.position
+        if boulder := _to_break(memory.level, memory.routes()).get(option.position):
+            yield from dig(option, towards(option.position, boulder), memory)
+
+
+def _to_break(level: Level, routes: Routes) -> dict[Position, Position]:
+    """Give the nearest stuck boulder and the nearest spare one, by the square to stand on."""
+    stuck = level.stuck_boulders()
+    spare = [(routes.beside(it), it) for it in sorted(level.puzzle.spares())] if stuck else []
+    choices = [(at, it) for at, it in spare if at and routes.allows(at)], stuck
+    return dict(min(it, key=lambda way: routes.cost(way[0])) for it in choices if it)

@@ -95,6 +95,7 @@ ITEM_EFFECTS = {
         *_of("spellbook", "force bolt, fireball, drain life"),
     ),
     "disables": (*_of("wand", "sleep, death"), *_of("spellbook", "sleep, finger of death")),
+    "polymorphs": ("wand of polymorph", "spellbook of polymorph"),
     "bounces": _RAYS,
     "digs": ("pick-axe", "dwarvish mattock", "wand of digging", "spellbook of dig"),
     "crosses_water": (

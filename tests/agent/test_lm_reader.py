@@ -152,7 +152,7 @@ def test_the_guides_best_lines_carry_every_answer(reader, tmp_path):
         *("amulet of reflection", "amulet of life saving", "cloak of magic resistance"),
         *("blindfold", "wand of wishing", "wand of opening", "wand of sleep", "wererat", "soldier"),
         *("Vlad the Impaler", "incubus", "ring of free action", "ring of conflict", "sack"),
-        *("scroll of remove curse", "scroll of charging", "wax candle"),
+        *("scroll of remove curse", "scroll of charging", "wax candle", "wand of polymorph"),
     }
     write_guide(tmp_path / "all.jsonl")
     titles = {name.lower() for name in names}

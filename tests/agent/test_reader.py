@@ -17,6 +17,7 @@ from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.small.network import LineTensors
 from rag_agent.facts.readers.small.tokens import BUCKETS, FIGURES, tokens
+from rag_agent.policies.goals import Goal
 from rag_agent.policies.network import checkpoint, history
 from rag_agent.policies.network.architecture import Architecture
 from rag_agent.policies.network.inputs import VERBS, Inputs
@@ -177,12 +178,10 @@ def test_a_checkpoint_of_format_1_gives_the_outputs_of_the_release_that_wrote_it
     def wave(*shape):
         return torch.arange(np.prod(shape)).sin().reshape(shape).float()
 
-    model = checkpoint.load(FORMAT_1)
+    model, newer_goals = checkpoint.load(FORMAT_1), torch.zeros(1, len(Goal) - 7)
     inputs = Inputs(
         hero=wave(1, 55),
-        advice=torch.cat(
-            [wave(1, 15)[:, :7], torch.zeros(1, 2), wave(1, 15)[:, 7:]], 1
-        ),  # new goals
+        advice=torch.cat([wave(1, 15)[:, :7], newer_goals, wave(1, 15)[:, 7:]], 1),
         monsters=wave(1, 2, 22),
         species=torch.tensor([[1, 2]]),
         pack=torch.tensor([[3]]),

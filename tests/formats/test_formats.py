@@ -64,7 +64,7 @@ def test_a_checkpoint(samples):
     reader = load(path)
     assert (reader.label.shape.width, reader.label.stage) == (4, "sample")
     others = {name: int((it != 0.25).sum()) for name, it in reader.named_parameters()}
-    assert {name: n for name, n in others.items() if n} == {"policy.heads.bias": 2}  # newer goals
+    assert {name: n for name, n in others.items() if n} == {"policy.heads.bias": 5}  # newer goals
 
 
 def test_a_servers_calls_usage_and_answers(samples):

@@ -22,6 +22,7 @@ class Puzzle:
         self.seen = False
         self._suspects: _Squares = frozenset()  # were there from the start, and are planned with
         self._strays: _Squares = frozenset()  # have appeared since, and are not
+        self._on_holes: _Squares = frozenset()  # where no true boulder could rest
         self._boulders: _Squares = frozenset()  # those that are planned with
         self._holes: _Squares = frozenset()
         self._aside: _Squares = (
@@ -46,6 +47,7 @@ class Puzzle:
             there = moved(*self._pushes[-1])
             if there in shown or there in self._holes - holes:
                 self._boulders = self._boulders - {self._pushes.pop().boulder} | ({there} & shown)
+                self._stale |= there in shown & self._holes  # it was plain floor under an item
                 self._holes -= {there}
                 self._suspects &= self._boulders - {there}
         if not self._boulders <= shown | covered or holes != self._holes:
@@ -53,6 +55,7 @@ class Puzzle:
             self._holes, self._stale = holes, True
         self._boulders -= self.possible_holes & self._suspects
         self._strays = shown - self._boulders - holes - self.possible_holes
+        self._on_holes = shown & holes
 
     def suspect_all(self) -> None:
         self._suspects = self._boulders
@@ -60,7 +63,7 @@ class Puzzle:
     @property
     def doubted(self) -> _Squares:
         """The boulders that may be monsters, until a search beside them."""
-        return self._strays | (self._suspects & self._boulders)
+        return self._strays | self._on_holes | (self._suspects & self._boulders)
 
     def note_search(self, at: Position, boulders: Mask) -> None:
         """Trust the boulders beside a square, since a search there would have unmasked them."""
@@ -85,10 +88,17 @@ class Puzzle:
             push = push._replace(boulder=stand(push))
         return run
 
+    def next_target(self) -> Position | None:
+        return moved(*self._pushes[-1]) if self._pushes and self._holes else None
+
     def needed(self) -> list[Position]:
         """List the squares that must be free of monsters for the next push."""
         push = self._pushes[-1] if self._pushes and self._holes else None
         return [stand(push), moved(*push), *self.last_run()] if push else []
+
+    def spares(self) -> _Squares:
+        """Give the boulders that the plan never moves."""
+        return self._boulders - {it.boulder for it in self._pushes} if self._pushes else frozenset()
 
     def can_spare(self, boulder: Position) -> bool:
         """Say whether the holes can be filled without the boulder that is to be pushed next."""

@@ -15,6 +15,7 @@ from rag_agent.policies.network.inputs import VERBS, Arrays, Inputs, encode
 from rag_agent.policies.network.model import Outputs, PolicyNetwork
 from rag_agent.policies.network.things import Things
 from rag_agent.policies.policy import Choice
+from rag_agent.policies.rules.eating import eats_tinned
 from rag_agent.policies.rules.plan import OPENING
 from rag_agent.policies.rules.policy import advise
 from rag_agent.policies.rules.wishing import wish
@@ -43,7 +44,8 @@ class NetworkPolicy:
             tuple(chances.tolist()),
             cite(options[index], situation, evidence),
             goal=goal if self._network.architecture.hierarchy else None,
-            wish=self._wish,
+            wish=partial(wish, self._now),
+            eats=partial(eats_tinned, self._now),
         )
 
     def taken(self, option: Option, situation: Situation) -> None:
@@ -58,7 +60,7 @@ class NetworkPolicy:
             self._embedded = torch.zeros(0, self._network.architecture.width)  # a row for each
         advice = advise(self._plan, situation, options, evidence)
         self._plan, self._history = advice.assessment.plan, self._history.with_outcome(situation)
-        self._wish = partial(wish, advice.assessment)
+        self._now = advice.assessment
         return encode(situation, options, advice, evidence, self._things, self._history)
 
     @torch.inference_mode()

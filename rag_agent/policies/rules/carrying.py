@@ -65,6 +65,9 @@ def drop(option: Option, now: Assessment) -> Rank:
         return NEVER
     if hero.polymorphed or not (now.danger.calm and now.grounded and now.situation.on_solid_ground):
         return NEVER
+    to_throw = thing.category is Category.STONE and now.goal is Goal.SOKOBAN
+    if to_throw and hero.burden <= Burden.BURDENED and now.level.stuck_boulders():
+        return NEVER
     worth = worth_of(thing, now)
     if worth > (USEFUL if burdened else SPARE if full else JUNK):
         return NEVER

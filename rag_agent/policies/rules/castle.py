@@ -8,6 +8,7 @@ from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank
 from rag_agent.skills.option import Option
 
+WORTH_A_ZAP = 0.1  # the chance that an unknown wand opens it
 AMBUSH_TURNS = 80  # with no one on the open bridge for this long, the hero goes in
 
 
@@ -23,8 +24,12 @@ def work_drawbridge(option: Option, now: Assessment) -> Rank:
     raised = bridge.is_raised(now.level.terrain)
     ready = raised and now.healthy and not now.recovering and not _harried(now)
     if means.category is Category.WAND:
-        works = items.does(means, OPENS_DRAWBRIDGE) and not items.spent(means)
-        return Priority.ZAP_DRAWBRIDGE if ready and works else NEVER
+        # One that wounds would break the bridge, and leave the moat to cross.
+        hopeful = (items.value(means, OPENS_DRAWBRIDGE) or 0) > WORTH_A_ZAP and not items.tried(
+            means
+        )
+        works = (hopeful or items.does(means, OPENS_DRAWBRIDGE)) and not items.spent(means)
+        return Priority.ZAP_DRAWBRIDGE + items.wounds(means) / 2 if ready and works else NEVER
     if now.hero.has(Condition.DIZZY | Condition.HALLUCINATING) or not items.plays_tunes(means):
         return NEVER
     if ready:

@@ -61,6 +61,13 @@ def eat(option: Option, now: Assessment) -> Rank:
     return NEVER if saves_food(now) else Priority.EAT_FROM_PACK
 
 
+def eats_tinned(now: Assessment, species: str) -> bool:
+    """Say whether to eat what an opened tin smells of. Tinning takes away only the lesser harms."""
+    if feared(now.evidence.value(species, DEADLY_CORPSE)):
+        return False
+    return not _is_kin(species, now) or now.situation.identity.role in CANNIBAL_ROLES
+
+
 def saves_food(now: Assessment) -> bool:
     """Say whether to pray in place of the next meal. The more is left, the less risk is taken."""
     left = now.items.provisions

@@ -3,10 +3,11 @@
 from rag_agent.facts.catalogue import BLINDFOLDS, PARALYSES, WEARS_ARMOR
 from rag_agent.memory.attributes import TREACHERY, WITNESS
 from rag_agent.memory.routes import FORBIDDEN_COST
-from rag_agent.observation.geometry import neighbours
+from rag_agent.observation.geometry import distance, neighbours
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Monster
+from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import DESPAIR, LONG_PATIENCE, PATIENCE, must_get_past
 from rag_agent.policies.rules.castle import by_the_drawbridge
@@ -43,6 +44,8 @@ def melee(option: Option, now: Assessment) -> Rank:
     elif foe.gazing:
         patience = DESPAIR
     elif foe.avoided:
+        if _beside_a_person(monster, now):
+            return NEVER  # who would blame the hero if it exploded
         patience = PATIENCE if now.healthy else LONG_PATIENCE
         if now.evidence.value(monster.species, PARALYSES) is None:
             patience = max(patience, WARY_PATIENCE)
@@ -67,10 +70,19 @@ def melee(option: Option, now: Assessment) -> Rank:
     return least_first(Priority.STRIKE_BLOCKER, option.cost) if blocks else NEVER
 
 
+def _beside_a_person(monster: Monster, now: Assessment) -> bool:
+    people = (it for it in now.situation.monsters if it.human and it.attitude is Attitude.PEACEFUL)
+    return any(distance(it.position, monster.position) == 1 for it in people)
+
+
 def _worth_killing(friend: Monster, now: Assessment) -> bool:
     """Say whether a peaceful monster's gear is worth its blows, and the alignment that it costs."""
     hero, situation = now.hero, now.situation
-    if now.late or (hero.armor_class <= WELL_ARMORED and now.items.digger):
+    if (
+        now.late
+        or now.goal is Goal.CASTLE
+        or (now.items.digger and (hero.armor_class <= WELL_ARMORED or now.hurried))
+    ):
         return False
     fit = now.at_leisure and now.healthy and hero.hit_points >= ROBS_FROM and not now.danger.foes
     # Whoever sees it is angered too, and a town's watch cannot be fought.
@@ -110,8 +122,10 @@ def _strike(foe: Foe, now: Assessment) -> Rank:
 
 def wards_off_swimmers(now: Assessment) -> bool:
     """Say whether to meet what is in the water with Elbereth: in a long fight it may drown one."""
+    futile = now.stuck_for > LONG_PATIENCE and not now.situation.on_elbereth
     return now.can_use_hands and not (
-        now.danger.held
+        futile
+        or now.danger.held
         or now.danger.godless
         or now.hero.has(Condition.IMPAIRED | Condition.LEVITATING)
     )

@@ -90,7 +90,8 @@ def _cannot_wait(jewel: Item, now: Assessment) -> bool:
 def _may_lift(jewel: Item, now: Assessment) -> bool:
     """Say whether to see that it lifts the hero, after which routes count on it."""
     untried = jewel.name.base not in now.clues.lifting
-    return untried and bool(jewel.name.blessing) and now.items.lifts(jewel)
+    uncursed = jewel.name.blessing or jewel.name.base in now.clues.wished
+    return untried and bool(uncursed) and now.items.lifts(jewel)
 
 
 def _stays_aloft(now: Assessment) -> bool:

@@ -24,7 +24,7 @@ from rag_agent.policies.rules import (
     winning,
 )
 from rag_agent.policies.rules.assessment import Assessment
-from rag_agent.policies.rules.eating import eat
+from rag_agent.policies.rules.eating import eat, eats_tinned
 from rag_agent.policies.rules.plan import OPENING, Plan
 from rag_agent.policies.rules.priorities import Priority, Rank, score
 from rag_agent.policies.rules.wishing import wish
@@ -119,4 +119,11 @@ class RulesPolicy:
         scores, now = advise(self._plan, situation, options, evidence)
         self._plan, index = now.plan, scores.index(max(scores))
         cited = cite(options[index], situation, evidence)
-        return Choice(index, scores, cited, goal=now.goal, wish=partial(wish, now))
+        return Choice(
+            index,
+            scores,
+            cited,
+            goal=now.goal,
+            wish=partial(wish, now),
+            eats=partial(eats_tinned, now),
+        )

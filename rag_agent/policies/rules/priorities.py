@@ -25,6 +25,7 @@ class Priority(IntEnum):
     BREAK_HOLD = auto()  # of something in the water
     CAST_HEALING_IN_DANGER = auto()
     QUAFF_HEALING = auto()
+    ZAP_AT_DEADLY_FOE = auto()
     PRAY_A_LITTLE_EARLY = auto()  # a prayer that may fail comes after a potion that will not
     VANISH = auto()  # teleport, or zap a hole in the floor
     ESCAPE_BY_STAIRS = auto()
@@ -123,6 +124,7 @@ class Priority(IntEnum):
 
     # Move on.
     FREEZE_WATER = auto()
+    GO_ROUND_WATER = auto()
     ZAP_DOWN_BY_WATER = auto()  # a pick makes a pit first, and so may be flooded twice
     DIG_DOWN = auto()
     TAKE_KNOWN_EXIT = auto()

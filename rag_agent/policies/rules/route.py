@@ -175,18 +175,36 @@ def _is_castle(situation: Situation) -> bool:
         return True
     above = (situation.dungeon.get((branch, it)) for it in range(FIRST_MEDUSA_DEPTH, number))
     below_medusa = any(it and it.has(Terrain.LIQUID) for it in above)
-    in_the_west = not level.visited[:, CASTLE_GATE:].any() and not level.has(Terrain.STAIRS_DOWN)
-    return below_medusa and in_the_west and situation.unexplored is not None
+    return below_medusa and may_be_castle(situation) and situation.unexplored is not None
+
+
+def may_be_castle(situation: Situation) -> bool:
+    """Say whether the hero is deep enough, and has seen only the western edge of the level."""
+    level, (branch, number) = situation.level, situation.hero.place
+    if branch != Branch.MAIN or number < FIRST_CASTLE_DEPTH:
+        return False
+    return not level.visited[:, CASTLE_GATE:].any() and not level.has(Terrain.STAIRS_DOWN)
 
 
 def medusa_above(situation: Situation, items: ItemBeliefs) -> bool:
-    """Say whether the stairs up end beside Medusa, and the hero has nothing against her gaze."""
-    branch, number = situation.hero.place
-    above = situation.dungeon.get((branch, number - 1)) if branch == Branch.MAIN else None
-    if not (above and number > FIRST_MEDUSA_DEPTH and above.has(Terrain.LIQUID)):
+    """Say whether the stairs up may end beside Medusa, and the hero has nothing against her gaze.
+
+    Her level is known by its water, but a hero may fall through it without seeing any.
+    """
+    dungeon, (branch, number) = situation.dungeon, situation.hero.place
+    if branch != Branch.MAIN or number <= FIRST_MEDUSA_DEPTH or items.worn_that(REFLECTS):
         return False
-    came_down = situation.hero.place in above.links.values()
-    return not (came_down or items.worn_that(REFLECTS))
+    seen = {
+        it: dungeon[it] for it in dungeon if (branch, FIRST_MEDUSA_DEPTH) <= it <= (branch, number)
+    }
+    wet = [
+        place
+        for place, level in seen.items()
+        if level.has(Terrain.LIQUID) and not level.hard_floor and not level.drawbridge
+    ]
+    above = seen.get((branch, number - 1))
+    came_down = above is not None and situation.hero.place in above.links.values()
+    return not came_down and (not wet or (branch, number - 1) in wet)
 
 
 def _way_into(place: Place, situation: Situation) -> Place | None:

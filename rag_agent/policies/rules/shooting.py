@@ -4,6 +4,7 @@ from rag_agent.facts.catalogue import (
     BOUNCES,
     DISABLES,
     OPENS_DRAWBRIDGE,
+    POLYMORPHS,
     REFLECTS,
     TELEPORTS,
     UNHOLY,
@@ -29,6 +30,7 @@ FLIGHT = 13  # the furthest that a missile or a ray goes
 RAY_ROOM, SLANTING_ROOM = 6, 5  # squares to the wall, from which a ray seldom gets back
 WAND_DAMAGE = 10  # the mean of a blow, less its bonuses, that does as much as a usual wand
 SAVES_FROM = 6  # the experience level from which missiles are saved up for Sokoban
+GAMBLE = 0.25  # the least chance of ending a lost fight that is worth a turn
 RELIABLE = 0.35  # the most that a spell's chance of failure may be
 
 
@@ -91,12 +93,17 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
     if _stops_a_boulder(monster, now) and items.wounds(wand):
         breaks = not unlikely(items.value(wand, OPENS_DRAWBRIDGE))  # and so might a boulder
         return Priority.SHOOT_PAST_BOULDER if now.healthy and not breaks and safe else NEVER
+    deadly = danger.overmatched and foe.fearless and foe.awake and not now.late
+    if (
+        deadly
+        and (safe or not items.wounds(wand))
+        and (chance := _ends_a_fight(wand, now)) > GAMBLE
+    ):
+        return most_first(Priority.ZAP_AT_DEADLY_FOE, foe.rate * chance)
     if not items.wounds(wand):
         unknown = items.value(wand, WOUNDS) is None and not items.tried(wand)
         if unknown and safe and now.healthy and foe.gap > 1 and danger.near == [foe]:
             return Priority.TEST_WAND_ON_FOE  # the safest time to find out
-        if items.does(wand, TELEPORTS) and danger.overmatched and foe.fearless and foe.awake:
-            return most_first(Priority.ZAP_STRONG_FOE, foe.rate)
         helps = unknown or items.does(wand, TELEPORTS)
         return Priority.ZAP_UNKNOWN_WAND if helps and danger.grave and foe.gap == 1 else NEVER
     decisive = items.does(wand, DISABLES)
@@ -113,6 +120,12 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
         return most_first(Priority.ZAP_STRONG_FOE, foe.rate * (1 + decisive))
     blocks = safe and foe.avoided and must_get_past(monster, PATIENCE, now)
     return Priority.ZAP_BLOCKER if blocks else NEVER
+
+
+def _ends_a_fight(wand: Item, now: Assessment) -> float:
+    """Give the chance that one zap rids the hero of a foe. A doubtful wand gets one try."""
+    chance = sum(now.items.value(wand, it) or 0 for it in (DISABLES, TELEPORTS, POLYMORPHS))
+    return chance if likely(chance) or not now.items.tried(wand) else 0
 
 
 def cast_at(monster: Monster, spell: Spell, now: Assessment) -> Rank:
@@ -173,7 +186,11 @@ def _line_up(monster: Monster, now: Assessment) -> Foe | None:
     beyond = _squares_beyond(monster.position, now)
     if now.in_shop or any(now.level.shop[at] for at in (monster.position, *beyond)):
         return None
-    friends = (it for it in now.situation.monsters if it.attitude is not Attitude.HOSTILE)
+    friends = [it for it in now.situation.monsters if it.attitude is not Attitude.HOSTILE]
+    ends = monster.position, now.hero.position
+    watched = any(it.human and distance(it.position, at) <= 2 for it in friends for at in ends)
+    if watched and not (now.danger.grave or now.late):
+        return None  # it may keep a shop that the hero has not yet entered, or be caught in a blast
     return None if any(friend.position in beyond for friend in friends) else foe
 
 

@@ -14,6 +14,7 @@ from rag_agent.policies.rules.danger import NORMAL_SPEED
 from rag_agent.policies.rules.eating import saves_food
 from rag_agent.policies.rules.fighting import would_sink_relic
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
+from rag_agent.policies.rules.shafts import came_back
 from rag_agent.skills.option import Option
 
 WRITE_BELOW = 0.6  # of the hit points, a rest is taken on Elbereth even with nothing in view
@@ -80,7 +81,7 @@ def rest(option: Option, now: Assessment) -> Rank:
     if now.situation.on_elbereth and may_scare_off(now):
         return Priority.SCARE_BLOCKER
     awaited = any(now.situation.dungeon[it].left_behind for it in now.level.links.values())
-    if (now.goal is Goal.CASTLE or danger.den or awaited) and not now.healthy:
+    if (now.goal is Goal.CASTLE or danger.den or awaited or came_back(now)) and not now.healthy:
         return Priority.REST
     return Priority.REST if now.hero.burden >= Burden.STRAINED else Priority.WAIT
 
@@ -92,7 +93,7 @@ def keep_away(option: Option, now: Assessment) -> Rank:
         return Priority.FALL_BACK
     if not (foe and foe.gap == 1 and foe.avoided):
         return NEVER
-    if foe.paralysing and foe.rate:
+    if foe.paralysing and foe.rate and foe.awake:
         return Priority.FALL_BACK
     return Priority.STEP_BACK if foe.speed or now.items.throwable else NEVER
 

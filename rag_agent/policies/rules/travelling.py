@@ -3,13 +3,14 @@
 from rag_agent.facts.catalogue import CROSSES_WATER, UNLOCKS
 from rag_agent.memory.routes import FORBIDDEN_COST, TRAP_COST
 from rag_agent.observation.glyphs import Category, Terrain
-from rag_agent.observation.hero import Branch
+from rag_agent.observation.hero import Branch, Condition
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import DESPAIR
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
-from rag_agent.policies.rules.route import GIVE_UP_AFTER, leads_towards, medusa_above
+from rag_agent.policies.rules.route import GIVE_UP_AFTER, leads_towards, may_be_castle, medusa_above
+from rag_agent.policies.rules.shafts import came_back, turns_back
 from rag_agent.policies.rules.surviving import digs_out, flee_by_stairs, must_vanish
 from rag_agent.skills.option import Option
 
@@ -75,6 +76,9 @@ def leave(option: Option, now: Assessment) -> Rank:
         return NEVER
     if now.hero.place[0] == Branch.PLANES or (upwards and medusa_above(situation, now.items)):
         return NEVER
+    new_puzzle = upwards and not way.leads_to and now.plan.leg.goal is Goal.SOKOBAN
+    if new_puzzle and now.hero.has(Condition.HALLUCINATING):
+        return NEVER  # its map would show no boulders
     if (
         way.ground is not Terrain.PORTAL
         and (escape := flee_by_stairs(way, option.cost, now)) != NEVER
@@ -86,6 +90,12 @@ def leave(option: Option, now: Assessment) -> Rank:
         and not (now.healthy or now.late)
     ):
         return NEVER
+    if upwards and turns_back(now):
+        crowded = len(now.danger.near) > 1 and not now.danger.held
+        return least_first(Priority.RUSH if crowded else Priority.GO_ROUND_WATER, option.cost)
+    if not upwards and came_back(now):
+        jumps = way.ground is Terrain.HOLE and now.healthy
+        return least_first(Priority.GO_ROUND_WATER, option.cost) if jumps else NEVER
     if leads_towards(way, now.plan.destination, situation):
         if now.plan.leg.goal is Goal.WIN and len(now.danger.near) > 1 and not now.danger.held:
             return least_first(Priority.RUSH, option.cost)  # the Wizard summons without end
@@ -112,7 +122,9 @@ def dig_down(option: Option, now: Assessment) -> Rank:
         return NEVER
     branch, wand = now.hero.place[0], option.item.category is Category.WAND
     if wand and option.cost == 0 and must_vanish(now) and not now.level.has(Terrain.LIQUID):
-        return Priority.VANISH
+        return NEVER if may_be_castle(now.situation) else Priority.VANISH
+    if turns_back(now):
+        return NEVER
     if now.situation.on_elbereth and not option.cost and digs_out(now):
         return Priority.DIG_UNDER_ELBERETH + (not wand) / 2
     if now.recovering or now.danger.beside:

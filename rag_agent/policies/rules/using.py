@@ -84,7 +84,7 @@ def read(option: Option, now: Assessment) -> Rank:
         and now.hero.place[0] != Branch.SOKOBAN
     ):
         return Priority.USE_OR_TRY_ITEM
-    return _gamble(scroll, catalogue.TELEPORTS, now)
+    return _gamble(scroll, catalogue.TELEPORTS, now) if _may_teleport(now) else NEVER
 
 
 def apply(option: Option, now: Assessment) -> Rank:
