@@ -101,4 +101,6 @@ def _unfit(situation: Situation) -> bool:
     hero = situation.hero
     blind_for = hero.turn - situation.attributes.sighted_until
     blinded = hero.has(Condition.BLIND) and blind_for < BLIND_FOR
-    return blinded or hero.has(Condition.DIZZY) or hero.polymorphed
+    # Where boulders cannot be told from other things, a step may spoil the puzzle.
+    lost = hero.has(Condition.HALLUCINATING) and hero.place[0] == Branch.SOKOBAN
+    return blinded or lost or hero.has(Condition.DIZZY) or hero.polymorphed

@@ -13,7 +13,7 @@ from rag_agent.facts.catalogue import (
     spell_page,
 )
 from rag_agent.memory.attributes import Spell
-from rag_agent.observation.geometry import Position, distance, moved, on_map, towards
+from rag_agent.observation.geometry import Position, distance, moved, neighbours, on_map, towards
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Condition, Plane
 from rag_agent.observation.things import Attitude, Item, Monster
@@ -49,6 +49,8 @@ def throw(option: Option, now: Assessment) -> Rank:
     rank = least_first(Priority.THROW, foe.gap + 1 / (1 + damage))  # then the best missile
     if not foe.avoided:
         if now.late:  # to fetch it again takes longer than a blow
+            return NEVER
+        if _beyond_a_hole(foe, now) and not foe.shooting:
             return NEVER
         # Of what comes in bundles, some breaks at each hit.
         held = sum(it.name.count for it in now.items.throwable)
@@ -90,8 +92,12 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
         return NEVER  # it may reach a watchman whom the hero cannot see
     safe = unlikely(items.value(wand, BOUNCES)) or _room_for_a_ray(foe, now)
     safe = safe or items.worn_that(REFLECTS)
+    breaks = not unlikely(items.value(wand, OPENS_DRAWBRIDGE))  # and so might a boulder
+    if breaks and now.hero.place[0] == Branch.SOKOBAN and not danger.mortal:
+        line = monster.position, *_squares_beyond(monster.position, now)
+        if any(map(now.level.boulders.item, line)):
+            return NEVER
     if _stops_a_boulder(monster, now) and items.wounds(wand):
-        breaks = not unlikely(items.value(wand, OPENS_DRAWBRIDGE))  # and so might a boulder
         return Priority.SHOOT_PAST_BOULDER if now.healthy and not breaks and safe else NEVER
     deadly = danger.overmatched and foe.fearless and foe.awake and not now.late
     if (
@@ -155,6 +161,12 @@ def _stops_a_boulder(monster: Monster, now: Assessment) -> bool:
     if patient and (monster.human or now.stuck_for < 3 * PATIENCE or now.level.shop.any()):
         return False
     return step in now.level.failed_steps(now.hero.turn) and not now.recovering
+
+
+def _beyond_a_hole(foe: Foe, now: Assessment) -> bool:
+    """Say whether it is on the far side of Sokoban's holes, where a missile would be lost."""
+    at, routes = foe.monster.position, now.situation.routes
+    return now.hero.place[0] == Branch.SOKOBAN and not any(map(routes.allows, neighbours(at)))
 
 
 def _worth_a_beam(blocker: Foe, now: Assessment) -> bool:
