@@ -59,9 +59,9 @@ class Blockers:
     def blocks(self, at: Position, turn: int) -> bool:
         return at in self._at and self._at[at].blocks(turn)
 
-    def met(self, at: Position) -> bool:
-        """Say whether the hero has stood beside the monster on this square."""
-        return self._at[at].waits > 0
+    def met(self, at: Position, turn: int) -> bool:
+        """Say whether the hero has lately stood beside the monster on this square."""
+        return self._at[at].waits > 0 and turn - self._at[at].last_wait < 2 * STAYS_AT_LEAST
 
     def blocked(self, turn: int) -> list[Position]:
         if self._blocked is None or self._blocked[0] != turn:

@@ -158,7 +158,15 @@ class ItemClues(dict[str, Clue]):
             self.bags.add(bag.name.base)
             self.stowed |= {it.name.base: it for it in before.pack if not now.in_pack(it.letter)}
             for held in now.pack if "Take out what?" in reply.window else ():
+                if held.unidentified and not before.in_pack(held.letter):
+                    self._note_renaming(held)
                 self.stowed.pop(held.name.base, None)
+
+    def _note_renaming(self, taken_out: Item) -> None:
+        alike = [name for name, it in self.stowed.items() if it.category is taken_out.category]
+        if len(alike) == 1 and alike[0] != taken_out.name.base:
+            self._note_forgetting(self.wished.get(alike[0], alike[0]), taken_out.name.base)
+            del self.stowed[alike[0]]
 
     def _note_use(self, verb: str, thing: Item, said: str, hero: Hero) -> None:
         name = thing.name.base

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from rag_agent.memory.dungeon import Dungeon
+from rag_agent.memory.dungeon import TOWER_HEIGHT, Dungeon
 from rag_agent.memory.grids import Weights
 from rag_agent.memory.level import Level
 from rag_agent.observation.dialogue import Reply
@@ -67,6 +67,13 @@ def find_leads(dungeon: Dungeon, hero: Hero, had: set[Relic], alignment: str) ->
     if dungeon.tower and dungeon.in_tower:
         return _unvisited(level, _IN_THE_TOWER[dungeon.tower[1] - number])
     return _only(ISLAND) if may_hide_portal(level) else None
+
+
+def note_ladder(dungeon: Dungeon, hero: Hero) -> None:
+    """Mark a ladder of the Wizard's tower underfoot, of which a floating hero is not told."""
+    storey = dungeon.tower[1] - hero.place[1] if dungeon.tower and dungeon.in_tower else -1
+    if 0 <= storey < TOWER_HEIGHT - 1 and hero.position == _IN_THE_TOWER[storey]:
+        dungeon[hero.place].terrain[hero.position] = Terrain.STAIRS_UP
 
 
 def is_swamp(level: Level, place: Place) -> bool:

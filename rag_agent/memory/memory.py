@@ -8,7 +8,7 @@ from rag_agent.memory.dungeon import Dungeon
 from rag_agent.memory.fight import Fight
 from rag_agent.memory.grids import Weights
 from rag_agent.memory.item_clues import ItemClues
-from rag_agent.memory.leads import find_leads, note_plane
+from rag_agent.memory.leads import find_leads, note_ladder, note_plane
 from rag_agent.memory.routes import VETERAN, Routes
 from rag_agent.memory.situation import FloorItem, Log, Situation
 from rag_agent.memory.sokoban.puzzle import hidden_holes
@@ -178,6 +178,7 @@ class Memory:
 
     def _note_endgame(self, was: Hero, reply: Reply) -> None:
         level, hero = self.level, self.seen.hero
+        note_ladder(self.dungeon, hero)
         if hero.place[0] == Branch.PLANES:
             note_plane(level, was, reply)
         elif hero.place[0] == Branch.GEHENNOM and not level.vibrating:

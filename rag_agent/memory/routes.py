@@ -54,7 +54,9 @@ class Routes:
         if digging:
             terrain = _dig(level, costs)
         for at in () if clear else level.monsters.blocked(hero.turn):
-            passable = hero.xp_level >= VETERAN and costs[at] and not level.monsters.met(at)
+            passable = (
+                hero.xp_level >= VETERAN and costs[at] and not level.monsters.met(at, hero.turn)
+            )
             costs[at] = costs[at] + MONSTER_COST if passable else 0
         self.costs, self._before = shortest_paths(
             costs, terrain, self._origin, barred[:0] if clear else barred, squeeze
@@ -115,7 +117,8 @@ def floats(hero: Hero) -> bool:
 def _dig(level: Level, costs: Weights) -> Ground:
     """Open the costs to digging, and give a map in which walls are doors: neither is cut across."""
     solid = (level.terrain == Terrain.ROCK.value) | (level.terrain == Terrain.WALL.value)
-    costs[solid & ~level.hard] = DIGGING_COST if level.hard.sum() < HARD_LEVEL else PROBING_COST
+    failures = int(level.hard.sum()) // HARD_LEVEL
+    costs[solid & ~level.hard] = PROBING_COST * failures or DIGGING_COST
     costs[level.boulders] = DIGGING_COST
     return np.where(solid & ~level.hard, np.uint8(Terrain.CLOSED_DOOR), level.terrain)
 

@@ -105,4 +105,7 @@ def _bag(pack: tuple[Item, ...], clues: ItemClues) -> Item | None:
 def _rummage(memory: Memory, action: str, option: Option) -> Commands:
     if option.item and (bag := _bag(memory.seen.pack, memory.clues)):
         kind = option.item.name.base.partition(" ")[2]  # which is the same in the plural
+        alike = [it for it in memory.clues.stowed.values() if it.category is option.item.category]
+        if alike == [option.item]:  # amnesia may have changed its name
+            kind = option.item.name.base.partition(" ")[0]
         yield replace(use_item(bag), pick=action, also=("All types", kind))

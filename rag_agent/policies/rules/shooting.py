@@ -31,6 +31,7 @@ RAY_ROOM, SLANTING_ROOM = 6, 5  # squares to the wall, from which a ray seldom g
 WAND_DAMAGE = 10  # the mean of a blow, less its bonuses, that does as much as a usual wand
 SAVES_FROM = 6  # the experience level from which missiles are saved up for Sokoban
 GAMBLE = 0.25  # the least chance of ending a lost fight that is worth a turn
+LAST_DITCH = 0.4  # of the hit points
 RELIABLE = 0.35  # the most that a spell's chance of failure may be
 
 
@@ -78,6 +79,19 @@ def fire(option: Option, now: Assessment) -> Rank:
 
 def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
     foe, items, danger = _clear_shot(monster, now), now.items, now.danger
+    if (
+        last_ditch(now)
+        and foe
+        and foe.gap == 1
+        and foe not in danger.bearers
+        and not items.spent(wand)
+    ):
+        spares_hero = items.does(wand, TELEPORTS) or items.worn_that(REFLECTS)
+        mortal = items.does(wand, TELEPORTS) or unlikely(
+            now.evidence.value(monster.species, UNHOLY)
+        )
+        if spares_hero and mortal and likely(_ends_a_fight(wand, now)):
+            return most_first(Priority.ZAP_IN_DANGER, foe.rate)
     if now.late and items.does(wand, TELEPORTS):  # its charges are kept for the last crowds
         blocker = danger.foes.get(monster.position) if monster in now.blockers else None
         clears = now.hero.place == Plane.ASTRAL and not (items.spent(wand) or items.cursed(wand))
@@ -126,6 +140,11 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
         return most_first(Priority.ZAP_STRONG_FOE, foe.rate * (1 + decisive))
     blocks = safe and foe.avoided and must_get_past(monster, PATIENCE, now)
     return Priority.ZAP_BLOCKER if blocks else NEVER
+
+
+def last_ditch(now: Assessment) -> bool:
+    """Say whether a hero on the way to the Amulet must spend the charges that it has saved."""
+    return now.late and now.danger.grave and now.hero.health < LAST_DITCH
 
 
 def _ends_a_fight(wand: Item, now: Assessment) -> float:

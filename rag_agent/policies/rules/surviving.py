@@ -151,7 +151,7 @@ def flee_by_stairs(way: Exit, cost: int, now: Assessment) -> Rank:
     waiting = now.situation.dungeon[way.leads_to].left_behind if way.leads_to else 0
     if (
         danger.held
-        or (now.late and (now.hero.health > WRITE_BELOW or now.hero.depth == 1))
+        or (now.late and (now.hero.health > WRITE_BELOW or now.hero.depth == 1 or danger.bearers))
         or waiting >= len(danger.near) + danger.mortal > 0
     ):
         return NEVER

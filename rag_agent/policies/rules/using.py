@@ -11,7 +11,7 @@ from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.items import likely, unlikely
 from rag_agent.policies.rules.plan import REST_BELOW
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
-from rag_agent.policies.rules.shooting import RELIABLE, cast_at, zap_at
+from rag_agent.policies.rules.shooting import RELIABLE, cast_at, last_ditch, zap_at
 from rag_agent.policies.rules.surviving import cornered, must_vanish, needs_healing
 from rag_agent.policies.rules.trips import LONGEST_WALK
 from rag_agent.policies.rules.winning import needs_uncursing
@@ -171,8 +171,10 @@ def _several(item: Item, now: Assessment) -> bool:
 
 
 def _may_teleport(now: Assessment) -> bool:
-    # Late in the game the means are kept for others, and most levels forbid it.
-    barred = now.hero.place[0] == Branch.SOKOBAN or now.plan.leg.goal is Goal.CASTLE or now.late
+    barred = (
+        now.hero.place[0] in (Branch.SOKOBAN, Branch.PLANES) or now.plan.leg.goal is Goal.CASTLE
+    )
+    barred = barred or (now.late and not last_ditch(now))
     return not (barred or now.level.no_teleport)
 
 
