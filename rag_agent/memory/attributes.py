@@ -142,6 +142,7 @@ class Attributes:
         self.alignment += VICTORY * (text.count("You kill ") + text.count("You destroy "))
         self.alignment = min(self.alignment, FIRST_LIMIT + hero.turn // TURNS_A_POINT)
         self.alignment -= HYPOCRISY * text.count("like a hypocrite")
+        self.alignment -= text.count("like an evil coward")
         if angered := text.count("gets angry!"):
             self.alignment -= TREACHERY + WITNESS * (angered - 1)
         if "The boulder falls apart" in text and hero.place[0] == Branch.SOKOBAN:

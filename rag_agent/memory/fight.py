@@ -67,6 +67,7 @@ class Behaviour:
     killed_on: int = -1  # the last turn on which the hero killed one
     stole: bool = False
     dire: bool = False  # it went for the hero's brain, its weapon or its armor's magic
+    eats_brains: bool = False
     infected: bool = False  # with lycanthropy
     fearless: bool = False  # it struck while the hero stood on Elbereth
     defied_on: int = 0  # the turn on which it last did, perhaps only for want of room to flee
@@ -154,6 +155,7 @@ class Fight:
                 self._of(name).stole = True
             for name in _DIRE.findall(text):
                 self._of(name).dire = True
+                self._of(name).eats_brains |= f"{name}'s tentacles" in text
             for name in _INFECTION.findall(text):
                 self._of(name).infected = True
             for name in _BLAST.findall(text):

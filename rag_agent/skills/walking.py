@@ -10,7 +10,7 @@ from rag_agent.observation.geometry import Position, towards
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Plane
 from rag_agent.observation.things import RINGS, Attitude
-from rag_agent.skills.commands import KICK, take_off, use_item
+from rag_agent.skills.commands import KICK, LOOK, take_off, use_item
 from rag_agent.skills.option import Commands
 
 TRIES = 20  # at one step, such as kicks at a door, before the policy is asked again
@@ -52,6 +52,7 @@ def step(memory: Memory, square: Position) -> Attempt:
         square in level.locked and level.terrain.item(square) == Terrain.CLOSED_DOOR
     ):
         yield from land(memory)
+    littered = square in level.piles
     for _ in range(TRIES):
         # Stepping into a monster would attack it, and that is another option.
         if level.monsters.blocks(square, memory.seen.hero.turn):
@@ -70,7 +71,10 @@ def step(memory: Memory, square: Position) -> Attempt:
                 reply = yield Command("o", (("direction", direction),))
             if not (closed and reply.says("The door opens", "The door resists")):
                 break
-    return memory.seen.hero.position == square
+    arrived = memory.seen.hero.position == square
+    if arrived and littered and floats(memory.seen.hero):  # who is not told what lies there
+        yield replace(LOOK, follows=True)
+    return arrived
 
 
 def _rise(memory: Memory) -> Commands:

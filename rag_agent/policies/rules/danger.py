@@ -50,6 +50,7 @@ class Foe(NamedTuple):
     thief: bool
     petrifying: bool
     dire: bool  # a few turns beside it may be death
+    eats_brains: bool
     infectious: bool  # in its present shape
     swimming: bool
     gazing: bool  # to wake it is death, for a hero who can see it
@@ -239,6 +240,7 @@ def _size_up(
             or damage * hits > DIRE * hero.max_hit_points
             or likely(evidence.value(name, catalogue.UNDRESSES))
         ),
+        eats_brains=behaviour.eats_brains,
         infectious=infects and not (monster.human or defiant or infected),
         swimming=situation.level.terrain.item(monster.position) == Terrain.LIQUID,
         gazing=gazing,

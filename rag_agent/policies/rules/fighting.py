@@ -113,6 +113,8 @@ def _strike(foe: Foe, now: Assessment) -> Rank:
         return Priority.STRIKE_HOLDER + (foe.monster.position == fight.not_holding) / 2
     # Of those that the hero cannot make out, the one that came up is least likely a friend.
     stranger = not foe.monster.species and foe.closing
+    if foe.eats_brains:
+        return Priority.STRIKE_DIRE_FOE
     if now.late and (foe.dire or foe in now.danger.bearers or (foe.thief and now.level.robbed)):
         return most_first(Priority.STRIKE_DIRE_FOE, foe.rate)
     if foe.thief or foe.fearless or foe.petrifying or stranger:
@@ -152,7 +154,7 @@ def left_asleep(foe: Foe, now: Assessment) -> bool:
 
 def sheltering_from(foe: Foe, now: Assessment) -> bool:
     """Say whether the hero is better off on Elbereth, which an attack would smudge."""
-    shunned = foe.swimming or foe in now.danger.infectious
+    shunned = foe.swimming or foe.eats_brains or foe in now.danger.infectious
     sheltered = now.situation.on_elbereth and (now.recovering or shunned)
     return sheltered and not foe.fearless and (now.danger.elbereth_helps or not foe.shooting)
 

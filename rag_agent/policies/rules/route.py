@@ -109,7 +109,8 @@ def next_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBelief
     """Take on the first stage that the hero is ready for, or else grow, or at last descend."""
     hero, leg = situation.hero, _choose_leg(situation, earlier, deepest, items)
     same = (leg.goal, leg.finished) == (earlier.goal, earlier.finished)
-    same = same and (leg.goal not in endgame.LATE_GOALS or leg.destination == earlier.destination)
+    staged = leg.goal in (Goal.GROW, *endgame.LATE_GOALS)  # each destination is a new start
+    same = same and (not staged or leg.destination == earlier.destination)
     passed = earlier.passed if same else frozenset()
     since = earlier.since if hero.place in passed else hero.turn
     return leg._replace(passed=passed | {hero.place}, since=since)

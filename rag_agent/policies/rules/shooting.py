@@ -51,6 +51,8 @@ def throw(option: Option, now: Assessment) -> Rank:
     if not foe.avoided:
         if now.late:  # to fetch it again takes longer than a blow
             return NEVER
+        if now.hero.lawful and "poisoned " in missile.text:  # each hit costs alignment
+            return NEVER
         if _beyond_a_hole(foe, now) and not foe.shooting:
             return NEVER
         # Of what comes in bundles, some breaks at each hit.

@@ -39,6 +39,9 @@ def write_elbereth(option: Option, now: Assessment) -> Rank:
             for foe in danger.beside
         ):
             return Priority.WRITE_ELBERETH_EARLY
+        drained = now.situation.attributes.drained and danger.elbereth_helps
+        if drained and any(foe.eats_brains for foe in danger.beside):
+            return Priority.WARD_OFF
         if any(foe.gap <= WARD_WITHIN for foe in danger.infectious) and danger.elbereth_helps:
             return Priority.WARD_OFF
         if any(
