@@ -23,6 +23,7 @@ ENTRANCES = {
 }
 UPWARD = Branch.SOKOBAN, Branch.TOWER
 TOWER_HEIGHT = 3  # the Wizard's, which stands within as many levels of Gehennom
+ISLAND = 11, 38  # the middle of a false tower, where the portal to the true one may be
 TOWNS: tuple[Place, ...] = (Branch.MINES, 3), (Branch.MINES, 4)
 ORACLE_FOUNTAINS = 3  # of the four on the Oracle's level, which is just above Sokoban's stairs
 _SIGNS_OF_A_TOWN = Terrain.CLOSED_DOOR, Terrain.OPEN_DOOR, Terrain.FOUNTAIN, Terrain.ALTAR
@@ -52,8 +53,8 @@ class Dungeon(dict[Place, Level]):
             self[arrived.place],
             (left.place[0], arrived.place[0]),
         )
-        by_portal, was_in_tower = reply.says("a magic portal!"), self.in_tower
-        self.in_tower = was_in_tower and reply.says("ladder")
+        by_portal = reply.says("a magic portal!")
+        self.in_tower &= reply.says("ladder")
         if branches == (Branch.GEHENNOM, Branch.MAIN):  # the Valley's stairs come up anywhere
             self.castle = self.castle or (arrived.place if key == "<" else None)
             return
@@ -63,7 +64,7 @@ class Dungeon(dict[Place, Level]):
             new.terrain[arrived.position] = Terrain.PORTAL
             if key in STEPS:
                 old.terrain[moved(left.position, key)] = Terrain.PORTAL
-            if branches == (Branch.GEHENNOM, Branch.GEHENNOM) and not was_in_tower:
+            if branches == (Branch.GEHENNOM, Branch.GEHENNOM) and arrived.position != ISLAND:
                 self.tower, self.in_tower = arrived.place, True
         elif key in _STAIRS and old.terrain[left.position] == _STAIRS[key][0]:
             old.links[left.position] = arrived.place

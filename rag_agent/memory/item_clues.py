@@ -149,8 +149,9 @@ class ItemClues(dict[str, Clue]):
     def _note_forgetting(self, name: str, look: str) -> None:
         """Keep what is known of an item whose name amnesia has taken."""
         self.wished[look] = name
-        if name in self.lifting:
-            self.lifting.add(look)
+        for known in (self.lifting, self.bags):
+            if name in known:
+                known.add(look)
 
     def _note_bag(self, before: Observation, reply: Reply) -> None:
         bag, now = before.in_pack(reply.keys[1:2]), reply.observation

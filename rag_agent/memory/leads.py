@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from rag_agent.memory.dungeon import TOWER_HEIGHT, Dungeon
+from rag_agent.memory.dungeon import ISLAND, TOWER_HEIGHT, Dungeon
 from rag_agent.memory.grids import Weights
 from rag_agent.memory.level import Level
 from rag_agent.observation.dialogue import Reply
@@ -13,7 +13,7 @@ from rag_agent.observation.hero import Branch, Hero, Place, Plane
 from rag_agent.observation.relics import Relic
 
 FIRST_BOTTOM = 19  # the first level of Gehennom that may hold the vibrating square
-ISLAND, MOAT = (11, 38), 3  # the middle of a false tower, and its moat's distance from there
+MOAT = 3  # squares from the middle of a false tower
 _IN_THE_TOWER = (12, 35), (6, 36), (10, 40)  # the two ladders up, and the Wizard's room
 _TRAP_DOOR, _GATE = (11, 48), (2, 3)  # the ways on from the Castle and from the Valley
 _HIGH_ALTAR = 9, 20  # in the Sanctum

@@ -81,19 +81,8 @@ def fire(option: Option, now: Assessment) -> Rank:
 
 def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
     foe, items, danger = _clear_shot(monster, now), now.items, now.danger
-    if (
-        last_ditch(now)
-        and foe
-        and foe.gap == 1
-        and foe not in danger.bearers
-        and not items.spent(wand)
-    ):
-        spares_hero = items.does(wand, TELEPORTS) or items.worn_that(REFLECTS)
-        mortal = items.does(wand, TELEPORTS) or unlikely(
-            now.evidence.value(monster.species, UNHOLY)
-        )
-        if spares_hero and mortal and likely(_ends_a_fight(wand, now)):
-            return most_first(Priority.ZAP_IN_DANGER, foe.rate)
+    if foe and _worth_a_saved_charge(foe, wand, now):
+        return most_first(Priority.ZAP_IN_DANGER, foe.rate)
     if now.late and items.does(wand, TELEPORTS):  # its charges are kept for the last crowds
         blocker = danger.foes.get(monster.position) if monster in now.blockers else None
         clears = now.hero.place == Plane.ASTRAL and not (items.spent(wand) or items.cursed(wand))
@@ -147,6 +136,18 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
 def last_ditch(now: Assessment) -> bool:
     """Say whether a hero on the way to the Amulet must spend the charges that it has saved."""
     return now.late and now.danger.grave and now.hero.health < LAST_DITCH
+
+
+def _worth_a_saved_charge(foe: Foe, wand: Item, now: Assessment) -> bool:
+    items = now.items
+    witless = now.late and foe.eats_brains and now.situation.attributes.drained
+    if not (last_ditch(now) or witless) or foe.gap > 1 or foe in now.danger.bearers:
+        return False
+    ray_works = items.worn_that(REFLECTS) and unlikely(
+        now.evidence.value(foe.monster.species, UNHOLY)
+    )
+    works = items.does(wand, TELEPORTS) or ray_works
+    return works and likely(_ends_a_fight(wand, now)) and not items.spent(wand)
 
 
 def _ends_a_fight(wand: Item, now: Assessment) -> float:

@@ -1,6 +1,6 @@
 """Rules for the last stages: the leader, hidden ways, the relics, their curses and the offering."""
 
-from rag_agent.facts.catalogue import CURES, HEALS, UNCURSES
+from rag_agent.facts.catalogue import CURES, DIGS, HEALS, UNCURSES
 from rag_agent.memory.leads import is_swamp
 from rag_agent.observation.glyphs import Category, Slot, Terrain
 from rag_agent.observation.hero import Branch, Condition, Plane
@@ -139,4 +139,5 @@ def _matters(cursed: Item, now: Assessment) -> bool:
     hampers = cursed.wielded or (cursed.worn and cursed.slot is Slot.HANDS)
     in_the_way = cursed.worn and cursed.category is Category.AMULET and not cursed.relic
     useless = now.items.lifts(cursed) or now.items.does(cursed, CURES)
+    useless = useless or (now.hero.place == Plane.EARTH and now.items.does(cursed, DIGS))
     return hampers or useless or (in_the_way and now.hero.place[0] == Branch.PLANES)
