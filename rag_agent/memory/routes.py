@@ -48,7 +48,8 @@ class Routes:
         terrain, squeeze = level.terrain, float(SQUEEZE_COST * bulky)
         if hero.place[0] == Branch.SOKOBAN and terrain.max() >= Terrain.MILD_TRAP:
             # A careless push spoils the puzzle. No one squeezes past a boulder, or crosses a hole.
-            costs[terrain >= Terrain.MILD_TRAP.value] = FORBIDDEN_COST
+            if not (level.puzzle.hopeless and level.puzzle.only_pits):
+                costs[terrain >= Terrain.MILD_TRAP.value] = FORBIDDEN_COST
             costs[level.boulders] *= level.puzzle.hopeless * TRAP_COST / BOULDER_COST
             terrain, squeeze = np.where(level.boulders, np.uint8(Terrain.WALL), terrain), np.inf
         if digging:

@@ -30,6 +30,7 @@ class Puzzle:
         )  # holes that a monster dug, and that can be walked round
         self._floor: _Squares = frozenset()
         self.possible_holes: _Squares = frozenset()  # which a fall would prove
+        self.only_pits = False  # which, unlike holes, the hero can climb through
         self.looked_on = 0  # the turn on which the hero last stood in `last_run`
         self._pushes: list[Push] = []  # the next is last
         self._stale = True  # something has happened that the plan did not foresee
@@ -43,6 +44,7 @@ class Puzzle:
             if not _bars_a_way(dug, terrain):
                 self._aside, self._stale = self._aside | {dug}, True
         holes -= self._aside
+        self.only_pits = not any(terrain.item(at) == Terrain.HOLE for at in holes)
         if self._pushes and self._pushes[-1].boulder not in shown:
             there = moved(*self._pushes[-1])
             if there in shown or there in self._holes - holes:
@@ -102,6 +104,8 @@ class Puzzle:
 
     def can_spare(self, boulder: Position) -> bool:
         """Say whether the holes can be filled without the boulder that is to be pushed next."""
+        if self.only_pits:
+            return True
         if not self._pushes or boulder != self._pushes[-1].boulder:
             return not self._pushes or all(it.boulder != boulder for it in self._pushes)
         return _solvable(self._floor, self._boulders - {boulder}, self._holes, boulder)
@@ -114,6 +118,10 @@ class Puzzle:
     def hopeless(self) -> bool:
         """Whether holes are left that no plan fills."""
         return bool(self._holes) and not (self._pushes or self._stale or self._strays)
+
+    @property
+    def impassable(self) -> bool:
+        return self.hopeless and not self.only_pits
 
     def next_push(
         self, terrain: Ground, hero: Position, can_reach: Callable[[Position], bool]

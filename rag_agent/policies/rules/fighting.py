@@ -39,7 +39,7 @@ def melee(option: Option, now: Assessment) -> Rank:
         (foe.petrifying and (now.items.weapon is None or now.hero.polymorphed))
         or would_sink_relic(foe, now)
         or would_escape(foe, now)
-    ):
+    ) or (not monster.species and _may_keep_shop(monster, now)):
         return NEVER
     elif foe.gazing:
         patience = DESPAIR
@@ -68,6 +68,11 @@ def melee(option: Option, now: Assessment) -> Rank:
         patience = 0
     blocks = must_get_past(monster, patience, now)
     return least_first(Priority.STRIKE_BLOCKER, option.cost) if blocks else NEVER
+
+
+def _may_keep_shop(unseen: Monster, now: Assessment) -> bool:
+    by_a_shop = any(now.level.shop[at] for at in neighbours(unseen.position))
+    return by_a_shop and now.hero.has(Condition.UNSEEING) and not now.danger.grave
 
 
 def _beside_a_person(monster: Monster, now: Assessment) -> bool:

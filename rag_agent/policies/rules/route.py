@@ -72,13 +72,13 @@ def _prize(situation: Situation) -> Place | None:
     lying = {it.name.base for at in top.warded for it in top.piles.get(at, ())} if top else set()
     won = prizes & situation.clues.carried - lying
     barred = any(
-        it.puzzle.hopeless and it is not situation.level for it in situation.dungeon.values()
+        it.puzzle.impassable and it is not situation.level for it in situation.dungeon.values()
     )
     return None if won or barred or _spoilt(situation) else PRIZE_LEVEL
 
 
 def _spoilt(situation: Situation) -> bool:
-    return situation.level.puzzle.hopeless and situation.since_progress > HOPELESS_AFTER
+    return situation.level.puzzle.impassable and situation.since_progress > HOPELESS_AFTER
 
 
 MINES_END = Stage("Mines' End", Goal.MINES, Branch.MINES, 10, _mines_end)
