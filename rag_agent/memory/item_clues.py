@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rag_agent.observation.dialogue import Reply
 from rag_agent.observation.glyphs import Slot
 from rag_agent.observation.hero import Condition, Hero, Place
+from rag_agent.observation.relics import Relic
 from rag_agent.observation.things import Item, item, relics_in
 from rag_agent.observation.view import Observation
 
@@ -61,6 +62,7 @@ class ItemClues(dict[str, Clue]):
             (it.name.base for it in pack if it.wielded and it.letter == "a"), ""
         )
         self.relics = set(relics_in(pack))  # all that were ever held
+        self.named: set[Relic] = set()  # by the hero, so that one without the name is false
         self.lifting: set[str] = set()  # what made the hero float
         self.bashing: set[str] = set()  # weapons that are not made for melee
         self.strangling: set[str] = set()  # amulets
@@ -98,6 +100,7 @@ class ItemClues(dict[str, Clue]):
     def see_pack(self, before: Observation, now: Observation) -> None:
         self.carried |= {thing.name.base for thing in now.pack}
         self.relics.update(relics_in(now.pack))
+        self.named |= {it.relic for it in now.pack if it.relic and it.name.nickname}
         for new in (it for it in now.pack if it.unidentified):
             old = before.in_pack(new.letter)
             if old and old.category is new.category and not old.unidentified:

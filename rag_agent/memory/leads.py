@@ -1,5 +1,7 @@
 """Where on a special level the way on is likely to be, before the hero has seen it."""
 
+import re
+
 import numpy as np
 from scipy import ndimage
 
@@ -107,7 +109,7 @@ def note_plane(level: Level, was: Hero, reply: Reply) -> None:
     if any(it.relic is Relic.AMULET and it.worn for it in reply.observation.pack):
         chances[far <= max(_WARMTH.values())] *= (1 - _HINT_CHANCE) ** turns
     for (words, most), least in zip(_WARMTH.items(), (-1, *_WARMTH.values()), strict=False):
-        if reply.says(f"{Relic.AMULET} {words}"):
+        if any(re.search(rf"{Relic.AMULET}[\w ]* {words}", it) for it in reply.messages):
             chances[(far <= least) | (far > most)] *= _MISLEADING
     chances[hero.position] = 0
     if hero.place != Plane.WATER:

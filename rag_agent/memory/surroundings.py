@@ -38,7 +38,7 @@ _GROUND_PHRASES = {
     Terrain.OPEN_DOOR: "open door here",
     Terrain.ALTAR: "There is an altar|There is a high altar",
     Terrain.FOUNTAIN: "There is a fountain here",
-    Terrain.MILD_TRAP: "shoots out at you|falls on your head|You fall into a pit",
+    Terrain.MILD_TRAP: "shoots out at you|falls on your head|fall into a pit|fall into your pit",
     Terrain.TRAP: "closes on your|A cloud of gas puts you|A gush of water hits you|KAABLAMM",
     Terrain.FLOOR: "can't go down here|can't go up here|fountain dries up|fountain disappears",
 }

@@ -43,7 +43,7 @@ SKILLS: tuple[Skill, ...] = (
     *(boxes.Loot(), boxes.UnlockBox(), boxes.KickBox(), drawbridge.WorkDrawbridge()),
     *(recovery.WaitOnStairs(), combat.StrikeBlindfolded(), travel.Patrol(), evasion.TakeCover()),
     *(obstacles.ZapWater(), pressing.PressOn(), rites.Chat(), rites.Invoke(), rites.Offer()),
-    *(boxes.Stow(), boxes.TakeOut()),
+    *(boxes.Stow(), boxes.TakeOut(), rites.NameAmulet()),
 )
 ALL_SKILLS = *SKILLS, *TASK_SKILLS  # for a policy that is following a task
 # It is normal to repeat these with the same item and see no effect.

@@ -14,6 +14,7 @@ from rag_agent.skills.commands import OFFER, with_item
 from rag_agent.skills.option import Commands, Option
 from rag_agent.skills.skill import Skill
 
+TRUE_NAME = "real"
 _IN_ORDER = ("a", Relic.CANDELABRUM), ("a", Relic.BELL), ("r", Relic.BOOK)
 
 
@@ -51,6 +52,21 @@ class Invoke(Skill):
                 reply = yield with_item(key, thing, follows=relic is Relic.BOOK)
                 if reply.says("flicker"):  # it is cursed, and the Bell has few charges
                     return
+
+
+class NameAmulet(Skill):
+    """Give the Amulet a name, which tells it from the Wizard's imitations should it be stolen."""
+
+    verb = "name"
+
+    def offer(self, situation: Situation) -> Iterable[Option]:
+        amulet = relics_in(situation.pack).get(Relic.AMULET) if situation.clues.relics else None
+        return [Option(self.verb, None, amulet)] if amulet and not amulet.name.nickname else []
+
+    def act(self, option: Option, memory: Memory) -> Commands:
+        assert option.item
+        answers = ("name this", TRUE_NAME), ("want to name?", option.item.letter)
+        yield Command("C", answers, pick="particular object")
 
 
 class Offer(Skill):

@@ -44,7 +44,7 @@ def attempt(play, name, seed, steps):
         ("vlad", 0, "Vlad the Impaler!"),
         ("wizard", 1, "Wizard of Yendor!"),
         ("sanctum", 0, "the top of a stairwell"),
-        ("planes", 0, "The Amulet of Yendor feels"),
+        ("planes", 0, "The Amulet of Yendor named real feels"),
         ("offering", 0, "You offer the Amulet of Yendor to Tyr"),
     ],
 )

@@ -34,7 +34,8 @@ def pick_up(option: Option, now: Assessment) -> Rank:
     thing = option.item
     assert thing
     if thing.relic:
-        return fetch_relic(thing.relic, now)
+        false = thing.relic in now.clues.named and not thing.name.nickname
+        return NEVER if false else fetch_relic(thing.relic, now)
     if (
         thing.category is Category.WEAPON
         and is_artifact(thing)

@@ -35,6 +35,7 @@ from rag_agent.skills.pressing import PressOn
 RULES: dict[str, Callable[[Option, Assessment], Rank]] = {
     "look": lambda *_: Priority.FREE_ACTION,
     "enhance a skill": lambda *_: Priority.FREE_ACTION,
+    "name": lambda *_: Priority.FREE_ACTION,
     "follow": lambda *_: Priority.FOLLOW_GUARD,
     "explore": travelling.explore,
     "search": travelling.search,

@@ -242,7 +242,8 @@ def leads_towards(way: Exit, destination: Place, situation: Situation) -> bool:
             return way.leads_to[0] < branch  # a branch is numbered after the one that it leaves
         return way.ground is (Terrain.STAIRS_DOWN if branch in UPWARD else Terrain.STAIRS_UP)
     if way.ground is Terrain.PORTAL:
-        return branch == Branch.GEHENNOM and wanted[1] == number  # to the Wizard's tower
+        for_the_book = dungeon.bottom() is not None and Relic.BOOK not in situation.clues.relics
+        return for_the_book and branch == Branch.GEHENNOM and wanted[1] == number
     if way.leads_to and way.leads_to[0] != branch:
         return False
     if way.ground is Terrain.HOLE:

@@ -24,7 +24,7 @@ UNLOCK_WITHIN = 3  # turns of walking
 
 
 def explore(option: Option, now: Assessment) -> Rank:
-    if _too_dangerous(option, now) or (option.cost >= TRAP_COST and now.arrived):
+    if _too_dangerous(option, now) or (option.cost >= TRAP_COST and now.arrived and not now.late):
         return NEVER
     on_a_trip = now.plan.trips.current and not now.arrived
     strayed = now.hero.place[0] not in (Branch.MAIN, now.plan.destination[0])

@@ -1,0 +1,136 @@
+"""What goes wrong on the way through the dungeon, and how the agent gets past it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rag_agent.facts.facts import Facts
+from rag_agent.facts.knowledge import NoKnowledge
+from rag_agent.facts.readers.exact import ExactReader
+from rag_agent.game.session import Game
+from rag_agent.memory.level import Level
+from rag_agent.memory.memory import Memory
+from rag_agent.memory.sokoban import puzzle as puzzles
+from rag_agent.observation.geometry import COLUMNS, ROWS, moved
+from rag_agent.observation.glyphs import Terrain
+from rag_agent.observation.hero import Branch
+from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.plan import OPENING
+from rag_agent.policies.rules.route import medusa_above
+from rag_agent.scenarios.catalogue import PREPARED
+from rag_agent.scenarios.trial import IDENTIFY, use, wish
+from rag_agent.spoilers.truth import true_values
+
+SEED = 2_000_000
+
+
+def assess(situation, plan=OPENING):
+    facts = Facts(NoKnowledge(), ExactReader(true_values))
+    return Assessment(situation, facts.about(situation), plan)
+
+
+@pytest.mark.parametrize(
+    ("meat", "eaten"), [("newt", True), ("cockatrice", False), ("dwarf", False)]
+)
+def test_it_smells_a_tin_before_it_eats(level, play, meat, eaten):
+    game = level(prelude=[wish(f"blessed tin of {meat} meat")], character="val-dwa")
+    played = play(game, 20, orders=["eat .*tin"])
+    assert "It smells like" in played.messages
+    assert ("You consume" in played.messages) == eaten
+
+
+def test_it_passes_medusas_islands_by_a_shaft_from_above(play):
+    trial = PREPARED["medusa"](SEED + 9, "easy")
+    with Game(trial.setup) as game:
+        played = play(game, 400, referee=trial.referee())
+        assert "medusa" in game.milestones
+    assert "You fall down a" in played.messages
+    assert "fills with water" not in played.messages
+
+
+def test_it_fears_the_level_above_until_it_has_seen_the_water_elsewhere(level):
+    situation = Memory(level().observation).situation()
+    deep = replace(situation, hero=situation.hero._replace(place=(Branch.MAIN, 26)))
+    items = assess(situation).items
+    assert medusa_above(deep, items)
+    deep.dungeon[Branch.MAIN, 22].terrain[5, 5] = Terrain.LIQUID
+    assert not medusa_above(deep, items)
+
+
+def test_a_level_gained_after_a_long_wait_leads_down_and_not_back_up(level, grown):
+    situation = Memory(level(prelude=[grown(5)]).observation).situation()
+    waiting = replace(situation, hero=situation.hero._replace(place=(Branch.MAIN, 4)))
+    plan = assess(waiting).plan
+    assert plan.destination == (Branch.MAIN, 4)
+    hero = waiting.hero._replace(xp_level=6, turn=3000)
+    later = replace(waiting, hero=hero, since_progress=2000)
+    assert assess(later, plan).plan.destination == (Branch.MAIN, 5)
+
+
+def test_it_climbs_through_the_pits_that_it_cannot_fill(play, monkeypatch):
+    def for_four_pits(floor, boulders, holes, hero):
+        plan = whole(floor, boulders, holes, hero) if len(holes) > 7 else ()
+        fills = [number for number, push in enumerate(plan) if moved(*push) in holes]
+        return plan and plan[: fills[3] + 1]
+
+    whole = puzzles.plan_pushes
+    monkeypatch.setattr(puzzles, "plan_pushes", for_four_pits)
+    with Game(PREPARED["sokoban"](SEED).setup) as game:
+        played = play(game, 400)
+    assert "Air currents pull you down into a pit" in played.messages
+    assert (Branch.SOKOBAN, 3) in played.memory.dungeon
+
+
+def corridor(holes, *boulders):
+    terrain, shown = Level().terrain, np.zeros((ROWS, COLUMNS), bool)
+    terrain[4:7, 1:6] = terrain[5, 1:10] = Terrain.FLOOR
+    terrain[5, holes] = Terrain.HOLE
+    shown[tuple(zip(*boulders, strict=True))] = True
+    return terrain, shown, frozenset()
+
+
+def test_a_boulder_that_rests_on_a_supposed_hole_is_planned_with_again():
+    puzzle, anywhere = puzzles.Puzzle(), lambda _: True
+    puzzle.see(*(before := corridor([6, 7], (5, 5), (5, 3))))
+    assert puzzle.next_push(before[0], (5, 4), anywhere) == ((5, 5), "l")
+    puzzle.see(*(after := corridor([7], (5, 6), (5, 3))))
+    assert puzzle.next_push(after[0], (5, 5), anywhere) == ((5, 6), "l")
+
+
+def test_what_looks_like_a_boulder_over_a_hole_is_doubted():
+    puzzle = puzzles.Puzzle()
+    puzzle.see(*corridor([6, 7], (5, 5), (5, 3)))
+    puzzle.see(*corridor([6, 7], (5, 5), (5, 3), (5, 7)))
+    assert puzzle.doubted == {(5, 7)}
+
+
+@pytest.mark.parametrize(("side", "throws"), [("law", False), ("neu", True)])
+def test_a_lawful_hero_throws_no_poison(level, play, side, throws):
+    kit = use("d", "dagger"), wish("9 uncursed poisoned darts"), IDENTIFY
+    game = level('MONSTER: "jackal", (9,2), hostile', kit, character=f"val-hum-{side}")
+    assert any("poisoned" in it for it in play(game, 25).choices if "throw" in it) == throws
+
+
+def test_it_names_the_amulet_and_then_leaves_any_other(level, play):
+    game = level(
+        'OBJECT: "cheap plastic imitation of the Amulet of Yendor", (4,2)', [wish("Yendor Amulet")]
+    )
+    played = play(game, 60, orders=["name", "drop the Amulet"])
+    taken = [it for it in played.choices if it.startswith("pick up the Amulet")]
+    assert "You see here the Amulet of Yendor." in played.messages
+    assert set(taken) == {"pick up the Amulet of Yendor named real"}
+
+
+def test_afloat_it_still_learns_what_lies_in_a_pile(level, play):
+    pile = 'OBJECT: "apple", (5,2)\nOBJECT: "carrot", (5,2)'
+    game = level(
+        pile,
+        [
+            wish("cursed ring of levitation"),
+            IDENTIFY,
+            use("P", "levitation", ("Right or Left", "r")),
+        ],
+    )
+    piles = play(game, 40).memory.level.piles.values()
+    assert [{it.name.base for it in pile} for pile in piles] == [{"apple", "carrot"}]
