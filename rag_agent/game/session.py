@@ -35,6 +35,7 @@ _EPOCH, _SPAN, _STRIDE = 1_600_000_000, 100_000_000, 1009  # seconds
 class GameOver:
     how: str  # "died", "ascended", "escaped", "quit" or "crashed"
     cause: str
+    log_line: str = ""  # as NetHack wrote it in its xlogfile
 
 
 @contextmanager
@@ -152,9 +153,8 @@ class Game:
             return GameOver(how, f"NetHack: {last.partition(': ')[2]}")
         log = (self._folder / "xlogfile").read_text(encoding="latin-1").strip()
         fields = dict(field.partition("=")[::2] for field in log.split("\t"))
-        return GameOver(
-            how, ", while ".join(fields[key] for key in ("death", "while") if key in fields)
-        )
+        cause = ", while ".join(fields[key] for key in ("death", "while") if key in fields)
+        return GameOver(how, cause, log)
 
     def __enter__(self) -> Self:
         return self

@@ -140,6 +140,7 @@ class GameResult(BaseModel):
     stratum: str = ""
     traceback: str | None = None
     # These are missing from older runs, and from a game whose process died.
+    log_line: str | None = None  # of NetHack's xlogfile, for a game that was won
     milestone_turns: dict[Milestone, int] | None = None
     final_depth: int | None = None  # `depth` and `xp_level` are the greatest
     final_xp_level: int | None = None

@@ -96,6 +96,7 @@ def play_job(
         update={
             "seconds": seconds,
             "record": str(record),
+            "log_line": game.over.log_line if game.over and game.over.how == "ascended" else None,
             "milestone_turns": game.milestones,
             "role": agent.memory.attributes.identity.role if agent.memory else "",
             "traceback": episode.traceback or None,

@@ -42,7 +42,7 @@ def attempt(play, name, seed, steps):
     [
         ("quest", 2, "Talk to whom?"),
         ("vlad", 0, "Vlad the Impaler!"),
-        ("wizard", 1, "Wizard of Yendor!"),
+        ("wizard", 2, "Wizard of Yendor!"),
         ("sanctum", 0, "the top of a stairwell"),
         ("planes", 0, "The Amulet of Yendor named real feels"),
         ("offering", 0, "You offer the Amulet of Yendor to Tyr"),

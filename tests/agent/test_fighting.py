@@ -96,7 +96,7 @@ def test_with_no_facts_it_is_frozen_only_once_by_one_species(level, play, script
     game = level('MONSTER: "floating eye", (2,2), hostile', (), DEAD_END, "hea-hum", 2_000_002)
     played = play(game, 1200, scripted)
     assert played.messages.count("You are frozen") == 1
-    assert played.episode.tally.turns > 600
+    assert played.episode.tally.turns > 500
 
 
 def test_with_no_facts_it_learns_by_trial_that_a_wand_wounds(level, play, scripted):

@@ -15,11 +15,15 @@ from rag_agent.memory.sokoban import puzzle as puzzles
 from rag_agent.observation.geometry import COLUMNS, ROWS, moved
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch
+from rag_agent.observation.things import item
 from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.carrying import pick_up
 from rag_agent.policies.rules.plan import OPENING
+from rag_agent.policies.rules.priorities import NEVER
 from rag_agent.policies.rules.route import medusa_above
 from rag_agent.scenarios.catalogue import PREPARED
 from rag_agent.scenarios.trial import IDENTIFY, use, wish
+from rag_agent.skills.option import Option
 from rag_agent.spoilers.truth import true_values
 
 SEED = 2_000_000
@@ -107,19 +111,21 @@ def test_what_looks_like_a_boulder_over_a_hole_is_doubted():
 
 @pytest.mark.parametrize(("side", "throws"), [("law", False), ("neu", True)])
 def test_a_lawful_hero_throws_no_poison(level, play, side, throws):
-    kit = use("d", "dagger"), wish("9 uncursed poisoned darts"), IDENTIFY
-    game = level('MONSTER: "jackal", (9,2), hostile', kit, character=f"val-hum-{side}")
+    kit = wish("9 uncursed +5 poisoned darts"), IDENTIFY
+    game = level('MONSTER: "jackal", (7,2), hostile', kit, character=f"val-hum-{side}")
     assert any("poisoned" in it for it in play(game, 25).choices if "throw" in it) == throws
 
 
-def test_it_names_the_amulet_and_then_leaves_any_other(level, play):
-    game = level(
-        'OBJECT: "cheap plastic imitation of the Amulet of Yendor", (4,2)', [wish("Yendor Amulet")]
-    )
-    played = play(game, 60, orders=["name", "drop the Amulet"])
-    taken = [it for it in played.choices if it.startswith("pick up the Amulet")]
-    assert "You see here the Amulet of Yendor." in played.messages
-    assert set(taken) == {"pick up the Amulet of Yendor named real"}
+def test_it_names_the_amulet_and_then_takes_no_other(level, play):
+    played = play(level(prelude=[wish("Yendor Amulet")]), 16)
+    situation = played.memory.situation()
+    [real] = (it for it in situation.pack if it.relic)
+    assert real.name.nickname == "real"
+    now = assess(replace(situation, pack=tuple(it for it in situation.pack if not it.relic)))
+    ranks = [
+        pick_up(Option("pick up", None, it), now) for it in (real, item("the Amulet of Yendor"))
+    ]
+    assert ranks[0] < ranks[1] == NEVER
 
 
 def test_afloat_it_still_learns_what_lies_in_a_pile(level, play):

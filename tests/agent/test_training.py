@@ -182,7 +182,7 @@ STORED_ARRAYS = {
     "pack": (53,),
     "options": (16, 14),
     "targets": (16, 3),
-    "counsel": (17,),
+    "counsel": (20,),
     "ratings": (16, 4),
     "recent": (4, 6),
     "lasting": (16, 3),

@@ -7,7 +7,7 @@ from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.items import BASH, UNARMED_ROLE, is_artifact
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, most_first
-from rag_agent.policies.rules.trips import may_dip
+from rag_agent.policies.rules.trips import DIP_FROM
 from rag_agent.skills.option import Option
 
 FETCH_WITHIN, FETCH_IN_HASTE = 60, 12  # turns of walking
@@ -76,7 +76,7 @@ def wield(option: Option, now: Assessment) -> Rank:
 
 
 def dip(option: Option, now: Assessment) -> Rank:
-    ready = now.at_leisure and now.healthy and may_dip(now.hero)
+    ready = now.at_leisure and now.healthy and now.hero.xp_level >= DIP_FROM
     wanted = now.goal is Goal.EQUIP and now.arrived and option.item is now.items.dippable
     wanted = wanted and now.hero.place[0] == Branch.MAIN  # the watch guards those of the Mines
     return Priority.USE_OR_TRY_ITEM if ready and wanted else NEVER

@@ -15,7 +15,6 @@ from rag_agent.policies.rules.items import ItemBeliefs
 from rag_agent.skills.places import PROTECTION_PRICE, untested_on_altar
 
 DIP_FROM = 7  # the experience level that survives the monsters which any fountain may let loose
-DIP_ARMOR = 1  # the armor class that it takes, or else one more level
 TRIP_TURNS, HUNT_TURNS = 1200, 2500  # after which a trip is given up for good
 BRIEF_HUNT = 300  # for a veteran, who has spares, and whom the Wizard gives no peace
 LEVELS_AWAY = 2  # the furthest trip to an altar or a shop
@@ -108,14 +107,10 @@ def _affordable(place: Place, level: Level, situation: Situation) -> Iterator[It
                 yield ware
 
 
-def may_dip(hero: Hero) -> bool:
-    return hero.xp_level >= DIP_FROM + (hero.armor_class > DIP_ARMOR)
-
-
 def _fountains(situation: Situation, items: ItemBeliefs) -> list[Place]:
     """List where to dip the weapon, nearest first. The watch guards the fountains of the Mines."""
     hero = situation.hero
-    if not may_dip(hero) or hero.place[0] != Branch.MAIN or not items.dippable:
+    if hero.xp_level < DIP_FROM or hero.place[0] != Branch.MAIN or not items.dippable:
         return []
     places = [
         place

@@ -86,6 +86,8 @@ def _is_needed_to_win(thing: Item, now: Assessment) -> bool:
         return items.does(thing, catalogue.SAVES_LIFE)
     if not thing.letter:
         return items.lifts(thing) and not items.floater
+    if category is Category.TOOL and not items.digger and items.does(thing, catalogue.DIGS):
+        return True  # though it is cursed: the Plane of Earth is solid rock
     bag = thing.name.base in now.clues.bags
     return bag or items.lifts(thing) or items.does(thing, catalogue.CAUSES_CONFLICT)
 
