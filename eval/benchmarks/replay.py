@@ -14,6 +14,7 @@ from rag_agent.game.setup import Setup
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
+from rag_agent.scenarios.endgame import genocide
 from rag_agent.scenarios.prepared import HERO
 from rag_agent.scenarios.trial import IDENTIFY, Trial, grow, use, wish
 from rag_base.errors import UserError
@@ -35,8 +36,9 @@ REGION: (0,0,59,16), lit, "ordinary"
 LOOP [100] {{ OBJECT: ('%', "food ration"), random }}
 """
 _ARMOR = "gray dragon scale mail", "cloak of protection", "speed boots", "gauntlets of power"
-_JEWELS = "ring of slow digestion", "ring of free action", "amulet versus poison"
-_WEAPON = "Excalibur"
+_JEWELS = "ring of slow digestion", "ring of free action", "amulet of life saving"
+_WEAPON, LIVES = "Excalibur", 9
+_WIPED_OUT = "nRcYP"  # what steals, rusts or petrifies
 QUIET_CHROMIUM = (
     "--disable-background-networking",
     "--disable-component-update",
@@ -55,10 +57,17 @@ _DRAWN = """step => new Promise(done => {
 class _WellArmed(Job):
     def trial(self) -> Trial:
         prelude = [grow(20), wish(f"blessed rustproof +7 {_WEAPON}"), use("w", _WEAPON)]
+        prelude += [
+            wish("blessed tin of boiled green dragon meat"),
+            use("e", "tin", ("Eat it?", "y")),
+        ]
         for piece in _ARMOR:
             prelude += [wish(f"blessed fixed +7 {piece}"), IDENTIFY, use("W", piece)]
         for jewel in _JEWELS:
             prelude += [wish(f"blessed {jewel}"), IDENTIFY, use("P", jewel, ("Right or Left", "l"))]
+        for symbol in _WIPED_OUT:
+            prelude += genocide(symbol)
+        prelude += [wish("blessed amulet of life saving")] * LIVES
         prelude += [wish("9 lizard corpses"), wish("blessed unicorn horn"), IDENTIFY]
         return Trial(Setup(self.seed, HERO, HALL, tuple(prelude), crowded=True), None, StallWatch)
 

@@ -128,7 +128,7 @@ def _kill_the_wizard() -> list[Command]:
     return [wish(f"wand of death (0:{len(rays)})"), IDENTIFY, make, *rays, use("d", "death")]
 
 
-def _genocide(symbol: str) -> list[Command]:
+def genocide(symbol: str) -> list[Command]:
     reading = use("r", "genocide", ("genocide?", symbol))
     return [wish("blessed scroll of genocide"), IDENTIFY, reading]
 
@@ -139,7 +139,7 @@ def _start(
     """Give a Valkyrie the kit of a hero who can win, and take her along a way to the start."""
     xp_level, bonus = stage.pick((24, 5), (20, 4), (16, 2))
     prelude = stage.prelude = [grow(xp_level), _MASTER_THE_SWORD, _MASTER_THE_SWORD]
-    prelude += _genocide(_ALL_HERE)  # or one might interrupt
+    prelude += genocide(_ALL_HERE)  # or one might interrupt
     prelude += [
         use("T", "shield"),
         *(use("d", it) for it in ("shield", "long sword", "dagger")),
@@ -151,7 +151,7 @@ def _start(
         ]
     prelude.append(use("d", "ration"))
     for symbol in _WIPED_OUT:
-        prelude += _genocide(symbol)
+        prelude += genocide(symbol)
     for piece in _ARMOR:
         prelude += [wish(f"blessed fixed +{bonus} {piece}"), IDENTIFY, use("W", piece)]
     for jewel in _JEWELS:

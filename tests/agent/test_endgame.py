@@ -147,3 +147,9 @@ def test_the_amulets_warmth_narrows_down_a_portal(level):
     )
     assert plane.portal_chances[both].sum() > 0.9
     assert plane.portal_chances[5, 36] == 0
+
+
+def test_a_hero_with_a_full_kit_takes_the_castles_wand_and_wishes_for_wands_of_death(play):
+    with Game(PREPARED["ascension"](SEED + 3, "easy").setup) as game:
+        played = play(game, 1200)
+    assert "blessed wand of death" in "".join(key for it in played.decisions for key in it.keys)

@@ -61,6 +61,8 @@ def lies_in_wait(now: Assessment) -> bool:
 
 def _in_ambush(now: Assessment) -> bool:
     bridge = now.level.drawbridge
+    if now.late:  # one so strong has no need of it
+        return False
     return bool(bridge and bridge.tune and now.hero.turn - bridge.worked_on < AMBUSH_TURNS)
 
 

@@ -12,6 +12,7 @@ from rag_agent.facts.catalogue import (
 from rag_agent.memory.attributes import Intrinsic
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.hero import Burden, Condition, Hunger
+from rag_agent.observation.relics import Relic
 from rag_agent.observation.things import Item
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
@@ -120,6 +121,8 @@ def _fainting(now: Assessment) -> bool:
 def _worth_it(corpse: Item, cost: int, now: Assessment) -> bool:
     """Say whether a hero who is not hungry should go and eat a safe corpse."""
     nutrition = now.items.value(corpse, NUTRITION)
+    if Relic.BOOK in now.clues.relics and now.items.provisions > 2 * WELL_STOCKED:
+        return False  # the longer the way takes, the more often the Wizard comes back
     filling = nutrition is None or nutrition >= MORSEL or _hardens(corpse, now)
     return filling and not (now.recovering and cost > 3)
 

@@ -24,17 +24,21 @@ def wish(now: Assessment) -> str:
         wanted.append((catalogue.UNCURSES, (Category.SCROLL,)))
         if not now.clues.recharged:
             wanted.insert(0, (catalogue.RECHARGES, (Category.SCROLL,)))
+    held = *now.situation.pack, *now.clues.stowed.values()
     for need, groups in wanted:
-        if not any(it.category in groups and items.does(it, need) for it in now.situation.pack):
+        if not any(it.category in groups and items.does(it, need) for it in held):
             means = (it for it in _known(groups, now) if items.does(it, need) and _fits(it, now))
             if best := max(means, key=lambda it: _protection(it, now), default=None):
                 return _words(best)
     armor = (it for it in _known([Category.ARMOR], now) if it.slot and _fits(it, now))
     best = max(armor, key=items.armor_gain, default=item(Category.ARMOR))
     spare = (it for it in _known([Category.AMULET], now) if items.does(it, catalogue.SAVES_LIFE))
-    return _words(
-        best if not best.slot or items.armor_gain(best) > SMALL_GAIN else next(spare, best)
-    )
+    if best.slot and items.armor_gain(best) > SMALL_GAIN:
+        return _words(best)
+    # Of the wands that end a fight, the dearest is taken to be the one that stops the Wizard.
+    wands = (it for it in _known([Category.WAND], now) if items.does(it, catalogue.DISABLES))
+    wand = max(wands, key=lambda it: items.value(it, catalogue.PRICE) or 0, default=None)
+    return _words(wand if wand and at_castle else next(spare, best))
 
 
 def _known(groups: Iterable[Category], now: Assessment) -> list[Item]:

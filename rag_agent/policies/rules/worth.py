@@ -62,6 +62,8 @@ def _late_worth(thing: Item, now: Assessment) -> int | None:
         return VITAL if held or candles(now.situation, items) < CANDLES else JUNK
     if _is_needed_to_win(thing, now):
         return VITAL
+    if category is Category.WAND and thing.unidentified and now.plan.leg.goal is Goal.CASTLE:
+        return USEFUL  # it may be the one that the hero came for
     if not items.floater or category is Category.TOOL or thing.wielded or items.is_remedy(thing):
         return None
     if category is Category.WEAPON and (is_artifact(thing) or items.promising(thing)):
