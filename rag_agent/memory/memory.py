@@ -92,6 +92,8 @@ class Memory:
         by_castle = castle and branch == castle[0] and number >= castle[1] - LAST_MAZES
         if not (branch in (Branch.GEHENNOM, Branch.QUEST) or by_castle) or self.level.shop.any():
             return None
+        if self.fight.attackers(self.seen.hero.turn):  # each blow would stop the digging
+            return None
         if self.seen.hero.polymorphed or any(
             it.wielded and it.name.blessing == "cursed" for it in self.seen.pack
         ):

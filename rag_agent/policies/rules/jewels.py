@@ -84,7 +84,7 @@ def _cannot_wait(jewel: Item, now: Assessment) -> bool:
         return place == Plane.ASTRAL or (now.danger.godless and len(now.danger.near) >= MOB)
     if place == Plane.ASTRAL:
         return items.is_good(jewel)
-    return place in ALOFT and _may_lift(jewel, now)
+    return place in ALOFT and (jewel.name.base in now.clues.lifting or _may_lift(jewel, now))
 
 
 def _may_lift(jewel: Item, now: Assessment) -> bool:
