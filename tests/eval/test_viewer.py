@@ -479,3 +479,17 @@ def test_the_command_writes_what_it_can_and_names_what_it_cannot(run, cli):
     done = cli("replay", run.folder, "game-on-1000002", "--ttyrec")
     assert (done.returncode, done.stdout) == (0, f"{run.folder}/ttyrec/game-on-1000002.ttyrec\n")
     assert Path(done.stdout.strip()).is_file()
+
+
+def test_a_long_games_page_lists_no_option_that_was_ruled_out(game, visit, tmp_path, monkeypatch):
+    whole = visit(game.page)
+    whole.keyboard.press("End")
+    assert whole.locator("#options .ruled-out").count()
+    others = whole.locator("#options li:not(.ruled-out)").all_text_contents()
+    chosen = whole.text_content("#options .chosen")
+    monkeypatch.setattr("rag_eval.replay.encoding.LONG_GAME", 500)
+    page = visit(write_replay(game.result, tmp_path))
+    page.keyboard.press("End")
+    assert page.locator("#options li").all_text_contents() == others
+    assert page.text_content("#options .chosen") == chosen
+    assert "ruled out are not listed" in page.inner_text("body")

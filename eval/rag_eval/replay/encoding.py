@@ -16,6 +16,10 @@ from rag_agent.runner.job import GameResult
 from rag_eval.replay.explanation import Basis, Fields, quoted, why
 from rag_eval.replay.frames import record_of, replay_frames
 
+# Steps, beyond which a page leaves out the options that were ruled out. With a full pack there are
+# hundreds at each decision, and a browser cannot parse so much.
+LONG_GAME = 100_000
+
 
 class Screens(NamedTuple):
     """What only playing a game's keys again can give, with an entry for each frame."""
@@ -75,19 +79,25 @@ def encode_decisions(result: GameResult, screens: Screens, basis: Basis | None) 
         return numbers.setdefault(json.dumps(value), len(numbers))
 
     decisions: list[Fields] = []
-    step = 0
+    step, brief = 0, is_long(result)
     for decision in read_record(record_of(result)):
         if step >= len(screens.keys):
             break
         fields = {"step": step, "turn": decision.turn, "did": number(decision.choice)}
-        decisions.append(fields | (_reasons(decision, basis, number) if basis else {}))
+        decisions.append(fields | (_reasons(decision, basis, number, brief) if basis else {}))
         step += sum(map(len, decision.keys))
     game = {"keys": screens.keys, "depths": screens.depths, "health": screens.health}
     game |= {"decisions": decisions, "values": list(map(json.loads, numbers))}
     return _compressed(json.dumps(game, separators=(",", ":")).encode())
 
 
-def _reasons(decision: RecordedDecision, basis: Basis, number: Callable[[object], int]) -> Fields:
+def is_long(result: GameResult) -> bool:
+    return result.steps > LONG_GAME
+
+
+def _reasons(
+    decision: RecordedDecision, basis: Basis, number: Callable[[object], int], brief: bool
+) -> Fields:
     options, unaided = list(decision.options), decision.instead_of_index
     if unaided is None:  # an older record has only its words, which the chosen option may share
         alike = (at for at, option in enumerate(options) if option == decision.instead_of)
@@ -95,12 +105,17 @@ def _reasons(decision: RecordedDecision, basis: Basis, number: Callable[[object]
     elif found := decision.explanation:
         options[decision.choice_index], options[unaided] = found.did, found.unread
     aims = decision.model_dump(include={"task", "goal", "thought", "retrieval"})
-    by_hand = {"proposed": decision.proposed_index, "picked": True} if decision.by_hand else {}
+    marked, scores = (decision.choice_index, unaided, decision.proposed_index), decision.scores
+    kept = [at for at, it in enumerate(scores) if it != NEVER or at in marked] if brief else []
+    if kept:
+        options, scores = [options[at] for at in kept], [scores[at] for at in kept]
+    chosen, unaided, proposed = (kept.index(at) if at in kept else at for at in marked)
+    by_hand = {"proposed": proposed, "picked": True} if decision.by_hand else {}
     return by_hand | {
         "aims": number(aims),
         "options": list(map(number, options)),
-        "scores": list(map(score_shown, decision.scores)),
-        "chosen": decision.choice_index,
+        "scores": list(map(score_shown, scores)),
+        "chosen": chosen,
         "unaided": unaided,
         "why": number(why(decision, basis)._asdict()),
         "passages": number(list(map(number, passages_shown(decision, basis)))),

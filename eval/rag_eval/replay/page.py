@@ -15,7 +15,7 @@ from rag_agent.runner.job import GameResult
 from rag_base.atomic import write
 from rag_base.digests import digest
 from rag_base.errors import UserError
-from rag_eval.replay.encoding import Screens, encode_decisions, encode_screens
+from rag_eval.replay.encoding import Screens, encode_decisions, encode_screens, is_long
 from rag_eval.replay.explanation import Basis
 from rag_eval.replay.frames import ending_of, name_of, record_of, shareable, what_was_right
 from rag_eval.replay.twins import parting
@@ -72,6 +72,7 @@ def write_replay(
         screens=screens.encoded,
         decisions=encode_decisions(result, screens, basis),
         basis=basis.name,
+        brief=is_long(result),
         twin=beside,
     )
     write(path, text)
