@@ -4,6 +4,7 @@ import re
 import time
 from contextlib import suppress
 from itertools import product
+from unittest.mock import ANY
 
 import pytest
 from hypothesis import example, given
@@ -120,7 +121,8 @@ def test_the_game_begins_at_a_moment_that_the_seed_sets_and_not_the_clock():
 def test_death_keeps_the_last_live_figures_and_names_its_cause(level):
     game = level(prelude=[Command("20s"), wish("cockatrice corpse")])
     game.perform(use("e", "corpse"))
-    assert game.over == GameOver("died", "petrified by tasting cockatrice meat")
+    assert game.over == GameOver("died", "petrified by tasting cockatrice meat", ANY)
+    assert "death=petrified by tasting cockatrice meat" in game.over.log_line
     assert game.observation.hero.turn > 20
 
 

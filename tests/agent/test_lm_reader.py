@@ -33,7 +33,7 @@ from rag_agent.llm.local import LanguageModel
 from rag_agent.spoilers.guide import SOURCE, write_guide
 from rag_agent.spoilers.truth import true_values
 from rag_base.errors import UserError
-from rag_prompts.loader import number_prompts
+from rag_prompts.loader import claims, number_prompts
 from wiki_crawler.page_file import read_pages, write_pages
 from wiki_index.build import build_index
 from wiki_index.index import WikiIndex
@@ -176,6 +176,14 @@ def test_the_guides_best_lines_carry_every_answer(reader, tmp_path):
             assert value == pytest.approx(truth, abs=0.45), (name, fact.name)
     assert unknown == {"missile_damage"}  # a number that a page leaves out where it is 0
     assert {fact for (_, fact), truth in truths.items() if truth} == set(FACTS)
+
+
+def test_the_default_model_tells_each_claims_yes_from_its_no(model):
+    def odds(probe, text):
+        return model.log_odds_of_yes(probe.prompt.format(line=text))
+
+    probes = {name: claim.probe for name, claim in claims().items()}
+    assert [name for name, it in probes.items() if odds(it, it.yes) <= odds(it, it.no)] == []
 
 
 def test_what_was_read_does_not_linger_when_retrieval_is_off(model, reader):

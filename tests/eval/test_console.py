@@ -29,7 +29,7 @@ from rag_agent.facts.readers.reader import Reader
 from rag_agent.policies.policy import Choice, InvalidAnswer
 from rag_agent.policies.tasks import DONE
 from rag_agent.runner.job import Job
-from rag_agent.runner.one_game import play_job
+from rag_agent.runner.one_game import Explain, play_job
 from rag_agent.runner.resources import Resources
 from rag_base.errors import UserError
 from rag_eval.console.panels import beliefs_panel
@@ -182,7 +182,8 @@ def test_a_game_that_is_only_run_goes_as_it_does_in_play(start, guide, tmp_path,
     job = {"seed": SEED, "policy": policy, "max_steps": 120}
     player = start(guide, **job)
     player.do("run")
-    result, usual = player.close(), play_job(Job(**job), guide, tmp_path / "usual.jsonl")
+    result = player.close()
+    usual = play_job(Job(**job), guide, tmp_path / "usual.jsonl", explain_when=Explain.AT_ONCE)
     ours, theirs = (
         [(it.scores, it.keys, it.instead_of) for it in recorded(game)] for game in (result, usual)
     )
