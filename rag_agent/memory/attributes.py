@@ -129,6 +129,8 @@ class Attributes:
         elif reply.window and (who := _IDENTITY.search(" ".join(reply.window))):
             side = _ALIGNMENT.search(" ".join(reply.window))
             self.identity = Identity(role=who[2], race=who[1], alignment=side[1] if side else "")
+            # Luck starts below zero on that day, and does not come back.
+            self.god_angry |= any("Friday the 13th" in line for line in reply.window)
         if any("skill to advance" in line or "Current skills" in line for line in reply.window):
             self.may_enhance = reply.says("You are now ")  # there may be another
         if not reply.messages:

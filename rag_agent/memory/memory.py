@@ -214,7 +214,8 @@ class Memory:
             hidden = glyphs.GLYPH_TYPES[self.seen.glyphs] != glyphs.NEITHER
             hidden[here := self.seen.hero.position] = False
             hidden |= level.boulders & (self.seen.hero.place == PRIZE_LEVEL)  # mimics, perhaps
-            holes, level.puzzle.possible_holes = hidden_holes(level.terrain, hidden, here)
+            holes, supposed, possible = hidden_holes(level.terrain, hidden, here)
+            level.puzzle.supposed_holes, level.puzzle.possible_holes = supposed, possible
             level.terrain[holes] = Terrain.HOLE
         level.puzzle.see(level.terrain, level.boulders, covered)
         if self.seen.hero.position in level.puzzle.last_run():

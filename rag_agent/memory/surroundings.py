@@ -153,7 +153,7 @@ def note_underfoot(level: Level, before: Observation, reply: Reply) -> tuple[Ite
             ahead = 2 * here[0] - was[0], 2 * here[1] - was[1]
             in_door = level.terrain[here] <= Terrain.DOORWAY and on_map(ahead)
             level.note_shop(ahead if in_door else here)
-        if "has been burned into" in text:
+        if "has been burned into" in text and not (read and len(read[1]) == 1):  # a wand's test
             level.warded.add(here)
         if altar := _ALTAR.search(text):
             level.altars[here] = altar[1]

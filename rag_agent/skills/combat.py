@@ -80,6 +80,9 @@ class Melee(Skill):
         yield from walk(
             memory, option.position, lambda: species in (m.species for m in memory.seen.monsters)
         )
+        there = memory.seen.hero.position == option.position
+        if there and not species and option.monster not in memory.seen.monsters:
+            yield Command("s")  # what was only heard may be hiding
 
 
 class StrikeBlindfolded(Skill):

@@ -283,6 +283,6 @@ def test_a_monster_that_stands_over_a_hole_does_not_hide_it():
     terrain[3], terrain[5] = Terrain.WALL, Terrain.WALL
     covered = np.zeros((ROWS, COLUMNS), bool)
     covered[4, [20, 29, 32, 34, 35, 37]] = True
-    hidden, possible = hidden_holes(terrain, covered, (4, 10))
+    hidden, supposed, possible = hidden_holes(terrain, covered, (4, 10))
     assert np.argwhere(hidden).tolist() == [[4, 29], [4, 32], [4, 34], [4, 35]]
-    assert possible == {(4, 37)}
+    assert (supposed, possible) == ({(4, 29)}, {(4, 37)})

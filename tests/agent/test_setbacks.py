@@ -12,12 +12,15 @@ from rag_agent.game.session import Game
 from rag_agent.memory.level import Level
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.sokoban import puzzle as puzzles
+from rag_agent.observation.dialogue import Command
 from rag_agent.observation.geometry import COLUMNS, ROWS, moved
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch
 from rag_agent.observation.things import item
 from rag_agent.policies.rules.assessment import Assessment
+from rag_agent.policies.rules.blockers import bars_the_way
 from rag_agent.policies.rules.carrying import pick_up
+from rag_agent.policies.rules.eating import saves_food
 from rag_agent.policies.rules.plan import OPENING
 from rag_agent.policies.rules.priorities import NEVER
 from rag_agent.policies.rules.route import medusa_above
@@ -27,6 +30,7 @@ from rag_agent.skills.option import Option
 from rag_agent.spoilers.truth import true_values
 
 SEED = 2_000_000
+TELEPATHY = wish("uncursed amulet of ESP"), IDENTIFY, use("P", "ESP"), Command("s")
 
 
 def assess(situation, plan=OPENING):
@@ -102,6 +106,14 @@ def test_a_boulder_that_rests_on_a_supposed_hole_is_planned_with_again():
     assert puzzle.next_push(after[0], (5, 5), anywhere) == ((5, 6), "l")
 
 
+def test_a_supposed_hole_for_which_there_is_no_boulder_is_taken_for_floor():
+    puzzle = puzzles.Puzzle()
+    puzzle.supposed_holes = frozenset({(5, 6)})
+    puzzle.see(*(before := corridor([6, 7], (5, 5))))
+    puzzle.next_push(before[0], (5, 4), lambda _: True)
+    assert [moved(*it) for it in reversed(puzzle._pushes)] == [(5, 6), (5, 7)]
+
+
 def test_what_looks_like_a_boulder_over_a_hole_is_doubted():
     puzzle = puzzles.Puzzle()
     puzzle.see(*corridor([6, 7], (5, 5), (5, 3)))
@@ -140,3 +152,46 @@ def test_afloat_it_still_learns_what_lies_in_a_pile(level, play):
     )
     piles = play(game, 40).memory.level.piles.values()
     assert [{it.name.base for it in pile} for pile in piles] == [{"apple", "carrot"}]
+
+
+def test_a_sleeper_in_the_door_of_a_full_room_bars_the_way(level):
+    layout = "-------\n|..|..|\n|.....|\n|..|..|\n-------"
+    crowd = [f'MONSTER: "ape", (4,{row}), hostile, asleep' for row in (1, 2, 3)]
+    door = 'MONSTER: "leprechaun", (3,2), hostile, asleep'
+    game = level("\n".join((door, *crowd)), TELEPATHY, layout)
+    situation = Memory(game.observation).situation()
+    [thief] = (it for it in situation.monsters if it.species == "leprechaun")
+    assert len(situation.monsters) == 4
+    assert bars_the_way(thief, assess(situation))
+
+
+def test_a_letter_that_a_wand_burned_marks_no_prize(level, play):
+    played = play(level(prelude=[wish("wand of fire"), use("E", "wand", ("burn", "x\r"))]), 8)
+    assert "has been burned into" in played.messages
+    assert not played.memory.level.warded
+
+
+def test_it_counts_on_no_prayer_on_friday_the_13th(level, play):
+    days = (play(level(prelude=None, seed=it), 8).memory for it in (1_006_030, 1_006_031))
+    assert [it.attributes.god_angry for it in days] == [False, True]
+
+
+def test_it_prays_to_keep_its_last_meal_but_not_the_one_before(level):
+    def saves(rations):
+        situation = Memory(level().observation).situation()
+        pack = (item("a food ration"),) * rations
+        situation.attributes.last_prayer = 0
+        return saves_food(
+            assess(replace(situation, pack=pack, hero=situation.hero._replace(turn=1300)))
+        )
+
+    assert (saves(1), saves(2)) == (True, False)
+
+
+@pytest.mark.parametrize(("trap", "bars"), [("", False), ('TRAP: "polymorph", (3,3)', True)])
+def test_a_way_round_that_crosses_a_trap_does_not_count(level, trap, bars):
+    layout = "-------\n|.....|\n|..|..|\n|.....|\n-------"
+    mold = 'MONSTER: "green mold", (3,1), hostile'
+    mapped = [Command("#wizmap\r")]
+    situation = Memory(level(f"{mold}\n{trap}", mapped, layout).observation).situation()
+    assert bars_the_way(situation.monsters[0], assess(situation)) == bars

@@ -30,6 +30,7 @@ class Puzzle:
         )  # holes that a monster dug, and that can be walked round
         self._floor: _Squares = frozenset()
         self.possible_holes: _Squares = frozenset()  # which a fall would prove
+        self.supposed_holes: _Squares = frozenset()  # under an item, just before the first hole
         self.only_pits = False  # which, unlike holes, the hero can climb through
         self.looked_on = 0  # the turn on which the hero last stood in `last_run`
         self._pushes: list[Push] = []  # the next is last
@@ -49,7 +50,8 @@ class Puzzle:
             there = moved(*self._pushes[-1])
             if there in shown or there in self._holes - holes:
                 self._boulders = self._boulders - {self._pushes.pop().boulder} | ({there} & shown)
-                self._stale |= there in shown & self._holes  # it was plain floor under an item
+                self._stale |= there in self.supposed_holes | shown & self._holes  # floor or hole?
+                self.supposed_holes -= {there}
                 self._holes -= {there}
                 self._suspects &= self._boulders - {there}
         if not self._boulders <= shown | covered or holes != self._holes:
@@ -136,7 +138,9 @@ class Puzzle:
         return self._pushes[-1] if self._pushes and self._holes else None
 
     def _plan(self, *starts: Position) -> None:
-        aims = dict.fromkeys((self._holes | self.possible_holes, self._holes))
+        # Every level can be solved, so a guess that leaves no solution is wrong.
+        sure = self._holes - self.supposed_holes
+        aims = dict.fromkeys((self._holes | self.possible_holes, self._holes, sure))
         for holes, start in product(aims, dict.fromkeys(starts)):
             plan = plan_pushes(self._floor, self._boulders - holes, holes, start)
             self._pushes = [*reversed(plan)]
@@ -173,11 +177,11 @@ def stand(push: Push) -> Position:
     return push.boulder[0] - rows, push.boulder[1] - columns
 
 
-def hidden_holes(terrain: Ground, covered: Mask, hero: Position) -> tuple[Mask, _Squares]:
+def hidden_holes(terrain: Ground, covered: Mask, hero: Position) -> tuple[Mask, _Squares, _Squares]:
     """Find where a new level may have holes under an item, a monster or a mimic.
 
-    Give those to fill, and those beyond the last hole. A boulder is only kept back for the latter:
-    if it were pushed onto plain floor there, it would block the way.
+    Give those to fill, which of them are a guess, and those beyond the last hole. A boulder is only
+    kept back for the last: if it were pushed onto plain floor there, it would block the way.
     """
     holes = (terrain >= Terrain.MILD_TRAP.value) & ~covered
     parts, _ = ndimage.label((terrain >= Terrain.CLOSED_DOOR.value) & ~holes | covered)
@@ -187,7 +191,7 @@ def hidden_holes(terrain: Ground, covered: Mask, hero: Position) -> tuple[Mask, 
         inner |= whole & covered
         ends |= ndimage.binary_dilation(whole, line) & covered
     near = ends & (parts == parts[hero])
-    return inner | near, _squares(ends & ~(inner | near))
+    return inner | near, _squares(near & ~inner), _squares(ends & ~(inner | near))
 
 
 def _bars_a_way(at: Position, terrain: Ground) -> bool:

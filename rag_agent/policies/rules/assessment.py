@@ -14,6 +14,8 @@ from rag_agent.policies.rules.plan import Plan, update_plan
 from rag_agent.policies.rules.route import BOTTOM
 
 HEALTHY_ABOVE = 0.85  # of the hit points, to take a risk that could wait
+# A foe that has fled out of view comes back: this many turns, for a hero with this share left.
+LIE_LOW_FOR, LIE_LOW_BELOW = 50, 0.4
 
 
 class Assessment:
@@ -51,6 +53,8 @@ class Assessment:
         self.in_shop = bool(situation.level.shop[hero.position])
         self.healthy = hero.health > HEALTHY_ABOVE
         self.can_use_hands = not hero.polymorphed and hero.burden < Burden.STRAINED
+        hurt_for = hero.turn - situation.fight.last_hurt
+        self.lying_low = hero.health < LIE_LOW_BELOW and hurt_for < LIE_LOW_FOR
         # Free to spend a few turns on the pack, or on trying something out.
-        distracted = situation.escorted or hero.has(Condition.IMPAIRED)
+        distracted = situation.escorted or self.lying_low or hero.has(Condition.IMPAIRED)
         self.at_leisure = self.danger.calm and self.can_use_hands and not distracted

@@ -1,5 +1,8 @@
 """Judge whether a monster bars the way, and has done so for long enough to act."""
 
+from math import inf
+
+from rag_agent.memory.routes import TRAP_COST
 from rag_agent.observation.geometry import neighbours
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.things import Monster
@@ -23,10 +26,18 @@ def bars_the_way(monster: Monster, now: Assessment) -> bool:
         return True
     if monster.position in now.level.puzzle.needed():
         return True
-    blocked = now.level.monsters.blocked(now.hero.turn)
+    # A square that another monster holds is cut off only if the hero cannot get beside it.
+    blocked = set(now.level.monsters.blocked(now.hero.turn))
+    held = set(filter(routes.beside, blocked.intersection(neighbours(monster.position))))
+    stand = routes.beside(monster.position)
+    too_far = routes.cost(stand) + TRAP_COST if stand else inf  # a way round over a trap is none
     return any(
         terrain.item(at) == Terrain.UNKNOWN
-        or (terrain.item(at) >= Terrain.CLOSED_DOOR and not (routes.reaches(at) or at in blocked))
+        or (
+            terrain.item(at) >= Terrain.CLOSED_DOOR
+            and routes.cost(at) >= too_far
+            and at not in held
+        )
         for at in neighbours(monster.position)
     )
 

@@ -80,7 +80,9 @@ def browse(option: Option, now: Assessment) -> Rank:
     needy = now.goal is Goal.FIND_FOOD and now.hero.gold >= PRICE_OF_A_MEAL
     if not now.at_leisure or now.hurried or now.danger.foes or option.cost >= LONGEST_WALK:
         return NEVER
-    return Priority.BROWSE if needy or now.hero.hit_points >= BROWSE_FROM else NEVER
+    # A shopkeeper in the doorway steps aside only for a hero who comes into line.
+    shut_in = now.in_shop and now.stuck_for > PATIENCE
+    return Priority.BROWSE if needy or shut_in or now.hero.hit_points >= BROWSE_FROM else NEVER
 
 
 def buy(option: Option, now: Assessment) -> Rank:

@@ -18,6 +18,7 @@ from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.items import feared, likely, unlikely
+from rag_agent.policies.rules.plan import RESERVE
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
 from rag_agent.skills.option import Option
 
@@ -35,7 +36,7 @@ def eat(option: Option, now: Assessment) -> Rank:
         return NEVER
     if hunger is Hunger.SATIATED or (now.danger.near and hunger < Hunger.WEAK):
         return NEVER
-    if now.danger.den and hunger < Hunger.HUNGRY:
+    if (now.danger.den or (now.lying_low and option.cost)) and hunger < Hunger.HUNGRY:
         return NEVER
     if option.cost and now.hero.has(Condition.BLIND):  # to feel some corpses is death
         return NEVER
@@ -70,9 +71,13 @@ def eats_tinned(now: Assessment, species: str) -> bool:
 
 
 def saves_food(now: Assessment) -> bool:
-    """Say whether to pray in place of the next meal. The more is left, the less risk is taken."""
+    """Say whether to pray in place of the next meal. The more is left, the less risk is taken.
+
+    The last meal is kept for when a prayer would be risky: most that fail are made with no food.
+    """
     left = now.items.provisions
-    return left < 2 * WELL_STOCKED and prayer.due(now.situation, prayer.SURE + int(left * 0.75))
+    wait = prayer.SURE + int(0.75 * max(left - RESERVE, 0))
+    return left < 2 * WELL_STOCKED and prayer.due(now.situation, wait)
 
 
 def _chance_of_harm(food: Item, now: Assessment) -> float | None:

@@ -37,6 +37,8 @@ def wear(option: Option, now: Assessment) -> Rank:
         and digger.name.base in now.clues.two_handed
     ):
         return NEVER
+    if now.in_shop and option.item.slot is Slot.CLOAK:
+        return NEVER  # a shopkeeper lets no one out whom he cannot see
     stripped = now.late and not (option.position or worn_in(now.situation.pack, option.item.slot))
     if (
         stripped

@@ -214,9 +214,14 @@ def _way_into(place: Place, situation: Situation) -> Place | None:
     if here[0] == branch or dungeon.entrance(branch):
         return place
     possible = dungeon.possible_entrances(branch)
-    unseen = (it for it in possible if it not in dungeon or not dungeon[it].explored)
-    unsearched = (it for it in possible if dungeon[it].search_effort() < GIVE_UP_AFTER)
-    return next(unseen, None) or min(unsearched, key=lambda it: abs(it[1] - here[1]), default=None)
+    unseen = [it for it in possible if it not in dungeon or not dungeon[it].explored]
+    unsearched = [
+        it for it in possible if it not in dungeon or dungeon[it].search_effort() < GIVE_UP_AFTER
+    ]
+    # One that was searched and is still not all seen has a part that is hard to reach.
+    likeliest = [it for it in unseen if it in unsearched]
+    nearest = sorted(unsearched, key=lambda it: abs(it[1] - here[1]))
+    return next(iter(likeliest + nearest + unseen), None)
 
 
 def leads_towards(way: Exit, destination: Place, situation: Situation) -> bool:

@@ -38,7 +38,7 @@ def write_elbereth(option: Option, now: Assessment) -> Rank:
             foe.paralysing and foe.monster.species in now.situation.attackers
             for foe in danger.beside
         ):
-            return Priority.WRITE_ELBERETH_EARLY
+            return Priority.WARD_OFF if danger.elbereth_helps else Priority.WRITE_ELBERETH_EARLY
         drained = now.situation.attributes.drained and danger.elbereth_helps
         if drained and any(foe.eats_brains for foe in danger.beside):
             return Priority.WARD_OFF
@@ -60,7 +60,7 @@ def write_elbereth(option: Option, now: Assessment) -> Rank:
         # Written blind, it comes out whole one time in three.
         lone = now.hero.has(Condition.BLIND) and len(danger.beside) == 1
         return NEVER if lone else Priority.WRITE_ELBERETH
-    if (danger.near or now.hero.has(Condition.BLIND)) and not danger.beside:
+    if (danger.near or now.lying_low or now.hero.has(Condition.BLIND)) and not danger.beside:
         return Priority.WRITE_ELBERETH_EARLY
     return Priority.WRITE_ELBERETH_TO_REST if now.hero.health < WRITE_BELOW else NEVER
 

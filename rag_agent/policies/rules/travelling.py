@@ -21,10 +21,13 @@ TUNNEL_AFTER = 50  # turns of searching, which is the cheaper way through if it 
 SEARCH_FOR = 150  # turns, for hidden rooms on a level where the hero stays to grow
 PATROL_FOR = 150  # turns, after twice as many with nothing to fight
 UNLOCK_WITHIN = 3  # turns of walking
+_SEEKING = Goal.MINES, Goal.SOKOBAN, Goal.CASTLE
 
 
 def explore(option: Option, now: Assessment) -> Rank:
-    if _too_dangerous(option, now) or (option.cost >= TRAP_COST and now.arrived and not now.late):
+    # What lies beyond a trap is worth the risk only when the hero looks for something, in vain.
+    seeks = now.late or (now.goal in _SEEKING and now.stuck_for > GIVE_UP_AFTER)
+    if _too_dangerous(option, now) or (option.cost >= TRAP_COST and now.arrived and not seeks):
         return NEVER
     on_a_trip = now.plan.trips.current and not now.arrived
     strayed = now.hero.place[0] not in (Branch.MAIN, now.plan.destination[0])
