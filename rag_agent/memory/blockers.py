@@ -23,9 +23,12 @@ class _Sighting:
     last_wait: int = 0
 
     def blocks(self, turn: int) -> bool:
-        if self.monster.attitude is Attitude.PEACEFUL:
-            return self.waits > WAITS and turn - self.last_wait < STAYS_AT_LEAST
         stood = self.last - self.first
+        asleep = (
+            stood > STAYS_AT_MOST and not self.monster.human
+        )  # a shopkeeper only keeps his post
+        if self.monster.attitude is Attitude.PEACEFUL and not asleep:
+            return self.waits > WAITS and turn - self.last_wait < STAYS_AT_LEAST
         return turn == self.last or turn - self.last < min(STAYS_AT_LEAST + stood, STAYS_AT_MOST)
 
 

@@ -9,6 +9,7 @@ from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.exact import ExactReader
 from rag_agent.game.session import Game
+from rag_agent.memory.blockers import Blockers
 from rag_agent.memory.level import Level
 from rag_agent.memory.memory import Memory
 from rag_agent.memory.sokoban import puzzle as puzzles
@@ -195,3 +196,26 @@ def test_a_way_round_that_crosses_a_trap_does_not_count(level, trap, bars):
     mapped = [Command("#wizmap\r")]
     situation = Memory(level(f"{mold}\n{trap}", mapped, layout).observation).situation()
     assert bars_the_way(situation.monsters[0], assess(situation)) == bars
+
+
+def test_a_hole_that_cuts_off_only_a_closet_leaves_the_puzzle_solved():
+    terrain = np.full((ROWS, COLUMNS), Terrain.WALL, np.uint8)
+    terrain[5, 2:14] = Terrain.FLOOR
+    for column, solved in (11, True), (8, False):
+        puzzle, dug = puzzles.Puzzle(), terrain.copy()
+        dug[5, column] = Terrain.HOLE
+        for ground in (terrain, dug):
+            puzzle.see(ground, np.zeros((ROWS, COLUMNS), bool), frozenset())
+        assert puzzle.solved == solved
+
+
+def test_a_friend_that_never_moves_comes_to_block_its_square(level):
+    game = level('MONSTER: "hobbit", (6,2), peaceful, asleep', character="val-dwa")
+    blockers, seen = Blockers(), game.observation
+    [at] = (it.position for it in seen.monsters if it.species == "hobbit")
+    blockers.see(seen)
+    blockers.see(seen := game.perform(Command("20s")).observation)
+    assert not blockers.blocks(at, seen.hero.turn)
+    for _ in range(12):
+        blockers.see(seen := game.perform(Command("20s")).observation)
+    assert blockers.blocks(at, seen.hero.turn)

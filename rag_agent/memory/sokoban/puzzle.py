@@ -13,6 +13,7 @@ from rag_agent.observation.geometry import COLUMNS, ROWS, STEPS, Position, moved
 from rag_agent.observation.glyphs import Terrain
 
 _Squares = frozenset[Position]
+CLOSET = 2  # squares, with its door
 
 
 class Puzzle:
@@ -196,9 +197,14 @@ def hidden_holes(terrain: Ground, covered: Mask, hero: Position) -> tuple[Mask, 
 
 def _bars_a_way(at: Position, terrain: Ground) -> bool:
     floor = terrain >= Terrain.CLOSED_DOOR.value
-    parts = ndimage.label(floor)[1]
+    before = _parts(floor)
     floor[at] = False
-    return bool(ndimage.label(floor)[1] > parts)
+    return _parts(floor) > before
+
+
+def _parts(floor: Mask) -> int:
+    """Count the separate parts of the floor, but for closets, which the hero can do without."""
+    return int((np.bincount(ndimage.label(floor)[0][floor]) > CLOSET).sum())
 
 
 def _squares(mask: Mask) -> _Squares:

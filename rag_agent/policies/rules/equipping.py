@@ -70,11 +70,22 @@ def wield(option: Option, now: Assessment) -> Rank:
     if option.position and (is_artifact(weapon) or not now.at_leisure):
         return NEVER
     gain = items.wielded_damage(weapon) - (items.wielded_damage(old) if old else BASH)
+    if weapon.name.base == now.clues.first_weapon and items.promising(weapon):
+        gain = max(gain, CLEAR_GAIN)  # however rusty, it is worth a dip
+    elif _own_lies_about(now) and not (weapon.name.blessing or is_artifact(weapon)):
+        return NEVER  # it may be cursed, and stick to the hand
     if gain < CLEAR_GAIN or items.cursed(weapon) or (items.dippable and not is_artifact(weapon)):
         return NEVER
     if now.danger.near:
         return most_first(Priority.WIELD_IN_FIGHT, gain) if gain >= GAIN_IN_FIGHT else NEVER
     return NEVER if items.may_blast(weapon) else most_first(Priority.WIELD, gain)
+
+
+def _own_lies_about(now: Assessment) -> bool:
+    """Say whether the hero looks for a weapon that it lost here, and that no thief still holds."""
+    trip, level = now.plan.trips.current, now.level
+    looking = bool(trip and trip.is_hunt) and now.danger.calm and not level.robbed
+    return looking and any(it.wielded for it in level.lost.values())
 
 
 def dip(option: Option, now: Assessment) -> Rank:

@@ -21,6 +21,7 @@ HUNT_WITHIN, CHASE_WITHIN = 20, 4  # turns of walking, when growing and when bou
 WELL_ARMORED = -4  # an armor class
 ROBS_FROM, MOST_ANGERED = 45, 3  # hit points, and peaceful monsters
 WARY_PATIENCE = 250  # turns, with a blocker of which nothing is known: to strike it may paralyse
+SLEEPER_PATIENCE = 400  # turns, with a peaceful blocker, which must be asleep to stay so long
 CHASE_FOR = 30  # turns after it came into view; what is not caught by then is too fast or too shy
 
 
@@ -34,7 +35,8 @@ def melee(option: Option, now: Assessment) -> Rank:
             return NEVER
         if option.cost <= HUNT_WITHIN and _worth_killing(monster, now):
             return least_first(Priority.KILL_FOR_ARMOR, option.cost)
-        patience = DESPAIR
+        forgivable = not monster.human and now.situation.attributes.alignment >= TREACHERY
+        patience = SLEEPER_PATIENCE if forgivable and not _watched(now) else DESPAIR
     elif (
         (foe.petrifying and (now.items.weapon is None or now.hero.polymorphed))
         or would_sink_relic(foe, now)
@@ -90,14 +92,18 @@ def _worth_killing(friend: Monster, now: Assessment) -> bool:
     ):
         return False
     fit = now.at_leisure and now.healthy and hero.hit_points >= ROBS_FROM and not now.danger.foes
-    # Whoever sees it is angered too, and a town's watch cannot be fought.
     friends = [it for it in situation.monsters if it.attitude is Attitude.PEACEFUL]
-    watched = any(it.human for it in friends) or hero.place == situation.dungeon.town()
-    if not fit or watched or situation.on_elbereth or len(friends) > MOST_ANGERED:
+    if not fit or _watched(now) or situation.on_elbereth or len(friends) > MOST_ANGERED:
         return False
     if situation.attributes.alignment < TREACHERY + WITNESS * len(friends):
         return False
     return likely(now.evidence.value(friend.species, WEARS_ARMOR))
+
+
+def _watched(now: Assessment) -> bool:
+    """Say whether an attack on a friend would anger people too, who cannot be fought."""
+    friends = (it for it in now.situation.monsters if it.attitude is Attitude.PEACEFUL)
+    return any(it.human for it in friends) or now.hero.place == now.situation.dungeon.town()
 
 
 def strike_blindfolded(option: Option, now: Assessment) -> Rank:

@@ -40,7 +40,7 @@ class Trips(NamedTuple):
     made: frozenset[Trip] = frozenset()
 
     def updated(self, wanted: Iterable[Trip], hero: Hero, may_travel: bool) -> "Trips":
-        """Keep to the current trip for as long as it is wanted, and then take the next."""
+        """Keep to the current trip for as long as it is wanted, unless gear has been lost."""
         current, since, failed, made = self
         hunt_turns = HUNT_TURNS if hero.xp_level < VETERAN else BRIEF_HUNT
         if current and hero.turn - since > (hunt_turns if current.is_hunt else TRIP_TURNS):
@@ -53,7 +53,7 @@ class Trips(NamedTuple):
             if it not in failed
             and (it.place == hero.place or it == current or (may_travel and it not in made))
         ]
-        if current in feasible:
+        if current and current in feasible and (current.is_hunt or not feasible[0].is_hunt):
             return Trips(current, since, failed, made)
         return Trips(feasible[0] if feasible else None, hero.turn, failed, made)
 

@@ -138,8 +138,12 @@ def tool_worth(tool: Item, now: Assessment) -> int:
 
 def _weapon_worth(thing: Item, now: Assessment) -> int:
     situation, items = now.situation, now.items
-    if is_artifact(thing) or (thing.letter and thing.name.base == now.clues.first_weapon):
+    if is_artifact(thing):
         return VITAL
+    if thing.name.base == now.clues.first_weapon:
+        armed = any(it.name.base == thing.name.base or is_artifact(it) for it in situation.pack)
+        if thing.letter or not armed:
+            return VITAL
     if situation.weapon and items.shoots(situation.weapon, thing):
         return USEFUL
     weight = items.value(thing, catalogue.WEIGHT)
