@@ -15,6 +15,7 @@ ABOUT_TO_FAINT = 30  # turns of weakness; the first faint comes after 50, and so
 HYPOCRISY, TREACHERY, WITNESS, VICTORY = 5, 13, 4, 2
 FIRST_LIMIT, TURNS_A_POINT = 10, 200  # the most alignment that a hero can have grows with time
 LUCK_RETURNS_IN = 600  # turns, for each point
+SLIPS = "slips from your hand", "slip from your hand"
 
 
 class Intrinsic(StrEnum):
@@ -106,6 +107,7 @@ class Attributes:
         self.unlucky_until = 0  # the turn by which bad luck will have worn off
         self.fed_until = 0  # the last turn on which the hero was not weak from hunger
         self.sighted_until = 0  # the last turn on which the hero was not blind
+        self.slipped_on = -inf  # the last turn on which greasy fingers dropped a weapon
         self.purged = False  # curses were removed, and none has been cast since
         self.may_enhance = False
         self.bulky = False  # the pack is too full to squeeze between two corners
@@ -151,6 +153,8 @@ class Attributes:
             self.unlucky_until = max(self.unlucky_until, hero.turn) + LUCK_RETURNS_IN
         for phrase in find_phrases(text, (_HELPED, *_CURSED)):
             self.purged = phrase == _HELPED
+        if any(find_phrases(text, SLIPS)):
+            self.slipped_on = hero.turn
         self.may_enhance |= "You feel more confident in your" in text
         if "carrying too much to get through" in text or "You drop " in text:
             self.bulky, self.squeezed_on = "You drop " not in text, hero.turn

@@ -46,6 +46,7 @@ class Level:
         self.left_behind = 0  # foes that were close when the hero left, and so still are
         self.hard_floor = self.hard_walls = False  # digging has failed here
         self.robbed = False  # a thief is at large
+        self.booty: Position | None = None  # where a thief fell, until the hero has looked
         self.lost: dict[str, Item] = {}  # what was stolen or fell off here, until it is seen again
         self.mapped = False  # by magic
         self.shop_barred = False  # a shopkeeper has barred the door

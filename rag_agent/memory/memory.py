@@ -3,7 +3,7 @@
 import numpy as np
 
 from rag_agent.memory import surroundings
-from rag_agent.memory.attributes import Attributes
+from rag_agent.memory.attributes import SLIPS, Attributes
 from rag_agent.memory.dungeon import Dungeon
 from rag_agent.memory.fight import Fight
 from rag_agent.memory.grids import Weights
@@ -169,6 +169,8 @@ class Memory:
         if listed := surroundings.note_underfoot(level, before, reply):
             for found in listed:
                 level.lost.pop(found.name.base, None)
+            if hero.position == level.booty:
+                level.booty = None
             if hero.position in level.warded and hero.place == PRIZE_LEVEL:
                 self.clues.prizes |= {it.name.base for it in listed if it.category in _PRIZES}
             tourist = self.attributes.identity.role == "Tourist"
@@ -195,17 +197,20 @@ class Memory:
     def _note_loss(self, before: Observation, reply: Reply) -> None:
         level = self.level
         if (stolen := reply.says(" stole ", " snatches ", *_THEFTS_OF_RELICS)) or reply.says(
-            "You turn into", " yanks "
+            "You turn into", " yanks ", *SLIPS
         ):
             level.robbed |= stolen
-            if reply.says(" yanks "):  # perhaps to the hero's feet
+            if reply.says(" yanks ", *SLIPS):  # perhaps to the hero's feet
                 level.unlisted = self.seen.hero.position
             gone = (it for it in before.pack if not self.seen.in_pack(it.letter))
             burst = _BURSTING if reply.says("break out of", "tears apart", "to shreds") else ()
             level.lost |= {it.name.base: it for it in gone if it.slot not in burst}
         elif level.robbed:
-            thieves = (name for name, seen in self.fight.behaviour.items() if seen.stole)
+            thieves = [name for name, seen in self.fight.behaviour.items() if seen.stole]
             level.robbed = not reply.says(*(f"You kill the {it}!" for it in thieves))
+            gone_by = (it for it in before.monsters if it not in self.seen.monsters)
+            fallen = (it.position for it in gone_by if it.species in thieves)
+            level.booty = None if level.robbed else next(fallen, None)
 
     def _see_puzzle(self) -> None:
         level, covered = self.level, frozenset(it.position for it in self.seen.monsters)

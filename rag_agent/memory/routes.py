@@ -141,6 +141,9 @@ def _entry_costs(level: Level, hero: Hero, afloat: bool) -> Weights:
         costs[(count_beside(level.terrain == Terrain.LIQUID.value, 8) > 0) & (costs == 1)] = (
             SHORE_COST
         )
+    for at, pile in level.piles.items() if hero.has(Condition.BLIND) else ():
+        if costs[at] == 1 and any(it.is_corpse for it in pile):  # to feel some is death
+            costs[at] = MILD_TRAP_COST
     for door in level.locked_doors():
         guarded = hero.place[0] == Branch.MINES or not level.notices.isdisjoint(neighbours(door))
         costs[door] = FORBIDDEN_COST if guarded else LOCKED_COST

@@ -219,3 +219,10 @@ def test_a_friend_that_never_moves_comes_to_block_its_square(level):
     for _ in range(12):
         blockers.see(seen := game.perform(Command("20s")).observation)
     assert blockers.blocks(at, seen.hero.turn)
+
+
+def test_with_greasy_fingers_it_waits_and_then_wields_its_own_sword(level, play):
+    game = level(prelude=[wish("cursed scimitar"), wish("cursed towel")])
+    played = play(game, 200, orders=["apply .*towel"] * 6)
+    assert "slips from your hand" in played.messages
+    assert [it.name.base for it in game.observation.pack if it.wielded] == ["long sword"]

@@ -7,6 +7,7 @@ from rag_agent.facts.catalogue import (
     HARMFUL_CORPSE,
     NUTRITION,
     ONLY_POISONOUS,
+    PETRIFIES,
     RACE,
 )
 from rag_agent.memory.attributes import Intrinsic
@@ -40,6 +41,9 @@ def eat(option: Option, now: Assessment) -> Rank:
         return NEVER
     if option.cost and now.hero.has(Condition.BLIND):  # to feel some corpses is death
         return NEVER
+    pile = now.level.piles.get(option.position, ()) if option.position else ()
+    if any(it.is_corpse and feared(items.value(it, PETRIFIES)) for it in pile):
+        return NEVER  # rotten food may blind the hero, who would then feel the pile
     lasts = items.stays_fresh(food)
     fresh = option.age is not None and option.age + option.cost <= FRESH_FOR
     if not (lasts or fresh):

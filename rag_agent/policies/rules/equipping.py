@@ -13,6 +13,7 @@ from rag_agent.skills.option import Option
 FETCH_WITHIN, FETCH_IN_HASTE = 60, 12  # turns of walking
 CLEAR_GAIN, GAIN_IN_FIGHT = 0.5, 2  # in mean damage, that is worth the turn to change weapons
 WORTH_A_TURN = 5  # points of armor, for one who has been stripped in a fight
+SLIPPERY_FOR = 8  # turns, which is about how long grease stays on the fingers
 AT_HAND = 10  # a piece that needs no walk goes first, as if it gave this many points more
 
 
@@ -57,6 +58,8 @@ def wield(option: Option, now: Assessment) -> Rank:
     assert weapon
     if now.late and weapon.category is Category.TOOL and weapon is not items.digger:
         return NEVER  # it may take both hands, while the shield is off
+    if now.hero.turn - now.situation.attributes.slipped_on < SLIPPERY_FOR:
+        return NEVER
     if old and is_artifact(old) and not is_artifact(weapon):
         return NEVER
     settled = items.cursed(old) if old else now.situation.identity.role == UNARMED_ROLE
@@ -72,7 +75,7 @@ def wield(option: Option, now: Assessment) -> Rank:
     gain = items.wielded_damage(weapon) - (items.wielded_damage(old) if old else BASH)
     if weapon.name.base == now.clues.first_weapon and items.promising(weapon):
         gain = max(gain, CLEAR_GAIN)  # however rusty, it is worth a dip
-    elif _own_lies_about(now) and not (weapon.name.blessing or is_artifact(weapon)):
+    elif _misses_own(now) and not (weapon.name.blessing or is_artifact(weapon)):
         return NEVER  # it may be cursed, and stick to the hand
     if gain < CLEAR_GAIN or items.cursed(weapon) or (items.dippable and not is_artifact(weapon)):
         return NEVER
@@ -81,10 +84,10 @@ def wield(option: Option, now: Assessment) -> Rank:
     return NEVER if items.may_blast(weapon) else most_first(Priority.WIELD, gain)
 
 
-def _own_lies_about(now: Assessment) -> bool:
-    """Say whether the hero looks for a weapon that it lost here, and that no thief still holds."""
+def _misses_own(now: Assessment) -> bool:
+    """Say whether the hero looks for a weapon that it lost here, and can do without for now."""
     trip, level = now.plan.trips.current, now.level
-    looking = bool(trip and trip.is_hunt) and now.danger.calm and not level.robbed
+    looking = bool(trip and trip.is_hunt) and not now.danger.overmatched
     return looking and any(it.wielded for it in level.lost.values())
 
 
