@@ -22,6 +22,11 @@ class Ending(StrEnum):
     STALLED = "stalled"
     CRASHED = "crashed"
 
+    @property
+    def passes(self) -> bool:
+        """Whether a trial that ends so is passed."""
+        return self in (Ending.SOLVED, Ending.ASCENDED)
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:

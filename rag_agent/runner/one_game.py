@@ -133,7 +133,7 @@ def _result(job: Job, trial: Trial | None, tally: Tally, verdict: Verdict) -> Ga
         seconds=0.0,
         ending=verdict.ending,
         cause=verdict.cause,
-        success=verdict.ending is Ending.SOLVED if job.scenario else None,
+        success=verdict.ending.passes if job.scenario else None,
         record=None,
         arm=job.arm,
         policy=job.policy,

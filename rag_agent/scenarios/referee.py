@@ -54,6 +54,8 @@ class MilestoneReferee:
 
     def watch(self, before: Observation, key: str, now: Observation) -> Verdict | None:
         assert self.game
+        if Milestone.ASCENDED in self.game.milestones:
+            return None  # the game ends by itself, and only then writes its log
         if self.milestone in self.game.milestones:
             return Verdict(Ending.SOLVED, f"reached {self.milestone}")
         late = now.hero.turn > self.turns

@@ -15,6 +15,9 @@ from rag_agent.observation.hero import Branch, Condition, Plane
 from rag_agent.observation.relics import Relic
 from rag_agent.observation.things import item, relics_in
 from rag_agent.policies.rules import prayer
+from rag_agent.runner.job import Job
+from rag_agent.runner.one_game import play_job
+from rag_agent.runner.resources import Resources
 from rag_agent.scenarios.catalogue import PREPARED
 from rag_agent.scenarios.trial import IDENTIFY, use, wish
 
@@ -45,13 +48,19 @@ def attempt(play, name, seed, steps):
         ("wizard", 2, "Wizard of Yendor!"),
         ("sanctum", 0, "the top of a stairwell"),
         ("planes", 0, "The Amulet of Yendor named real feels"),
-        ("offering", 0, "You offer the Amulet of Yendor to Tyr"),
     ],
 )
 def test_it_passes_a_stage_from_its_prepared_start(play, name, seed, said):
     played = attempt(play, name, SEED + seed, 8000)
     assert played.episode.verdict.ending == "solved"
     assert said in played.messages
+
+
+def test_an_offering_passes_and_keeps_the_games_own_log_line(tmp_path):
+    job = Job(seed=SEED, policy="oracle", knowledge="off", scenario="offering")
+    result = play_job(job, Resources(tmp_path), tmp_path / "game.jsonl")
+    assert (result.ending, result.success) == ("ascended", True)
+    assert "death=ascended" in result.log_line.split("\t")
 
 
 def test_the_climb_starts_with_the_true_amulet_and_the_wizard_at_its_heels(play):

@@ -53,7 +53,7 @@ def lone_game(record: Path) -> GameResult:
         dict(end)
         | {name: settings.get(name) for name in ("seed", "arm", "policy", "knowledge", "scenario")}
         | {"progression": 0, "seconds": 0, "mode": None, "role": "", "subject": None}
-        | {"record": str(record), "success": end.ending is Ending.SOLVED}
+        | {"record": str(record), "success": end.ending.passes}
         | {"traceback": end.cause if end.ending is Ending.CRASHED else None}
     )
 
