@@ -44,6 +44,7 @@ def arm_plot(rows: Sequence[Row], colors: Colors) -> str:
             _point(gaps, at, row.shown_difference, row.measure, colors[row.arm])
     gaps.axvline(0, color=FAINT, zorder=0)
     gaps.set_xlabel(f"minus {BASELINE}, on the same seeds (points)")
+    gaps.set_visible(any(row.shown_difference for row in rows))
     return svg(figure)
 
 
