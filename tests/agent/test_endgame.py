@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from rag_agent.episode.record import read_record
 from rag_agent.game.session import Game
 from rag_agent.memory.leads import note_plane
 from rag_agent.memory.level import Level
@@ -60,6 +61,8 @@ def test_an_offering_passes_and_keeps_the_games_own_log_line(tmp_path):
     job = Job(seed=SEED, policy="oracle", knowledge="off", scenario="offering")
     result = play_job(job, Resources(tmp_path), tmp_path / "game.jsonl")
     assert (result.ending, result.success) == ("ascended", True)
+    said = (it for decision in read_record(tmp_path / "game.jsonl") for it in decision.messages)
+    assert any("You offer the Amulet of Yendor to Tyr" in it for it in said)
     assert "death=ascended" in result.log_line.split("\t")
 
 

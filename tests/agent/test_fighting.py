@@ -94,9 +94,9 @@ def test_does_not_walk_up_to_what_paralyses(level, play, grown):
 
 def test_with_no_facts_it_is_frozen_only_once_by_one_species(level, play, scripted):
     game = level('MONSTER: "floating eye", (2,2), hostile', (), DEAD_END, "hea-hum", 2_000_002)
-    played = play(game, 1200, scripted)
+    played = play(game, 1500, scripted)
     assert played.messages.count("You are frozen") == 1
-    assert played.episode.tally.turns > 500
+    assert played.episode.tally.turns > 600
 
 
 def test_with_no_facts_it_learns_by_trial_that_a_wand_wounds(level, play, scripted):

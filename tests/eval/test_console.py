@@ -188,6 +188,8 @@ def test_a_game_that_is_only_run_goes_as_it_does_in_play(start, guide, tmp_path,
         [(it.scores, it.keys, it.instead_of) for it in recorded(game)] for game in (result, usual)
     )
     assert ours == theirs
+    unwatched = play_job(Job(**job), guide, tmp_path / "unwatched.jsonl")
+    assert [(it.scores, it.keys) for it in recorded(unwatched)] == [it[:2] for it in ours]
     assert player["over"]["ending"].endswith(f": {usual.cause}")
     assert [it.name for it in (tmp_path / "records").iterdir()] == [Path(result.record).name]
     assert recorded(result)[0].start.settings["arm"] == "console"
