@@ -14,7 +14,7 @@ from rag_agent.game.setup import Setup
 from rag_agent.runner.job import GameResult, Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
-from rag_agent.scenarios.endgame import genocide
+from rag_agent.scenarios.endgame import dress, eat_dragon, genocide
 from rag_agent.scenarios.prepared import HERO
 from rag_agent.scenarios.trial import IDENTIFY, Trial, grow, use, wish
 from rag_base.errors import UserError
@@ -57,14 +57,7 @@ _DRAWN = """step => new Promise(done => {
 class _WellArmed(Job):
     def trial(self) -> Trial:
         prelude = [grow(20), wish(f"blessed rustproof +7 {_WEAPON}"), use("w", _WEAPON)]
-        prelude += [
-            wish("blessed tin of boiled green dragon meat"),
-            use("e", "tin", ("Eat it?", "y")),
-        ]
-        for piece in _ARMOR:
-            prelude += [wish(f"blessed fixed +7 {piece}"), IDENTIFY, use("W", piece)]
-        for jewel in _JEWELS:
-            prelude += [wish(f"blessed {jewel}"), IDENTIFY, use("P", jewel, ("Right or Left", "l"))]
+        prelude += eat_dragon("green") + dress(_ARMOR, 7, _JEWELS)
         for symbol in _WIPED_OUT:
             prelude += genocide(symbol)
         prelude += [wish("blessed amulet of life saving")] * LIVES

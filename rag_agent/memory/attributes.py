@@ -153,7 +153,7 @@ class Attributes:
             self.unlucky_until = max(self.unlucky_until, hero.turn) + LUCK_RETURNS_IN
         for phrase in find_phrases(text, (_HELPED, *_CURSED)):
             self.purged = phrase == _HELPED
-        if any(find_phrases(text, SLIPS)):
+        if reply.says(*SLIPS):
             self.slipped_on = hero.turn
         self.may_enhance |= "You feel more confident in your" in text
         if "carrying too much to get through" in text or "You drop " in text:

@@ -24,9 +24,8 @@ class _Sighting:
 
     def blocks(self, turn: int) -> bool:
         stood = self.last - self.first
-        asleep = (
-            stood > STAYS_AT_MOST and not self.monster.human
-        )  # a shopkeeper only keeps his post
+        # A shopkeeper who stands so long is only keeping his post.
+        asleep = stood > STAYS_AT_MOST and not self.monster.human
         if self.monster.attitude is Attitude.PEACEFUL and not asleep:
             return self.waits > WAITS and turn - self.last_wait < STAYS_AT_LEAST
         return turn == self.last or turn - self.last < min(STAYS_AT_LEAST + stood, STAYS_AT_MOST)

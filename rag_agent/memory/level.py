@@ -97,6 +97,11 @@ class Level:
                 step: it for step, it in self._failed_steps.items() if step[1] != here
             }
 
+    @property
+    def holds_lost_weapon(self) -> bool:
+        """Whether the weapon that the hero wielded was lost here, and has not been seen since."""
+        return any(it.wielded for it in self.lost.values())
+
     def take_stock(self, explored: bool, besieged: bool) -> None:
         """Note what is worth remembering of it. Only if `besieged` does its drawbridge matter."""
         self.explored = explored

@@ -133,6 +133,21 @@ def genocide(symbol: str) -> list[Command]:
     return [wish("blessed scroll of genocide"), IDENTIFY, reading]
 
 
+def eat_dragon(color: str) -> list[Command]:
+    """Give the commands that win the resistance of a dragon of this color."""
+    return [wish(f"blessed tin of boiled {color} dragon meat"), use("e", "tin", ("Eat it?", "y"))]
+
+
+def dress(armor: Sequence[str], bonus: int, jewels: Sequence[str]) -> list[Command]:
+    """Give the commands that put on blessed armor of this enchantment, and then the jewels."""
+    commands: list[Command] = []
+    for piece in armor:
+        commands += [wish(f"blessed fixed +{bonus} {piece}"), IDENTIFY, use("W", piece)]
+    for jewel in jewels:
+        commands += [wish(f"blessed {jewel}"), IDENTIFY, use("P", jewel, ("Right or Left", "l"))]
+    return commands
+
+
 def _start(
     stage: Stage, way: Sequence[Command], extras: Sequence[str], referee: Callable[[], Referee]
 ) -> Trial:
@@ -145,17 +160,11 @@ def _start(
         *(use("d", it) for it in ("shield", "long sword", "dagger")),
     ]
     for color in _RESISTANCES:
-        prelude += [
-            wish(f"blessed tin of boiled {color} dragon meat"),
-            use("e", "tin", ("Eat it?", "y")),
-        ]
+        prelude += eat_dragon(color)
     prelude.append(use("d", "ration"))
     for symbol in _WIPED_OUT:
         prelude += genocide(symbol)
-    for piece in _ARMOR:
-        prelude += [wish(f"blessed fixed +{bonus} {piece}"), IDENTIFY, use("W", piece)]
-    for jewel in _JEWELS:
-        prelude += [wish(f"blessed {jewel}"), IDENTIFY, use("P", jewel, ("Right or Left", "l"))]
+    prelude += dress(_ARMOR, bonus, _JEWELS)
     prelude += [wish(f"blessed rustproof +{bonus + 2} Excalibur"), use("w", "Excalibur")]
     prelude.append(wish(f"blessed rustproof +{bonus + 2} long sword"))  # since a whip may take one
     if not {Relic.BOOK, _AMULET}.isdisjoint(extras):

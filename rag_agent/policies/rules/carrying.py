@@ -44,7 +44,7 @@ def pick_up(option: Option, now: Assessment) -> Rank:
         close = Priority.WIELD_IN_FIGHT if option.cost < AT_ARMS_LENGTH else Priority.FETCH_FOOD
         return close if now.grounded and not now.items.may_blast(thing) else NEVER
     booty = option.position == now.level.booty and 0 < option.cost < AT_ARMS_LENGTH
-    if booty and now.grounded and any(it.wielded for it in now.level.lost.values()):
+    if booty and now.grounded and now.level.holds_lost_weapon:
         return Priority.WIELD_IN_FIGHT  # the hero's weapon lies under this
     if not (now.at_leisure and fetchable(option, now)) or now.hero.place[0] == Branch.PLANES:
         return NEVER

@@ -86,9 +86,9 @@ def wield(option: Option, now: Assessment) -> Rank:
 
 def _misses_own(now: Assessment) -> bool:
     """Say whether the hero looks for a weapon that it lost here, and can do without for now."""
-    trip, level = now.plan.trips.current, now.level
+    trip = now.plan.trips.current
     looking = bool(trip and trip.is_hunt) and not now.danger.overmatched
-    return looking and any(it.wielded for it in level.lost.values())
+    return looking and now.level.holds_lost_weapon
 
 
 def dip(option: Option, now: Assessment) -> Rank:
