@@ -63,12 +63,12 @@ class Agent:
         self._last_key = ""
         self._decided: list[Decision] = []
         self._unfinished: tuple[Decision, Transcript] | None = None
-        self.memory: Memory | None = None
+        self.memory: Memory | None = None  # set it first, to take over a game under way
 
     def act(self, observation: Observation) -> str:
         """Return the next key, as a character whose `ord` is one of NLE's actions."""
         if self._keys is None:
-            self.memory = Memory(observation)
+            self.memory = self.memory or Memory(observation)
             self._keys = self._play(self.memory)
             self._last_key = next(self._keys)
         else:

@@ -1,6 +1,6 @@
 """Defaults and limits of play. This module imports nothing, so that `--help` can show them."""
 
-POLICY = "reader"
+POLICY = "rules"  # until `reader` is shown to play nine tenths as well: see docs/results.md
 MODEL = "google/flan-t5-base"
 GPU_MODEL = "Qwen/Qwen3-4B-Instruct-2507"  # for choosing; docs/language-models.md says why
 READING_MODEL = "cross-encoder/nli-deberta-v3-xsmall"  # docs/benchmarks.md says why

@@ -66,7 +66,11 @@ METHOD_HELP = f"How to rank them: {', '.join(defaults.METHODS)}."
 STEPS_HELP = "End a full game after this many keys."
 
 Policy = Annotated[
-    str | None, Option(help=POLICY_HELP, show_default=f"{defaults.POLICY}, or lm with --model")
+    str | None,
+    Option(
+        help=POLICY_HELP,
+        show_default=f"{defaults.POLICY}; reader with --checkpoint, lm with --model",
+    ),
 ]
 Model = Annotated[
     str | None,

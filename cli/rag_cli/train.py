@@ -38,6 +38,5 @@ def train(
             else:
                 figures = ", ".join(f"{name} {it:.1%}" for name, it in stage.validation.items())
                 say(f"{stage.name} took {stage.seconds:.0f} s. On validation: {figures}.")
-    best = read_log(out).best_stage.name
     notify(f"Learning curves: {curves}")
-    notify(f"The best checkpoint, from the stage {best}: {training.best_path(settings, out)}")
+    notify(f"The checkpoint: {training.result_path(settings, out)}")

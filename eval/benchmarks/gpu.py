@@ -10,7 +10,7 @@ from torch import nn
 from typer import Exit, Option
 
 from rag_agent.facts.readers.passage_model import PassageModel
-from rag_agent.policies.network import checkpoint
+from rag_agent.policies import checkpoint
 from rag_agent.runner.resources.policies import SHIPPED
 from rag_agent.training.wording import VALIDATION, read_wording
 from rag_cli import folders

@@ -1,65 +1,111 @@
-"""Time the decisions of the policy `reader` on one core.
+"""Time `reader` on one core, beside the rules and the game alone.
 
-The caches start empty, so the first retrieval and reading of each page is counted.
+Each game is played twice and timed the second time, when its passages have been read already.
 """
 
 import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-import numpy as np
 import torch
 from typer import Option
 
-from rag_agent.agent import Agent, Decision
-from rag_agent.facts.facts import Facts
+from benchmarks.figures import markdown
+from rag_agent.agent import Agent
+from rag_agent.episode.record import read_record
+from rag_agent.facts.facts import Evidence, Facts
+from rag_agent.game.session import Game
+from rag_agent.game.setup import Setup
 from rag_agent.memory.situation import Situation
-from rag_agent.policies.policy import Policy
+from rag_agent.policies.policy import Choice, Policy
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.resources.policies import READER
+from rag_agent.runner.resources.policies import READER, RULES
+from rag_agent.skills import option
 from rag_agent.spoilers.splits import FIRST_VALIDATION_SEED
 from rag_eval.analysis.wording import PLAIN, figure
 from rag_eval.stats.means import ratio
 
-GAMES = 10
+GAMES, MAX_STEPS = 10, 20_000
 
 
-class _TimedAgent(Agent):
-    """Times each decision: offering the options, retrieving, reading and choosing."""
+@dataclass
+class _Timed:
+    """A policy that times its choices, from the situation and the options to the answer."""
 
-    def __init__(self, times: list[float], policy: Policy, facts: Facts) -> None:
-        super().__init__(policy, facts)
-        self._milliseconds = times
+    policy: Policy
+    milliseconds: list[float] = field(default_factory=list)
 
-    def decide(self, situation: Situation) -> Decision:
+    def choose(
+        self, situation: Situation, options: Sequence[option.Option], evidence: Evidence
+    ) -> Choice:
         started = time.perf_counter()
-        decision = super().decide(situation)
-        self._milliseconds.append(1000 * (time.perf_counter() - started))
-        return decision
+        choice = self.policy.choose(situation, options, evidence)
+        self.milliseconds.append(1000 * (time.perf_counter() - started))
+        return choice
+
+
+def _timed_agent(times: list[float], policy: Policy, facts: Facts) -> Agent:
+    return Agent(_Timed(policy, times), facts)
+
+
+def _seconds_alone(record: Path, job: Job) -> float:
+    """Time NLE on a record's keys, with nothing made of what it shows."""
+    keys = [ord(key) for decision in read_record(record) for key in "".join(decision.keys)]
+    with Game(Setup(job.seed, job.character)) as game:
+        step, started = game._env.nethack.step, time.perf_counter()
+        for key in keys:
+            step(key)
+        return time.perf_counter() - started
 
 
 def main(
-    index: Path, games: Annotated[int, Option(min=1)] = GAMES, checkpoint: str | None = None
+    index: Path,
+    games: Annotated[int, Option(min=2)] = GAMES,
+    max_steps: Annotated[int, Option(min=1)] = MAX_STEPS,
+    checkpoint: str | None = None,
 ) -> None:
-    """Play full games, and print the time of a decision and the steps a second."""
+    """Play full games, and print the steps a second and the time of a choice."""
     torch.set_num_threads(1)
-    resources, results = Resources(index, "cpu"), []
-    times: list[list[float]] = []
-    seeds = range(FIRST_VALIDATION_SEED, FIRST_VALIDATION_SEED + games)
-    jobs = [Job(seed=seed, policy=READER, checkpoint=checkpoint) for seed in seeds]
-    resources.prepare(jobs)
+    resources, rows = Resources(index, "cpu"), []
+    players = (READER, "on"), (RULES, "on"), ("oracle", "off")
     with TemporaryDirectory() as scratch:
-        for job in jobs:
-            times.append([])
-            agent = partial(_TimedAgent, times[-1])
-            results.append(play_job(job, resources, Path(scratch, "game.jsonl.gz"), None, agent))
-    mean, each = ratio(list(map(sum, times)), list(map(len, times))), np.concatenate(times)
-    middle, slow = np.percentile(each, [50, 99])
-    rate = ratio([it.steps for it in results], [it.seconds for it in results])
-    print(f"{len(results)} games, {len(each):,} decisions")
-    print(f"A decision: mean {figure(mean, PLAIN)} ms, median {middle:.2f}, 99% within {slow:.2f}")
-    print(f"Steps a second, with the record written: {figure(rate, 'steps')}")
+        record = Path(scratch, "game.jsonl.gz")
+        for policy, arm in players:
+            steps, recorded, alone, times = [], [], [], list[list[float]]()
+            for seed in range(FIRST_VALIDATION_SEED, FIRST_VALIDATION_SEED + games):
+                weights = checkpoint if arm == "on" else None
+                job = Job(
+                    seed=seed, policy=policy, knowledge=arm, checkpoint=weights, max_steps=max_steps
+                )
+                if arm == "on":
+                    play_job(job, resources, None)
+                times.append([])
+                result = play_job(job, resources, record, None, partial(_timed_agent, times[-1]))
+                steps.append(result.steps)
+                recorded.append(result.seconds)
+                if policy == READER:
+                    alone.append(_seconds_alone(record, job))
+            choice = ratio(list(map(sum, times)), list(map(len, times)))
+            decisions = f"{sum(map(len, times)):,}"
+            rows.append(
+                (policy, figure(ratio(steps, recorded), "steps"), decisions, figure(choice, PLAIN))
+            )
+            if alone:
+                last = (
+                    "NLE alone, on the keys of reader",
+                    figure(ratio(steps, alone), "steps"),
+                    "",
+                    "",
+                )
+    print(f"{games} games each, of at most {max_steps:,} steps\n")
+    print(
+        markdown(
+            ("", "Steps a second, with the record", "Decisions", "A choice, in ms"), [*rows, last]
+        )
+    )

@@ -1,184 +1,111 @@
 """Measure what each part of the policy network is worth.
 
-Every variant has the shipped reader's adapter, and clones one recording of the
-teacher's games. All is measured on validation seeds. It can be resumed, and further arguments
-choose among the tables: `advised`, `unadvised` and `ppo`.
+Every variant clones the decisions of one finished training, for the same number of steps. It then
+plays the validation trials, and answers decisions that were labelled in validation games.
 """
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import torch
-from matplotlib.figure import Figure
-from typer import Argument
+from typer import Argument, Option
 
-from benchmarks.agreement import Tally, oracle_games, tallies
-from rag_agent.policies.network import checkpoint
+from benchmarks.figures import markdown
+from rag_agent.policies import checkpoint
 from rag_agent.policies.network.architecture import Architecture
-from rag_agent.runner.job import GameResult
+from rag_agent.policies.network.model import PolicyNetwork
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.resources.policies import READER, SHIPPED
+from rag_agent.training.batches import Batches
 from rag_agent.training.config import CLONING, READING, TrainingConfig, Validation
 from rag_agent.training.jobs import base_job, validation_jobs
+from rag_agent.training.labelling import Actor
 from rag_agent.training.optimizer import Progress
 from rag_agent.training.rollouts import Play, rollout_workers
-from rag_agent.training.train import best_path, train
-from rag_base.atomic import write
+from rag_agent.training.train import result_path, train
 from rag_base.settings import known
 from rag_eval.analysis.comparison import SUCCESS, compare
-from rag_eval.analysis.wording import PLAIN, SHARE, figure
-from rag_eval.report.drawing import BLUE, STYLE, WIDTH, svg
-from rag_eval.stats.means import Estimate, ratio
+from rag_eval.analysis.wording import SHARE, figure
+from rag_eval.stats.means import ratio
 
-STEPS, UPDATES = 800, 4  # of cloning, and of PPO
-PAIRS = 8
-SEEDS = 3  # of training, for PPO
-WHOLE = "whole"
-# With the rules' advice a network has little left to learn, so each change is tried without it too.
-_CHANGES: dict[str, dict[str, Any]] = {
-    WHOLE: {},
-    "no hierarchy": {"hierarchy": False},
-    "no memory": {"memory": False},
-    "one stream": {"streams": False},
+STEPS, GAMES, MAX_STEPS = 600, 10, 8000
+DEFAULT = "default"
+VARIANTS: dict[str, dict[str, Any]] = {
+    DEFAULT: {},
+    "no-passages": {"passages": False},
+    "short-memory": {"memory": "short"},
+    "long-memory": {"memory": "long"},
+    "no-hierarchy": {"hierarchy": False},
+    "one-stream": {"streams": False},
     "recurrent": {"recurrent": True},
-    "width 32": {"width": 32},
-    "width 128": {"width": 128},
-    "1/4 of the data": {"share": 1 / 4},
-    "1/16 of the data": {"share": 1 / 16},
+    "width-48": {"width": 48},
+    "width-144": {"width": 144},
 }
-_CURVES = {
-    "width": {"32": "width 32", "64": WHOLE, "128": "width 128"},
-    "share of the data": {"1/16": "1/16 of the data", "1/4": "1/4 of the data", "all": WHOLE},
-}
-_WHOLE = Architecture(hierarchy=True, memory=True, streams=True, recurrent=False)
+_CHUNK = 256  # decisions
 
 
-class _Bench:
-    def __init__(self, resources: Resources, out: Path, play: Play) -> None:
-        self._resources, self._out, self._play = resources, out, play
-        self._start = reading_stage(out / f"{READING}.safetensors")
-        self._agreement: dict[str, Estimate] = {}  # of the last table's rows
+def mistakes(network: PolicyNetwork, game: Path) -> tuple[int, int]:
+    """Count a game's decisions at which the network misses the teacher's priority, and all of them.
 
-    @cached_property
-    def _decisions(self) -> Path:
-        recording = self._trained("recording", 0, start=self._start, cloning={"steps": 1})
-        return recording.parent / "decisions" / CLONING
+    The variations of a decision are left out, since no game leads up to them.
+    """
+    batches, missed = Batches(network.eval(), [game], 0), 0
+    rows = np.flatnonzero(~np.isnan(batches.dataset["death"]))
+    for start in range(0, len(rows), _CHUNK):
+        with torch.no_grad():
+            [(_, labels, outputs)] = batches.run([some := rows[start : start + _CHUNK]])
+        ranks = labels["ranks"].where(labels["ranks"] > 0, torch.inf).floor()
+        wrong = ranks.gather(1, outputs.options.argmax(-1, True))[:, 0] > ranks.amin(-1)
+        missed += int(wrong.view(len(some), -1)[:, -1].sum())  # the last of each sequence
+    return missed, len(rows)
 
-    def parts(self, advice: bool) -> Iterator[str]:
-        prefix = "advised" if advice else "unadvised"
-        trained = {
-            name: self._cloned(f"{prefix} {name}", advice=advice, **change)
-            for name, change in _CHANGES.items()
-        }
-        if advice:
-            trained["rules alone"] = self._start
-        yield from self._table(prefix, {name: [it] for name, it in trained.items()})
-        write(self._out / f"{prefix}.svg", _scaling(self._agreement, prefix))
 
-    def ppo(self) -> Iterator[str]:
-        cloned = [self._cloned(f"advised {WHOLE}", seed) for seed in range(SEEDS)]
-        trained = {"cloning alone": cloned}
-        for name, adaptive in (("PPO, adaptive", True), ("PPO, fixed mix", False)):
-            trained[name] = [
-                self._trained(
-                    name,
-                    seed,
-                    start=it,
-                    ppo={"rounds": 1, "updates": UPDATES, "adaptive": adaptive},
-                )
-                for seed, it in enumerate(cloned)
-            ]
-        yield from self._table("fine-tuning", trained)
+def _trained(
+    name: str, training: Path, resources: Resources, out: Path, play: Play, steps: int
+) -> Path:
+    print(name, file=sys.stderr)
+    settings = {
+        "start": out / f"{READING}.safetensors",
+        "decisions": [training / "decisions"],
+        "network": Architecture(**VARIANTS[name]),
+        "cloning": {"games": 0, "trials": 0, "steps": steps},
+        "dagger": {"rounds": 0},
+        "fights": {"deaths": 0},
+    }
+    config = TrainingConfig.model_validate(settings, context=Path())
+    list(train(config, resources, out / name, play, _unshown))
+    return result_path(config, out / name)
 
-    def _cloned(self, name: str, seed: int = 0, share: float = 1.0, **shape: Any) -> Path:
-        return self._trained(
-            name,
-            seed,
-            start=self._start,
-            decisions=[self._decisions],
-            network=_WHOLE.model_copy(update=shape),
-            cloning={"games": 0, "trials": 0, "steps": STEPS, "share": share},
+
+def _table(trained: dict[str, Path], games: Sequence[Path], play: Play) -> str:
+    trials, counts, sizes = [], {}, {}
+    for name, path in trained.items():
+        jobs = validation_jobs(base_job(path, TrainingConfig()), Validation())
+        results = play(jobs, path.parent / "validation" / CLONING, lambda done, total: None)
+        trials += [it.model_copy(update={"arm": name}) for it in results]
+        network = checkpoint.load(path).policy
+        assert isinstance(network, PolicyNetwork)
+        counts[name], totals = np.array([mistakes(network, game) for game in games]).T
+        sizes[name] = sum(it.numel() for it in network.parameters())
+    passed = {row.arm: row for row in compare(trials, DEFAULT) if row.metric == SUCCESS}
+    rows = []
+    for name, missed in counts.items():
+        gap, other = passed[name].difference, name != DEFAULT
+        more = ratio((missed - counts[DEFAULT]).tolist(), totals.tolist())
+        rows.append(
+            (
+                *(name, f"{sizes[name]:,}", figure(passed[name].value, SUCCESS)),
+                figure(gap, SHARE, signed=True) if gap and other else "",
+                figure(ratio(missed.tolist(), totals.tolist(), (0, 1)), SHARE),
+                figure(more, SHARE, signed=True) if other else "",
+            )
         )
-
-    def _trained(self, name: str, seed: int, **settings: Any) -> Path:
-        stages = {"cloning": {"steps": 0}, "dagger": {"rounds": 0}, "ppo": {"rounds": 0}}
-        checked = {"seed": seed, "network": _WHOLE, "validation": Validation(pairs=PAIRS, games=0)}
-        config = TrainingConfig.model_validate(stages | checked | settings, context=Path())
-        folder = self._out / f"{name.replace('/', ' in ')}, seed {seed}"
-        print(folder.name, file=sys.stderr)
-        list(train(config, self._resources, folder, self._play, _unshown))
-        return best_path(config, folder)
-
-    def _table(self, title: str, rows: Mapping[str, Sequence[Path]]) -> Iterator[str]:
-        """Pool each row's checkpoints, and compare each row with the first."""
-        first = next(iter(rows))
-        passed = {
-            row.arm: row
-            for row in compare([it for row in rows.items() for it in self._trials(*row)], first)
-            if row.metric == SUCCESS
-        }
-        everyone = [path for paths in rows.values() for path in paths]
-        counted = tallies(oracle_games(self._resources, self._out), everyone, self._resources)
-        pooled = {
-            name: [sum(game, Tally()) for game in zip(*map(counted.get, paths), strict=True)]
-            for name, paths in rows.items()
-        }
-        sizes = [game.decisions for game in pooled[first]]
-        trials = f"{passed[first].n} trials ({passed[first].clusters} kinds)"
-        yield f"\n{trials}, {sum(sizes):,} decisions\n"
-        yield f"| {title} | Trials passed | Difference | Agreement | Difference | ms |"
-        yield "|---" * 6 + "|"
-        for name, games in pooled.items():
-            gaps = [it.agreed - base.agreed for it, base in zip(games, pooled[first], strict=True)]
-            gap = passed[name].difference
-            self._agreement[name] = ratio([it.agreed for it in games], sizes, (0, 1))
-            cells = (
-                name,
-                figure(passed[name].value, SUCCESS),
-                figure(gap, SHARE, signed=True) if gap and name != first else "",
-                figure(self._agreement[name], SHARE),
-                figure(ratio(gaps, sizes), SHARE, signed=True) if name != first else "",
-                figure(ratio([it.milliseconds for it in games], sizes), PLAIN).split()[0],
-            )
-            yield f"| {' | '.join(cells)} |"
-
-    def _trials(self, name: str, checkpoints: Sequence[Path]) -> Iterator[GameResult]:
-        """Play the validation trials, or read them if the checkpoint's training played them."""
-        for at, path in enumerate(checkpoints):
-            jobs = validation_jobs(
-                base_job(path, TrainingConfig()), Validation(pairs=PAIRS, games=0)
-            )
-            folder = path.parent / "validation" / self._resources.checkpoint(str(path)).label.stage
-            for result in self._play(jobs, folder, lambda done, total: None):
-                yield result.model_copy(update={"arm": name, "stratum": str(at)})
-
-
-def reading_stage(path: Path) -> Path:
-    """Save the shipped reader with an untrained policy network, which follows the rules' advice."""
-    shipped = checkpoint.load(SHIPPED / f"{READER}.safetensors")
-    torch.manual_seed(0)
-    start = checkpoint.Checkpoint(shipped.label)
-    start.reading = shipped.reading
-    checkpoint.save(start, path, READING)
-    return path
-
-
-@STYLE
-def _scaling(agreement: Mapping[str, Estimate], title: str) -> str:
-    plot = Figure(figsize=(WIDTH, 2.6))
-    for axes, (label, points) in zip(
-        plot.subplots(1, 2, sharey=True), _CURVES.items(), strict=True
-    ):
-        found = [agreement[name] for name in points.values()]
-        axes.plot(list(points), [100 * it.mean for it in found], "o-", color=BLUE)
-        lows, highs = [100 * (it.low or 0) for it in found], [100 * (it.high or 1) for it in found]
-        axes.vlines(list(points), lows, highs, BLUE)
-        axes.set(title=title, xlabel=label, ylabel="agreement with oracle, %")
-    return svg(plot)
+    headings = "Variant", "Parameters", "Trials passed", "Difference", "Mistakes", "Difference"
+    size = f"{passed[DEFAULT].n} trials, and {totals.sum():,} decisions of {len(games)} games"
+    return f"{size}\n\n{markdown(headings, rows)}"
 
 
 @contextmanager
@@ -186,12 +113,25 @@ def _unshown(task: str) -> Iterator[Progress]:
     yield lambda done, total: None
 
 
-def main(index: Path, out: Path, tables: Annotated[list[str] | None, Argument()] = None) -> None:
-    """Train and compare variants of the reader. TABLES are advised, unadvised and ppo."""
-    torch.set_num_threads(1)
-    resources = Resources(index, "cpu")
+def main(
+    index: Path,
+    training: Path,
+    out: Path,
+    variants: Annotated[list[str] | None, Argument()] = None,
+    steps: Annotated[int, Option(min=1)] = STEPS,
+    games: Annotated[int, Option(min=2)] = GAMES,
+) -> None:
+    """Train and compare variants, on the decisions in the folder TRAINING. It can be resumed."""
+    names = dict.fromkeys(
+        [DEFAULT, *(known("variant", it, VARIANTS) for it in variants or VARIANTS)]
+    )
+    resources, training, out = Resources(index, "cpu"), training.absolute(), out.absolute()
+    student = result_path(TrainingConfig(), training)
+    checkpoint.save(checkpoint.load(student), out / f"{READING}.safetensors", READING)
     with rollout_workers(resources, 1) as play:
-        bench = _Bench(resources, out.absolute(), play)
-        made = {"advised": bench.parts(True), "unadvised": bench.parts(False), "ppo": bench.ppo()}
-        for table in tables or made:
-            print(*made[known("table", table, made)], sep="\n", flush=True)
+        base = base_job(student, TrainingConfig(max_steps=MAX_STEPS))
+        jobs = validation_jobs(base, Validation(games=games))[:games]
+        labelled = [it.model_copy(update={"arm": str(Actor.STUDENT)}) for it in jobs]
+        play(labelled, out / "games", lambda done, total: None)
+        trained = {it: _trained(it, training, resources, out, play, steps) for it in names}
+        print(_table(trained, sorted((out / "games").glob("*.npz")), play))

@@ -89,6 +89,10 @@ class Shuffled(Control):
             if len(ring) > 1:
                 self._donors |= zip(ring, [*ring[1:], ring[0]], strict=True)
 
+    def donor(self, name: str) -> str | None:
+        """Give the entity whose page a thing gets, spelt as the index has it."""
+        return self._donors.get(self._index.entity(name) or "")
+
     def search(self, question: str) -> tuple[str, ...]:
         """Name the things that were given the pages found, since true names would leak facts."""
         receivers = {donor: entity for entity, donor in self._donors.items()}
@@ -96,7 +100,7 @@ class Shuffled(Control):
         return tuple(receivers[entity] for entity in found if entity in receivers)
 
     def _choose(self, query: Query) -> tuple[Line, ...]:
-        donor = self._donors.get(self._index.entity(query.name) or "")
+        donor = self.donor(query.name)
         lines = self._on.lines(query._replace(name=donor)) if donor else ()
         # The title and the address stay, since the licence asks that the source be named.
         return tuple(replace(line, text=unmasked(line.masked, query.name)) for line in lines)

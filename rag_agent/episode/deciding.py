@@ -44,7 +44,7 @@ class Retrial:
         if not (lines := self._stating_passages(keys, unread) or self._all_passages(keys)):
             return Explanation(did, words[unread]), ()
         less = FactsWithout(self._facts, lines)
-        altered = [key for key in keys if not _alike(less.answer(*key), self._read[key])]
+        altered = [key for key in keys if not self._alike(less.answer(*key), self._read[key])]
         needed = _fewest(altered, lambda some: self._changes(lines, some))
         # A fact that a passage states explains more than one that was assumed.
         needed.sort(key=lambda key: self._read[key].value is None)
@@ -54,6 +54,12 @@ class Retrial:
         concluded = tuple(_conclusion(*key, self._read[key]) for key in needed)
         without, cited = words[self._choice(lines)], tuple(line.id for line in lines)
         return Explanation(did, words[unread], without, concluded, cited), lines
+
+    def _alike(self, one: Answer, other: Answer) -> bool:
+        """Say whether the policy could not tell two answers apart."""
+        if getattr(self._before, "sees_passages", False) and one.grounds != other.grounds:
+            return False
+        return (one.value, one.assumed) == (other.value, other.assumed) and one.gist is other.gist
 
     def _likeliest_first(self, unread: int) -> list[Key]:
         """Order the answers: on the choice, on its rival, on the monsters in view, and the rest."""
@@ -102,7 +108,7 @@ class Retrial:
         """Decide without these passages. The policy is not asked again about the same answers."""
         less: Facts = FactsWithout(self._facts, lines, only)
         for answers, choice in self._tried:
-            if all(_alike(less.answer(*key), answer) for key, answer in answers.items()):
+            if all(self._alike(less.answer(*key), answer) for key, answer in answers.items()):
                 return choice
         choice = copy(self._before).choose(self._situation, self._options, Evidence(less)).index
         self._tried.append((less.answers, choice))
@@ -130,11 +136,6 @@ def _fewest(items: list[T], enough: Callable[[list[T]], bool]) -> list[T]:
             if (rest := items[:start] + items[start + run :]) and enough(rest):
                 items = rest
     return items
-
-
-def _alike(one: Answer, other: Answer) -> bool:
-    """Say whether a policy could not tell two answers apart."""
-    return (one.value, one.assumed) == (other.value, other.assumed) and one.gist is other.gist
 
 
 def _distinct(lines: Iterable[Line]) -> Lines:

@@ -14,6 +14,7 @@ from math import isfinite
 from pathlib import Path
 from typing import IO, Any, Literal
 
+from isal import igzip
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from rag_agent.agent import Decision
@@ -168,7 +169,11 @@ def read_start(path: Path) -> Start:
 
 def _open(path: Path, mode: Literal["rt", "wt"]) -> IO[str]:
     if path.suffix == ".gz":
-        return gzip.open(path, mode, compresslevel=1, encoding="utf-8")
+        # ISA-L writes the same format several times as fast, and that was a fifth of a game's time.
+        opened: IO[str] = (igzip if mode == "wt" else gzip).open(
+            path, mode, compresslevel=1, encoding="utf-8"
+        )
+        return opened
     return path.open(mode, encoding="utf-8")
 
 

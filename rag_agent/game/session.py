@@ -88,9 +88,9 @@ class Game:
             spawn_monsters=setup.crowded or not self._wizard,
             fix_moon_phase=True,
         )
-        self._folder = Path(self._env.nethack._vardir)
+        self.folder = Path(self._env.nethack._vardir)
         if setup.des:
-            install_level(setup.des, self._folder)
+            install_level(setup.des, self.folder)
         self._env.seed(setup.seed, setup.seed, False, setup.seed)
         with stderr_muted() if self._wizard else nullcontext():
             self._arrays = self._env.reset()[0]  # filled anew by each step
@@ -114,6 +114,10 @@ class Game:
     def milestones(self) -> dict[Milestone, int]:
         """The turn of each milestone reached since the prelude, in the order of reaching them."""
         return dict(self._watch.turns)
+
+    def reseed(self, seed: int) -> None:
+        """Change the dice from here on. The game then no longer follows from its keys."""
+        self._env.nethack.set_current_seeds(seed, seed, False, seed)
 
     def step(self, key: str) -> Observation:
         # NLE's own `step` copies every array for a reward, and takes half as long again.
@@ -148,10 +152,10 @@ class Game:
             nethack.PANICKED: "crashed",
             nethack.TRICKED: "crashed",
         }.get(self._env.nethack.how_done(), "died")
-        if how == "crashed" and (panics := self._folder / "paniclog").is_file():
+        if how == "crashed" and (panics := self.folder / "paniclog").is_file():
             last = panics.read_text(encoding="latin-1").strip().rpartition("\n")[2]
             return GameOver(how, f"NetHack: {last.partition(': ')[2]}")
-        log = (self._folder / "xlogfile").read_text(encoding="latin-1").strip()
+        log = (self.folder / "xlogfile").read_text(encoding="latin-1").strip()
         fields = dict(field.partition("=")[::2] for field in log.split("\t"))
         cause = ", while ".join(fields[key] for key in ("death", "while") if key in fields)
         return GameOver(how, cause, log)

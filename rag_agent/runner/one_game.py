@@ -1,6 +1,7 @@
 """Play one job and write its record."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import asdict
 from enum import Enum, auto
@@ -44,11 +45,12 @@ class Explain(Enum):
 def play_job(
     job: Job,
     resources: Resources,
-    record: Path,
+    record: Path | None,
     spectator: Spectator | None = None,
     make_agent: Callable[[Policy, Facts], Agent] = Agent,
     explain_when: Explain = Explain.AFTER,
 ) -> GameResult:
+    """Play the game. With no `record` none is written, and nothing is explained after it."""
     if changes := resources.changes(job):
         raise Unfinished(
             f"Changed since the run started: {changes}. The games so far are kept. "
@@ -62,7 +64,7 @@ def play_job(
         resources.explained_policy if explain_when is Explain.AT_ONCE else resources.policy
     )
     agent = make_agent(make_policy(job), facts)
-    later = explain_when is Explain.AFTER and reads and can_be_asked_twice(job)
+    later = record and explain_when is Explain.AFTER and reads and can_be_asked_twice(job)
     setup = Setup(job.seed, job.character, job.des)
     stall = StallWatch(inf) if job.protocol == BALROG else StallWatch()  # it counts only steps
     referees: list[Referee] = [stall, StepLimit(job.max_steps)]
@@ -83,7 +85,10 @@ def play_job(
         if isinstance(referees[0], MilestoneReferee):
             referees[0].game = game
         episode = Episode(game, agent, referees, spectator)
-        write_record(record, recorded(start, episode.decisions(), partial(_end, episode)))
+        if record:
+            write_record(record, recorded(start, episode.decisions(), partial(_end, episode)))
+        else:
+            deque(episode.decisions(), 0)
     seconds = round(time.perf_counter() - started, 3)
     assert episode.verdict
     asked, no_page = [], []
@@ -91,11 +96,13 @@ def play_job(
         asked = asked_about(facts, episode.queries)
         no_page = [it for it in asked if not has_page(facts.knowledge.index, it)]
     explains = later and trial and episode.verdict.ending is not Ending.CRASHED
-    pages = dict(explain(record, resources, facts).most_common()) if explains else episode.pages()
+    pages = episode.pages()
+    if explains and record:
+        pages = dict(explain(record, resources, facts).most_common())
     return _result(job, trial, episode.tally, episode.verdict).model_copy(
         update={
             "seconds": seconds,
-            "record": str(record),
+            "record": record and str(record),
             "log_line": game.over.log_line if game.over and game.over.how == "ascended" else None,
             "milestone_turns": game.milestones,
             "role": agent.memory.attributes.identity.role if agent.memory else "",

@@ -1,1 +1,1 @@
-"""Train the networks: reading, then behaviour cloning, DAgger and PPO. Begin with `train.py`."""
+"""Train the networks: reading, then behaviour cloning, DAgger and fights. See `train.py`."""

@@ -1,134 +1,205 @@
-"""A policy that labels each decision with what the teacher, `oracle`, would have done."""
+"""A policy that labels each decision with what its teacher, the rules, would have done."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Callable, Sequence
+from copy import copy
 from enum import StrEnum
-from math import log1p
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rag_agent.facts.facts import Evidence, Facts
-from rag_agent.memory.fight import Track
 from rag_agent.memory.situation import Situation
-from rag_agent.observation.geometry import distance
-from rag_agent.policies.network import features
-from rag_agent.policies.network.inputs import MONSTERS, Arrays, shown_monsters
-from rag_agent.policies.network.model import MONSTER_ACTIONS, PolicyNetwork
+from rag_agent.policies.network.aims import Aim, offer_aims
+from rag_agent.policies.network.course import URGES, Course
+from rag_agent.policies.network.inputs import AimArrays, Arrays, Scene, encode_aims
 from rag_agent.policies.network.policy import NetworkPolicy
-from rag_agent.policies.policy import NEVER, Choice
-from rag_agent.policies.rules.policy import RulesPolicy
+from rag_agent.policies.network.runtime import Runtime, Scores
+from rag_agent.policies.policy import Choice
+from rag_agent.skills.catalogue import SKILLS
 from rag_agent.skills.option import Option
-from rag_agent.training.dataset import OPTIONS_KEPT, UNKNOWN, Dataset, Sample, stack
-from rag_agent.training.held_out import is_held_out
+from rag_agent.training.dataset import OPTIONS_KEPT, Dataset, Sample, stack
+from rag_agent.training.held_out import held_out_of
+from rag_agent.training.inventions import Inventor
+from rag_agent.training.teacher import Teacher
+from rag_agent.training.variations import vary, vary_progress
 
-DISCOUNT, GAE_LAMBDA = 0.99, 0.9  # of generalised advantage estimation
-DEPTH_REWARD = 0.1  # for a new level, where doubling the experience is worth 0.17
+SOON = 30  # turns before a death
+FAVOURITES = 4  # options of the teacher's, and of the student's, that are kept of each decision
+# A student that is caught in a loop teaches nothing new, so the teacher steps in for a while
+# after so many mistakes, of which each decision forgives a part.
+MOST_MISTAKES, FORGIVEN, HELPED_FOR = 8, 0.05, 20
+MOST_WRONG_AIMS = 10  # in a row
+WANDERS = 0.25  # the chance that a variation is given an aim at random
+AIM_VARIATIONS = 2  # of each review of the aim
+RARE_VARIATIONS = 5  # of a decision for any verb but these
+COMMON_VERBS = frozenset(
+    (
+        *("look", "explore", "search", "patrol", "rest", "wait on the stairs", "descend", "ascend"),
+        *("melee", "throw", "fire", "write Elbereth", "keep away from", "hold a corridor"),
+        *("pick up", "drop", "eat", "browse", "push boulders", "press on"),
+    )
+)
 
 
 class Actor(StrEnum):
     """Whose choice is played. The value is part of the name of a game's files."""
 
-    TEACHER = "oracle"  # for behaviour cloning
-    NETWORK = "reader"  # for DAgger
-    SAMPLED = "chance"  # for PPO: the network's, drawn by its own probabilities
+    TEACHER = "teacher"  # for behaviour cloning
+    STUDENT = "student"  # for DAgger
 
 
 class LabellingPolicy(NetworkPolicy):
-    def __init__(self, network: PolicyNetwork, teacher: Facts, actor: Actor, seed: int) -> None:
-        """`teacher` holds the facts from which the rules choose the labels."""
-        super().__init__(network)
-        self._rules, self._teacher = RulesPolicy(), teacher
-        self._actor, self._rng = actor, np.random.default_rng(seed)
-        self._samples: list[Sample | None] = []  # None for a decision that is held out
-        self._values: list[float] = []
-        self._progress: list[float] = []  # each rise in it is a reward
-        self._deepest = 0
-        self._watched: list[tuple[Track | None, int]] = []  # the last decision's monsters and turn
+    def __init__(
+        self, runtime: Runtime, facts: Facts, actor: Actor, seed: int, variations: int = 1
+    ) -> None:
+        """It also labels so many `variations` of each decision, and more where it is rare."""
+        super().__init__(runtime)
+        self._teacher, self._actor = Teacher(facts), actor
+        self._is_held_out: Callable[[str], bool] = held_out_of(facts.knowledge)
+        self._rng, self._chance = np.random.default_rng(seed), random.Random(seed)
+        self._inventor = Inventor(facts, self._chance)
+        self._variations, self._wanders = variations, False
+        self._varied: list[Sample] = []
+        self._held = np.zeros(0, bool)  # for each thing
+        self._decisions: list[Sample] = []
+        self._reviews: list[Sample] = []
+        self._mistakes, self._help_left, self._wrong_aims = 0.0, 0, 0
+        self.last: Sample | None = None  # the latest decision, unless it is held out
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
-        inputs, hero = self._encode(situation, options, evidence), situation.hero
-        taught = self._rules.choose(situation, options, Evidence(self._teacher))
-        index, logits, value = taught.index, _advised_scores(inputs), 0.0
-        if self._actor is not Actor.TEACHER:
-            outputs = self._run(inputs)
-            logits, value = outputs.options[0].numpy(), float(outputs.value[0])
-            noise = self._rng.gumbel(size=len(options)) if self._actor is Actor.SAMPLED else 0
-            index = int((logits + noise).argmax())
-        self.taken(options[index], situation)
+        before = copy(self)
+        before._teacher = copy(self._teacher)
+        choice = self._choose(situation, options, evidence)
+        count = 1 + bool(situation.fight.tracks)
+        count = count if options[choice.index].verb in COMMON_VERBS else RARE_VARIATIONS
+        for _ in range(self._variations * count):
+            self._label_variation(situation, evidence.facts, before)
+        if self._variations and before._course.review(situation):
+            for _ in range(AIM_VARIATIONS):
+                self._label_aim_variation(
+                    situation, evidence, before._course, copy(before._teacher)
+                )
+        return choice
 
-        if self._samples and (last := self._samples[-1]):
-            actions = [_monster_action(*it, situation) for it in self._watched]
-            last["monster_actions"][: len(actions)] = actions
-        tracks, monsters = situation.fight.tracks, shown_monsters(situation, options)
-        self._watched = [(tracks.get(it.position), hero.turn) for it in monsters]
-        self._deepest = max(self._deepest, hero.depth)
-        self._progress.append(log1p(hero.experience) / 4 + DEPTH_REWARD * self._deepest)
-        self._values.append(value)
-        self._samples.append(self._label(inputs, taught, index, logits))
-        return Choice(index, taught.scores, goal=taught.goal)
+    def _choose(
+        self, situation: Situation, options: Sequence[Option], evidence: Evidence
+    ) -> Choice:
+        self._teacher.observe(situation, self._course)
+        self._situation = situation
+        return super().choose(situation, options, evidence)
 
-    def dataset(
-        self, reward: float, shaped: bool = False, truncated: bool = False
+    def _label_variation(
+        self, situation: Situation, facts: Facts, before: "LabellingPolicy"
+    ) -> None:
+        """Have the policy, as it was `before` the decision, decide in a varied situation."""
+        other = copy(self)
+        varied, other._course = vary(situation, before._course, self._chance, self._inventor)
+        other._history, other._core = before._history, before._core
+        other._teacher, other._decisions = copy(before._teacher), self._varied
+        other._wanders = self._chance.random() < WANDERS
+        options = [option for skill in SKILLS for option in skill.offer(varied)]
+        other._choose(varied, options, Evidence(facts))
+        self._embedded, self._held = other._embedded, other._held
+
+    def _label_aim_variation(
+        self, situation: Situation, evidence: Evidence, course: Course, teacher: Teacher
+    ) -> None:
+        """Label the aims of a hero who is stronger or weaker, and was perhaps bound elsewhere."""
+        varied, course = vary_progress(situation, course, self._chance, self._inventor)
+        pack = copy(self)._view_pack(varied, evidence)
+        aims = offer_aims(varied, pack.items)
+        if self._chance.random() < WANDERS:
+            course = course._replace(aim=self._chance.choice(aims))
+        teacher.observe(varied, course)
+        if any(right := teacher.right_aims(aims)):
+            inputs = encode_aims(varied, aims, pack, course)
+            self._reviews.append(inputs._asdict() | {"right": np.array(right), "wrong_aim": False})
+
+    def dataset(self, died_on: int | None) -> Dataset | None:
+        """Give the game's decisions, or None if all were held out. `died_on` is a turn."""
+        for sample in self._decisions:
+            sample["death"] = float(died_on is not None and died_on - sample["turn"] <= SOON)
+        return self.stacked(self._decisions + self._varied, self._reviews)
+
+    def stacked(
+        self, decisions: Sequence[Sample], reviews: Sequence[Sample] = ()
     ) -> Dataset | None:
-        """Give the game's decisions with their advantages, or None if all were held out.
+        """Make a dataset of these rows and the things that they refer to, if there is any row."""
+        return (
+            stack(decisions, reviews, self._pack.things.rows) if decisions and self._pack else None
+        )
 
-        `reward` is for how the game ended. If `shaped`, experience and depth are rewarded too.
-        """
-        rewards = np.diff(self._progress, append=self._progress[-1:]) * shaped
-        following = reward + (self._values[-1] if truncated and self._values else 0)
-        advantage = 0.0
-        for at, value in reversed(list(enumerate(self._values))):
-            error = rewards[at] + DISCOUNT * following - value
-            advantage, following = error + DISCOUNT * GAE_LAMBDA * advantage, value
-            if sample := self._samples[at]:
-                sample.update(advantage=advantage, value=value)
-        samples = list(filter(None, self._samples))
-        return stack(samples, self._things.rows) if samples else None
+    def _pick_aim(self, aims: Sequence[Aim], inputs: AimArrays) -> Aim:
+        right, own = self._teacher.right_aims(aims), super()._pick_aim(aims, inputs)
+        if not any(right):
+            return own if self._actor is Actor.STUDENT else self._course.aim
+        wrong = self._actor is Actor.STUDENT and not right[aims.index(own)]
+        self._reviews.append(inputs._asdict() | {"right": np.array(right), "wrong_aim": wrong})
+        if self._wanders:
+            return self._chance.choice(aims)
+        self._wrong_aims = self._wrong_aims + 1 if wrong else 0
+        if self._actor is Actor.STUDENT and self._wrong_aims <= MOST_WRONG_AIMS:
+            return own
+        taught = [aim for aim, is_right in zip(aims, right, strict=True) if is_right]
+        return next((it for it in taught if it.purpose is self._course.aim.purpose), taught[0])
+
+    def _pick_option(
+        self, options: Sequence[Option], inputs: Arrays, scores: Scores, scene: Scene
+    ) -> int:
+        ranks = np.array(self._teacher.ranks(options, self._course))
+        own, taught = super()._pick_option(options, inputs, scores, scene), int(ranks.argmin())
+        wrong = self._actor is Actor.STUDENT and ranks[own] >= ranks[taught] // 1 + 1
+        self.last = self._label(inputs, ranks, scores, scene, int(inputs.verbs[own]) * wrong)
+        self._decisions += [self.last] if self.last else []
+
+        self._mistakes = (self._mistakes + wrong) * (1 - FORGIVEN)
+        self._help_left = HELPED_FOR if self._mistakes > MOST_MISTAKES else self._help_left - 1
+        if self._actor is Actor.STUDENT and self._help_left <= 0:
+            return own
+        self._course = self._course._replace(urge=self._teacher.urge)
+        return taught
+
+    def _favourites(self, inputs: Arrays, scores: Scores) -> list[int]:
+        best: list[int] = np.argsort(-scores.options)[:FAVOURITES].tolist()
+        return best
 
     def _label(
-        self, inputs: Arrays, taught: Choice, taken: int, logits: NDArray[np.float32]
+        self, inputs: Arrays, ranks: np.ndarray, scores: Scores, scene: Scene, mistake: int
     ) -> Sample | None:
-        """Leave out held-out items. Give None if one is chosen or a held-out species is seen."""
-        names, scores = self._things.names, np.array(taught.scores)
-        held = np.array([is_held_out(names[it]) for it in inputs.targets[:, 1]])
-        if held[[taken, taught.index]].any() or any(
-            is_held_out(names[it]) for it in inputs.species
-        ):
+        """Leave out what is held out. Give None if it is chosen, or is a foe at close quarters."""
+        assert self._pack
+        if new := self._pack.things.names[len(self._held) :]:
+            self._held = np.append(self._held, [*map(self._is_held_out, new)])
+        hidden = np.append(False, self._held[inputs.species])  # by `targets`
+        held = self._held[inputs.means] | hidden[inputs.targets]
+        foes = *self._situation.attackers, *(it.monster.species for it in scene.threats.near)
+        if held[ranks.argmin()] or np.isinf(ranks.min()) or any(map(self._is_held_out, foes)):
             return None
-        # Keep the two choices, then everyone's favourites, then allowed options at random.
-        priority = self._rng.random(len(scores)) + 2 * (scores > NEVER)
-        for ranking, favourites in ((scores, 2), (logits, 5), (_advised_scores(inputs), 2)):
-            priority[np.argsort(-ranking, kind="stable")[:favourites]] += 4
-        priority[[taken, taught.index]] += 100
-        kept = [at for at in np.argsort(-priority).tolist() if not held[at]][:OPTIONS_KEPT]
-        assert taught.goal
-        return inputs._asdict() | {
-            "pack": np.array([it for it in inputs.pack if not is_held_out(names[it])], np.int32),
+        # Keep the favourites, and others at random: the likelier, the fewer share their verb.
+        alike = np.bincount(inputs.verbs)[inputs.verbs]
+        priority = self._rng.random(len(ranks)) ** (alike**0.7)
+        liked = ranks.argsort(kind="stable")[:FAVOURITES]
+        priority[liked[np.isfinite(ranks[liked])]] += 2
+        if self._actor is Actor.STUDENT:
+            priority[self._favourites(inputs, scores)] += 2
+        priority[liked[0]] += 4
+        order = np.argsort(-priority)
+        kept, shown = order[~held[order]][:OPTIONS_KEPT], ~hidden[1:]
+        return {
+            "state": inputs.state,
+            "monsters": inputs.monsters[shown],
+            "species": inputs.species[shown],
             "options": inputs.options[kept],
-            "targets": inputs.targets[kept],
-            "ratings": inputs.ratings[kept],
-            "best": scores[kept] == scores.max(),
-            "goal": features.GOALS.index(taught.goal),
-            "monster_actions": np.full(MONSTERS, UNKNOWN, np.int8),  # until the next decision
-            "taken": kept.index(taken),
-            "logits": logits[kept],
+            "verbs": inputs.verbs[kept],
+            "means": inputs.means[kept],
+            "targets": np.append(0, shown.cumsum())[inputs.targets[kept]],
+            "recent": inputs.recent,
+            "lasting": inputs.lasting,
+            "ranks": np.nan_to_num(ranks[kept], posinf=0),
+            "urge": URGES.index(self._teacher.urge),
+            "verdicts": self._teacher.verdicts(),
+            "mistake": mistake,
+            "turn": self._situation.hero.turn,
+            "death": np.nan,
+            "kept": kept,
         }
-
-
-def _advised_scores(inputs: Arrays) -> NDArray[np.float32]:
-    return inputs.ratings[:, 2]
-
-
-def _monster_action(track: Track | None, turn: int, situation: Situation) -> int:
-    """Tell what a monster has done since `turn`, as its place in `MONSTER_ACTIONS`."""
-    if track is None:
-        return UNKNOWN
-    monster, hero = track.monster, situation.hero
-    if track.seen < hero.turn or situation.fight.tracks.get(monster.position) is not track:
-        return MONSTER_ACTIONS.index("vanishes")
-    behaviour = situation.fight.behaviour.get(monster.species)
-    if behaviour and behaviour.last_blow > turn and distance(monster.position, hero.position) == 1:
-        return MONSTER_ACTIONS.index("strikes")
-    if track.still_since <= turn:
-        return MONSTER_ACTIONS.index("stays")
-    return MONSTER_ACTIONS.index("nears" if track.closing else "leaves")

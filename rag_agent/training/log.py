@@ -5,8 +5,6 @@ from typing import Literal
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
-from rag_agent.training.config import READING
-from rag_agent.training.curriculum import EASIEST, Curriculum
 from rag_agent.training.optimizer import Metrics
 from rag_base.atomic import write
 from rag_base.errors import UserError
@@ -19,11 +17,6 @@ class Stage(BaseModel, frozen=True):
     seconds: float
     curve: list[Metrics]
     validation: Metrics
-    standing: Curriculum = EASIEST  # after the stage
-
-    @property
-    def score(self) -> float:
-        return self.validation["success"] + self.validation.get("progression", 0)
 
 
 class TrainingLog(BaseModel, frozen=True):
@@ -32,12 +25,6 @@ class TrainingLog(BaseModel, frozen=True):
     parts: dict[str, str]  # fingerprints of the code and of the index
     machine: str
     stages: list[Stage] = []
-
-    @property
-    def best_stage(self) -> Stage:
-        """The one with the best score, among those that trained the policy network."""
-        stages = [stage for stage in self.stages if stage.name != READING] or self.stages
-        return max(stages, key=lambda stage: stage.score)
 
 
 def check_folder(folder: Path) -> None:

@@ -3,28 +3,29 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 from rag_agent.agent import Agent
 from rag_agent.episode.endings import Ending
 from rag_agent.episode.episode import Spectator
-from rag_agent.facts.facts import Facts
-from rag_agent.facts.readers.exact import CorrectedReader
 from rag_agent.runner.job import GameResult, Job
-from rag_agent.runner.one_game import Explain, play_job
+from rag_agent.runner.one_game import Explain, lost_game, play_job
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.resources.policies import READER, checkpoint_of
+from rag_agent.runner.resources.policies import checkpoint_of
 from rag_agent.runner.workers import distribute, hang_limit, start_workers
 from rag_agent.runner.workers.process import WorkerSetup
-from rag_agent.training.augmentation import draw_knowledge
+from rag_agent.scenarios.catalogue import SCENARIOS
+from rag_agent.training import deaths
+from rag_agent.training.config import FIGHTS
 from rag_agent.training.dataset import write_dataset
+from rag_agent.training.deaths import Death, KeyKeepingAgent
+from rag_agent.training.fights import try_options
 from rag_agent.training.labelling import Actor, LabellingPolicy
 from rag_agent.training.optimizer import Progress
 from rag_base.atomic import write
 from rag_base.errors import UserError
 
-DEATH_REWARD = -1.0  # in a full game, where passing a trial is worth 1
+TRIAL_VARIATIONS = 6  # of each decision. Trials are short, and hold what games seldom do
 # Plays the jobs whose results are not yet in the folder, and gives all the results.
 Play = Callable[[Sequence[Job], Path, Progress], list[GameResult]]
 _log = logging.getLogger(__name__)
@@ -53,40 +54,39 @@ def rollout_workers(resources: Resources, count: int) -> Iterator[Play]:
         yield play
 
 
+def cut_from(death_file: Path, base: Job, folder: Path, rollouts: int) -> Job:
+    """Make the job that tries options before a death, and put the death where it will look."""
+    death = Death.model_validate_json(death_file.read_bytes())
+    job = death.job.model_copy(update={"checkpoint": base.checkpoint, "arm": FIGHTS})
+    trials = death.model_copy(update={"job": job, "rollouts": rollouts})
+    write(folder / f"{job.name}{deaths.SUFFIX}", trials.model_dump_json())
+    return job
+
+
+def _fight_in_worker(job: Job, resources: Resources, path: Path) -> GameResult:
+    death = Death.model_validate_json(path.with_suffix(deaths.SUFFIX).read_bytes())
+    facts, runtime = resources.facts(job), resources.checkpoint(checkpoint_of(job)).runtime
+    if dataset := try_options(death, facts, runtime, death.rollouts):
+        write_dataset(path.with_suffix(".npz"), dataset)
+    return lost_game(job, death.cause).model_copy(update={"ending": Ending.DIED})
+
+
 def _play_in_worker(job: Job, resources: Resources, path: Path, spectator: Spectator) -> GameResult:
-    """Play one game. A job whose arm is an `Actor` is labelled, and any other is for validation."""
-
-    def play(make_agent: Callable[..., Agent]) -> GameResult:
-        record = path.with_suffix(".jsonl")
-        result = play_job(job, resources, record, spectator, make_agent, Explain.NEVER)
-        record.unlink()
-        return result.model_copy(update={"record": None})
-
+    """Play one game, or the fights of one death. It is labelled if its arm is an `Actor`."""
+    if job.arm == FIGHTS:
+        return _fight_in_worker(job, resources, path)
     if job.arm not in list(Actor):
-        return play(Agent)
-    policy, facts = _labelling_policy(job, resources)
-    result = play(lambda *_: Agent(policy, facts))
-    if result.ending is Ending.CRASHED:
-        return result
-    if job.scenario:
-        dataset = policy.dataset(float(bool(result.success)))
-    else:
-        reward = DEATH_REWARD * (result.ending is Ending.DIED)
-        dataset = policy.dataset(reward, shaped=True, truncated=result.ending is Ending.STEP_LIMIT)
-    if dataset:
+        return play_job(job, resources, None, spectator, Agent, Explain.NEVER)
+    facts, runtime = resources.facts(job), resources.checkpoint(checkpoint_of(job)).runtime
+    variations = TRIAL_VARIATIONS if job.scenario in SCENARIOS else 1
+    policy = LabellingPolicy(runtime, facts, Actor(job.arm), job.seed, variations)
+    agent = KeyKeepingAgent(policy, facts)
+    result = play_job(job, resources, None, spectator, lambda *_: agent, Explain.NEVER)
+    died = result.ending is Ending.DIED
+    if died and not job.scenario:
+        agent.save(path.with_suffix(deaths.SUFFIX), job, result.cause)
+    if result.ending is not Ending.CRASHED and (
+        dataset := policy.dataset(result.turns if died else None)
+    ):
         write_dataset(path.with_suffix(".npz"), dataset)
     return result
-
-
-def _labelling_policy(job: Job, resources: Resources) -> tuple[LabellingPolicy, Facts]:
-    checkpoint, actor = checkpoint_of(job), Actor(job.arm)
-    indexes = {"wiki": partial(resources.open_index), "guide": partial(resources.open_guide)}
-    # PPO's rewards come from the true game, so there a page must not lie.
-    knowledge, index, truth = draw_knowledge(
-        job.seed, indexes if job.policy == READER else {}, may_swap=actor is not Actor.SAMPLED
-    )
-    by_text = resources.checkpoint(checkpoint).label.pretrained
-    reader = resources.trained_reader(checkpoint, None if by_text else index)
-    teacher = Facts(knowledge, CorrectedReader(reader, truth))
-    policy = LabellingPolicy(resources.checkpoint(checkpoint).policy, teacher, actor, job.seed)
-    return policy, Facts(knowledge, reader)

@@ -1,4 +1,4 @@
-"""Train both networks, stage by stage: reading, behaviour cloning, DAgger and PPO.
+"""Train both networks, stage by stage: reading, behaviour cloning, DAgger and fights.
 
 Each stage begins from the last one's checkpoint on disk and has a seed of its own, so a training
 that is resumed goes as if it had never stopped.
@@ -6,7 +6,6 @@ that is resumed goes as if it had never stopped.
 
 import platform
 import random
-import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -18,26 +17,26 @@ import torch
 
 from rag_agent.facts.readers.passage_model import PassageModel
 from rag_agent.facts.readers.small.network import SmallNetwork
-from rag_agent.policies.network import checkpoint
-from rag_agent.policies.network.checkpoint import Checkpoint, Label
+from rag_agent.policies import checkpoint
+from rag_agent.policies.checkpoint import Checkpoint, Label
+from rag_agent.policies.network.model import PolicyNetwork
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.fingerprints import fingerprints
 from rag_agent.runner.resources.policies import policy_of
 from rag_agent.runner.workers import cores
-from rag_agent.training import ppo
+from rag_agent.training import deaths
 from rag_agent.training.batches import Batches
-from rag_agent.training.cloning import cloning_loss
-from rag_agent.training.config import CLONING, DAGGER, PPO, READING, TrainingConfig
-from rag_agent.training.curriculum import EASIEST, Curriculum, adapt
+from rag_agent.training.cloning import Cloning
+from rag_agent.training.config import CLONING, DAGGER, FIGHTS, READING, TrainingConfig
 from rag_agent.training.jobs import base_job, training_jobs, validation_jobs
 from rag_agent.training.labelling import Actor
 from rag_agent.training.log import Stage, TrainingLog, check_folder, open_log, write_log
 from rag_agent.training.marking import validation_accuracy
 from rag_agent.training.memorizing import memorize
-from rag_agent.training.optimizer import Metrics, Progress, fit
+from rag_agent.training.optimizer import Metrics, Progress
 from rag_agent.training.reading import train_reading
-from rag_agent.training.rollouts import Play
+from rag_agent.training.rollouts import Play, cut_from
 from rag_base.atomic import write
 from rag_base.errors import UserError
 from rag_base.lock import locked
@@ -50,11 +49,11 @@ Show = Callable[[str], AbstractContextManager[Progress]]  # the progress of a na
 def train(
     config: TrainingConfig, resources: Resources, folder: Path, play: Play, show: Show
 ) -> Iterator[Stage]:
-    """Run each stage, and yield it as it ends. The best checkpoint so far is at `best_path`."""
+    """Run each stage, and yield it as it ends. The latest checkpoint is at `result_path`."""
     check_folder(folder := folder.absolute())
     if not config.stages:
         raise UserError("With `start` and no other stage, there is nothing to train.")
-    if empty := [it for it in config.decisions if not _datasets(it)]:
+    if empty := [it for it in config.decisions if not _files(it, ".npz")]:
         raise UserError(f"No decisions are in {empty[0]}. Give a training's `decisions` folder.")
     model = _initial_model(config, resources)
     parts = fingerprints([Job(seed=0, policy="random")], resources)
@@ -64,27 +63,25 @@ def train(
     new_log = TrainingLog(recipe=config.model_dump(mode="json"), parts=parts, machine=machine)
 
     with locked(folder):
-        log, curriculum = open_log(folder, new_log), EASIEST
+        log = open_log(folder, new_log)
         yield from log.stages
         for name in config.stages[len(log.stages) :]:
             if log.stages:
                 model = checkpoint.load(folder / f"{log.stages[-1].name}.safetensors")
-                curriculum = log.stages[-1].standing
             rng = random.Random(f"{config.seed} {name}")
-            run = _StageRun(name, config, resources, folder, play, show, model, curriculum, rng)
+            run = _StageRun(name, config, resources, folder, play, show, model, rng)
             log.stages.append(run.run(device))
-            best = folder / f"{log.best_stage.name}.safetensors"
-            write(best_path(config, folder), best.read_bytes())
+            write(result_path(config, folder), (folder / f"{name}.safetensors").read_bytes())
             write_log(folder, log)
             yield log.stages[-1]
 
 
-def best_path(config: TrainingConfig, folder: Path) -> Path:
+def result_path(config: TrainingConfig, folder: Path) -> Path:
     return folder / f"{policy_of(config.network)}.safetensors"
 
 
 def _initial_model(config: TrainingConfig, resources: Resources) -> Checkpoint:
-    """Make new weights, or load `start`. Of a reading stage, only those that read are kept."""
+    """Make new weights, or load `start`. Of a reading stage or format 2, keep only the reader."""
     torch.manual_seed(config.seed)
     if not config.start:
         if not config.network.reads:
@@ -98,7 +95,8 @@ def _initial_model(config: TrainingConfig, resources: Resources) -> Checkpoint:
     start = checkpoint.load(config.start)
     if config.network.reads:
         start.reader(resources.open_index())  # which refuses a small network of another embedder
-    if start.label.stage == READING and start.label.shape.reads == config.network.reads:
+    untrained = start.label.stage == READING or start.label.format < 3
+    if untrained and start.label.shape.reads == config.network.reads:
         model = Checkpoint(start.label.model_copy(update={"shape": config.network}))
         model.reading = start.reading
         return model
@@ -119,14 +117,18 @@ class _StageRun:
     play: Play
     show: Show
     model: Checkpoint
-    curriculum: Curriculum
     rng: random.Random
 
     def run(self, device: str) -> Stage:
         started = time.perf_counter()
         torch.manual_seed(self._seed())
         self.model.to(device)
-        learn = {READING: self._read, CLONING: self._clone, DAGGER: self._clone, PPO: self._ppo}
+        learn = {
+            READING: self._read,
+            CLONING: self._clone,
+            DAGGER: self._clone,
+            FIGHTS: self._fight,
+        }
         curve = learn[self.name.partition("-")[0]]()
         self.model.cpu().eval()
         return Stage(
@@ -134,7 +136,6 @@ class _StageRun:
             curve=curve,
             validation=self._validate(),
             seconds=round(time.perf_counter() - started, 1),
-            standing=self.curriculum,
         )
 
     def _read(self) -> list[Metrics]:
@@ -149,56 +150,45 @@ class _StageRun:
 
     def _clone(self) -> list[Metrics]:
         """Play, and then clone the teacher on all the games so far. In DAgger the network plays."""
-        config, network, own = self.config, self.model.policy, self.folder / "decisions"
-        stage = config.cloning if self.name == CLONING else config.dagger
-        actor = Actor.TEACHER if self.name == CLONING else Actor.NETWORK
-        base = self._save(own / self.name / _PLAYER)
+        stage = self.config.cloning if self.name == CLONING else self.config.dagger
+        actor = Actor.TEACHER if self.name == CLONING else Actor.STUDENT
+        base = self._save(self._decisions / _PLAYER)
         with self.show(f"{self.name}: playing") as progress:
             jobs = training_jobs(base, actor, self.rng, stage.games, stage.trials)
-            self.play(jobs, own / self.name, progress)
+            self.play(jobs, self._decisions, progress)
+        return self._learn(stage.steps, stage.learning_rate)
 
-        found = [it for folder in (*config.decisions, own) for it in _datasets(folder)]
+    def _fight(self) -> list[Metrics]:
+        """Try other options before each death so far, and learn from how they turned out."""
+        stage, base = self.config.fights, self._save(self._decisions / _PLAYER)
+        earlier = [it for it in self._stored(deaths.SUFFIX) if it.parent.name != FIGHTS]
+        with self.show(f"{self.name}: playing") as progress:
+            jobs = [
+                cut_from(it, base, self._decisions, stage.rollouts)
+                for it in earlier[::-1][: stage.deaths]
+            ]
+            self.play(jobs, self._decisions, progress)
+        return self._learn(stage.steps, stage.learning_rate, stage.weight)
+
+    def _learn(self, steps: int, rate: float, outcome_weight: float = 0) -> list[Metrics]:
+        found, network = self._stored(".npz"), self.model.policy
         for folder in dict.fromkeys(it.parent for it in found):
             _check_player(folder, self.model)
-        files = [it for it in found if random.Random(it.name).random() < config.cloning.share]
+        files = [it for it in found if random.Random(it.name).random() < self.config.cloning.share]
         if not files:
             raise UserError("There is nothing to learn from. Raise `games`, `trials` or `share`.")
+        assert isinstance(network, PolicyNetwork)
         with self.show(f"{self.name}: learning") as progress:
-            batches = Batches(network, files, self._seed())
-            return fit(
-                network,
-                lambda: cloning_loss(batches.draw(), config.network),
-                stage.steps,
-                stage.learning_rate,
-                progress,
-            )
+            cloning = Cloning(network, Batches(network, files, self._seed()), outcome_weight)
+            return cloning.fit(steps, rate, progress)
 
-    def _ppo(self) -> list[Metrics]:
-        """Alternate between fresh rollouts and an update by PPO."""
-        stage, network, curve = self.config.ppo, self.model.policy, []
-        optimizer = torch.optim.Adam(network.parameters(), stage.learning_rate)
-        scratch, limit = self.folder / "rollouts", {"max_steps": stage.stretch_steps}
-        with self.show(f"{self.name}: playing and learning") as progress:
-            for update in range(1, stage.updates + 1):
-                progress(update - 1, stage.updates)
-                shutil.rmtree(scratch, ignore_errors=True)
-                base = self._save(scratch / f"{self.name}-{update}.safetensors")
-                mix = self.curriculum if stage.adaptive else None
-                jobs = training_jobs(
-                    base, Actor.SAMPLED, self.rng, stage.stretches, stage.trials, mix
-                )
-                jobs = [job if job.scenario else job.model_copy(update=limit) for job in jobs]
-                results = self.play(jobs, scratch, lambda done, total: None)
-                self.curriculum = adapt(self.curriculum, results)
-                if files := _datasets(scratch):
-                    batches = Batches(network, files, self._seed())
-                    metrics = ppo.update(network, optimizer, batches, stage.cloning_weight)
-                    if passed := [bool(it.success) for it in results if it.scenario]:
-                        metrics["success"] = fmean(passed)
-                    curve.append({"step": update, **metrics})
-            progress(stage.updates, stage.updates)
-        shutil.rmtree(scratch, ignore_errors=True)
-        return curve
+    @property
+    def _decisions(self) -> Path:
+        return self.folder / "decisions" / self.name
+
+    def _stored(self, suffix: str) -> list[Path]:
+        folders = *self.config.decisions, self._decisions.parent
+        return [it for folder in folders for it in _files(folder, suffix)]
 
     def _validate(self) -> Metrics:
         """Save the stage's checkpoint, and play it on validation seeds."""
@@ -222,8 +212,8 @@ class _StageRun:
         return self.rng.getrandbits(32)
 
 
-def _datasets(folder: Path) -> list[Path]:
-    return sorted(folder.rglob("[!.]*.npz"))
+def _files(folder: Path, suffix: str) -> list[Path]:
+    return sorted(folder.rglob(f"[!.]*{suffix}"))
 
 
 def _check_player(folder: Path, model: Checkpoint) -> None:

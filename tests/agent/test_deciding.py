@@ -76,6 +76,21 @@ def test_the_one_passage_that_decided_comes_with_its_fact_and_the_other_choice(e
     )
 
 
+def test_a_policy_that_sees_the_passages_is_asked_again_though_the_answer_stays(level, play):
+    class Literal:
+        sees_passages = True
+
+        def choose(self, situation, options, evidence):
+            texts = [it.text for it in evidence.answer("newt", PASSIVE_ATTACK).grounds]
+            verb = "rest" if texts == [HURTS] else "search" if texts else "melee"
+            return Choice([it.verb for it in options].index(verb), (0.0,) * len(options))
+
+    facts = Facts(Page(HURTS, ALSO_HURTS), ParsingReader())
+    first, *_ = play(level(NEWT), 5, Explained(Literal(), Literal(), NOTHING), facts).decisions
+    assert [it.text for it in first.choice.passages] == [HURTS]
+    assert first.choice.explanation.without == "search"
+
+
 def test_passages_that_say_the_same_are_cited_together_and_no_other(explained):
     said, *_ = explained("melee", SLOW, HURTS, GREEN, ALSO_HURTS)
     assert [it["text"] for it in (said.source, *said.others)] == [HURTS, ALSO_HURTS]
@@ -120,10 +135,10 @@ def test_the_fewest_are_enough_and_each_is_needed(one, other):
 
 
 def test_asking_a_copy_of_the_network_with_other_facts_leaves_it_no_larger(level, small_guide):
-    resources, job = Resources(small_guide), Job(seed=1_000_000)
+    resources, job = Resources(small_guide), Job(seed=1_000_000, policy="reader")
     situation = Memory(level(NEWT).observation).situation()
     policy, options = resources.policy(job), SkillSet().offer(situation)
     policy.choose(situation, options, Evidence(resources.facts(job)))
-    rows = len(policy._things.rows)
+    rows = len(policy._pack.things.rows)
     copy(policy).choose(situation, options, Evidence(resources.facts(job)))
-    assert len(policy._things.rows) == rows
+    assert len(policy._pack.things.rows) == rows

@@ -12,7 +12,7 @@ from rag_agent.facts.fact import FACTS, declare
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.patterns import row
 from rag_agent.game.setup import Setup
-from rag_agent.policies.network import checkpoint
+from rag_agent.policies import checkpoint
 from rag_agent.policies.rules.policy import RULES
 from rag_agent.runner.explaining import explain
 from rag_agent.runner.job import Job
@@ -170,11 +170,10 @@ def test_the_record_of_a_decision_holds_every_passage_read_for_it(
     assert len(witness.read[1]) > 2 * len(decisions[1].passages) > 0
 
 
-@pytest.mark.parametrize("policy", ["reader", "rules"])
-def test_the_rules_score_each_option_once_in_play(level, play, resources, monkeypatch, policy):
+def test_the_rules_score_each_option_once_in_play(level, play, resources, monkeypatch):
     looks, rule = [], RULES["explore"]
     monkeypatch.setitem(RULES, "explore", lambda *it: looks.append(it) or rule(*it))
-    job = Job(seed=SEED, policy=policy)
+    job = Job(seed=SEED, policy="rules")
     played = play(level(BUSY), 40, resources.policy(job), resources.facts(job))
     offered = [it for decision in played.decisions for it in decision.options]
     assert len(looks) == [it.verb for it in offered].count("explore") > 0

@@ -112,7 +112,7 @@ def test_the_game_begins_at_a_moment_that_the_seed_sets_and_not_the_clock():
     def start_time(seed):
         with Game(Setup(seed)) as game:
             game.perform(Command("<", (("Still climb", "y"),)))
-            return int(re.search(r"starttime=(\d+)", (game._folder / "xlogfile").read_text())[1])
+            return int(re.search(r"starttime=(\d+)", (game.folder / "xlogfile").read_text())[1])
 
     assert start_time(2_000_001) == start_time(2_000_001) != start_time(2_000_002)
     assert start_time(2_000_001) < time.time() - 86_400
@@ -129,7 +129,7 @@ def test_death_keeps_the_last_live_figures_and_names_its_cause(level):
 def test_a_panic_of_the_game_is_a_crash_with_its_reason(level, monkeypatch):
     # A panic on demand needs wizard mode, and there it aborts the process.
     game = level()
-    (game._folder / "paniclog").write_text("3.6.7 20200101 120000 0 -: panic relobj: off map\n")
+    (game.folder / "paniclog").write_text("3.6.7 20200101 120000 0 -: panic relobj: off map\n")
     monkeypatch.setattr(game._env.nethack, "how_done", lambda: nethack.PANICKED)
     game.perform(Command("<", (("Still climb", "y"),)))
     assert (game.over.how, game.over.cause) == ("crashed", "NetHack: panic relobj: off map")

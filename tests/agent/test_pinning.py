@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rag_agent.policies.network import checkpoint
+from rag_agent.policies import checkpoint
 from rag_agent.runner import plugins
 from rag_agent.runner.one_game import play_job
 from rag_agent.runner.plan import plan_games
@@ -190,7 +190,7 @@ def test_games_with_no_manifest_at_all_are_kept_by_the_command_that_played_them(
 def test_a_run_of_format_1_is_regained_from_its_records(tmp_path):
     samples = shutil.copytree(FORMAT_1, tmp_path / "1")
     (samples / "run/run.json").unlink()
-    jobs = plan_games(seed=2_000_000, max_steps=30)
+    jobs = plan_games(policy="reader", seed=2_000_000, max_steps=30)
     [game] = Run.create(jobs, Resources(samples / "index"), samples / "run").results()
     assert game.turns == 23
 

@@ -11,7 +11,7 @@ from rag_agent.facts.catalogue import DEADLY_CORPSE, HARMFUL_CORPSE, PASSIVE_ATT
 from rag_agent.facts.fact import MONSTER, AnswerType, Fact
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.readers import adapted
-from rag_agent.policies.network import checkpoint
+from rag_agent.policies import checkpoint
 from rag_agent.runner.job import Job
 from rag_agent.runner.resources import Resources
 from rag_agent.training import train

@@ -18,13 +18,12 @@ from rag_agent.observation.geometry import COLUMNS, ROWS, moved
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch
 from rag_agent.observation.things import item
+from rag_agent.policies.beliefs.ways import bars_the_way, medusa_above
 from rag_agent.policies.rules.assessment import Assessment
-from rag_agent.policies.rules.blockers import bars_the_way
 from rag_agent.policies.rules.carrying import pick_up
 from rag_agent.policies.rules.eating import saves_food
 from rag_agent.policies.rules.plan import OPENING
 from rag_agent.policies.rules.priorities import NEVER
-from rag_agent.policies.rules.route import medusa_above
 from rag_agent.scenarios.catalogue import PREPARED
 from rag_agent.scenarios.trial import IDENTIFY, use, wish
 from rag_agent.skills.option import Option
@@ -163,7 +162,7 @@ def test_a_sleeper_in_the_door_of_a_full_room_bars_the_way(level):
     situation = Memory(game.observation).situation()
     [thief] = (it for it in situation.monsters if it.species == "leprechaun")
     assert len(situation.monsters) == 4
-    assert bars_the_way(thief, assess(situation))
+    assert bars_the_way(thief, situation)
 
 
 def test_a_letter_that_a_wand_burned_marks_no_prize(level, play):
@@ -195,7 +194,7 @@ def test_a_way_round_that_crosses_a_trap_does_not_count(level, trap, bars):
     mold = 'MONSTER: "green mold", (3,1), hostile'
     mapped = [Command("#wizmap\r")]
     situation = Memory(level(f"{mold}\n{trap}", mapped, layout).observation).situation()
-    assert bars_the_way(situation.monsters[0], assess(situation)) == bars
+    assert bars_the_way(situation.monsters[0], situation) == bars
 
 
 def test_a_hole_that_cuts_off_only_a_closet_leaves_the_puzzle_solved():

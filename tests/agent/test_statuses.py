@@ -8,7 +8,7 @@ from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.exact import ExactReader
 from rag_agent.observation.dialogue import Command
 from rag_agent.observation.hero import Branch, Condition
-from rag_agent.policies.rules.items import MOST_IDLE_USES
+from rag_agent.policies.beliefs.items import MOST_IDLE_USES
 from rag_agent.scenarios.trial import use, wish
 from rag_agent.spoilers.library import all_species
 from rag_agent.spoilers.truth import true_values

@@ -9,48 +9,49 @@ import numpy as np
 import pytest
 import torch
 
-from rag_agent.facts.catalogue import DAMAGE
-from rag_agent.facts.fact import Answer, Query
+from rag_agent.arms.controls import Shuffled
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
-from rag_agent.facts.readers.exact import CorrectedReader, ExactReader
-from rag_agent.facts.readers.reader import Reader
-from rag_agent.policies.network import checkpoint
+from rag_agent.facts.readers.exact import ExactReader
+from rag_agent.memory.memory import Memory
+from rag_agent.policies import checkpoint
 from rag_agent.policies.network.architecture import Architecture
+from rag_agent.policies.network.course import Course
 from rag_agent.policies.network.inputs import VERBS
 from rag_agent.policies.network.model import PolicyNetwork
-from rag_agent.policies.rules.policy import RulesPolicy
+from rag_agent.policies.rules.priorities import Priority
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import SHIPPED
 from rag_agent.spoilers import splits
 from rag_agent.spoilers.truth import true_values
-from rag_agent.training import cloning, curriculum, ppo
-from rag_agent.training.augmentation import draw_knowledge
+from rag_agent.training import cloning, muon
 from rag_agent.training.batches import Batches
 from rag_agent.training.config import Validation, read_config
 from rag_agent.training.dataset import read_dataset, write_dataset
-from rag_agent.training.held_out import is_held_out
+from rag_agent.training.held_out import held_out_of, is_held_out, names_of
+from rag_agent.training.inventions import Inventor
 from rag_agent.training.jobs import training_jobs, validation_jobs
 from rag_agent.training.labelling import Actor, LabellingPolicy
 from rag_agent.training.log import read_log
-from rag_agent.training.optimizer import fit
 from rag_agent.training.rollouts import rollout_workers
 from rag_agent.training.train import train
+from rag_agent.training.variations import vary
+from rag_agent.training.weighting import weighted
 from rag_base.errors import UserError
 
 # A memorizer, which needs no index of the field guide.
 CONFIG = """
 max_steps = 150
-network = { reads = false, width = 16 }
+network = { reads = false }  # of the usual shape, whose graph the other tests need too
 reading = { steps = 25 }
-cloning = { games = 2, trials = 6, steps = 25 }
+cloning = { games = 2, trials = 6, steps = 10 }
 dagger = { rounds = 1, games = 1, trials = 4, steps = 5 }
-ppo = { rounds = 1, updates = 2, trials = 4, stretches = 1, stretch_steps = 50 }
+fights = { deaths = 1, rollouts = 1, steps = 5 }
 validation = { pairs = 1, games = 1 }
 """
-STAGES = ["reading", "cloning", "dagger-1", "ppo-1"]
+STAGES = ["reading", "cloning", "dagger-1", "fights"]
 
 
 @contextmanager
@@ -98,9 +99,8 @@ def test_the_command_trains_every_stage_and_draws_its_curves(trained, resources)
     reading = read_log(folder / "out").stages[0].curve
     assert reading[-1]["loss"] < reading[0]["loss"]
     drawn = (folder / "out/curves.svg").read_text()
-    assert "<!-- PPO -->" in drawn and "<!-- validation -->" in drawn
-    best = max(lines[1:], key=lambda line: line["success"] + line["progression"])
-    assert checkpoint.load(folder / "out/memorizer.safetensors").label.stage == best["stage"]
+    assert "<!-- fights -->" in drawn and "<!-- validation -->" in drawn
+    assert checkpoint.load(folder / "out/memorizer.safetensors").label.stage == STAGES[-1]
 
 
 def test_a_training_that_was_stopped_ends_with_the_same_weights(
@@ -112,7 +112,7 @@ def test_a_training_that_was_stopped_ends_with_the_same_weights(
         it.name for it in train(config, resources, tmp_path / "out", workers, unshown)
     ] == STAGES
     whole, resumed = (
-        checkpoint.load(folder / "out/ppo-1.safetensors").state_dict()
+        checkpoint.load(folder / "out/fights.safetensors").state_dict()
         for folder in (trained[0], tmp_path)
     )
     torch.testing.assert_close(whole, resumed)
@@ -123,7 +123,7 @@ def test_a_loss_that_turns_nan_stops_it_and_keeps_the_last_good_checkpoint(
 ):
     config = interrupted(trained, tmp_path / "out", 2)
     before = {it: it.read_bytes() for it in (tmp_path / "out").glob("*.safetensors")}
-    monkeypatch.setattr(cloning, "GOAL_WEIGHT", float("nan"))
+    monkeypatch.setattr(cloning, "AIM_WEIGHT", float("nan"))
     with pytest.raises(UserError, match=r"NaN.*learning_rate"):
         list(train(config, resources, tmp_path / "out", workers, unshown))
     assert {it: it.read_bytes() for it in (tmp_path / "out").glob("*.safetensors")} == before
@@ -171,138 +171,141 @@ def test_training_and_validation_keep_to_their_own_seeds():
     assert {splits.of_seed(job.seed) for job in checked} == {splits.Split.VALIDATION}
 
 
-EXACT = ExactReader(true_values)
-# Format 1 of the dataset, with the shape of a row.
+def test_training_games_are_played_under_every_arm():
+    jobs = training_jobs(Job(seed=0), Actor.STUDENT, random.Random(0), 50, 800)
+    assert {job.knowledge.partition(":")[0] for job in jobs} == {
+        *("on", "off", "irrelevant", "shuffled", "partial"),
+        *("monsters", "items", "infobox", "prose", "perfect"),
+    }
+
+
+# Format 2 of the dataset, with the shape of a row.
 STORED_ARRAYS = {
     "format": (),
-    "things": (169,),
-    "hero": (55,),
-    "monsters": (8, 22),
+    "things": (278,),
+    "state": (163,),
+    "monsters": (8, 53),
     "species": (8,),
-    "pack": (53,),
-    "options": (16, 14),
-    "targets": (16, 3),
-    "counsel": (20,),
-    "ratings": (16, 4),
+    "options": (16, 20),
+    **dict.fromkeys(("verbs", "means", "targets", "ranks", "outcomes"), (16,)),
     "recent": (4, 6),
     "lasting": (16, 3),
-    "best": (16,),
-    "goal": (),
-    "deeds": (8,),
-    "taken": (),
-    "logits": (16,),
-    "advantage": (),
-    "value": (),
+    "verdicts": (14,),
+    **dict.fromkeys(("urge", "mistake", "turn", "death", "wrong_aim"), ()),
+    "progress": (51,),
+    "aims": (24, 35),
+    "right": (24,),
 }
+JACKAL = 'MONSTER: "jackal", (5,2), hostile'
 
 
 @pytest.fixture
 def labelled(level, play, resources):
-    def label(contents, actor=Actor.TEACHER, network=None):
-        reader = resources.checkpoint(path := str(SHIPPED / "reader.safetensors"))
-        facts = resources.facts(Job(seed=0, checkpoint=path))
-        teacher = Facts(facts.knowledge, CorrectedReader(facts.reader, EXACT))
-        labelling = LabellingPolicy(network or reader.policy, teacher, actor, 0)
-        played = play(level(contents), 40, labelling, facts)
-        return played, labelling.dataset(1.0)
+    def label(contents, variations=0, died_on=None):
+        runtime = resources.checkpoint(str(SHIPPED / "reader.safetensors")).runtime
+        facts = Facts(NoKnowledge(), ExactReader(true_values))
+        labelling = LabellingPolicy(runtime, facts, Actor.TEACHER, 0, variations)
+        return play(level(contents), 40, labelling, facts), labelling.dataset(died_on)
 
     return label
 
 
-def test_decisions_are_stored_with_the_oracles_option(labelled, tmp_path):
-    played, decisions = labelled('MONSTER: "jackal", (5,2), hostile')
+def taught(dataset):
+    """Give the verb of the teacher's choice at each decision."""
+    best = np.where(dataset["ranks"] > 0, dataset["ranks"], np.inf).argmin(1)
+    return dataset["verbs"][np.arange(len(best)), best].tolist()
+
+
+def test_decisions_are_stored_with_the_option_of_the_rules(labelled, level, play, tmp_path):
+    _, decisions = labelled(JACKAL)
     write_dataset(path := tmp_path / "game-1.npz", decisions)
-    stored = read_dataset(path)
-    at = np.arange(len(stored["taken"])), stored["taken"]
-    assert stored["targets"][at][:, 0].tolist() == [VERBS[verb] for verb in played.verbs]
-    assert stored["best"][at].all()
+    assert taught(read_dataset(path)) == [VERBS[it] for it in play(level(JACKAL), 40).verbs]
     with np.load(path) as file:
         assert {name: file[name].shape[1:] for name in file} == STORED_ARRAYS
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(UserError, match="damaged"):
         read_dataset(path)
+    np.savez(path, format=1)
+    with pytest.raises(UserError, match="another kind of network"):
+        read_dataset(path)
 
 
-def test_the_teacher_knows_the_truth_only_where_its_pupil_believes_something(level, play):
-    class Mistaken(Reader):
-        def answer(self, name, fact, lines):
-            return Answer(0.0)
-
-    def verbs(reader):
-        contents = 'MONSTER: "jackal", (7,1), hostile, paralyzed: 127'
-        return play(level(contents), 20, RulesPolicy(), Facts(NoKnowledge(), reader)).verbs
-
-    ignorant, knowing = (verbs(it) for it in (Reader(), EXACT))
-    assert ignorant != knowing
-    assert verbs(CorrectedReader(Reader(), EXACT)) == ignorant
-    assert verbs(CorrectedReader(Mistaken(), EXACT)) == knowing
+def test_variations_add_rare_decisions_and_leave_the_game_as_it_was(labelled):
+    (plain, few), (varied, many) = labelled(JACKAL), labelled(JACKAL, variations=20)
+    assert plain.choices == varied.choices and taught(many)[: len(few["turn"])] == taught(few)
+    assert VERBS["write Elbereth"] in set(taught(many)) - set(taught(few))
 
 
-def test_decisions_in_view_of_a_held_out_species_are_dropped(labelled):
-    assert is_held_out("brown mold") and not is_held_out("floating eye")
-    assert labelled('MONSTER: "floating eye", (7,1), hostile, paralyzed: 127')[1]["goal"].size > 2
-    assert labelled('MONSTER: "brown mold", (7,1), hostile')[1] is None
+def test_a_held_out_foe_is_dropped_at_close_quarters_and_hidden_further_off(labelled):
+    assert is_held_out("brown mold") and is_held_out("sewer rat")
+    played, decisions = labelled('MONSTER: "brown mold", (7,1), hostile')
+    assert len(decisions["turn"]) > 2 and not decisions["monsters"].any()
+    played, decisions = labelled('MONSTER: "sewer rat", (3,2), hostile')
+    assert "melee" in played.verbs and VERBS["melee"] not in decisions["verbs"]
 
 
-def test_cloning_teaches_a_network_that_is_shown_no_advice(labelled, tmp_path):
-    write_dataset(path := tmp_path / "game-1.npz", labelled('MONSTER: "jackal", (5,2), hostile')[1])
+def test_a_variation_holds_no_held_out_foe_or_new_item(level):
+    situation = Memory(level('MONSTER: "sewer rat", (3,2), hostile').observation).situation()
+    inventor = Inventor(Facts(NoKnowledge(), ExactReader(true_values)), rng := random.Random(0))
+    varied = [vary(situation, Course(), rng, inventor)[0] for _ in range(200)]
+    names = {it.species for one in varied for it in one.monsters}
+    names |= {it.name.base for one in varied for it in one.pack if it not in situation.pack}
+    assert len(names) > 30 and not any(map(is_held_out, names))
+
+
+def test_a_thing_that_has_a_held_out_things_page_is_held_out(resources):
+    on, found = resources.knowledge(Job(seed=0)), set()
+    for seed in range(40):
+        held = held_out_of(shuffled := Shuffled(on, seed))
+        for name in (it for it in names_of(splits.Split.TRAINING) if shuffled.donor(it)):
+            if shuffled.donor(name) == "dwarvish mithril coat":  # the game spells it with a hyphen
+                found.add(held(name))
+    assert found == {True}
+    assert not any(map(held_out_of(NoKnowledge()), ("elven mithril-coat", "gold piece")))
+
+
+def test_rare_decisions_and_those_before_a_death_weigh_more(labelled, tmp_path):
+    _, decisions = labelled(JACKAL)
+    rows = np.array([0, 1, *[2] * 1000])
+    game = {
+        name: it if name in ("things", "progress", "aims", "right", "wrong_aim") else it[rows]
+        for name, it in decisions.items()
+    }
+    game["ranks"][1, 0], game["death"][-1] = Priority.QUAFF_HEALING, 1
+    write_dataset(path := tmp_path / "game-1.npz", game)
+    rare, urgent, common, *_, fatal = weighted(path)["weight"]
+    assert (rare, urgent, common, fatal) == pytest.approx((1, 3, 0.2, 0.6), abs=0.01)
+
+
+def trained_on(dataset, path, outcome_weight=0):
+    write_dataset(path, dataset)
     torch.manual_seed(0)
-    network = PolicyNetwork(Architecture(advice=False, width=16))
+    network = PolicyNetwork(Architecture(width=16))
     batches = Batches(network, [path], 0)
-    curve = fit(
-        network,
-        lambda: cloning.cloning_loss(batches.draw(), network.architecture),
-        60,
-        1e-2,
-        lambda *done: None,
-    )
-    assert curve[0]["options"] < 0.8 < 0.9 < curve[-1]["options"]
+    curve = cloning.Cloning(network, batches, outcome_weight).fit(60, 2e-2, lambda *done: None)
+    return curve, batches
 
 
-def test_ppo_makes_what_turned_out_well_likelier_and_the_rest_less_so(labelled, tmp_path):
+def test_cloning_teaches_the_options_and_the_aims(labelled, tmp_path):
+    curve, _ = trained_on(labelled(JACKAL)[1], tmp_path / "game-1.npz")
+    assert curve[0]["options"] < 0.8 < 0.9 < min(curve[-1]["options"], curve[-1]["goals"])
+
+
+def test_an_option_that_did_better_in_rollouts_overrules_the_teacher(labelled, tmp_path):
+    _, decisions = labelled(JACKAL)
+    row = taught(decisions).index(VERBS["melee"])
+    struck, other = (list(decisions["verbs"][row]).index(VERBS[it]) for it in ("melee", "rest"))
+    decisions["outcomes"][row, [struck, other]] = 0, 1
+    for weight, wanted in (0, struck), (30, other):
+        _, batches = trained_on(decisions, tmp_path / f"game-{weight}.npz", weight)
+        assert batches.run([np.array([row])])[0].outputs.options.argmax() == wanted
+
+
+def test_muon_gives_every_direction_about_the_same_length():
     torch.manual_seed(0)
-    network = PolicyNetwork(Architecture(advice=False, width=16)).eval()
-    _, decisions = labelled('MONSTER: "jackal", (5,2), hostile', Actor.SAMPLED, network)
-    everyone = np.arange(decisions["goal"].size)
-    decisions["advantage"][:] = luck = everyone % 2 * 2 - 1
-    write_dataset(path := tmp_path / "game-1.npz", decisions)
-    batches = Batches(network, [path], 0)
-
-    def chances():
-        _, outputs, labels = batches.run(everyone)
-        return outputs.options.log_softmax(-1)[everyone, labels.taken].detach().numpy()
-
-    before, optimizer = chances(), torch.optim.Adam(network.parameters(), 3e-3)
-    for _ in range(10):
-        ppo.update(network, optimizer, batches, 0)
-    gains = chances() - before
-    assert gains[luck > 0].mean() > 0 > gains[luck < 0].mean()
-
-
-def test_a_swapped_page_has_a_teacher_to_match_and_ppo_has_none(resources):
-    indexes = dict.fromkeys(("wiki", "guide"), resources.open_index)
-    query, swapped = Query("long sword", DAMAGE), 0
-    for seed in range(60):
-        honest = draw_knowledge(seed, indexes, may_swap=False).truth
-        assert honest.answer(query.name, DAMAGE, ()).value == true_values(DAMAGE)[query.name]
-        mixed = draw_knowledge(seed, indexes, may_swap=True)
-        for line in mixed.knowledge.lines(query)[:1]:
-            truth = true_values(DAMAGE)[line.title.lower()]
-            assert mixed.truth.answer(query.name, DAMAGE, ()).value == truth
-            swapped += line.title.lower() != query.name
-    assert swapped
-
-
-def test_a_scenario_grows_harder_when_it_is_passed_and_easier_when_it_is_not():
-    def after(state, difficulty, success):
-        result = lost_game(Job(seed=2_000_000, scenario="eat", stratum=difficulty))
-        outcomes = [result.model_copy(update={"success": success})] * curriculum.RECENT
-        return curriculum.adapt(state, outcomes)
-
-    harder = after(curriculum.EASIEST, "easy", True)
-    assert (harder["eat"][0], harder["touch"][0]) == (1, 0)
-    assert after(harder, "hard", True) == harder
-    assert after(harder, "normal", False)["eat"][0] == 0
+    uneven = torch.randn(40, 16) * torch.logspace(0, -1.5, 16)
+    lengths = torch.linalg.svdvals(muon._orthogonal(uneven))
+    assert 0.6 < lengths.min() < lengths.max() < 1.3
 
 
 def test_decisions_recorded_with_other_skills_are_refused(trained, resources, workers, tmp_path):

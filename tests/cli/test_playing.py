@@ -231,7 +231,7 @@ def test_decisions_are_replayed_with_and_without_reading(cli, ablation, small_gu
     assert share["agreement"] > share["agreement_off"]
     gain = share["flipped_better"] - share["flipped_worse"]
     assert share["agreement"] - share["agreement_off"] == pytest.approx(gain)
-    flips = (out / "decisions" / "oracle-to-reader-on.jsonl").read_text().splitlines()
+    flips = (out / "decisions" / "oracle-to-rules-on.jsonl").read_text().splitlines()
     assert len(flips) == round(share["flipped"] * rows[0]["n"])
 
 

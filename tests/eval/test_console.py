@@ -341,7 +341,7 @@ def test_two_tabs_steer_one_game_and_show_the_same(start, serve, visit, guide):
     player = start(guide)
     address = serve(player)
     first, second = visit(address), visit(address)
-    expect(first.locator("#no-task")).to_contain_text("reader cannot read a task")
+    expect(first.locator("#no-task")).to_contain_text("rules cannot read a task")
     expect(first.locator("#pack")).to_contain_text("long sword")
     expect(first.locator("#beliefs")).to_contain_text("damage 4.5")
     expect(first.locator("#passages")).to_contain_text("retrieved for long sword")

@@ -58,7 +58,11 @@ def recorded(tmp_path, **job):
 
 def first_flip(tmp_path, seed, *texts):
     record = recorded(tmp_path, seed=seed, scenario="touch", policy="scripted")
-    return next(it.flip for it in replay_record(record, Job(seed=seed), Reading(*texts)) if it.flip)
+    return next(
+        it.flip
+        for it in replay_record(record, Job(seed=seed, policy="reader"), Reading(*texts))
+        if it.flip
+    )
 
 
 @pytest.mark.parametrize(("seed", "effect"), [(SAFE, Effect.BETTER), (DANGEROUS, Effect.WORSE)])
@@ -109,5 +113,5 @@ def test_a_policy_that_remembers_is_told_what_was_played_and_not_what_it_chose(t
             return Noting(0) if job.policy == "reader" else super().policy(job)
 
     record = recorded(tmp_path, seed=SAFE, policy="scripted", max_steps=40)
-    list(replay_record(record, Job(seed=SAFE), Noted()))
+    list(replay_record(record, Job(seed=SAFE, policy="reader"), Noted()))
     assert told[::2] == [it.choice for it in read_record(record)]

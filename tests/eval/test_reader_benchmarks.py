@@ -1,14 +1,13 @@
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-import torch
 
-from benchmarks import agreement
+from benchmarks import fights, reader
 from benchmarks.stated import is_stated
-from benchmarks.variants import reading_stage
-from rag_agent.policies.network.checkpoint import load
+from rag_agent.runner.job import Job
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.resources.policies import SHIPPED
+from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS
 from wiki_index.index import WikiIndex
 from wiki_index.lines import Line
@@ -52,20 +51,21 @@ def test_the_field_guide_states_the_damage_of_both_weapons(small_guide):
     assert is_stated(WikiIndex.open(small_guide, "cpu"), "weapon", SCENARIOS["weapon"](HARMLESS))
 
 
-def test_checkpoints_replayed_together_agree_as_often_as_alone(small_guide, tmp_path, monkeypatch):
-    monkeypatch.setattr(agreement, "MAX_STEPS", 300)
-    resources, twin = Resources(small_guide), tmp_path / "twin.safetensors"
-    twin.write_bytes((shipped := SHIPPED / "reader.safetensors").read_bytes())
-    records = agreement.oracle_games(resources, tmp_path, 1)
-    [alone] = agreement.tallies(records, [shipped], resources)[shipped]
-    assert alone.decisions / 2 < alone.agreed <= alone.decisions
-    for [tally] in agreement.tallies(records, [shipped, twin], resources).values():
-        assert (tally.decisions, tally.agreed) == (alone.decisions, alone.agreed)
+def test_the_speed_of_each_player_is_given_beside_the_game_alone(small_guide, capsys):
+    reader.main(small_guide, games=2, max_steps=60)
+    rows = [line.split(" | ") for line in capsys.readouterr().out.splitlines()[4:]]
+    speeds = {name[2:].split(",")[0]: float(speed.split()[0]) for name, speed, *_ in rows}
+    assert list(speeds) == ["reader", "rules", "oracle", "NLE alone"] and min(speeds.values()) > 0
 
 
-def test_variants_read_as_the_shipped_reader_does_and_have_not_learned_to_choose(tmp_path):
-    shipped = load(SHIPPED / "reader.safetensors")
-    start, again = (load(reading_stage(tmp_path / f"{it}.safetensors")) for it in "ab")
-    assert all(map(torch.equal, start.reading.parameters(), shipped.reading.parameters()))
-    assert not torch.equal(start.policy.verb.weight, shipped.policy.verb.weight)
-    assert start.label.digest == again.label.digest  # or the benchmark could not be resumed
+def test_both_policies_take_over_the_fights_of_a_death(small_guide, tmp_path):
+    des = (
+        "MAZE: \"test\", ' '\nGEOMETRY: center, center\nMAP\n..............\nENDMAP\n"
+        'REGION: (0,0,13,0), lit, "ordinary"\nBRANCH: (0,0,0,0), (1,0,1,0)\n'
+        'MONSTER: "newt", (3,0), hostile\nMONSTER: "Elvenking", (13,0), hostile\n'
+    )
+    jobs, resources = [Job(seed=2_000_000, character="tou", des=des)], Resources(small_guide)
+    [game] = Run.create(jobs, resources, tmp_path).play(jobs, resources)
+    fought = fights.fights_of(Path(game.record), game.cause, resources, None, rollouts=2)
+    assert {(it.seed, it.player, it.held_out) for it in fought} == {(2_000_000, "rules", False)}
+    assert not all(lived for it in fought for lived in it.lived)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from rag_agent.episode.record import read_start
 from rag_agent.runner.one_game import lost_game
+from rag_agent.runner.plan import plan_games
 from rag_agent.runner.resources.policies import SHIPPED, TRAINED
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.catalogue import SCENARIOS
@@ -179,6 +180,24 @@ def test_each_trained_policy_gets_the_checkpoint_that_was_trained_for_it(policie
     for players in ({"policy": policies}, {"policy": policies[0], "references": policies}):
         arms = arms_of(checkpoint=[reader, memorizer], **players)
         assert {job.policy: job.checkpoint for job in arms.values()} == expected
+
+
+def test_a_checkpoint_with_no_policy_is_played_by_its_network():
+    path = SHIPPED / "reader.safetensors"
+    assert arms_of(checkpoint=str(path))["on"].policy == "reader"
+    assert [job.policy for job in plan_games(checkpoint=path)] == ["reader"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "policy"),
+    [
+        ({}, "rules"),
+        ({"references": "memorizer"}, "reader"),
+        ({"references": "rules", "model": "a/b"}, "lm"),
+    ],
+)
+def test_the_default_policy_suits_the_references_and_the_model(settings, policy):
+    assert arms_of(**settings)["on"].policy == policy
 
 
 def test_rules_and_parser_read_as_references_and_the_others_do_not():

@@ -262,7 +262,7 @@ def test_a_changed_decision_shows_its_options_and_the_passage_behind_it(trial, v
     assert "Strategy, Notes (CC0)" in page.inner_text(".cited cite")
     assert page.get_attribute(".cited a", "href") == "https://wiki.invalid/Strategy"
     facts = " ".join(page.inner_text("#settings").split())
-    assert f"seed {SEED} arm on policy reader role Barbarian scenario touch" in facts
+    assert f"seed {SEED} arm on policy rules role Barbarian scenario touch" in facts
 
 
 def test_it_jumps_between_changed_decisions_and_marks_them(game, visit, tmp_path):

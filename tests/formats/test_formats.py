@@ -13,7 +13,7 @@ from rag_agent.episode.record import read_record
 from rag_agent.episode.replay import replay
 from rag_agent.llm import answer_cache
 from rag_agent.llm.client import Answer
-from rag_agent.policies.network.checkpoint import load
+from rag_agent.policies.checkpoint import load
 from rag_agent.runner.run import Run
 from rag_eval.analysis.usage import save_usage, saved_usage
 from rag_eval.replay.frames import replay_frames

@@ -12,12 +12,17 @@ from rag_agent.training.optimizer import Metrics
 from rag_base.atomic import write
 from rag_eval.report.drawing import FAINT, STYLE, WIDTH, svg
 
-_PHASES = {"reading": ("reading",), "cloning and DAgger": ("cloning", "dagger"), "PPO": ("ppo",)}
+_PHASES = {
+    "reading": ("reading",),
+    "cloning and DAgger": ("cloning", "dagger"),
+    "fights": ("fights",),
+}
 _RATES = {
     "claims": "claims read right",
     "options": "option as the teacher's",
-    "goals": "goal as the teacher's",
-    "deeds": "monster's next action",
+    "goals": "aim as the teacher's",
+    "urges": "urge as the teacher's",
+    "gain": "survival gained in fights",
     "success": "trials passed",
     "progression": "progression",
 }
@@ -54,7 +59,7 @@ def _phase(losses: Axes, rates: Axes, title: str, stages: Sequence[Stage]) -> No
     losses.set_ylabel("loss in training")
     _rates(rates, steps, points, tuple(_RATES))
     for axes in (losses, rates):
-        axes.set(title=title, xlabel="update" if title == "PPO" else "step")
+        axes.set(title=title, xlabel="step")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
 
 

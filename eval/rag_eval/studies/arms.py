@@ -106,7 +106,7 @@ class Factors(Settings):
             return ()
         if len({it == MEMORIZER for it in self.all_policies if it in TRAINED}) == 1:
             return self.checkpoint
-        from rag_agent.policies.network.checkpoint import load
+        from rag_agent.policies.checkpoint import load
 
         reads = policy != MEMORIZER
         return tuple(it for it in self.checkpoint if load(it).label.shape.reads == reads)

@@ -24,7 +24,7 @@ from rag_agent.runner.plan.names import (
     known_scenarios,
 )
 from rag_agent.runner.resources import Resources
-from rag_agent.runner.resources.policies import reads_index
+from rag_agent.runner.resources.policies import MEMORIZER, READER, RULES, reads_index
 from rag_agent.runner.run import Run
 from rag_agent.scenarios.trial import Difficulty
 from rag_base.errors import UserError
@@ -76,7 +76,7 @@ class Study(Factors):
 
     def jobs(self, device: str = "auto") -> list[Job]:
         """Plan the games, with the same seeds in every arm."""
-        study = self._with_task_defaults()
+        study = self._with_implied_policy()
         arms, game_sets = list(study.plan_arms()), list(study._game_sets())
         total = len(arms) * sum(games["games"] for _, games in game_sets)
         if not 0 < total <= defaults.MAX_GAMES:
@@ -96,16 +96,19 @@ class Study(Factors):
 
     def settings(self) -> dict[str, Any]:
         """Give every setting, as a study file would have it."""
-        given = {name: it for name, it in self._with_task_defaults() if it is not None}
+        given = {name: it for name, it in self._with_implied_policy() if it is not None}
         if not self.model:
             del given["model"]
         text = json.dumps(given, ensure_ascii=False, default=str)
         return dict(json.loads(text.encode(errors="replace")))  # a path need not be UTF-8
 
-    def _with_task_defaults(self) -> Self:
-        """Change the defaults if a scenario has a task, which only a choosing model can read."""
+    def _with_implied_policy(self) -> Self:
+        """Change the defaults to suit a task, a checkpoint, or a rival of `reader`."""
         if not any(map(has_task, self.scenarios)):
-            return self
+            network = self.checkpoint or {RULES, MEMORIZER} & set(self.references)
+            implied = network and "policy" not in self.model_fields_set
+            return self.model_copy(update={"policy": (READER,)}) if implied else self
+        # Only a model that chooses can read a task.
         # `oracle` reads no task, so it is no ceiling here, and a full game would take hours.
         usual = {"policy": ("lm",), "references": ("scripted",), "games": 0}
         study = self.model_copy(

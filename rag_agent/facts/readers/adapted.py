@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from huggingface_hub import try_to_load_from_cache
 from platformdirs import user_cache_path
@@ -15,6 +16,9 @@ from rag_agent.facts.readers.saved_readings import Reading, SavedReadings
 from rag_base.digests import digest, source_digest
 from rag_base.errors import UserError
 from wiki_index.models import resolve_device
+
+# Checkpoints that share an adapter, as those of one training do, share one model in memory.
+_in_use = WeakValueDictionary[tuple[Path, str, str], SavedReadings]()
 
 
 def adapted_reading(
@@ -41,4 +45,5 @@ def adapted_reading(
     code = source_digest([Path(passage_model.__file__)])
     weights = (adapter[it].detach().cpu().numpy().tobytes() for it in sorted(adapter))
     version = digest([fingerprint.encode(), code.encode(), *weights])
-    return SavedReadings(user_cache_path("nethack-rag") / f"readings-{version}.sqlite", read)
+    path = user_cache_path("nethack-rag") / f"readings-{version}.sqlite"
+    return _in_use.setdefault((path, name, device), SavedReadings(path, read))

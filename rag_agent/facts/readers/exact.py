@@ -1,9 +1,9 @@
-"""Readers that are handed the true values, for `oracle` and for the teacher in training."""
+"""The reader of `oracle`, which is handed the true values."""
 
 from collections.abc import Callable, Mapping
 
 from rag_agent.facts.catalogue import ABUNDANCE, ARMOR_CLASS
-from rag_agent.facts.fact import UNKNOWN, Answer, Fact, Lines, Value
+from rag_agent.facts.fact import Answer, Fact, Lines, Value
 from rag_agent.facts.readers.reader import Reader
 
 TrueValues = Callable[[Fact], Mapping[str, Value]]  # by the name of each thing
@@ -22,19 +22,3 @@ class ExactReader(Reader):
         # A class that is shuffled names its kinds "potion of healing" or "amulet versus poison".
         found = (name for name, share in self._true_values(ABUNDANCE).items() if share)
         return tuple(sorted(it for it in found if it.split()[0] == category and it.count(" ") > 1))
-
-
-class CorrectedReader(Reader):
-    """Gives the true value, but only where another reader has found some answer.
-
-    A teacher that knew everything would never try a thing out. Its pupil would learn not to
-    either, and would learn by heart the many choices that nothing in its view explains.
-    """
-
-    def __init__(self, pupil: Reader, exact: ExactReader) -> None:
-        self._pupil, self._exact = pupil, exact
-        self.reads, self.deep = pupil.reads, pupil.deep
-
-    def answer(self, name: str, fact: Fact, lines: Lines) -> Answer:
-        unknown = self._pupil.answer(name, fact, lines).belief is None
-        return UNKNOWN if unknown else self._exact.answer(name, fact, lines)

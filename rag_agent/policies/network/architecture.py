@@ -1,6 +1,6 @@
 """The settings of the network: the `[network]` table of a training, kept in each checkpoint."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -9,13 +9,14 @@ from rag_base.settings import Settings
 
 
 class Architecture(Settings):
-    reads: bool = True  # or else it is `memorizer`, which is given each name in place of its lines
-    width: int = Field(64, ge=HEADS, le=1024, strict=True)
+    reads: bool = True  # or else it is `memorizer`, which recalls the facts from each name
+    width: int = Field(96, ge=HEADS, le=1024, strict=True)
     layers: int = Field(1, ge=1, le=12, strict=True)  # in each stream
-    advice: bool = True  # it is shown how the shared rules would score each option
-    hierarchy: bool = True  # a goal head, whose answer the options are shown
-    memory: bool = True  # of the last few decisions, and of the game's lasting facts
-    streams: bool = True  # monsters have their own layers, and a head for what they do next
+    passages: bool = True  # it is given a vector of each thing's passages, besides the answers
+    hierarchy: bool = True  # the options are shown the goal that it has picked
+    # Attention over the last few decisions ("short"), over the game's lasting facts, or both.
+    memory: bool | Literal["short", "long"] = False
+    streams: bool = True  # the options have layers of their own, apart from the scene's
     recurrent: bool = False
 
     @model_validator(mode="after")

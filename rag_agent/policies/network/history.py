@@ -1,5 +1,6 @@
 """The network's memory: recent decisions and lasting facts, both bounded in number."""
 
+from math import log1p
 from typing import NamedTuple
 
 from rag_agent.memory.attributes import Intrinsic
@@ -7,9 +8,9 @@ from rag_agent.memory.level import Level
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Hero
-from rag_agent.policies.network import features
 
 RECENT, LASTING = 4, 16  # tokens
+OUTCOME = 5  # features
 _INTRINSICS = tuple(Intrinsic)
 _LANDMARKS = (Terrain.ALTAR, Terrain.FOUNTAIN)
 _SHOP, _FORK = len(_LANDMARKS), len(_LANDMARKS) + 1
@@ -36,12 +37,21 @@ class History(NamedTuple):
             where = before.place[1], int(before.place[0] == Branch.MINES)
             left = [(kind, *where) for kind in _landmarks(situation.dungeon[before.place])]
             places = (*left, *(it for it in places if it[1:] != where))[:LASTING]
-        latest = verb, *features.of_outcome(before, situation.hero)
+        latest = verb, *_outcome(before, situation.hero)
         return History((latest, *self.recent)[:RECENT], places)
 
     def lasting(self, situation: Situation) -> tuple[LastingFact, ...]:
         gained = sorted(map(_INTRINSICS.index, situation.attributes.intrinsics))
         return (*((1 + kind, 0, 0) for kind in gained), *self.places)[:LASTING]
+
+
+def _outcome(before: Hero, after: Hero) -> list[float]:
+    """Give how one decision changed the hero."""
+    return [
+        *(log1p(after.turn - before.turn) / 4, 4 * (after.health - before.health)),
+        *(after.position != before.position, after.depth - before.depth),
+        after.experience > before.experience,
+    ]
 
 
 def _landmarks(level: Level) -> list[int]:

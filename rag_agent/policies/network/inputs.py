@@ -6,79 +6,119 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from rag_agent.facts.catalogue import spell_page
 from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.things import Monster
-from rag_agent.policies.network import features
-from rag_agent.policies.network.history import History
-from rag_agent.policies.network.things import NOTHING, Things
-from rag_agent.policies.rules.policy import Advice
+from rag_agent.policies.beliefs.endgame import has_begun
+from rag_agent.policies.beliefs.threats import Threats, size_up
+from rag_agent.policies.network import aim_features, features
+from rag_agent.policies.network.aims import Aim
+from rag_agent.policies.network.course import Course
+from rag_agent.policies.network.history import OUTCOME, History
+from rag_agent.policies.network.item_features import PACK, PackView
+from rag_agent.policies.network.things import NOTHING, OF_MONSTER, OF_SPELL
 from rag_agent.skills.catalogue import SKILLS
 from rag_agent.skills.option import Option
 
 MONSTERS = 8  # the most that are shown
 VERBS = {skill.verb: number for number, skill in enumerate(SKILLS, 1)}  # 0 is padding
+# The parts of the state, in order. The course is last, since a network may go without it.
+STATE = features.HERO, features.SURROUNDINGS, features.FIGHT, PACK, aim_features.COURSE
 T = TypeVar("T")
 
 
 class Inputs(NamedTuple, Generic[T]):
-    """The network's input. A thing is given as the number of its row in `Things`.
+    """What an option is chosen from. A thing is given as the number of its row in `Things`.
 
     A batch has one more dimension in front, and is padded with zeros.
     """
 
-    hero: T  # [HERO]
-    advice: T  # [ADVICE]
+    state: T  # [STATE]
     monsters: T  # [monsters, MONSTER]
     species: T  # [monsters]: things
-    pack: T  # [items]: things
     options: T  # [options, OPTION]
-    targets: T  # [options, 3]: the verb, the thing, and the monster counted from 1
-    ratings: T  # [options, RATING]
+    verbs: T  # [options]
+    means: T  # [options]: things
+    targets: T  # [options]: monsters, counted from 1
     recent: T  # [decisions, 1 + OUTCOME]
     lasting: T  # [facts, 3]
 
 
+class AimInputs(NamedTuple, Generic[T]):
+    """What an aim is chosen from."""
+
+    progress: T  # [PROGRESS]
+    aims: T  # [aims, AIM]
+
+
 Arrays = Inputs[NDArray[Any]]
+AimArrays = AimInputs[NDArray[Any]]
 
 
-def shown_monsters(situation: Situation, options: Sequence[Option]) -> list[Monster]:
-    """Choose the monsters that the network sees: those aimed at, and then the nearest."""
-    aimed = [option.monster for option in options if option.monster]
-    return list(dict.fromkeys([*aimed, *situation.monsters]))[:MONSTERS]
+class Scene:
+    """What is believed of the monsters at one decision, and which of them the network is shown."""
+
+    def __init__(
+        self, situation: Situation, options: Sequence[Option], evidence: Evidence, pack: PackView
+    ) -> None:
+        self.late = has_begun(situation, pack.items)
+        foes = size_up(situation, evidence, pack.items, self.late)
+        self.threats = Threats(foes, situation, evidence, pack.items, self.late)
+        self.shown = list(situation.monsters)
+        if len(self.shown) > MONSTERS:  # those that are aimed at, and then the nearest
+            aimed = [option.monster for option in options if option.monster]
+            self.shown = list(dict.fromkeys([*aimed, *self.shown]))[:MONSTERS]
 
 
 def encode(
     situation: Situation,
     options: Sequence[Option],
-    advice: Advice,
     evidence: Evidence,
-    things: Things,
+    scene: Scene,
+    pack: PackView,
+    course: Course,
     history: History,
 ) -> Arrays:
-    hero, clues, shown = situation.hero, situation.clues, shown_monsters(situation, options)
+    threats, things, items, shown = scene.threats, pack.things, pack.items, scene.shown
+    state = [
+        *features.of_hero(situation),
+        *features.of_surroundings(situation, items, scene.late),
+        *features.of_fight(threats, situation),
+        *pack.features,
+        *aim_features.of_course(course, situation),
+    ]
     places: dict[Monster | None, int] = {monster: at for at, monster in enumerate(shown, 1)}
-    pack = {id(item): things.item(item, clues, evidence) for item in situation.pack}
-
-    def means(option: Option) -> int:
-        if item := option.item:
-            return pack.get(id(item)) or things.item(item, clues, evidence)
-        return things.spell(option.spell.name, evidence) if option.spell else NOTHING
-
+    means = [pack.number(it.item) if it.item else NOTHING for it in options]
+    rows = np.zeros((len(options), features.OPTION.size), np.float32)
+    if apart := [at for at, it in enumerate(options) if it.position or it.spell]:
+        bound = course.aim.destination
+        rows[apart] = [features.of_option(options[at], situation, items, bound) for at in apart]
+        for at in apart if situation.attributes.spells else ():
+            if spell := options[at].spell:
+                means[at] = things.named(spell_page(spell.name), OF_SPELL, evidence)
+    monsters = [features.of_monster(it, threats, situation) for it in shown]
     return Inputs(
-        hero=np.array(features.of_hero(situation), np.float32),
-        advice=np.array(features.of_advice(advice.assessment), np.float32),
-        monsters=_rows([features.of_monster(it, situation) for it in shown], features.MONSTER),
-        species=np.array([things.species(monster, evidence) for monster in shown], np.int32),
-        pack=np.array([*pack.values()], np.int32),
-        options=_rows([features.of_option(option, hero) for option in options], features.OPTION),
-        targets=np.array(
-            [(VERBS[it.verb], means(it), places.get(it.monster, 0)) for it in options], np.int32
+        state=np.array(state, np.float32),
+        monsters=_rows(monsters, features.MONSTER.size),
+        species=np.array(
+            [things.named(it.species, OF_MONSTER, evidence) for it in shown], np.int64
         ),
-        ratings=features.of_scores(advice.scores),
-        recent=_rows(history.recent, 1 + features.OUTCOME),
-        lasting=np.array(history.lasting(situation), np.int32).reshape(-1, 3),
+        options=rows,
+        verbs=np.array([VERBS[it.verb] for it in options], np.int64),
+        means=np.array(means, np.int64),
+        targets=np.array([places.get(it.monster, 0) for it in options], np.int64),
+        recent=_rows(history.recent, 1 + OUTCOME),
+        lasting=_rows(history.lasting(situation), 3),
     )
+
+
+def encode_aims(
+    situation: Situation, aims: Sequence[Aim], pack: PackView, course: Course
+) -> AimArrays:
+    progress = aim_features.of_progress(situation, pack.items, course)
+    rows = [aim_features.of_aim(aim, situation, course) for aim in aims]
+    return AimInputs(np.array(progress, np.float32), np.array(rows, np.float32))
 
 
 def _rows(rows: Sequence[Sequence[float]], width: int) -> NDArray[np.float32]:

@@ -1,75 +1,90 @@
-"""The policy in which the network chooses. It plays `reader` and `memorizer`."""
+"""The policy in which the network chooses by itself. It plays `reader` and `memorizer`."""
 
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-import torch
 
-from rag_agent.facts.facts import Evidence, Facts
+from rag_agent.facts.facts import Evidence
 from rag_agent.memory.situation import Situation
+from rag_agent.policies.beliefs.items import readied
 from rag_agent.policies.citations import cite
-from rag_agent.policies.network import features
+from rag_agent.policies.network.aims import Aim, offer_aims
+from rag_agent.policies.network.course import URGES, Course
 from rag_agent.policies.network.history import History
-from rag_agent.policies.network.inputs import VERBS, Arrays, Inputs, encode
-from rag_agent.policies.network.model import Outputs, PolicyNetwork
+from rag_agent.policies.network.inputs import VERBS, AimArrays, Arrays, Scene, encode, encode_aims
+from rag_agent.policies.network.item_features import PackView, pack_state
+from rag_agent.policies.network.runtime import Runtime, Scores
 from rag_agent.policies.network.things import Things
 from rag_agent.policies.policy import Choice
-from rag_agent.policies.rules.eating import eats_tinned
-from rag_agent.policies.rules.plan import OPENING
-from rag_agent.policies.rules.policy import advise
-from rag_agent.policies.rules.wishing import wish
+from rag_agent.policies.wishing import wish
 from rag_agent.skills.option import Option
 
 
 class NetworkPolicy:
-    """Takes the option that the network scores highest, given the rules' advice.
+    """Pursues the aim that the network scores highest, by the option that it scores highest.
 
     Attributes are replaced and never changed in place, so that a shallow copy is a snapshot.
     """
 
-    def __init__(self, network: PolicyNetwork) -> None:
-        self._network, self._plan, self._history = network, OPENING, History()
-        self._facts: Facts | None = None  # from which the things were made
-        self._state: torch.Tensor | None = None  # of a recurrent core
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._core = runtime, runtime.first_core
+        self._course, self._history = Course(), History()
+        self._pack: PackView | None = None
+        self.sees_passages = runtime.network.architecture.passages  # and not only the answers
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
-        outputs = self._run(self._encode(situation, options, evidence))
-        # Rounded, so that the number of threads cannot tip a choice.
-        chances = outputs.options[0].softmax(-1).double().numpy().round(4)
-        index, goal = int(chances.argmax()), features.GOALS[int(outputs.goal.argmax())]
+        pack = self._view_pack(situation, evidence)
+        if reviewed := self._course.review(situation):
+            self._course, aims = reviewed, offer_aims(situation, pack.items)
+            aim = self._pick_aim(aims, encode_aims(situation, aims, pack, reviewed))
+            self._course = reviewed.pursuing(aim, situation)
+        self._history = self._history.with_outcome(situation)
+        scene = Scene(situation, options, evidence, pack)
+        inputs = encode(situation, options, evidence, scene, pack, self._course, self._history)
+        evidence.answers.update(pack.evidence.answers)
+
+        scores = self._score(inputs, pack.things)
+        chances = np.exp(scores.options - scores.options.max(), dtype=np.float64)
+        index = self._pick_option(options, inputs, scores, scene)
         self.taken(options[index], situation)
         return Choice(
             index,
-            tuple(chances.tolist()),
+            tuple((chances / chances.sum()).round(4).tolist()),
             cite(options[index], situation, evidence),
-            goal=goal if self._network.architecture.hierarchy else None,
-            wish=partial(wish, self._now),
-            eats=partial(eats_tinned, self._now),
+            goal=self._course.goal if self._runtime.network.architecture.hierarchy else None,
+            wish=partial(wish, situation, evidence, pack.items, self._course.aim.goal),
+            eats=pack.items.tin_is_safe,
         )
 
     def taken(self, option: Option, situation: Situation) -> None:
         """Remember the option that was played, which need not be the one that was chosen."""
         self._history = self._history.with_action(VERBS[option.verb], situation.hero)
 
-    def _encode(
-        self, situation: Situation, options: Sequence[Option], evidence: Evidence
-    ) -> Arrays:
-        if evidence.facts is not self._facts:  # so a copy with other facts adds none to ours
-            self._facts, self._things = evidence.facts, Things()
-            self._embedded = torch.zeros(0, self._network.architecture.width)  # a row for each
-        advice = advise(self._plan, situation, options, evidence)
-        self._plan, self._history = advice.assessment.plan, self._history.with_outcome(situation)
-        self._now = advice.assessment
-        return encode(situation, options, advice, evidence, self._things, self._history)
+    def _pick_aim(self, aims: Sequence[Aim], inputs: AimArrays) -> Aim:
+        return aims[int(self._runtime.score_aims(inputs).argmax())]
 
-    @torch.inference_mode()
-    def _run(self, inputs: Arrays) -> Outputs:
-        """Run the network on one decision. Each thing is embedded once in a game."""
-        if new := self._things.rows[len(self._embedded) :]:
-            embedded = self._network.thing(torch.from_numpy(np.array(new)))
-            self._embedded = torch.cat([self._embedded, embedded])
-        batch = Inputs(*(torch.from_numpy(array[None]) for array in inputs))
-        outputs: Outputs = self._network(batch, self._embedded, state=self._state, padded=False)
-        self._state = outputs.state
-        return outputs
+    def _pick_option(
+        self, options: Sequence[Option], inputs: Arrays, scores: Scores, scene: Scene
+    ) -> int:
+        self._course = self._course._replace(urge=URGES[int(scores.urge.argmax())])
+        return int(scores.options.argmax())
+
+    def _view_pack(self, situation: Situation, evidence: Evidence) -> PackView:
+        """Give the last decision's view of the items, unless they or the facts have changed."""
+        pack, facts = self._pack, evidence.facts
+        first = pack.items.readied if pack else readied(situation.pack)
+        if pack is None or pack.evidence.facts is not facts:
+            pack = PackView(situation, Evidence(facts), Things(), first)
+            self._embedded = self._runtime.first_core[:0]  # a row for each thing
+        elif pack.state != pack_state(situation):
+            pack = PackView(situation, Evidence(facts), pack.things, first)
+        self._pack = pack
+        return pack
+
+    def _score(self, inputs: Arrays, things: Things) -> Scores:
+        if new := things.rows[len(self._embedded) :]:
+            self._embedded = np.concatenate([self._embedded, self._runtime.embed(new)])
+        scores = self._runtime.score_options(inputs, self._embedded, self._core)
+        self._core = scores.core
+        return scores

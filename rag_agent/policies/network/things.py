@@ -1,58 +1,63 @@
-"""Turn each species, spell and item of a game into one row of features for the network."""
+"""Turn each species, spell and item of a game into one row of features for the network.
+
+A row holds the reader's answers, the vector of their passages, and what is seen of an item.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from math import log1p
 
 import numpy as np
 
-from rag_agent.facts import catalogue
-from rag_agent.facts.catalogue import query_about, spell_page
-from rag_agent.facts.fact import Fact, Query
+from rag_agent.facts import catalogue as facts
+from rag_agent.facts.fact import AnswerType, Fact
 from rag_agent.facts.facts import Evidence
-from rag_agent.facts.readers.small import network as small
-from rag_agent.memory.item_clues import NO_CLUE, ItemClues
 from rag_agent.observation.glyphs import Category
-from rag_agent.observation.things import Item, Monster
-from rag_agent.policies.network import features
+from rag_agent.policies.network import passage_vectors
+from rag_agent.policies.network.passage_vectors import passage_vector
 from wiki_index.models import Vectors
 
-# A row is what is seen, then each answer and whether there is one, then the gist of the lines.
-SEEN = 1 + features.ITEM
-_ANSWERS = 2 * len(small.LEARNED)
-SIZE = SEEN + _ANSWERS + small.WIDTH
-NOTHING = 0  # the row of padding, and of an option with no item
-
-_OF_MONSTER = (
-    *(catalogue.PASSIVE_ATTACK, catalogue.PARALYSES, catalogue.STEALS, catalogue.IGNORES_ELBERETH),
-    *(catalogue.MELEE_DAMAGE, catalogue.SPEED, catalogue.BASE_LEVEL),
+OF_MONSTER = (
+    *(facts.PASSIVE_ATTACK, facts.PARALYSES, facts.STEALS, facts.IGNORES_ELBERETH, facts.PETRIFIES),
+    *(facts.DEADLY_GAZE, facts.INFECTS, facts.WEARS_ARMOR, facts.MELEE_DAMAGE, facts.SPEED),
 )
-_OF_GEAR = (catalogue.WEIGHT, catalogue.IMPROVES, catalogue.HARMS, catalogue.CROSSES_WATER)
-_OF_MAGIC = (
-    *(catalogue.HEALS, catalogue.WOUNDS, catalogue.BOUNCES, catalogue.DIGS),
-    *(catalogue.CROSSES_WATER, catalogue.TELEPORTS, catalogue.IDENTIFIES, catalogue.MAPS),
-    *(catalogue.IMPROVES, catalogue.HARMS),
-)
-_OF_WEAPON = (
-    catalogue.DAMAGE,
-    catalogue.MISSILE_DAMAGE,
-    catalogue.WEIGHT,
-    catalogue.DIGS,
-    catalogue.BECOMES_ARTIFACT,
-)
-_OF_ITEMS = {
+OF_SPELL = facts.HEALS, facts.WOUNDS, facts.BOUNCES
+_OF_ANY = facts.IMPROVES, facts.HARMS, facts.CROSSES_WATER
+_OF_JEWEL = (*_OF_ANY, facts.REFLECTS, facts.SAVES_LIFE, facts.CAUSES_CONFLICT)
+OF_ITEM: dict[Category, tuple[Fact, ...]] = {
     Category.FOOD: (
-        catalogue.HARMFUL_CORPSE,
-        catalogue.ONLY_POISONOUS,
-        catalogue.DEADLY_CORPSE,
-        catalogue.NEVER_ROTS,
-        catalogue.NUTRITION,
+        *(facts.HARMFUL_CORPSE, facts.ONLY_POISONOUS, facts.DEADLY_CORPSE),
+        *(facts.GIVES_POISON_RESISTANCE, facts.NUTRITION),
     ),
-    Category.ARMOR: (catalogue.ARMOR_CLASS, *_OF_GEAR),
-    Category.WEAPON: _OF_WEAPON,
-    Category.STONE: (catalogue.MISSILE_DAMAGE, catalogue.WEIGHT),
-    Category.TOOL: (*_OF_WEAPON, catalogue.UNLOCKS, catalogue.CURES),
-    Category.RING: _OF_GEAR,
-    Category.AMULET: _OF_GEAR,
-    Category.COINS: (),
-    Category.OTHER: (),
+    Category.ARMOR: (facts.ARMOR_CLASS, facts.WEIGHT, facts.HARMS, facts.CROSSES_WATER),
+    Category.WEAPON: (facts.DAMAGE, facts.MISSILE_DAMAGE, facts.WEIGHT, facts.DIGS),
+    Category.STONE: (facts.MISSILE_DAMAGE, facts.WEIGHT),
+    Category.TOOL: (
+        *(facts.WEIGHT, facts.DIGS, facts.UNLOCKS, facts.CURES, facts.BLINDFOLDS),
+        *(facts.PLAYS_TUNES, facts.HOLDS_ITEMS, facts.FITS_CANDELABRUM),
+    ),
+    Category.POTION: (*_OF_ANY, facts.HEALS),
+    Category.SCROLL: (
+        *(*_OF_ANY, facts.TELEPORTS, facts.IDENTIFIES),
+        *(facts.MAPS, facts.UNCURSES, facts.RECHARGES),
+    ),
+    Category.WAND: (
+        *(*_OF_ANY, facts.WOUNDS, facts.BOUNCES, facts.DIGS, facts.DISABLES, facts.POLYMORPHS),
+        *(facts.TELEPORTS, facts.OPENS_DRAWBRIDGE, facts.GRANTS_WISHES),
+    ),
+    Category.RING: _OF_JEWEL,
+    Category.AMULET: _OF_JEWEL,
 }
+ASKED = tuple(
+    dict.fromkeys(it for some in (OF_MONSTER, OF_SPELL, *OF_ITEM.values()) for it in some)
+)
+_PLACES = {fact: 3 * at for at, fact in enumerate(ASKED)}
+
+# The parts of a row, in order: three numbers for each answer, and then these.
+SEEN, IN_CONTEXT = 68, 14  # as `item_features` gives them
+_ANSWERS = 3 * len(ASKED)
+PASSAGES = slice(_ANSWERS, _ANSWERS + passage_vectors.SIZE)
+SIZE = PASSAGES.stop + SEEN + IN_CONTEXT
+NOTHING = 0  # the row of padding, and of an option with no item
 
 
 class Things:
@@ -61,45 +66,51 @@ class Things:
     def __init__(self) -> None:
         self.rows: list[Vectors] = [np.zeros(SIZE, np.float32)]
         self.names = [""]  # for training, which must leave some out
+        self._numbers: dict[tuple[int, tuple[float, ...]], int] = {}
 
-    def species(self, monster: Monster, evidence: Evidence) -> int:
-        return self._named(monster.species, True, _OF_MONSTER, evidence)
+    def named(self, name: str, asked: Iterable[Fact], evidence: Evidence) -> int:
+        """Number a species, or a spell by its page."""
+        return self.read(
+            name, name, evidence, lambda own: ({it: own.value(name, it) for it in asked}, ())
+        )
 
-    def spell(self, name: str, evidence: Evidence) -> int:
-        return self._named(spell_page(name), False, _OF_MAGIC, evidence)
-
-    def item(self, item: Item, clues: ItemClues, evidence: Evidence) -> int:
-        def add(evidence: Evidence) -> int:
-            asked = _OF_ITEMS.get(item.category, _OF_MAGIC)
-            values = {fact: evidence.of_item(item, fact, clues) for fact in asked}
-            seen = [0, *features.of_item(item, found)]
-            return self._add(seen, values, query_about(item), evidence)
-
-        found, clue = features.of_clues(item, clues), clues[item.name.base]
-        narrowed = item.unidentified and clue is not NO_CLUE and (clue, len(clues.carried))
-        return evidence.derive((self, item.text, bool(item.letter), found, narrowed), add)
-
-    def _named(self, name: str, alive: bool, asked: tuple[Fact, ...], evidence: Evidence) -> int:
-        def add(evidence: Evidence) -> int:
-            values = {fact: evidence.value(name, fact) for fact in asked}
-            return self._add([alive], values, Query(name, asked[0]), evidence)
-
-        return evidence.derive((self, name), add)
-
-    def _add(
-        self, seen: list[float], values: dict[Fact, float | None], main: Query, evidence: Evidence
+    def read(
+        self,
+        key: Hashable,
+        name: str,
+        evidence: Evidence,
+        describe: Callable[[Evidence], tuple[Mapping[Fact, float | None], Sequence[float]]],
     ) -> int:
-        row = np.zeros(SIZE, np.float32)
-        row[: len(seen)] = seen
-        for fact, value in values.items():
-            if value is not None:
-                at = SEEN + 2 * small.LEARNED.index(fact)
-                row[at] = 1
-                row[at + 1] = 2 * features.scaled(value) if fact in small.NUMBERS else value
-        name, fact_or_use, _ = main
-        gist = evidence.answer(name, fact_or_use).gist if isinstance(fact_or_use, Fact) else None
-        if gist is not None:
-            row[-small.WIDTH :] = gist / (np.linalg.norm(gist) + 1e-6)
+        """Number a thing. `describe` gives its answers and what is seen, once for each `key`."""
+
+        def add(own: Evidence) -> int:
+            row, (values, seen) = np.zeros(SIZE, np.float32), describe(own)
+            for fact, value in values.items():
+                if value is not None:
+                    row[_PLACES[fact] : _PLACES[fact] + 3] = 1, *_spread(fact, value)
+            answers = (it for (about, _), it in own.answers.items() if about == name)
+            row[PASSAGES] = passage_vector(line for it in answers for line in it.grounds)
+            row[PASSAGES.stop : PASSAGES.stop + len(seen)] = seen
+            return self._add(row, name)
+
+        return evidence.derive((self, key), add)
+
+    def in_context(self, number: int, context: tuple[float, ...]) -> int:
+        """Number an item together with how it compares with what the hero has."""
+        if (number, context) not in self._numbers:
+            row = self.rows[number].copy()
+            row[-IN_CONTEXT:] = context
+            self._numbers[number, context] = self._add(row, self.names[number])
+        return self._numbers[number, context]
+
+    def _add(self, row: Vectors, name: str) -> int:
         self.rows.append(row)
         self.names.append(name)
         return len(self.rows) - 1
+
+
+def _spread(fact: Fact, value: float) -> tuple[float, float]:
+    """Give an answer on two scales, of which the second tells the small values apart."""
+    if fact.type is AnswerType.CHANCE:
+        return 2 * value, min(5 * value, 1)
+    return log1p(max(value, 0)) / 2, min(value / 10, 2)

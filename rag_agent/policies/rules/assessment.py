@@ -6,12 +6,12 @@ from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Burden, Condition
 from rag_agent.observation.things import Monster
+from rag_agent.policies.beliefs.endgame import LATE_GOALS, has_begun
+from rag_agent.policies.beliefs.items import ItemBeliefs, readied
+from rag_agent.policies.beliefs.ways import BOTTOM
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.danger import Danger, Foe
-from rag_agent.policies.rules.endgame import LATE_GOALS, has_begun
-from rag_agent.policies.rules.items import ItemBeliefs, readied
 from rag_agent.policies.rules.plan import Plan, update_plan
-from rag_agent.policies.rules.route import BOTTOM
 
 HEALTHY_ABOVE = 0.85  # of the hit points, to take a risk that could wait
 # A foe that has fled out of view comes back: this many turns, for a hero with this share left.
@@ -28,21 +28,6 @@ class Assessment:
         self.items = ItemBeliefs(situation, evidence, earlier.readied or readied(situation.pack))
         self.late = has_begun(situation, self.items)
         self.danger = Danger(situation, evidence, self.items, self.late)
-        self.plan = update_plan(earlier, situation, self.danger, self.items)
-        self.goal = self.plan.goal
-        self.stuck_for = self.plan.leg.stuck_for(situation)
-        self.recovering = self.goal is Goal.RECOVER
-        self.arrived = self.plan.destination == hero.place
-        downwards = self.plan.destination[1] == BOTTOM and self.goal is not Goal.FIND_FOOD
-        self.diving = downwards and hero.place[0] != Branch.QUEST
-        self.hurried = downwards or self.plan.leg.goal in LATE_GOALS
-        # One who holds a relic retreats to the stairs to heal, and would escape by them.
-        quarry, way_out = (
-            self.plan.quarry,
-            Terrain.STAIRS_DOWN if hero.place[0] in UPWARD else Terrain.STAIRS_UP,
-        )
-        hunting = quarry and quarry.at_large(situation) and not situation.dungeon.in_tower
-        self.guards_stairs = bool(hunting and self.arrived and self.level.has(way_out))
         floater = situation.floater
         # On the ground, or able to come down.
         self.grounded = not hero.has(Condition.LEVITATING) or bool(
@@ -58,3 +43,23 @@ class Assessment:
         # Free to spend a few turns on the pack, or on trying something out.
         distracted = situation.escorted or self.lying_low or hero.has(Condition.IMPAIRED)
         self.at_leisure = self.danger.calm and self.can_use_hands and not distracted
+        self.follow(update_plan(earlier, situation, self.danger, self.items))
+
+    def follow(self, plan: Plan) -> None:
+        """Judge the options by this plan. A teacher calls it again, with its student's."""
+        situation, hero = self.situation, self.hero
+        self.plan = plan
+        self.goal = self.plan.goal
+        self.stuck_for = self.plan.leg.stuck_for(situation)
+        self.recovering = self.goal is Goal.RECOVER
+        self.arrived = self.plan.destination == hero.place
+        downwards = self.plan.destination[1] == BOTTOM and self.goal is not Goal.FIND_FOOD
+        self.diving = downwards and hero.place[0] != Branch.QUEST
+        self.hurried = downwards or self.plan.leg.goal in LATE_GOALS
+        # One who holds a relic retreats to the stairs to heal, and would escape by them.
+        quarry, way_out = (
+            self.plan.quarry,
+            Terrain.STAIRS_DOWN if hero.place[0] in UPWARD else Terrain.STAIRS_UP,
+        )
+        hunting = quarry and quarry.at_large(situation) and not situation.dungeon.in_tower
+        self.guards_stairs = bool(hunting and self.arrived and self.level.has(way_out))

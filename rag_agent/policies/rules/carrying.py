@@ -3,13 +3,13 @@
 from rag_agent.facts import catalogue
 from rag_agent.observation.glyphs import SHUFFLED, Category
 from rag_agent.observation.hero import Branch, Burden, Hunger
+from rag_agent.policies.beliefs.items import is_artifact
+from rag_agent.policies.beliefs.ways import LONGEST_WALK
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import PATIENCE
 from rag_agent.policies.rules.equipping import fetchable
-from rag_agent.policies.rules.items import is_artifact
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
-from rag_agent.policies.rules.trips import LONGEST_WALK
 from rag_agent.policies.rules.winning import fetch_relic
 from rag_agent.policies.rules.worth import (
     JUNK,

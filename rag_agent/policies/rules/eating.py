@@ -8,17 +8,16 @@ from rag_agent.facts.catalogue import (
     NUTRITION,
     ONLY_POISONOUS,
     PETRIFIES,
-    RACE,
 )
 from rag_agent.memory.attributes import Intrinsic
 from rag_agent.observation.glyphs import Category
 from rag_agent.observation.hero import Burden, Condition, Hunger
 from rag_agent.observation.relics import Relic
 from rag_agent.observation.things import Item
+from rag_agent.policies.beliefs.items import feared, likely, unlikely
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.assessment import Assessment
-from rag_agent.policies.rules.items import feared, likely, unlikely
 from rag_agent.policies.rules.plan import RESERVE
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
 from rag_agent.skills.option import Option
@@ -26,7 +25,6 @@ from rag_agent.skills.option import Option
 FRESH_FOR = 40  # turns. A corpse may sicken from 40 turns of age, and kill from 60
 HARDY = 45  # hit points, with which poison is worth eating for the chance of resisting it
 WELL_STOCKED = 1200  # nutrition
-CANNIBAL_ROLES = ("Caveman", "Cavewoman")  # who may eat their own kind
 MORSEL = 30  # nutrition; less is not worth the one chance in seven that a corpse is rotten
 
 
@@ -67,13 +65,6 @@ def eat(option: Option, now: Assessment) -> Rank:
     return NEVER if saves_food(now) else Priority.EAT_FROM_PACK
 
 
-def eats_tinned(now: Assessment, species: str) -> bool:
-    """Say whether to eat what an opened tin smells of. Tinning takes away only the lesser harms."""
-    if feared(now.evidence.value(species, DEADLY_CORPSE)):
-        return False
-    return not _is_kin(species, now) or now.situation.identity.role in CANNIBAL_ROLES
-
-
 def saves_food(now: Assessment) -> bool:
     """Say whether to pray in place of the next meal. The more is left, the less risk is taken.
 
@@ -87,7 +78,7 @@ def saves_food(now: Assessment) -> bool:
 def _chance_of_harm(food: Item, now: Assessment) -> float | None:
     name, situation = food.name.base, now.situation
     if food.name.form:  # it was a monster once
-        if _is_kin(name, now) and situation.identity.role not in CANNIBAL_ROLES:
+        if now.items.is_cannibalism(name):
             return 1.0
         immune = Intrinsic.POISON_RESISTANCE in situation.attributes.intrinsics
         if immune and now.items.does(food, ONLY_POISONOUS):
@@ -98,17 +89,9 @@ def _chance_of_harm(food: Item, now: Assessment) -> float | None:
     if harm is not None or not food.name.form:
         return harm
     # With no facts, go by its namesakes and by what was eaten before.
-    if name in situation.fight.people or any(
-        it in name or name in it for it in now.clues.sickening
-    ):
+    if now.items.has_bad_namesake(name):
         return 1.0
     return 0.0 if name in now.clues.wholesome else None
-
-
-def _is_kin(species: str, now: Assessment) -> bool:
-    """Say whether it is of the hero's race: with no facts, if it bears that race's name."""
-    race, kin = now.situation.identity.race, now.evidence.phrases(species, RACE)
-    return bool(race) and species.startswith(race[:4]) if kin is None else race in kin
 
 
 def _hardens(corpse: Item, now: Assessment) -> bool:

@@ -3,9 +3,9 @@
 from rag_agent.observation.glyphs import Category, Slot
 from rag_agent.observation.hero import Branch
 from rag_agent.observation.things import worn_in
+from rag_agent.policies.beliefs.items import BASH, UNARMED_ROLE, is_artifact
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
-from rag_agent.policies.rules.items import BASH, UNARMED_ROLE, is_artifact
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, most_first
 from rag_agent.policies.rules.trips import DIP_FROM
 from rag_agent.skills.option import Option

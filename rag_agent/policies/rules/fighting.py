@@ -7,13 +7,13 @@ from rag_agent.observation.geometry import distance, neighbours
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Monster
+from rag_agent.policies.beliefs.endgame import seeks_bearer
+from rag_agent.policies.beliefs.items import likely
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import DESPAIR, LONG_PATIENCE, PATIENCE, must_get_past
 from rag_agent.policies.rules.castle import by_the_drawbridge
 from rag_agent.policies.rules.danger import Foe, retreat_at
-from rag_agent.policies.rules.endgame import seeks_bearer
-from rag_agent.policies.rules.items import likely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
 from rag_agent.skills.option import Option
 

@@ -3,9 +3,9 @@
 from rag_agent.facts.catalogue import UNLOCKS
 from rag_agent.memory.attributes import Intrinsic
 from rag_agent.observation.relics import CANDLES
+from rag_agent.policies.beliefs.endgame import VLAD, candles
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
-from rag_agent.policies.rules.endgame import VLAD, candles
 from rag_agent.policies.rules.equipping import FETCH_WITHIN
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
 from rag_agent.skills.option import Option

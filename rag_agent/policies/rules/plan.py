@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.hero import Branch, Condition, Hunger, Place
+from rag_agent.policies.beliefs.endgame import LATE_GOALS, Quarry
+from rag_agent.policies.beliefs.items import ItemBeliefs
+from rag_agent.policies.beliefs.ways import medusa_above
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.danger import Danger
-from rag_agent.policies.rules.endgame import LATE_GOALS, Quarry
-from rag_agent.policies.rules.items import ItemBeliefs
-from rag_agent.policies.rules.route import LOST_AFTER, Leg, medusa_above, next_leg
+from rag_agent.policies.rules.route import LOST_AFTER, Leg, next_leg
 from rag_agent.policies.rules.trips import Trips, wanted_trips
 from rag_agent.skills.recovery import RESTED
 

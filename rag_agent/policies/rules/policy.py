@@ -24,10 +24,10 @@ from rag_agent.policies.rules import (
     winning,
 )
 from rag_agent.policies.rules.assessment import Assessment
-from rag_agent.policies.rules.eating import eat, eats_tinned
+from rag_agent.policies.rules.eating import eat
 from rag_agent.policies.rules.plan import OPENING, Plan
 from rag_agent.policies.rules.priorities import Priority, Rank, score
-from rag_agent.policies.rules.wishing import wish
+from rag_agent.policies.wishing import wish
 from rag_agent.skills.option import Option
 from rag_agent.skills.pressing import PressOn
 
@@ -103,12 +103,17 @@ def advise(
 ) -> Advice:
     """Update the plan, and score each option by the rules. Call once for each decision."""
     now = Assessment(situation, evidence, plan)
-    if situation.leads is not None:
+    return Advice(tuple(map(score, rank_options(options, now))), now)
+
+
+def rank_options(options: Sequence[Option], now: Assessment) -> list[Rank]:
+    """Give each option its place in the list of priorities."""
+    if now.situation.leads is not None:
         now.blockers = {it.monster for it in options if it.verb == PressOn.verb and not it.item}
     ranks = [RULES[option.verb](option, now) for option in options]
     if suffered := curing.afflictions(now):
         ranks = list(map(min, ranks, (curing.cure(option, suffered, now) for option in options)))
-    return Advice(tuple(map(score, ranks)), now)
+    return ranks
 
 
 class RulesPolicy:
@@ -125,6 +130,6 @@ class RulesPolicy:
             scores,
             cited,
             goal=now.goal,
-            wish=partial(wish, now),
-            eats=partial(eats_tinned, now),
+            wish=partial(wish, situation, evidence, now.items, now.plan.leg.goal),
+            eats=now.items.tin_is_safe,
         )

@@ -2,13 +2,12 @@
 
 from rag_agent.memory.attributes import ABOUT_TO_FAINT
 from rag_agent.memory.situation import Situation
-from rag_agent.observation.hero import Branch, Hero, Hunger
+from rag_agent.observation.hero import Branch, Hunger
 
 # The gods first listen at about turn 100. After a prayer, the wait is 350 turns on average with a
 # long tail. These many turns later it is over about 67, 87, 92 and 97 times in a hundred.
 FIRST = 100
 LAST_HOPE, LIKELY, SAFE, SURE = 250, 600, 850, 1200
-_FRAILER_FROM = 6, 14, 22, 30  # experience levels at which a god waits for a smaller share
 HUNGRY_TO_WEAK = 100  # turns
 
 
@@ -32,10 +31,3 @@ def about_to_faint(situation: Situation) -> bool:
     hero = situation.hero
     weak_for = hero.turn - situation.attributes.fed_until
     return hero.hunger is Hunger.FAINTING or weak_for >= ABOUT_TO_FAINT
-
-
-def low_on_hit_points(hero: Hero) -> bool:
-    """Say whether a god sees the hero as in trouble."""
-    fraction = 5 + sum(hero.xp_level >= it for it in _FRAILER_FROM)
-    most = min(hero.max_hit_points, 15 * hero.xp_level)
-    return hero.health < 1 and (hero.hit_points <= 5 or hero.hit_points * fraction <= most)

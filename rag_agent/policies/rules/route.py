@@ -3,16 +3,23 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rag_agent.facts.catalogue import REFLECTS
-from rag_agent.memory.dungeon import ENTRANCES, TOWNS, UPWARD, Exit
+from rag_agent.memory.dungeon import TOWNS
 from rag_agent.memory.memory import PRIZE_LEVEL
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Branch, Place
-from rag_agent.observation.relics import Relic
+from rag_agent.policies.beliefs import endgame
+from rag_agent.policies.beliefs.items import ItemBeliefs
+from rag_agent.policies.beliefs.ways import (
+    BOTTOM,
+    LEAST_MINES,
+    MOST_MINES,
+    has_prize,
+    is_castle,
+    late_step,
+    way_into,
+)
 from rag_agent.policies.goals import Goal
-from rag_agent.policies.rules import endgame
-from rag_agent.policies.rules.items import ItemBeliefs
 
 # The depth at which to grow, for each experience level from 1. Beyond the last, growing is over.
 PACE = (1, 1, 2, 3, 4, 5, 6, 8, 10, 11, 13)
@@ -20,14 +27,10 @@ DEEPER_WITH = -4  # the armor class with which the hero grows a level deeper
 MOST_AHEAD = 3  # levels deeper than that, to which hunger or idleness may drive the hero
 DIVE_FROM = 8  # the experience level from which a hero who cannot win makes for the bottom
 STURDY, STRONG_BLOW = 7, 8  # hit points for each level, and mean damage, that the route calls for
-LEAST_MINES, MOST_MINES = 8, 9  # levels
 TOO_FAR_BACK = 14  # the depth from which a branch that was passed over is left alone
 GIVE_UP_AFTER = 400  # turns of searching for the way on
 HOPELESS_AFTER = 100  # turns in Sokoban with no plan
 LOST_AFTER = 1200  # turns with no new square, after which the way is taken to be shut
-FIRST_MEDUSA_DEPTH, FIRST_CASTLE_DEPTH = 21, 25
-CASTLE_GATE = 14  # its column
-BOTTOM = 99  # a destination deeper than any level
 
 
 class Stage(NamedTuple):
@@ -68,13 +71,10 @@ def _lower_sokoban(situation: Situation) -> Place | None:
 
 
 def _prize(situation: Situation) -> Place | None:
-    prizes, top = situation.clues.prizes, situation.dungeon.get(PRIZE_LEVEL)
-    lying = {it.name.base for at in top.warded for it in top.piles.get(at, ())} if top else set()
-    won = prizes & situation.clues.carried - lying
     barred = any(
         it.puzzle.impassable and it is not situation.level for it in situation.dungeon.values()
     )
-    return None if won or barred or _spoilt(situation) else PRIZE_LEVEL
+    return None if has_prize(situation) or barred or _spoilt(situation) else PRIZE_LEVEL
 
 
 def _spoilt(situation: Situation) -> bool:
@@ -119,7 +119,7 @@ def next_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBelief
 def _choose_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBeliefs) -> Leg:
     hero, finished = situation.hero, earlier.finished
     if endgame.has_begun(situation, items):
-        return _late_leg(situation, items)
+        return Leg(*late_step(situation, items))
     committed = earlier.goal is Goal.DESCEND and hero.depth >= TOO_FAR_BACK
     dives = committed or _cannot_win(situation, items)
     if items.digger and (dives or hero.xp_level >= MINES_END.xp_level):
@@ -130,26 +130,15 @@ def _choose_leg(situation: Situation, earlier: Leg, deepest: int, items: ItemBel
         place = stage.destination(situation)
         under_way = (earlier.goal, earlier.finished) == (stage.goal, finished)
         lost = under_way and earlier.stuck_for(situation) > 2 * LOST_AFTER
-        if place and not lost and (way := _way_into(place, situation)):
+        if place and not lost and (way := way_into(place, situation)):
             return Leg(stage.goal, way, finished)
         finished |= {stage.name}
-    if _is_castle(situation):
+    if is_castle(situation):
         return Leg(Goal.CASTLE, hero.place, finished)
     if dives or hero.xp_level > len(PACE):
         return Leg(Goal.DESCEND, (Branch.MAIN, BOTTOM), finished)
     depth = PACE[hero.xp_level - 1] + (hero.armor_class <= DEEPER_WITH)
     return Leg(Goal.GROW, (Branch.MAIN, min(max(depth, deepest), depth + MOST_AHEAD)), finished)
-
-
-def _late_leg(situation: Situation, items: ItemBeliefs) -> Leg:
-    """Follow the endgame's route. The way to Gehennom is down through the Castle."""
-    hero = situation.hero
-    goal, destination = endgame.next_step(situation, items)
-    if not situation.dungeon.castle and goal is not Goal.WIN and _is_castle(situation):
-        return Leg(Goal.CASTLE, hero.place)
-    if destination[0] in endgame.BELOW and hero.place[0] not in endgame.BELOW:
-        return Leg(Goal.DESCEND, (Branch.MAIN, BOTTOM))
-    return Leg(goal, destination)
 
 
 def _cannot_win(situation: Situation, items: ItemBeliefs) -> bool:
@@ -162,97 +151,3 @@ def _cannot_win(situation: Situation, items: ItemBeliefs) -> bool:
         return True
     weapons = (it for it in situation.pack if it.category is Category.WEAPON)
     return not any(items.wielded_damage(it) > STRONG_BLOW or items.promising(it) for it in weapons)
-
-
-def _is_castle(situation: Situation) -> bool:
-    """Say whether the hero is on the main dungeon's last level, whose floor cannot be dug.
-
-    Below Medusa, a hero who lands at the western edge assumes so: to try would leave it in a pit.
-    """
-    level, (branch, number) = situation.level, situation.hero.place
-    if branch != Branch.MAIN or number < FIRST_CASTLE_DEPTH:
-        return False
-    if level.hard_floor or level.drawbridge:
-        return True
-    above = (situation.dungeon.get((branch, it)) for it in range(FIRST_MEDUSA_DEPTH, number))
-    below_medusa = any(it and it.has(Terrain.LIQUID) for it in above)
-    return below_medusa and may_be_castle(situation) and situation.unexplored is not None
-
-
-def may_be_castle(situation: Situation) -> bool:
-    """Say whether the hero is deep enough, and has seen only the western edge of the level."""
-    level, (branch, number) = situation.level, situation.hero.place
-    if branch != Branch.MAIN or number < FIRST_CASTLE_DEPTH:
-        return False
-    return not level.visited[:, CASTLE_GATE:].any() and not level.has(Terrain.STAIRS_DOWN)
-
-
-def medusa_above(situation: Situation, items: ItemBeliefs) -> bool:
-    """Say whether the stairs up may end beside Medusa, and the hero has nothing against her gaze.
-
-    Her level is known by its water, but a hero may fall through it without seeing any.
-    """
-    dungeon, (branch, number) = situation.dungeon, situation.hero.place
-    if branch != Branch.MAIN or number <= FIRST_MEDUSA_DEPTH or items.worn_that(REFLECTS):
-        return False
-    seen = {
-        it: dungeon[it] for it in dungeon if (branch, FIRST_MEDUSA_DEPTH) <= it <= (branch, number)
-    }
-    wet = [
-        place
-        for place, level in seen.items()
-        if level.has(Terrain.LIQUID) and not level.hard_floor and not level.drawbridge
-    ]
-    above = seen.get((branch, number - 1))
-    came_down = above is not None and situation.hero.place in above.links.values()
-    return not came_down and (not wet or (branch, number - 1) in wet)
-
-
-def _way_into(place: Place, situation: Situation) -> Place | None:
-    """Give the place if its branch has been found, or else the level on which to look for that."""
-    dungeon, branch, here = situation.dungeon, Branch(place[0]), situation.hero.place
-    if here[0] == branch or dungeon.entrance(branch):
-        return place
-    possible = dungeon.possible_entrances(branch)
-    unseen = [it for it in possible if it not in dungeon or not dungeon[it].explored]
-    unsearched = [
-        it for it in possible if it not in dungeon or dungeon[it].search_effort() < GIVE_UP_AFTER
-    ]
-    # One that was searched and is still not all seen has a part that is hard to reach.
-    likeliest = [it for it in unseen if it in unsearched]
-    nearest = sorted(unsearched, key=lambda it: abs(it[1] - here[1]))
-    return next(iter(likeliest + nearest + unseen), None)
-
-
-def leads_towards(way: Exit, destination: Place, situation: Situation) -> bool:
-    """Say whether an exit is on the way: out of a wrong branch, to an entrance, or to a level."""
-    (branch, number), dungeon = situation.hero.place, situation.dungeon
-    if dungeon.in_tower:
-        if Relic.BOOK not in situation.clues.relics and destination[1] == number:
-            return False
-        upwards = Relic.BOOK not in situation.clues.relics and destination[1] < number
-        return (way.ground is Terrain.STAIRS_UP) == upwards
-    side = destination[0]
-    if side == branch:
-        wanted = destination
-    elif side in ENTRANCES and ENTRANCES[Branch(side)][0] == branch:
-        side = Branch(side)
-        wanted = dungeon.entrance(side) or (branch, ENTRANCES[side][1][0])
-        if wanted == situation.hero.place:
-            stairs = Terrain.STAIRS_UP if side in UPWARD else Terrain.STAIRS_DOWN
-            inwards = Terrain.PORTAL if side is Branch.QUEST else stairs
-            return way.ground is inwards and (way.leads_to or destination)[0] == side
-    else:
-        if way.leads_to and way.leads_to[0] != branch:
-            return way.leads_to[0] < branch  # a branch is numbered after the one that it leaves
-        return way.ground is (Terrain.STAIRS_DOWN if branch in UPWARD else Terrain.STAIRS_UP)
-    if way.ground is Terrain.PORTAL:
-        for_the_book = dungeon.bottom() is not None and Relic.BOOK not in situation.clues.relics
-        return for_the_book and branch == Branch.GEHENNOM and wanted[1] == number
-    if way.leads_to and way.leads_to[0] != branch:
-        return False
-    if way.ground is Terrain.HOLE:
-        return wanted[1] == BOTTOM
-    if way.ground is Terrain.STAIRS_UP:
-        return wanted[1] < number
-    return wanted[1] > number

@@ -13,20 +13,24 @@ from rag_agent.facts.catalogue import (
     spell_page,
 )
 from rag_agent.memory.attributes import Spell
-from rag_agent.observation.geometry import Position, distance, moved, neighbours, on_map, towards
-from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Condition, Plane
 from rag_agent.observation.things import Attitude, Item, Monster
+from rag_agent.policies.beliefs.items import BASH, RESERVE, is_artifact, likely, unlikely
+from rag_agent.policies.beliefs.shots import (
+    behind_stuck_boulder,
+    beyond_a_hole,
+    near_a_person,
+    room_to_the_wall,
+    shot_would_offend,
+    squares_beyond,
+)
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import PATIENCE, must_get_past
 from rag_agent.policies.rules.danger import Foe
 from rag_agent.policies.rules.fighting import left_asleep, sheltering_from, would_sink_relic
-from rag_agent.policies.rules.items import BASH, RESERVE, is_artifact, likely, unlikely
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
-from rag_agent.skills.combat import lets_through
 from rag_agent.skills.option import Option
 
-FLIGHT = 13  # the furthest that a missile or a ray goes
 RAY_ROOM, SLANTING_ROOM = 6, 5  # squares to the wall, from which a ray seldom gets back
 WAND_DAMAGE = 10  # the mean of a blow, less its bonuses, that does as much as a usual wand
 SAVES_FROM = 6  # the experience level from which missiles are saved up for Sokoban
@@ -53,7 +57,7 @@ def throw(option: Option, now: Assessment) -> Rank:
             return NEVER
         if now.hero.lawful and "poisoned " in missile.text:  # each hit costs alignment
             return NEVER
-        if _beyond_a_hole(foe, now) and not foe.shooting:
+        if beyond_a_hole(foe.monster, now.situation) and not foe.shooting:
             return NEVER
         # Of what comes in bundles, some breaks at each hit.
         held = sum(it.name.count for it in now.items.throwable)
@@ -99,7 +103,7 @@ def zap_at(monster: Monster, wand: Item, now: Assessment) -> Rank:
     safe = safe or items.worn_that(REFLECTS)
     breaks = not unlikely(items.value(wand, OPENS_DRAWBRIDGE))  # and so might a boulder
     if breaks and now.hero.place[0] == Branch.SOKOBAN and not danger.mortal:
-        line = monster.position, *_squares_beyond(monster.position, now)
+        line = monster.position, *squares_beyond(monster.position, now.situation)
         if any(map(now.level.boulders.item, line)):
             return NEVER
     if _stops_a_boulder(monster, now) and items.wounds(wand):
@@ -174,26 +178,21 @@ def cast_at(monster: Monster, spell: Spell, now: Assessment) -> Rank:
 
 def _stops_a_boulder(monster: Monster, now: Assessment) -> bool:
     """Say whether it is in the way of a push that has just failed, and may be shot for that."""
-    here = now.hero.position
-    step = here, moved(here, towards(here, monster.position))
-    if distance(here, monster.position) != 2 or not now.level.boulders.item(step[1]):
+    if not behind_stuck_boulder(monster, now.situation):
         return False
     # One that is peaceful, or unseen outside Sokoban, is given time to move on.
     patient = monster.attitude is not Attitude.HOSTILE or now.hero.place[0] != Branch.SOKOBAN
     if patient and (monster.human or now.stuck_for < 3 * PATIENCE or now.level.shop.any()):
         return False
-    return step in now.level.failed_steps(now.hero.turn) and not now.recovering
-
-
-def _beyond_a_hole(foe: Foe, now: Assessment) -> bool:
-    """Say whether it is on the far side of Sokoban's holes, where a missile would be lost."""
-    at, routes = foe.monster.position, now.situation.routes
-    return now.hero.place[0] == Branch.SOKOBAN and not any(map(routes.allows, neighbours(at)))
+    return not now.recovering
 
 
 def _worth_a_beam(blocker: Foe, now: Assessment) -> bool:
     """Say whether it would take several blows to get through it and those behind it."""
-    line = (blocker.monster.position, *_squares_beyond(blocker.monster.position, now)[:RAY_ROOM])
+    line = (
+        blocker.monster.position,
+        *squares_beyond(blocker.monster.position, now.situation)[:RAY_ROOM],
+    )
     points = sum(now.danger.foes[at].hit_points for at in line if at in now.danger.foes)
     return points > 3 * now.items.blow_damage()
 
@@ -217,31 +216,13 @@ def _line_up(monster: Monster, now: Assessment) -> Foe | None:
         return None
     if foe.gazing or would_sink_relic(foe, now):
         return None
-    beyond = _squares_beyond(monster.position, now)
-    if now.in_shop or any(now.level.shop[at] for at in (monster.position, *beyond)):
-        return None
-    friends = [it for it in now.situation.monsters if it.attitude is not Attitude.HOSTILE]
-    ends = monster.position, now.hero.position
-    watched = any(it.human and distance(it.position, at) <= 2 for it in friends for at in ends)
-    if watched and not (now.danger.grave or now.late):
+    if near_a_person(monster, now.situation) and not (now.danger.grave or now.late):
         return None  # it may keep a shop that the hero has not yet entered, or be caught in a blast
-    return None if any(friend.position in beyond for friend in friends) else foe
+    return None if shot_would_offend(monster, now.situation) else foe
 
 
 def _room_for_a_ray(foe: Foe, now: Assessment) -> bool:
     """Say whether the wall behind the foe is too far off for a ray to bounce back."""
-    here, there, terrain = now.hero.position, foe.monster.position, now.level.terrain
-    room = foe.gap + sum(terrain.item(at) != Terrain.UNKNOWN for at in _squares_beyond(there, now))
+    here, there = now.hero.position, foe.monster.position
     slanting = here[0] != there[0] and here[1] != there[1]
-    return bool(room >= (SLANTING_ROOM if slanting else RAY_ROOM))
-
-
-def _squares_beyond(at: Position, now: Assessment) -> list[Position]:
-    """List the squares that a shot crosses if it misses, as far as the first wall."""
-    aim, terrain = towards(now.hero.position, at), now.level.terrain
-    squares: list[Position] = []
-    while len(squares) < FLIGHT and on_map(at := moved(at, aim)):
-        if terrain.item(at) != Terrain.UNKNOWN and not lets_through(terrain.item(at)):
-            break
-        squares.append(at)
-    return squares
+    return room_to_the_wall(there, now.situation) >= (SLANTING_ROOM if slanting else RAY_ROOM)

@@ -5,12 +5,12 @@ from rag_agent.memory.dungeon import Exit
 from rag_agent.memory.fight import ATTACK_REMEMBERED
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Branch, Burden, Condition, Hunger
+from rag_agent.policies.beliefs.threats import NORMAL_SPEED, low_on_hit_points
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import may_scare_off
 from rag_agent.policies.rules.castle import by_the_drawbridge, lies_in_wait
-from rag_agent.policies.rules.danger import NORMAL_SPEED
 from rag_agent.policies.rules.eating import saves_food
 from rag_agent.policies.rules.fighting import would_sink_relic
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
@@ -205,7 +205,7 @@ def pray(option: Option, now: Assessment) -> Rank:
     if now.level.terrain.item(hero.position) == Terrain.ALTAR and not danger.mortal:
         return NEVER  # it may be another god's
     likely, sure = prayer.due(situation, prayer.LIKELY), prayer.due(situation, prayer.SURE)
-    if prayer.low_on_hit_points(hero) and not hero.polymorphed:
+    if low_on_hit_points(hero) and not hero.polymorphed:
         hurting = hero.turn - situation.fight.last_hurt <= 2
         if (danger.grave or hurting) and not _sheltered(now):
             if likely:
@@ -238,7 +238,7 @@ def needs_healing(now: Assessment) -> bool:
     if not now.danger.grave or now.hero.health > 0.5:
         return False
     if _sheltered(now):
-        return prayer.low_on_hit_points(now.hero) and bool(now.danger.near)
+        return low_on_hit_points(now.hero) and bool(now.danger.near)
     return now.danger.mortal or cornered(now)
 
 

@@ -5,11 +5,12 @@ from rag_agent.memory.routes import FORBIDDEN_COST, TRAP_COST
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Branch, Condition
 from rag_agent.observation.things import Item
+from rag_agent.policies.beliefs.ways import leads_towards, may_be_castle, medusa_above
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import DESPAIR
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first
-from rag_agent.policies.rules.route import GIVE_UP_AFTER, leads_towards, may_be_castle, medusa_above
+from rag_agent.policies.rules.route import GIVE_UP_AFTER
 from rag_agent.policies.rules.shafts import came_back, turns_back
 from rag_agent.policies.rules.surviving import digs_out, flee_by_stairs, must_vanish
 from rag_agent.skills.option import Option

@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from rag_agent.memory.level import Level
 from rag_agent.memory.routes import VETERAN
 from rag_agent.memory.situation import Situation
-from rag_agent.observation.geometry import Position
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Branch, Condition, Hero, Place, Plane
-from rag_agent.observation.things import Item
+from rag_agent.policies.beliefs.items import ItemBeliefs
+from rag_agent.policies.beliefs.ways import affordable, within_reach
 from rag_agent.policies.goals import Goal
-from rag_agent.policies.rules.items import ItemBeliefs
 from rag_agent.skills.places import PROTECTION_PRICE, untested_on_altar
 
 DIP_FROM = 7  # the experience level that survives the monsters which any fountain may let loose
@@ -19,7 +17,6 @@ TRIP_TURNS, HUNT_TURNS = 1200, 2500  # after which a trip is given up for good
 BRIEF_HUNT = 300  # for a veteran, who has spares, and whom the Wizard gives no peace
 LEVELS_AWAY = 2  # the furthest trip to an altar or a shop
 LEVELS_TO_A_TEMPLE = 8
-LONGEST_WALK = 150  # turns, within a level
 WORTH_AN_ALTAR = 8  # items that may be cursed, for a trip to another level
 WORTH_A_SHOP = 2  # points of armor
 
@@ -66,7 +63,7 @@ def wanted_trips(situation: Situation, items: ItemBeliefs, starving: bool) -> It
         for place, level in situation.dungeon.items()
         if place[0] == hero.place[0] and abs(place[1] - hero.place[1]) <= LEVELS_AWAY
     ]
-    wares = [(place, it) for place, level in near for it in _affordable(place, level, situation)]
+    wares = [(place, it) for place, level in near for it in affordable(place, level, situation)]
     if starving:
         yield from (Trip(Goal.FIND_FOOD, place) for place, it in wares if items.is_cheap_meal(it))
         return
@@ -90,21 +87,10 @@ def wanted_trips(situation: Situation, items: ItemBeliefs, starving: bool) -> It
         if ware.category is Category.ARMOR and items.armor_gain(ware) >= WORTH_A_SHOP:
             yield Trip(Goal.EQUIP, place)
     for place, level in () if hero.has(Condition.UNSEEING) else near:
-        if any(_within_reach(place, at, situation) for at in level.squares(Terrain.ALTAR)):
+        if any(within_reach(place, at, situation) for at in level.squares(Terrain.ALTAR)):
             unknown = len(untested_on_altar(situation.pack, situation.clues.altar_tested))
             if unknown >= (1 if place == hero.place else WORTH_AN_ALTAR):
                 yield Trip(Goal.IDENTIFY, place)
-
-
-def _within_reach(place: Place, at: Position, situation: Situation) -> bool:
-    return place != situation.hero.place or situation.routes.cost(at) < LONGEST_WALK
-
-
-def _affordable(place: Place, level: Level, situation: Situation) -> Iterator[Item]:
-    for at, pile in level.piles.items() if level.shop.any() and not level.shop_barred else ():
-        for ware in pile:
-            if 0 < (ware.price or 0) <= situation.hero.gold and _within_reach(place, at, situation):
-                yield ware
 
 
 def _fountains(situation: Situation, items: ItemBeliefs) -> list[Place]:
@@ -117,7 +103,7 @@ def _fountains(situation: Situation, items: ItemBeliefs) -> list[Place]:
         for place, level in situation.dungeon.items()
         if place[0] == Branch.MAIN
         for at in level.squares(Terrain.FOUNTAIN)
-        if _within_reach(place, at, situation)
+        if within_reach(place, at, situation)
     ]
     # Each dip rusts the weapon and may dry the fountain up, so one fountain is a poor bet.
     enough = len(places) >= (1 if items.dippable.name.erosion else 2)

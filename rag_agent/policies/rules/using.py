@@ -6,14 +6,14 @@ from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Branch, Condition, Hunger, Plane
 from rag_agent.observation.relics import CANDLES, Relic
 from rag_agent.observation.things import Attitude, Item
+from rag_agent.policies.beliefs.items import likely, unlikely
+from rag_agent.policies.beliefs.ways import LONGEST_WALK
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
-from rag_agent.policies.rules.items import likely, unlikely
 from rag_agent.policies.rules.plan import REST_BELOW
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank, least_first, most_first
 from rag_agent.policies.rules.shooting import RELIABLE, cast_at, last_ditch, zap_at
 from rag_agent.policies.rules.surviving import cornered, must_vanish, needs_healing
-from rag_agent.policies.rules.trips import LONGEST_WALK
 from rag_agent.policies.rules.winning import needs_uncursing
 from rag_agent.skills.option import Option
 

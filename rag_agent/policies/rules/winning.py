@@ -6,9 +6,9 @@ from rag_agent.observation.glyphs import Category, Slot, Terrain
 from rag_agent.observation.hero import Branch, Condition, Plane
 from rag_agent.observation.relics import CANDLES, Relic
 from rag_agent.observation.things import Attitude, Item, relics_in
+from rag_agent.policies.beliefs.endgame import BELOW, LATE_GOALS, VALLEY
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
-from rag_agent.policies.rules.endgame import BELOW, LATE_GOALS, VALLEY
 from rag_agent.policies.rules.priorities import NEVER, Priority, Rank
 from rag_agent.skills.option import Option
 

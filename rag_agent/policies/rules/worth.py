@@ -5,11 +5,11 @@ from rag_agent.observation.glyphs import SHUFFLED, Category, Slot
 from rag_agent.observation.hero import Branch
 from rag_agent.observation.relics import CANDLES
 from rag_agent.observation.things import Item, worn_in
+from rag_agent.policies.beliefs.endgame import candles
+from rag_agent.policies.beliefs.items import BASH, RESERVE, USUAL_MEAL, is_artifact, unlikely
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import PATIENCE
-from rag_agent.policies.rules.endgame import candles
-from rag_agent.policies.rules.items import BASH, RESERVE, USUAL_MEAL, is_artifact, unlikely
 
 MISSILES = 9
 PEBBLES, PEBBLE_STACKS = 30, 9  # of what weighs next to nothing, to throw past a boulder

@@ -21,7 +21,7 @@ from rag_agent.runner.plan.names import (
     known_policy,
     known_protocol,
 )
-from rag_agent.runner.resources.policies import TRAINED
+from rag_agent.runner.resources.policies import READER, TRAINED
 from rag_agent.scenarios.catalogue import BUILT_IN
 from rag_agent.scenarios.custom import read_scenario
 from rag_agent.scenarios.edits import EDITS
@@ -89,7 +89,8 @@ def plan_games(
         _check_balrog(character, max_steps, scenario or des or task or interactive)
     has_task = task is not None or interactive or brings_task(custom, scenario)
     if policy is None:
-        policy = "lm" if model is not None or prompting or has_task else defaults.POLICY
+        chooser = READER if checkpoint else defaults.POLICY  # the rules would ignore its network
+        policy = "lm" if model is not None or prompting or has_task else chooser
     if (policy := known_policy(policy)) != "lm" and prompting:
         raise UserError(f"{policy} is no language model. Give --policy lm, or no options for one.")
     if not has_task and (max_decisions is not None or not may_finish):

@@ -17,7 +17,7 @@ from wiki_index.models import check_device, resolve_device
 if TYPE_CHECKING:
     from rag_agent.llm.local import LanguageModel
     from rag_agent.llm.served import ServedModel
-    from rag_agent.policies.network.checkpoint import Checkpoint
+    from rag_agent.policies.checkpoint import Checkpoint
     from wiki_index.index import WikiIndex
     from wiki_index.searching.line_ranker import LineRanker
 
@@ -120,7 +120,7 @@ class Models:
         return LanguageModelReader(model)
 
     def _load_checkpoint(self, checkpoint: str) -> "Checkpoint":
-        from rag_agent.policies.network.checkpoint import load
+        from rag_agent.policies.checkpoint import load
 
         return load(Path(self.moved.get(checkpoint, checkpoint)))
 

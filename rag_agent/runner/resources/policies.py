@@ -53,9 +53,7 @@ def _rules(job: Job, models: Models) -> Policy:
 
 
 def _network(job: Job, models: Models) -> Policy:
-    from rag_agent.policies.network.policy import NetworkPolicy
-
-    return NetworkPolicy(models.checkpoint(checkpoint_of(job)).policy)
+    return models.checkpoint(checkpoint_of(job)).player()
 
 
 def _rules_or_language_model(job: Job, models: Models) -> Policy:

@@ -164,7 +164,9 @@ def _play(pipe: Connection, setup: WorkerSetup) -> None:
 
 
 def _set_up_process(scratch: Path, threads: int) -> None:
-    os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # torch is not imported yet
+    if "torch" in sys.modules and "OMP_NUM_THREADS" not in os.environ:  # as in training
+        sys.modules["torch"].set_num_threads(threads)
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))
     tempfile.tempdir = str(scratch)  # where NLE makes each game's folder
     # Under "spawn", a lock made by tqdm would be reported as leaked once this process is killed.
     multiprocessing.set_start_method("fork", force=True)

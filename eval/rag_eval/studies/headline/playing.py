@@ -57,7 +57,9 @@ class Design:
 
     def studies(self) -> dict[str, Study]:
         def ready(name: str, **changes: Any) -> Study:
-            return read_settings(READY[name], Study, {"seed": self.seed} | changes)
+            return read_settings(
+                READY[name], Study, {"seed": self.seed, "policy": READER} | changes
+            )
 
         pages = ready("baselines", arms=ARMS, pairs=self.pairs)
         others = [it for it in SCENARIOS if it not in pages.scenarios]

@@ -24,6 +24,7 @@ USUAL_MEAL = 400  # nutrition
 RESERVE = 10  # missiles, kept for what cannot be reached in any other way
 AMMUNITION = 4  # with fewer, a launcher is not worth holding
 UNARMED_ROLE = "Monk"  # fights best with bare hands and no suit or shield
+CANNIBAL_ROLES = ("Caveman", "Cavewoman")  # who may eat their own kind
 ARCHER_ROLE = "Ranger"  # fights best with a launcher
 
 
@@ -123,6 +124,22 @@ class ItemBeliefs:
 
     def stays_fresh(self, food: Item) -> bool:
         return not food.is_corpse or self.does(food, catalogue.NEVER_ROTS)
+
+    def is_cannibalism(self, species: str) -> bool:
+        """Say whether it is of the hero's race: with no facts, if it bears that race's name."""
+        race, kin = self._situation.identity.race, self._evidence.phrases(species, catalogue.RACE)
+        related = bool(race) and species.startswith(race[:4]) if kin is None else race in kin
+        return related and self._role not in CANNIBAL_ROLES
+
+    def has_bad_namesake(self, species: str) -> bool:
+        """Say whether it was seen as a person, or is named like one whose corpse did harm."""
+        alike = (it in species or species in it for it in self._clues.sickening)
+        return species in self._situation.fight.people or any(alike)
+
+    def tin_is_safe(self, species: str) -> bool:
+        """Say whether a tin that smells of this is safe. Tinning takes away the lesser harms."""
+        deadly = feared(self._evidence.value(species, catalogue.DEADLY_CORPSE))
+        return not (deadly or self.is_cannibalism(species))
 
     @cached_property
     def _meals(self) -> list[Item]:

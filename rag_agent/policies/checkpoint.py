@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -17,21 +18,25 @@ from rag_agent.facts.readers.reader import Reader
 from rag_agent.facts.readers.small import network as small
 from rag_agent.facts.readers.small.reader import SmallReader
 from rag_agent.facts.readers.trained import TrainedReader
-from rag_agent.policies.network import features
+from rag_agent.policies.advised import features
+from rag_agent.policies.advised.model import AdvisedArchitecture, AdvisedNetwork
+from rag_agent.policies.advised.policy import AdvisedPolicy
 from rag_agent.policies.network.architecture import Architecture
 from rag_agent.policies.network.inputs import VERBS
 from rag_agent.policies.network.model import PolicyNetwork
+from rag_agent.policies.policy import Policy
 from rag_base.atomic import write
 from rag_base.errors import UserError
 
 if TYPE_CHECKING:
+    from rag_agent.policies.network.runtime import Runtime
     from wiki_index.index import WikiIndex
 
 _RETRAIN = "Train one with: nethack-rag train --out FOLDER"
 _QUESTIONS = tuple(small.STORED_NAMES.values())
 VOCABULARY = (*VERBS, *features.GOALS, *_QUESTIONS)
-_VERB_TABLE = "policy.verb.weight"
-# The weights that have a row or a column for each goal: its dimension, and where the first is.
+_VERB_TABLES = "policy.verb.weight", "policy.recent.verb.weight"
+# The advised network's weights that have an entry for each goal: its dimension, and the first.
 _BY_GOAL = {
     "policy.hero.0.weight": (1, features.HERO),
     "policy.goal.weight": (1, 0),
@@ -39,7 +44,7 @@ _BY_GOAL = {
     "policy.heads.bias": (0, 0),
 }
 _NEVER_PICKED = 30  # less in a goal's logit
-# The layers whose names in a file of format 1 differ from those in the code.
+# The layers whose names in a file of format 1 or 2 differ from those in the code.
 _STORED_LAYERS = {
     "policy": "deciding",
     "encoder": "watching",
@@ -59,8 +64,8 @@ class Label(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    format: Literal[1, 2] = 2
-    shape: Architecture
+    format: Literal[1, 2, 3] = 3
+    shape: AdvisedArchitecture | Architecture  # the first in formats 1 and 2
     pretrained: str = ""  # the model that the adapter fits. Without one, the small network answers
     pretrained_fingerprint: str = ""
     embedder: str = ""  # whose vectors a small network of format 1 learned to read
@@ -81,7 +86,28 @@ class Checkpoint(nn.Module):
         super().__init__()
         self.label = label
         self.reading = small.SmallNetwork(label.vector_size) if adapter is None else adapter
-        self.policy = PolicyNetwork(label.shape)
+        shape = label.shape
+        self.policy = (
+            AdvisedNetwork(shape)
+            if isinstance(shape, AdvisedArchitecture)
+            else PolicyNetwork(shape)
+        )
+
+    def player(self) -> Policy:
+        """Make a policy for one game."""
+        if isinstance(self.policy, AdvisedNetwork):
+            return AdvisedPolicy(self.policy)
+        from rag_agent.policies.network.policy import NetworkPolicy
+
+        return NetworkPolicy(self.runtime)
+
+    @cached_property
+    def runtime(self) -> "Runtime":
+        """The policy network, compiled as it is when this is first asked for."""
+        from rag_agent.policies.network.runtime import Runtime  # `rules` need not wait for ONNX
+
+        assert isinstance(self.policy, PolicyNetwork)
+        return Runtime(self.policy)
 
     def reader(self, index: "WikiIndex | None", device: str = "auto") -> Reader:
         """Make the reader of facts. Only a small network that reads needs the index."""
@@ -101,11 +127,10 @@ class Checkpoint(nn.Module):
 def save(checkpoint: Checkpoint, path: Path, stage: str) -> None:
     """Write the weights in half precision, which halves the file."""
     weights = {name: it.detach().cpu().half() for name, it in checkpoint.state_dict().items()}
-    weights = _renamed(weights, _STORED_LAYERS)
     if not all(it.isfinite().all() for it in weights.values()):
         raise UserError(f"The weights are no longer finite, so {path} was left as it was.")
     label = checkpoint.label.model_copy(
-        update={"format": 2, "vocabulary": VOCABULARY, "stage": stage, "digest": _digest(weights)}
+        update={"format": 3, "vocabulary": VOCABULARY, "stage": stage, "digest": _digest(weights)}
     )
     write(path, serialized(weights, {"label": label.model_dump_json()}))
 
@@ -124,15 +149,19 @@ def load(path: Path) -> Checkpoint:
         ) from error
     if _digest(weights) != label.digest:
         raise UserError(f"{path} is damaged: its weights are not those that were saved. {_RETRAIN}")
-    weights = _renamed(weights, {stored: name for name, stored in _STORED_LAYERS.items()})
     with torch.random.fork_rng([]):
         checkpoint = Checkpoint(label, _adapter_like(weights) if label.pretrained else None)
     words, rest = label.vocabulary[: -len(_QUESTIONS)], label.vocabulary[-len(_QUESTIONS) :]
     verbs = tuple(takewhile(lambda it: it != features.GOALS[0], words))
-    for name in _BY_GOAL.keys() & weights.keys():
-        weights[name] = _for_present_goals(weights[name], len(words) - len(verbs), *_BY_GOAL[name])
-    if len(weights.get(_VERB_TABLE, ())) == 1 + len(verbs):
-        weights[_VERB_TABLE] = _for_present_skills(weights[_VERB_TABLE], verbs)
+    if label.format < 3:
+        weights = _renamed(weights, {stored: name for name, stored in _STORED_LAYERS.items()})
+        for name in _BY_GOAL.keys() & weights.keys():
+            weights[name] = _for_present_goals(
+                weights[name], len(words) - len(verbs), *_BY_GOAL[name]
+            )
+    for name in _VERB_TABLES:
+        if len(weights.get(name, ())) == 1 + len(verbs):
+            weights[name] = _for_present_skills(weights[name], verbs)
     if _shapes(weights) != _shapes(checkpoint.state_dict()) or rest != _QUESTIONS:
         raise UserError(f"{path} was trained for other goals, questions or features. {_RETRAIN}")
     checkpoint.load_state_dict(weights)
@@ -157,7 +186,7 @@ def _renamed(weights: Mapping[str, Tensor], names: Mapping[str, str]) -> dict[st
 
 
 def _for_present_skills(table: Tensor, verbs: Sequence[str]) -> Tensor:
-    """Reorder the verbs' rows. A new skill gets the mean row, and so is left to the advice."""
+    """Reorder the verbs' rows. A new skill gets the mean row."""
     rows, typical = dict(zip(verbs, table[1:], strict=True)), table[1:].mean(0)
     return torch.stack([table[0], *(rows.get(verb, typical) for verb in VERBS)])
 

@@ -11,8 +11,8 @@ from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Branch, Place
 from rag_agent.observation.relics import CANDLES, Relic
 from rag_agent.observation.things import relics_in
+from rag_agent.policies.beliefs.items import ItemBeliefs
 from rag_agent.policies.goals import Goal
-from rag_agent.policies.rules.items import ItemBeliefs
 
 QUEST_LEVEL, QUEST_ALIGNMENT = 14, 20  # the least that the leader accepts
 LEAST_QUEST = 5  # levels
