@@ -126,6 +126,13 @@ def small_guide(tmp_path_factory):
     return folder / "index"
 
 
+@pytest.fixture(scope="module")
+def resources(small_guide):
+    from rag_agent.runner.resources import Resources
+
+    return Resources(small_guide)
+
+
 def build_small_guide(folder):
     from rag_agent.scenarios.catalogue import SCENARIOS
     from rag_agent.spoilers.guide import SOURCE, write_guide

@@ -169,7 +169,7 @@ def read_start(path: Path) -> Start:
 
 def _open(path: Path, mode: Literal["rt", "wt"]) -> IO[str]:
     if path.suffix == ".gz":
-        # ISA-L writes the same format several times as fast, and that was a fifth of a game's time.
+        # A decision's line is some 20 kB, and ISA-L is a faster writer of the same format.
         opened: IO[str] = (igzip if mode == "wt" else gzip).open(
             path, mode, compresslevel=1, encoding="utf-8"
         )

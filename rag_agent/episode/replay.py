@@ -3,7 +3,7 @@
 No skill or policy runs, so a record outlives the code that made it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -31,11 +31,16 @@ def replay(path: Path) -> Iterator[tuple[RecordedDecision, Memory]]:
         memory = Memory(game.observation)
         for decision in game.decisions():
             yield decision, memory
-            for keys in filter(None, decision.keys):
-                transcript = Transcript()
-                for key in keys:
-                    transcript.add(key, game.step(key))
-                memory.observe(transcript.reply(game.observation))
+            retype(decision.keys, game, memory)
+
+
+def retype(commands: Iterable[str], game: Game, memory: Memory) -> None:
+    """Type the keys of one decision's commands again, and have memory take in each reply."""
+    for keys in filter(None, commands):
+        transcript = Transcript()
+        for key in keys:
+            transcript.add(key, game.step(key))
+        memory.observe(transcript.reply(game.observation))
 
 
 def replay_options(

@@ -119,10 +119,6 @@ class Batches:
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         tensor = torch.from_numpy(array).to(self._network.score.weight.device)
-        return (
-            tensor.float()
-            if tensor.is_floating_point()
-            else tensor
-            if tensor.dtype is torch.bool
-            else tensor.long()
-        )
+        if tensor.dtype is torch.bool:
+            return tensor
+        return tensor.float() if tensor.is_floating_point() else tensor.long()

@@ -6,10 +6,10 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from rag_agent.agent import Agent, Decision
+from rag_agent.episode.replay import retype
 from rag_agent.facts.facts import Facts
 from rag_agent.game.session import Game
 from rag_agent.memory.memory import Memory
-from rag_agent.observation.dialogue import Transcript
 from rag_agent.policies.policy import Policy
 from rag_agent.runner.job import Job
 from rag_base.atomic import write
@@ -31,11 +31,7 @@ class Death(BaseModel):
                 yield memory
             if number == max(stops):  # whose last key may have no reply
                 return
-            for keys in filter(None, commands):
-                transcript = Transcript()
-                for key in keys:
-                    transcript.add(key, game.step(key))
-                memory.observe(transcript.reply(game.observation))
+            retype(commands, game, memory)
 
 
 class KeyKeepingAgent(Agent):

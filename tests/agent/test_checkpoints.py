@@ -16,7 +16,6 @@ from rag_agent.policies.goals import Goal
 from rag_agent.policies.network.inputs import VERBS
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
-from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import SHIPPED
 from rag_base.errors import UserError
 from wiki_index.lines import Line
@@ -26,11 +25,6 @@ FORMAT_1, FORMAT_2 = (
     Path(__file__).parents[1] / f"formats/{it}/shipped-reader.safetensors" for it in "12"
 )
 READER = Job(seed=2_000_000, policy="reader")
-
-
-@pytest.fixture(scope="module")
-def resources(small_guide):
-    return Resources(small_guide)
 
 
 def line(text):

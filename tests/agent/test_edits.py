@@ -9,7 +9,6 @@ from rag_agent.facts.catalogue import ARMOR_CLASS, DAMAGE, HARMFUL_CORPSE, PASSI
 from rag_agent.facts.fact import Query
 from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.plan import plan_games
-from rag_agent.runner.resources import Resources
 from rag_agent.scenarios.edits import EDITS, edit_for
 from rag_base.errors import UserError
 from rag_eval.analysis.comparison import compare
@@ -19,11 +18,6 @@ WARNINGS = {
     "eat": (HARMFUL_CORPSE, "not safe to eat|poisonous to eat"),
     "touch": (PASSIVE_ATTACK, r"has a passive|passive 2d6|Attacks:.*Passive|explodes"),
 }
-
-
-@pytest.fixture(scope="module")
-def resources(small_guide):
-    return Resources(small_guide)
 
 
 def jobs(scenario, knowledge, seed=SEED):

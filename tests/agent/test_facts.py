@@ -30,11 +30,6 @@ BUSY = (
 MANUAL = Path(__file__).parents[2] / "docs" / "extending.md"
 
 
-@pytest.fixture(scope="module")
-def resources(small_guide):
-    return Resources(small_guide)
-
-
 def facts_of(resources, policy, knowledge="on"):
     return resources.facts(Job(seed=SEED, policy=policy, knowledge=knowledge))
 

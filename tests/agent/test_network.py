@@ -26,18 +26,12 @@ from rag_agent.policies.network.policy import NetworkPolicy
 from rag_agent.policies.network.runtime import Runtime
 from rag_agent.policies.rules import policy as rules
 from rag_agent.runner.job import Job
-from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import checkpoint_of
 from rag_agent.spoilers.truth import true_values
 from wiki_index.lines import Line
 
 READER = Job(seed=2_000_000, policy="reader")
 SCENE = 'MONSTER: "jackal", (6,1), hostile\nOBJECT: "mace", (3,3)\nSTAIR: (7,3), down'
-
-
-@pytest.fixture(scope="module")
-def resources(small_guide):
-    return Resources(small_guide)
 
 
 @pytest.fixture(scope="module")

@@ -23,7 +23,6 @@ from rag_agent.policies.rules import priorities
 from rag_agent.policies.rules.policy import RULES, RulesPolicy
 from rag_agent.policies.rules.priorities import Priority, least_first, most_first, score
 from rag_agent.runner.job import Job
-from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import POLICIES
 from rag_agent.skills.catalogue import SKILLS
 from rag_agent.spoilers.library import all_kinds, all_species
@@ -32,11 +31,6 @@ BUSY = (
     'MONSTER: "floating eye", (3,1), hostile, paralyzed: 127\n'
     'MONSTER: "newt", (5,3), hostile\nOBJECT: "ring mail", (1,2)\nOBJECT: "mace", (6,1)'
 )
-
-
-@pytest.fixture(scope="module")
-def resources(small_guide):
-    return Resources(small_guide)
 
 
 @pytest.mark.parametrize("name", POLICIES)

@@ -12,18 +12,12 @@ from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.small.tokens import BUCKETS, FIGURES, tokens
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import play_job
-from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import SHIPPED
 from wiki_index.lines import Line
 
 WEIGHTS = SHIPPED / "reader.safetensors"
 READER = Job(seed=2_000_000, policy="reader")
 HELD = "hostile, paralyzed: 127"
-
-
-@pytest.fixture(scope="module")
-def resources(small_guide):
-    return Resources(small_guide)
 
 
 @pytest.fixture(scope="module")

@@ -22,7 +22,6 @@ from rag_agent.policies.network.model import PolicyNetwork
 from rag_agent.policies.rules.priorities import Priority
 from rag_agent.runner.job import Job
 from rag_agent.runner.one_game import lost_game
-from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import SHIPPED
 from rag_agent.spoilers import splits
 from rag_agent.spoilers.truth import true_values
@@ -57,11 +56,6 @@ STAGES = ["reading", "cloning", "dagger-1", "fights"]
 @contextmanager
 def unshown(title):
     yield lambda done, total: None
-
-
-@pytest.fixture(scope="module")
-def resources(small_guide):
-    return Resources(small_guide)
 
 
 @pytest.fixture(scope="module")

@@ -41,11 +41,6 @@ def play(resources, folder):
 
 
 @pytest.fixture(scope="module")
-def resources(small_guide):
-    return Resources(small_guide)
-
-
-@pytest.fixture(scope="module")
 def study(resources, tmp_path_factory):
     return play(resources, tmp_path_factory.mktemp("headline"))
 

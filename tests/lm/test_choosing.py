@@ -68,11 +68,6 @@ class Parrot:
         return line() if callable(line) else line
 
 
-@pytest.fixture(scope="module")
-def resources(small_guide):
-    return Resources(small_guide)
-
-
 @pytest.fixture
 def play(room, tmp_path):
     def run(model, task=None, knowledge=None, agent=Agent, steps=60, spectator=None, **prompting):

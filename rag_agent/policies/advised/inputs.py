@@ -12,11 +12,10 @@ from rag_agent.observation.things import Monster
 from rag_agent.policies.advised import features
 from rag_agent.policies.advised.things import NOTHING, Things
 from rag_agent.policies.network.history import OUTCOME, History
-from rag_agent.policies.network.inputs import VERBS
+from rag_agent.policies.network.inputs import VERBS, as_rows, shown_monsters
 from rag_agent.policies.rules.policy import Advice
 from rag_agent.skills.option import Option
 
-MONSTERS = 8  # the most that are shown
 T = TypeVar("T")
 
 
@@ -41,12 +40,6 @@ class Inputs(NamedTuple, Generic[T]):
 Arrays = Inputs[NDArray[Any]]
 
 
-def shown_monsters(situation: Situation, options: Sequence[Option]) -> list[Monster]:
-    """Choose the monsters that the network sees: those aimed at, and then the nearest."""
-    aimed = [option.monster for option in options if option.monster]
-    return list(dict.fromkeys([*aimed, *situation.monsters]))[:MONSTERS]
-
-
 def encode(
     situation: Situation,
     options: Sequence[Option],
@@ -67,18 +60,14 @@ def encode(
     return Inputs(
         hero=np.array(features.of_hero(situation), np.float32),
         advice=np.array(features.of_advice(advice.assessment), np.float32),
-        monsters=_rows([features.of_monster(it, situation) for it in shown], features.MONSTER),
+        monsters=as_rows([features.of_monster(it, situation) for it in shown], features.MONSTER),
         species=np.array([things.species(monster, evidence) for monster in shown], np.int32),
         pack=np.array([*pack.values()], np.int32),
-        options=_rows([features.of_option(option, hero) for option in options], features.OPTION),
+        options=as_rows([features.of_option(option, hero) for option in options], features.OPTION),
         targets=np.array(
             [(VERBS[it.verb], means(it), places.get(it.monster, 0)) for it in options], np.int32
         ),
         ratings=features.of_scores(advice.scores),
-        recent=_rows(history.recent, 1 + OUTCOME),
+        recent=as_rows(history.recent, 1 + OUTCOME),
         lasting=np.array(history.lasting(situation), np.int32).reshape(-1, 3),
     )
-
-
-def _rows(rows: Sequence[Sequence[float]], width: int) -> NDArray[np.float32]:
-    return np.array(rows, np.float32).reshape(len(rows), width)

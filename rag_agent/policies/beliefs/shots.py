@@ -44,6 +44,12 @@ def near_a_person(target: Monster, situation: Situation) -> bool:
     return any(distance(it.position, at) <= 2 for it in people for at in ends)
 
 
+def beside_a_person(monster: Monster, situation: Situation) -> bool:
+    """Say whether a peaceful person stands next to it, and so would be caught if it exploded."""
+    people = (it for it in situation.monsters if it.human and it.attitude is Attitude.PEACEFUL)
+    return any(distance(it.position, monster.position) == 1 for it in people)
+
+
 def behind_stuck_boulder(monster: Monster, situation: Situation) -> bool:
     """Say whether it stands behind a boulder that the hero has just failed to push."""
     here, level = situation.hero.position, situation.level

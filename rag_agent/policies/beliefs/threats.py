@@ -105,6 +105,12 @@ def size_up(
     return [_size_up(it, situation, evidence, items, late) for it in foes]
 
 
+def hero_speed(situation: Situation) -> float:
+    """Estimate the hero's speed, on the scale of a monster's."""
+    fast = Intrinsic.SPEED in situation.attributes.intrinsics
+    return NORMAL_SPEED * (4 / 3 if fast else 1) * (0.75 if situation.hero.burden else 1)
+
+
 def low_on_hit_points(hero: Hero) -> bool:
     """Say whether a god sees the hero as in trouble."""
     fraction = 5 + sum(hero.xp_level >= it for it in _FRAILER_FROM)

@@ -18,6 +18,7 @@ from rag_agent.policies.beliefs.threats import (
     UNSEEN,
     Threat,
     Threats,
+    hero_speed,
     low_on_hit_points,
 )
 from rag_agent.policies.network.scales import Layout, linear, logarithmic
@@ -97,7 +98,7 @@ def of_surroundings(situation: Situation, items: ItemBeliefs, late: bool) -> lis
 def of_fight(threats: Threats[Threat], situation: Situation) -> list[float]:
     """Describe the foes taken together. Damage is given as a share of the hit points."""
     hero, fight, near, beside = situation.hero, situation.fight, threats.near, threats.beside
-    points, pace = max(hero.hit_points, 1), _pace(situation)
+    points, pace = max(hero.hit_points, 1), hero_speed(situation)
     friends = [it for it in situation.monsters if it.attitude is Attitude.PEACEFUL]
     return [
         *(threats.calm, bool(threats.foes), bool(situation.attackers), bool(near), bool(beside)),
@@ -199,16 +200,10 @@ def of_option(
 def _of_shot(monster: Monster, situation: Situation) -> tuple[bool, ...]:
     here, there = situation.hero.position, monster.position
     line = there, *shots.squares_beyond(there, situation)
-    people = (it for it in situation.monsters if it.human and it.attitude is Attitude.PEACEFUL)
     return (
         *(True, here[0] != there[0] and here[1] != there[1]),
         *(shots.shot_would_offend(monster, situation), len(line) == 1),
         shots.behind_stuck_boulder(monster, situation),
         any(map(situation.level.boulders.item, line)),
-        any(distance(it.position, there) == 1 for it in people),
+        shots.beside_a_person(monster, situation),
     )
-
-
-def _pace(situation: Situation) -> float:
-    fast = Intrinsic.SPEED in situation.attributes.intrinsics
-    return NORMAL_SPEED * (4 / 3 if fast else 1) * (0.75 if situation.hero.burden else 1)

@@ -66,9 +66,14 @@ class Scene:
         foes = size_up(situation, evidence, pack.items, self.late)
         self.threats = Threats(foes, situation, evidence, pack.items, self.late)
         self.shown = list(situation.monsters)
-        if len(self.shown) > MONSTERS:  # those that are aimed at, and then the nearest
-            aimed = [option.monster for option in options if option.monster]
-            self.shown = list(dict.fromkeys([*aimed, *self.shown]))[:MONSTERS]
+        if len(self.shown) > MONSTERS:
+            self.shown = shown_monsters(situation, options)
+
+
+def shown_monsters(situation: Situation, options: Sequence[Option]) -> list[Monster]:
+    """Choose the monsters that the network sees: those aimed at, and then the nearest."""
+    aimed = [option.monster for option in options if option.monster]
+    return list(dict.fromkeys([*aimed, *situation.monsters]))[:MONSTERS]
 
 
 def encode(
@@ -100,7 +105,7 @@ def encode(
     monsters = [features.of_monster(it, threats, situation) for it in shown]
     return Inputs(
         state=np.array(state, np.float32),
-        monsters=_rows(monsters, features.MONSTER.size),
+        monsters=as_rows(monsters, features.MONSTER.size),
         species=np.array(
             [things.named(it.species, OF_MONSTER, evidence) for it in shown], np.int64
         ),
@@ -108,8 +113,8 @@ def encode(
         verbs=np.array([VERBS[it.verb] for it in options], np.int64),
         means=np.array(means, np.int64),
         targets=np.array([places.get(it.monster, 0) for it in options], np.int64),
-        recent=_rows(history.recent, 1 + OUTCOME),
-        lasting=_rows(history.lasting(situation), 3),
+        recent=as_rows(history.recent, 1 + OUTCOME),
+        lasting=as_rows(history.lasting(situation), 3),
     )
 
 
@@ -121,5 +126,6 @@ def encode_aims(
     return AimInputs(np.array(progress, np.float32), np.array(rows, np.float32))
 
 
-def _rows(rows: Sequence[Sequence[float]], width: int) -> NDArray[np.float32]:
+def as_rows(rows: Sequence[Sequence[float]], width: int) -> NDArray[np.float32]:
+    """Make an array that has this width even if there is no row."""
     return np.array(rows, np.float32).reshape(len(rows), width)

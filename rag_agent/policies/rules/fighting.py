@@ -3,12 +3,13 @@
 from rag_agent.facts.catalogue import BLINDFOLDS, PARALYSES, WEARS_ARMOR
 from rag_agent.memory.attributes import TREACHERY, WITNESS
 from rag_agent.memory.routes import FORBIDDEN_COST
-from rag_agent.observation.geometry import distance, neighbours
+from rag_agent.observation.geometry import neighbours
 from rag_agent.observation.glyphs import Terrain
 from rag_agent.observation.hero import Condition
 from rag_agent.observation.things import Attitude, Monster
 from rag_agent.policies.beliefs.endgame import seeks_bearer
 from rag_agent.policies.beliefs.items import likely
+from rag_agent.policies.beliefs.shots import beside_a_person
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules.assessment import Assessment
 from rag_agent.policies.rules.blockers import DESPAIR, LONG_PATIENCE, PATIENCE, must_get_past
@@ -46,7 +47,7 @@ def melee(option: Option, now: Assessment) -> Rank:
     elif foe.gazing:
         patience = DESPAIR
     elif foe.avoided:
-        if _beside_a_person(monster, now):
+        if beside_a_person(monster, now.situation):
             return NEVER  # who would blame the hero if it exploded
         patience = PATIENCE if now.healthy else LONG_PATIENCE
         if now.evidence.value(monster.species, PARALYSES) is None:
@@ -75,11 +76,6 @@ def melee(option: Option, now: Assessment) -> Rank:
 def _may_keep_shop(unseen: Monster, now: Assessment) -> bool:
     by_a_shop = any(now.level.shop[at] for at in neighbours(unseen.position))
     return by_a_shop and now.hero.has(Condition.UNSEEING) and not now.danger.grave
-
-
-def _beside_a_person(monster: Monster, now: Assessment) -> bool:
-    people = (it for it in now.situation.monsters if it.human and it.attitude is Attitude.PEACEFUL)
-    return any(distance(it.position, monster.position) == 1 for it in people)
 
 
 def _worth_killing(friend: Monster, now: Assessment) -> bool:

@@ -5,7 +5,7 @@ from rag_agent.memory.dungeon import Exit
 from rag_agent.memory.fight import ATTACK_REMEMBERED
 from rag_agent.observation.glyphs import Category, Terrain
 from rag_agent.observation.hero import Branch, Burden, Condition, Hunger
-from rag_agent.policies.beliefs.threats import NORMAL_SPEED, low_on_hit_points
+from rag_agent.policies.beliefs.threats import hero_speed, low_on_hit_points
 from rag_agent.policies.goals import Goal
 from rag_agent.policies.rules import prayer
 from rag_agent.policies.rules.assessment import Assessment
@@ -186,8 +186,7 @@ def _better_rest_elsewhere(cost: int, now: Assessment) -> bool:
 
 
 def _any_faster(now: Assessment) -> bool:
-    fast = Intrinsic.SPEED in now.situation.attributes.intrinsics
-    pace = NORMAL_SPEED * (4 / 3 if fast else 1) * (0.75 if now.hero.burden else 1)
+    pace = hero_speed(now.situation)
     return not all(
         it.speed < CLEARLY_SLOWER * pace or (it.gap > 1 and it.speed <= pace)
         for it in now.danger.near
