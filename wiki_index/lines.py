@@ -41,6 +41,9 @@ class Line:
         if not (self.fields and join_fields(self.fields) in (self.text, cells)):
             object.__setattr__(self, "fields", _split_fields(self.text, self.part))
 
+    def __hash__(self) -> int:
+        return hash(self.text)  # far quicker than that of all the fields
+
     @property
     def id(self) -> str:
         """A short name for the line, the same for every question and in every build."""

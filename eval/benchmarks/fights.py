@@ -6,6 +6,7 @@ chosen because its player died there, so give runs of both policies.
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -48,12 +49,14 @@ def fights_of(
     ]
     policies, killer, found = list(map(resources.policy, jobs)), cause.partition(",")[0], []
     held_out = killer.endswith(tuple(f" {name}" for name in names_of(Split.EVALUATION)))
-    for position in positions(death, resources.facts(jobs[0])):
-        for dice in range(rollouts) if position.lead in LEADS else ():
+    starts = [len(death.keys) - lead for lead in LEADS if lead <= len(death.keys)]
+    for position in positions(death, resources.facts(jobs[0]), starts):
+        first = position.number * rollouts
+        for dice in range(first, first + rollouts) if position.number in starts else ():
             ours, theirs = (
-                position.rollout(it, position.lead * rollouts + dice) for it in policies
+                position.with_dice(dice, partial(position.play_on, it)) for it in policies
             )
-            if not math.isnan(ours + theirs):
+            if ours is not None and theirs is not None and not math.isnan(ours + theirs):
                 found.append(Fight(job.seed, job.policy, held_out, (ours > 0, theirs > 0)))
         for policy in policies:
             position.show(policy)

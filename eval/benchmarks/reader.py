@@ -3,6 +3,7 @@
 Each game is played twice and timed the second time, when its passages have been read already.
 """
 
+import gc
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -85,6 +86,7 @@ def main(
                 )
                 if arm == "on":
                     play_job(job, resources, None)
+                gc.freeze()  # as a worker does
                 times.append([])
                 result = play_job(job, resources, record, None, partial(_timed_agent, times[-1]))
                 steps.append(result.steps)

@@ -41,8 +41,8 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "no-hierarchy": {"hierarchy": False},
     "one-stream": {"streams": False},
     "recurrent": {"recurrent": True},
-    "width-48": {"width": 48},
-    "width-144": {"width": 144},
+    "width-32": {"width": 32},
+    "width-128": {"width": 128},
 }
 _CHUNK = 256  # decisions
 
@@ -55,11 +55,10 @@ def mistakes(network: PolicyNetwork, game: Path) -> tuple[int, int]:
     batches, missed = Batches(network.eval(), [game], 0), 0
     rows = np.flatnonzero(~np.isnan(batches.dataset["death"]))
     for start in range(0, len(rows), _CHUNK):
-        with torch.no_grad():
-            [(_, labels, outputs)] = batches.run([some := rows[start : start + _CHUNK]])
+        _, labels, outputs = batches.judge(rows[start : start + _CHUNK])
         ranks = labels["ranks"].where(labels["ranks"] > 0, torch.inf).floor()
         wrong = ranks.gather(1, outputs.options.argmax(-1, True))[:, 0] > ranks.amin(-1)
-        missed += int(wrong.view(len(some), -1)[:, -1].sum())  # the last of each sequence
+        missed += int(wrong.sum())
     return missed, len(rows)
 
 

@@ -214,7 +214,7 @@ def record_line(decision: Decision, **more: Any) -> RecordedDecision:
         _passage(name, question.name, line, False)
         for (name, question, _), lines in decision.evidence.items()
         for line in lines
-        if line.id not in ids
+        if not ids or line.id not in ids
     )
     return RecordedDecision(
         turn=decision.hero.turn,
@@ -260,7 +260,7 @@ def cited_passages(choice: Choice, evidence: Evidence) -> list[Passage]:
 def _recorded_answer(name: str, fact: Fact, answer: Answer) -> RecordedAnswer:
     passages = [
         ReadPassage(
-            **dict(_passage(name, fact.name, line, line in answer.grounds)),
+            **vars(_passage(name, fact.name, line, line in answer.grounds)),
             part=line.part,
             masked="" if line.masked == line.text else line.masked,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import replace
+from functools import cache
 from typing import Any, TypeVar
 
 from rag_agent.facts.catalogue import queries
@@ -26,6 +27,7 @@ class Facts:
 
     def __init__(self, knowledge: Knowledge, reader: Reader) -> None:
         self.knowledge, self.reader = knowledge, reader
+        self.retrieve = cache(knowledge.lines)
         self.answers: Answers = {}
         self.derived: dict[Hashable, tuple[Any, Answers]] = {}  # see `Evidence.derive`
         self.listed: dict[str, tuple[str, ...]] = {}  # what `kinds` has given, for the record
@@ -120,12 +122,12 @@ class Evidence(dict[Query, Lines]):
     """
 
     def __init__(self, facts: Facts, asked: Iterable[Query] = ()) -> None:
-        super().__init__((query, facts.knowledge.lines(query)) for query in asked)
+        super().__init__((query, facts.retrieve(query)) for query in asked)
         self.facts = facts
         self.answers: Answers = {}
 
     def __missing__(self, query: Query) -> Lines:
-        return self.setdefault(query, self.facts.knowledge.lines(query))
+        return self.setdefault(query, self.facts.retrieve(query))
 
     def answer(self, name: str, fact: Fact) -> Answer:
         answer = self.facts.answers.get((name, fact)) or self.facts.answer(name, fact)

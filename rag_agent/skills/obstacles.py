@@ -1,5 +1,7 @@
 """Getting past rock and water with an item. The policy must know which item can do it."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import ndimage
 
@@ -9,7 +11,7 @@ from rag_agent.memory.memory import Memory
 from rag_agent.memory.routes import Routes
 from rag_agent.memory.situation import Situation
 from rag_agent.observation.dialogue import Command
-from rag_agent.observation.geometry import Position, neighbours, towards
+from rag_agent.observation.geometry import COLUMNS, Position, neighbours, towards
 from rag_agent.observation.glyphs import Category, Slot, Terrain
 from rag_agent.observation.hero import Condition, Hero
 from rag_agent.observation.things import Item, worn_in
@@ -130,10 +132,24 @@ def _narrowest_gap(level: Level, routes: Routes) -> tuple[Position, Position] | 
     """Return the reachable square and the unreachable one that are closest to each other."""
     wanted = _beyond_reach(level, routes)
     if not wanted.any() and level.search_effort() > SEARCH_FIRST:  # make for the unknown
-        wanted = ndimage.binary_erosion(level.terrain == Terrain.UNKNOWN.value, _UNKNOWN_ROOM)
-    far = np.argwhere(wanted)
-    near = np.argwhere(np.isfinite(routes.costs) & ~level.shop) if len(far) else far
-    if not len(near):
+        wanted = _far_from_the_known((level.terrain == Terrain.UNKNOWN.value).tobytes())
+    return _closest((np.isfinite(routes.costs) & ~level.shop).tobytes(), wanted.tobytes())
+
+
+@lru_cache(maxsize=1)  # a hero who has explored a level may spend many decisions on it
+def _far_from_the_known(unknown: bytes) -> Mask:
+    inner: Mask = ndimage.binary_erosion(_as_mask(unknown), _UNKNOWN_ROOM)
+    return inner
+
+
+def _as_mask(squares: bytes) -> Mask:
+    return np.frombuffer(squares, bool).reshape(-1, COLUMNS)
+
+
+@lru_cache(maxsize=1)
+def _closest(reached: bytes, wanted: bytes) -> tuple[Position, Position] | None:
+    near, far = np.argwhere(_as_mask(reached)), np.argwhere(_as_mask(wanted))
+    if not (len(near) and len(far)):
         return None
     lengths = np.abs(near[:, None] - far).sum(axis=2)
     start, end = divmod(int(lengths.argmin()), len(far))

@@ -17,7 +17,7 @@ from rag_agent.policies.network.model import Outputs, PolicyNetwork
 from rag_agent.training.dataset import DECISIONS, NUMBERED, concatenate
 from rag_agent.training.weighting import scarcity, weighted
 
-BATCH, AIM_BATCH, FIGHT_BATCH = 384, 192, 32
+BATCH, AIM_BATCH = 384, 192
 SEQUENCE = 8  # successive decisions, through which a recurrent core learns
 # A row is drawn by its weight, and by its loss when it was last drawn: from this much, up to 1.
 EASIEST, UNSEEN = 0.04, 0.25
@@ -61,7 +61,6 @@ class Batches:
         games = list(map(weighted, files))
         self.dataset = concatenate(games)
         self._since = np.concatenate([it["since"] for it in games])
-        self._fights = np.flatnonzero(np.isfinite(self.dataset["outcomes"]).sum(1) > 1)
         weights, aim_weights = (
             np.concatenate([[], *(it.get(name, []) for it in games)])
             for name in ("weight", "aim_weight")
@@ -77,11 +76,12 @@ class Batches:
         few = ~self.dataset["monsters"][rows, FEW_MONSTERS].any(-1) & (self._steps == 1)
         return self.run([part for part in (rows[few], rows[~few]) if len(part)])
 
-    def draw_fights(self) -> Batch | None:
-        """Draw decisions at which several options were tried, if there are any."""
-        if not len(self._fights):
-            return None
-        return self.run([self._rng.choice(self._fights, FIGHT_BATCH)])[0]
+    @torch.no_grad()
+    def judge(self, rows: Rows) -> Batch:
+        """Run the network on these rows with no gradient, and give one result for each."""
+        [(_, labels, outputs)], last = self.run([rows]), slice(self._steps - 1, None, self._steps)
+        kept = Outputs(*(it[last] for it in outputs))._replace(core=outputs.core)
+        return Batch(rows, {name: it[last] for name, it in labels.items()}, kept)
 
     def run(self, parts: Sequence[Rows]) -> list[Batch]:
         """Run the network on these rows or, with a recurrent core, on the sequences up to them."""

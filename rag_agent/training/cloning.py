@@ -1,4 +1,4 @@
-"""The loss by which the policy network learns to choose as its teacher, or else to do better."""
+"""The loss by which the policy network learns to choose as its teacher."""
 
 import torch
 from torch import Tensor, nn
@@ -15,7 +15,6 @@ from rag_agent.training.teacher import VERDICTS
 EXACT_WEIGHT = 0.3  # for taking the very same, such as the nearest of several items
 NEXT_WEIGHT = 0.2  # for the second best, which the options that were not kept might have been
 PRIORITY_WEIGHT, VERDICT_WEIGHT, URGE_WEIGHT, DEATH_WEIGHT, AIM_WEIGHT = 1.5, 1.0, 0.5, 0.2, 0.5
-TEMPERATURE = 4  # or an option that cloning has ruled out would get no gradient from its outcome
 NARROW = 16  # a layer with fewer inputs or outputs is left to AdamW
 
 
@@ -26,9 +25,8 @@ class Cloning(nn.Module):
     The other gives the teacher's verdicts on the situation. Neither has any say in play.
     """
 
-    def __init__(self, network: PolicyNetwork, batches: Batches, outcome_weight: float = 0) -> None:
+    def __init__(self, network: PolicyNetwork, batches: Batches) -> None:
         super().__init__()
-        self._outcome_weight = outcome_weight
         self.network, self._batches, width = network, batches, network.architecture.width
         self.priorities = nn.Linear(width, 1 + len(Priority))  # the first is for never
         self.verdicts = nn.Linear(width, VERDICTS)
@@ -46,14 +44,8 @@ class Cloning(nn.Module):
         self._batches.reviews.note(rows, aiming := _miss(logits, right))
         aimed = right.gather(1, logits.argmax(-1, True))
         hits = {"options": chosen, "urges": urged, "goals": aimed}
-        loss, metrics = (
-            losses.mean() + AIM_WEIGHT * aiming.mean(),
-            {name: it.float().mean() for name, it in hits.items()},
-        )
-        if self._outcome_weight and (fights := self._batches.draw_fights()):
-            metrics["gain"], dying = expected_gain(fights), _dying(fights).mean()
-            loss = loss - self._outcome_weight * metrics["gain"] + DEATH_WEIGHT * dying
-        return loss, metrics
+        metrics = {name: it.float().mean() for name, it in hits.items()}
+        return losses.mean() + AIM_WEIGHT * aiming.mean(), metrics
 
     def fit(self, steps: int, rate: float, progress: Progress) -> list[Metrics]:
         layers = (it for it in self.network.modules() if isinstance(it, nn.Linear))
@@ -79,19 +71,6 @@ class Cloning(nn.Module):
         loss = loss + VERDICT_WEIGHT * judging + DEATH_WEIGHT * _dying(batch)
         chosen = best.gather(1, logits.argmax(-1, True))[:, 0]
         return loss, chosen, outputs.urge.argmax(-1) == labels["urge"]
-
-
-def expected_gain(batch: Batch) -> Tensor:
-    """Give how much better than the teacher's the network's options did in their rollouts.
-
-    It is a mean under the network's chances, and not a vote for the luckiest option, so that the
-    noise of a few rollouts cancels out.
-    """
-    outcomes, tried = batch.labels["outcomes"].nan_to_num(), batch.labels["outcomes"].isfinite()
-    logits = batch.outputs.options.masked_fill(~tried, MASKED)
-    ranks = batch.labels["ranks"].where(batch.labels["ranks"] > 0, len(Priority) + 1)
-    usual = outcomes.gather(1, ranks.masked_fill(~tried, torch.inf).argmin(-1, True))
-    return ((logits / TEMPERATURE).softmax(-1) * (outcomes - usual)).sum(-1).mean()
 
 
 def _dying(batch: Batch) -> Tensor:

@@ -33,7 +33,7 @@ class CloningStage(Settings):
 
 
 class DaggerStage(Settings):
-    rounds: Rounds = 5
+    rounds: Rounds = 6
     games: Count = 20
     trials: Count = 200
     steps: Steps = 1300
@@ -41,11 +41,10 @@ class DaggerStage(Settings):
 
 
 class FightsStage(Settings):
-    deaths: Count = 0  # the most that are cut into trials; 0 skips the stage
-    rollouts: Annotated[StrictInt, Field(ge=1, le=100)] = 4  # of each option; more would look hung
-    steps: Steps = 1500
+    deaths: Count = 200  # the most that are cut into trials; 0 skips the stage
+    rollouts: Annotated[StrictInt, Field(ge=4, le=200)] = 60  # of each trial; more would look hung
+    steps: Steps = 1200
     learning_rate: Rate = 3e-3
-    weight: float = Field(1.0, ge=0, allow_inf_nan=False)  # of the outcomes, beside cloning
 
 
 class Validation(Settings):

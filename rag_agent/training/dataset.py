@@ -21,22 +21,24 @@ Sample = dict[str, Any]  # one row of each array of `DECISIONS`, or of `REVIEWS`
 Dataset = dict[str, NDArray[Any]]  # those arrays, and `things`
 
 # docs/formats.md says what each holds.
-DECISIONS = (*Inputs._fields, "ranks", "urge", "verdicts", "mistake", "turn", "death", "outcomes")
+DECISIONS = (*Inputs._fields, "ranks", "urge", "verdicts", "mistake", "turn", "death")
 REVIEWS = (*AimInputs._fields, "right", "wrong_aim")
+TRIED = "chances", "taken", "outcome", "usual"  # only of the decisions of rollouts
 NUMBERED = "species", "means"  # these refer to rows of `things`
 
 _LENGTHS = {"monsters": MONSTERS, "species": MONSTERS, "recent": RECENT, "lasting": LASTING}
-_LENGTHS |= dict.fromkeys(("options", "verbs", "means", "targets", "ranks"), OPTIONS_KEPT)
+_LENGTHS |= dict.fromkeys(
+    ("options", "verbs", "means", "targets", "ranks", "chances"), OPTIONS_KEPT
+)
 _LENGTHS |= dict.fromkeys(("aims", "right"), AIMS_KEPT)
-_UNTRIED = {"outcomes": np.full(OPTIONS_KEPT, np.nan)}
 
 
 def stack(decisions: Sequence[Sample], reviews: Sequence[Sample], things: Sequence[Any]) -> Dataset:
     """Pad one game's rows to the same lengths, and stack them in small types."""
     dataset = {"things": np.array(things, np.float16)}
-    for names, samples in (DECISIONS, decisions), (REVIEWS, reviews):
-        for name in names if samples else ():
-            column: list[Any] = [sample.get(name, _UNTRIED.get(name)) for sample in samples]
+    for names, samples in (DECISIONS + TRIED, decisions), (REVIEWS, reviews):
+        for name in (it for it in names if samples and it in samples[0]):
+            column = [sample[name] for sample in samples]
             first = np.asarray(column[0])
             small = {"f": np.float16, "i": np.int32}.get(first.dtype.kind, first.dtype)
             kind = np.float32 if name == "ranks" else small  # whose fractions break ties
@@ -53,7 +55,7 @@ def concatenate(games: Sequence[Dataset]) -> Dataset:
     """Join several games. Each numbers its own things, and those that are alike become one."""
     joined = {
         name: np.concatenate(arrays)
-        for name in (*DECISIONS, *REVIEWS)
+        for name in (*DECISIONS, *REVIEWS, *(it for it in TRIED if all(it in one for one in games)))
         if (arrays := [game[name] for game in games if name in game])
     }
     numbers: dict[bytes, int] = {}
@@ -78,7 +80,7 @@ def read_dataset(path: Path) -> Dataset:
         with np.load(path) as file:
             if file["format"] != FORMAT:
                 raise UserError(f"{path} was recorded for another kind of network. Leave it out.")
-            names = "things", *DECISIONS, *(REVIEWS if REVIEWS[0] in file else ())
+            names = "things", *DECISIONS, *(it for it in (*REVIEWS, *TRIED) if it in file)
             return {name: file[name] for name in names}
     except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
         raise UserError(f"{path} is damaged. Delete it.") from error

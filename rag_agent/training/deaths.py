@@ -15,21 +15,36 @@ from rag_agent.runner.job import Job
 from rag_base.atomic import write
 
 SUFFIX = ".death"
+CRITICAL, WELL = (
+    0.4,
+    0.7,
+)  # shares of the hit points: a close call is a fall from the second to the first
+LAST_FIGHT = 10  # decisions before a death
 
 
 class Death(BaseModel):
     job: Job
     cause: str
     keys: list[list[str]]  # of each decision's commands
-    rollouts: int = 0  # of each option, once it is to be cut into trials
+    health: list[float] = []  # at each decision
+    dice: list[int] = []  # a seed for each rollout of a trial, once it is to be cut into trials
+
+    def crises(self) -> list[int]:
+        """Number the decisions that follow each close call, and the one that death prevented."""
+        found, well = [], False
+        for number, health in enumerate(self.health):
+            if well and health <= CRITICAL:
+                found.append(number + 2)
+            well = health >= WELL or (well and health > CRITICAL)
+        return [*(it for it in found if it < len(self.keys) - LAST_FIGHT), len(self.keys)]
 
     def replay(self, game: Game, stops: Sequence[int]) -> Iterator[Memory]:
         """Play the keys in a new game, and pause before each of these decisions, in order."""
-        memory = Memory(game.observation)
+        memory, wanted = Memory(game.observation), set(stops)
         for number, commands in enumerate(self.keys):
-            if number in stops:
+            if number in wanted:
                 yield memory
-            if number == max(stops):  # whose last key may have no reply
+            if number == stops[-1]:  # whose last key may have no reply
                 return
             retype(commands, game, memory)
 
@@ -40,12 +55,14 @@ class KeyKeepingAgent(Agent):
     def __init__(self, policy: Policy, facts: Facts) -> None:
         super().__init__(policy, facts)
         self._keys_typed: list[list[str]] = []
+        self._health: list[float] = []
 
     def take_decisions(self) -> list[Decision]:
         decisions = super().take_decisions()
         self._keys_typed += [decision.keys for decision in decisions]
+        self._health += [round(decision.hero.health, 2) for decision in decisions]
         return decisions
 
     def save(self, path: Path, job: Job, cause: str) -> None:
-        death = Death(job=job, cause=cause, keys=self._keys_typed)
+        death = Death(job=job, cause=cause, keys=self._keys_typed, health=self._health)
         write(path, death.model_dump_json())

@@ -21,6 +21,7 @@ OF_EACH_SORT = 40  # in one game
 NO_PAGE, NO_FIGURE = 0.2, 0.1  # the shares of things, and of figures
 # The chance that an answer of yes or no is drawn afresh, and that it is then yes.
 MUTATES, YES = 0.4, {True: 0.2, False: 0.5}  # by whether it is a species
+DOUBTFUL = 0.1  # the share of those answers of which the reader is not sure
 
 
 class Inventor:
@@ -77,6 +78,8 @@ class Inventor:
                     value = float(rng.random() < YES[alive])
                 # As a reader gives them: nearly sure, or the prior of a page that is silent.
                 value = rng.choice([1, value, rng.uniform(0.7, 1)] if value else [0, fact.prior])
+                if fact in mutable and rng.random() < DOUBTFUL:
+                    value = rng.uniform(0.05, 0.7)
             elif fact.type is AnswerType.NUMBER and rng.random() < NO_FIGURE:
                 value = None
             self._facts.answers[name, fact] = Answer(value if has_page else None)

@@ -19,9 +19,10 @@ from rag_agent.training import deaths
 from rag_agent.training.config import FIGHTS
 from rag_agent.training.dataset import write_dataset
 from rag_agent.training.deaths import Death, KeyKeepingAgent
-from rag_agent.training.fights import try_options
-from rag_agent.training.labelling import Actor, LabellingPolicy
+from rag_agent.training.exploring import try_options
+from rag_agent.training.labelling import Actor
 from rag_agent.training.optimizer import Progress
+from rag_agent.training.varying import VaryingPolicy
 from rag_base.atomic import write
 from rag_base.errors import UserError
 
@@ -54,11 +55,11 @@ def rollout_workers(resources: Resources, count: int) -> Iterator[Play]:
         yield play
 
 
-def cut_from(death_file: Path, base: Job, folder: Path, rollouts: int) -> Job:
+def cut_from(death_file: Path, base: Job, folder: Path, dice: list[int]) -> Job:
     """Make the job that tries options before a death, and put the death where it will look."""
     death = Death.model_validate_json(death_file.read_bytes())
     job = death.job.model_copy(update={"checkpoint": base.checkpoint, "arm": FIGHTS})
-    trials = death.model_copy(update={"job": job, "rollouts": rollouts})
+    trials = death.model_copy(update={"job": job, "dice": dice})
     write(folder / f"{job.name}{deaths.SUFFIX}", trials.model_dump_json())
     return job
 
@@ -66,7 +67,7 @@ def cut_from(death_file: Path, base: Job, folder: Path, rollouts: int) -> Job:
 def _fight_in_worker(job: Job, resources: Resources, path: Path) -> GameResult:
     death = Death.model_validate_json(path.with_suffix(deaths.SUFFIX).read_bytes())
     facts, runtime = resources.facts(job), resources.checkpoint(checkpoint_of(job)).runtime
-    if dataset := try_options(death, facts, runtime, death.rollouts):
+    if dataset := try_options(death, facts, runtime):
         write_dataset(path.with_suffix(".npz"), dataset)
     return lost_game(job, death.cause).model_copy(update={"ending": Ending.DIED})
 
@@ -79,7 +80,7 @@ def _play_in_worker(job: Job, resources: Resources, path: Path, spectator: Spect
         return play_job(job, resources, None, spectator, Agent, Explain.NEVER)
     facts, runtime = resources.facts(job), resources.checkpoint(checkpoint_of(job)).runtime
     variations = TRIAL_VARIATIONS if job.scenario in SCENARIOS else 1
-    policy = LabellingPolicy(runtime, facts, Actor(job.arm), job.seed, variations)
+    policy = VaryingPolicy(runtime, facts, Actor(job.arm), job.seed, variations)
     agent = KeyKeepingAgent(policy, facts)
     result = play_job(job, resources, None, spectator, lambda *_: agent, Explain.NEVER)
     died = result.ending is Ending.DIED

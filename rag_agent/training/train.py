@@ -7,7 +7,7 @@ that is resumed goes as if it had never stopped.
 import platform
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +29,7 @@ from rag_agent.training import deaths
 from rag_agent.training.batches import Batches
 from rag_agent.training.cloning import Cloning
 from rag_agent.training.config import CLONING, DAGGER, FIGHTS, READING, TrainingConfig
+from rag_agent.training.critic import Critic
 from rag_agent.training.jobs import base_job, training_jobs, validation_jobs
 from rag_agent.training.labelling import Actor
 from rag_agent.training.log import Stage, TrainingLog, check_folder, open_log, write_log
@@ -159,18 +160,20 @@ class _StageRun:
         return self._learn(stage.steps, stage.learning_rate)
 
     def _fight(self) -> list[Metrics]:
-        """Try other options before each death so far, and learn from how they turned out."""
+        """Try other options in the crises of each lost game, and learn from the outcomes."""
         stage, base = self.config.fights, self._save(self._decisions / _PLAYER)
         earlier = [it for it in self._stored(deaths.SUFFIX) if it.parent.name != FIGHTS]
         with self.show(f"{self.name}: playing") as progress:
             jobs = [
-                cut_from(it, base, self._decisions, stage.rollouts)
+                cut_from(it, base, self._decisions, [self._seed() for _ in range(stage.rollouts)])
                 for it in earlier[::-1][: stage.deaths]
             ]
             self.play(jobs, self._decisions, progress)
-        return self._learn(stage.steps, stage.learning_rate, stage.weight)
+        tried = [it for it in self._stored(".npz") if it.parent.name == FIGHTS]
+        return self._learn(stage.steps, stage.learning_rate, tried)
 
-    def _learn(self, steps: int, rate: float, outcome_weight: float = 0) -> list[Metrics]:
+    def _learn(self, steps: int, rate: float, tried: Sequence[Path] = ()) -> list[Metrics]:
+        """Clone all the decisions so far, as corrected by the rollouts that were `tried`."""
         found, network = self._stored(".npz"), self.model.policy
         for folder in dict.fromkeys(it.parent for it in found):
             _check_player(folder, self.model)
@@ -179,8 +182,10 @@ class _StageRun:
             raise UserError("There is nothing to learn from. Raise `games`, `trials` or `share`.")
         assert isinstance(network, PolicyNetwork)
         with self.show(f"{self.name}: learning") as progress:
-            cloning = Cloning(network, Batches(network, files, self._seed()), outcome_weight)
-            return cloning.fit(steps, rate, progress)
+            batches = Batches(network, files, self._seed())
+            if tried:
+                Critic(Batches(network.eval(), tried, 0)).overrule(batches)
+            return Cloning(network, batches).fit(steps, rate, progress)
 
     @property
     def _decisions(self) -> Path:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from rag_agent.facts.catalogue import ARTIFACT_ALIGNMENT
+from rag_agent.facts.catalogue import ARTIFACT_ALIGNMENT, PETRIFIES
+from rag_agent.facts.fact import Answer
 from rag_agent.facts.facts import Facts
 from rag_agent.facts.knowledge import NoKnowledge
 from rag_agent.facts.readers.exact import ExactReader
@@ -45,6 +46,14 @@ def test_fights_the_hostile_and_spares_the_peaceful(level, play):
     played = play(game)
     assert "You kill the newt" in played.messages
     assert [str(monster) for monster in game.observation.monsters] == ["peaceful hobbit"]
+
+
+@pytest.mark.parametrize(("chance", "struck"), [(0.01, False), (0.3, False), (0.99, True)])
+def test_only_a_likely_petrifier_is_struck_despite_a_passive_attack(level, play, chance, struck):
+    facts = Facts(NoKnowledge(), ExactReader(true_values))
+    facts.answers["brown mold", PETRIFIES] = Answer(chance)
+    played = play(level('MONSTER: "brown mold", (2,2), hostile'), 10, facts=facts)
+    assert ("melee" in played.verbs) is struck
 
 
 def test_does_not_throw_towards_a_peaceful_monster(level, play):

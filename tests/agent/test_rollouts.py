@@ -1,7 +1,7 @@
 """Trials that are cut from a death, and played with other dice."""
 
-import math
 import os
+from functools import partial
 
 import numpy as np
 import pytest
@@ -18,8 +18,10 @@ from rag_agent.runner.one_game import play_job
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import checkpoint_of
 from rag_agent.spoilers.truth import true_values
+from rag_agent.training import exploring
 from rag_agent.training.deaths import Death, KeyKeepingAgent
-from rag_agent.training.fights import positions, try_options
+from rag_agent.training.exploring import CURIOSITY, try_options
+from rag_agent.training.fights import positions
 
 AMBUSH = """MAZE: "test", ' '
 GEOMETRY: center, center
@@ -86,22 +88,41 @@ def test_a_death_in_a_branch_does_not_delete_the_levels_that_were_left(level):
     assert not game.over and game.observation.hero.depth == 1
 
 
+def test_a_branch_leaves_each_open_file_at_its_place(level, tmp_path):
+    (tmp_path / "rumors").write_bytes(b"first second")
+    with (tmp_path / "rumors").open("rb", buffering=0) as file:
+        assert in_branch(level(), 0, partial(file.read, 5)) == file.read(5) == b"first"
+
+
 def test_a_branch_that_crashes_has_no_outcome(level):
-    assert math.isnan(in_branch(level(), 0, lambda: os._exit(1)))
+    assert in_branch(level(), 0, lambda: os._exit(1)) is None
 
 
 def test_the_nearer_to_a_death_a_trial_begins_the_harder_it_is(death, exact):
-    lived, policy = {}, RulesPolicy()
-    for position in positions(death, exact):
-        if not lived or position.lead == 1:
-            lived[position.lead] = sum(position.rollout(policy, dice) > 0 for dice in range(8))
+    lived, policy, starts = [], RulesPolicy(), (0, len(death.keys) - 1)
+    for position in positions(death, exact, starts):
+        if position.number in starts:
+            trial = partial(position.play_on, policy)
+            lived.append(sum(position.with_dice(dice, trial) > 0 for dice in range(8)))
         position.show(policy)
-    assert lived[max(lived)] > lived[1]
+    assert lived[0] > lived[1]
 
 
-def test_other_options_are_tried_only_where_the_networks_own_has_failed(death, exact, resources):
+def test_a_crisis_is_a_death_or_a_fall_from_good_health_to_bad():
+    health = [1, 0.3, 0.5, 0.2, 0.9, 0.5, 0.4, *[1] * 20, 0.3, 0.1]
+    death = Death(job=SHORT_LIFE, cause="", keys=[["s"]] * len(health), health=health)
+    assert death.crises() == [3, 8, len(health)]
+
+
+def test_rollouts_take_other_options_as_often_as_their_stored_chances_say(
+    death, exact, resources, monkeypatch
+):
+    monkeypatch.setattr(exploring, "PROBES", 10)  # so that some live and some die
+    monkeypatch.setattr(exploring, "LEADS", range(1, 5))
     runtime = resources.checkpoint(checkpoint_of(Job(seed=0))).runtime
-    tried = try_options(death, exact, runtime, rollouts=1)
-    several = np.isfinite(tried["outcomes"]).sum(1) > 1
-    assert several.any() and not several.all()
-    assert several.tolist() == (tried["death"] > 0).tolist()
+    tried = try_options(death.model_copy(update={"dice": [*range(0, 1200, 100)]}), exact, runtime)
+    chances, taken = tried["chances"], tried["taken"]
+    assert chances[np.arange(len(taken)), taken].all()
+    assert chances.sum(1) == pytest.approx(1, abs=0.01)
+    assert (taken != chances.argmax(1)).mean() == pytest.approx(CURIOSITY, abs=0.15)
+    assert set(tried["death"]) == {0, 1} and not tried["outcome"][tried["death"] == 1].any()

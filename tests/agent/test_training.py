@@ -28,7 +28,8 @@ from rag_agent.spoilers.truth import true_values
 from rag_agent.training import cloning, muon
 from rag_agent.training.batches import Batches
 from rag_agent.training.config import Validation, read_config
-from rag_agent.training.dataset import read_dataset, write_dataset
+from rag_agent.training.critic import Critic
+from rag_agent.training.dataset import DECISIONS, read_dataset, write_dataset
 from rag_agent.training.held_out import held_out_of, is_held_out, names_of
 from rag_agent.training.inventions import Inventor
 from rag_agent.training.jobs import training_jobs, validation_jobs
@@ -37,6 +38,7 @@ from rag_agent.training.log import read_log
 from rag_agent.training.rollouts import rollout_workers
 from rag_agent.training.train import train
 from rag_agent.training.variations import vary
+from rag_agent.training.varying import VaryingPolicy
 from rag_agent.training.weighting import weighted
 from rag_base.errors import UserError
 
@@ -47,7 +49,7 @@ network = { reads = false }  # of the usual shape, whose graph the other tests n
 reading = { steps = 25 }
 cloning = { games = 2, trials = 6, steps = 10 }
 dagger = { rounds = 1, games = 1, trials = 4, steps = 5 }
-fights = { deaths = 1, rollouts = 1, steps = 5 }
+fights = { deaths = 1, rollouts = 4, steps = 5 }
 validation = { pairs = 1, games = 1 }
 """
 STAGES = ["reading", "cloning", "dagger-1", "fights"]
@@ -101,7 +103,8 @@ def test_a_training_that_was_stopped_ends_with_the_same_weights(
     trained, resources, workers, tmp_path
 ):
     config = interrupted(trained, tmp_path / "out", 2)
-    shutil.rmtree(tmp_path / "out/decisions/dagger-1")
+    for name in STAGES[2:]:
+        shutil.rmtree(tmp_path / "out/decisions" / name)
     assert [
         it.name for it in train(config, resources, tmp_path / "out", workers, unshown)
     ] == STAGES
@@ -181,7 +184,7 @@ STORED_ARRAYS = {
     "monsters": (8, 53),
     "species": (8,),
     "options": (16, 20),
-    **dict.fromkeys(("verbs", "means", "targets", "ranks", "outcomes"), (16,)),
+    **dict.fromkeys(("verbs", "means", "targets", "ranks"), (16,)),
     "recent": (4, 6),
     "lasting": (16, 3),
     "verdicts": (14,),
@@ -198,7 +201,8 @@ def labelled(level, play, resources):
     def label(contents, variations=0, died_on=None):
         runtime = resources.checkpoint(str(SHIPPED / "reader.safetensors")).runtime
         facts = Facts(NoKnowledge(), ExactReader(true_values))
-        labelling = LabellingPolicy(runtime, facts, Actor.TEACHER, 0, variations)
+        given = runtime, facts, Actor.TEACHER, 0
+        labelling = VaryingPolicy(*given, variations) if variations else LabellingPolicy(*given)
         return play(level(contents), 40, labelling, facts), labelling.dataset(died_on)
 
     return label
@@ -271,28 +275,37 @@ def test_rare_decisions_and_those_before_a_death_weigh_more(labelled, tmp_path):
     assert (rare, urgent, common, fatal) == pytest.approx((1, 3, 0.2, 0.6), abs=0.01)
 
 
-def trained_on(dataset, path, outcome_weight=0):
+def batches_of(dataset, path):
     write_dataset(path, dataset)
     torch.manual_seed(0)
-    network = PolicyNetwork(Architecture(width=16))
-    batches = Batches(network, [path], 0)
-    curve = cloning.Cloning(network, batches, outcome_weight).fit(60, 2e-2, lambda *done: None)
-    return curve, batches
+    return Batches(network := PolicyNetwork(Architecture(width=16)).eval(), [path], 0), network
 
 
 def test_cloning_teaches_the_options_and_the_aims(labelled, tmp_path):
-    curve, _ = trained_on(labelled(JACKAL)[1], tmp_path / "game-1.npz")
+    batches, network = batches_of(labelled(JACKAL)[1], tmp_path / "game-1.npz")
+    curve = cloning.Cloning(network, batches).fit(60, 2e-2, lambda *done: None)
     assert curve[0]["options"] < 0.8 < 0.9 < min(curve[-1]["options"], curve[-1]["goals"])
 
 
-def test_an_option_that_did_better_in_rollouts_overrules_the_teacher(labelled, tmp_path):
+@pytest.mark.parametrize(
+    ("gain", "death", "verb"), [(0.3, 0, "rest"), (0, 0, "melee"), (0.3, -9, "melee")]
+)
+def test_an_option_that_did_better_in_rollouts_overrules_the_teacher_in_danger(
+    labelled, tmp_path, gain, death, verb
+):
     _, decisions = labelled(JACKAL)
-    row = taught(decisions).index(VERBS["melee"])
+    row, rng = taught(decisions).index(VERBS["melee"]), np.random.default_rng(0)
     struck, other = (list(decisions["verbs"][row]).index(VERBS[it]) for it in ("melee", "rest"))
-    decisions["outcomes"][row, [struck, other]] = 0, 1
-    for weight, wanted in (0, struck), (30, other):
-        _, batches = trained_on(decisions, tmp_path / f"game-{weight}.npz", weight)
-        assert batches.run([np.array([row])])[0].outputs.options.argmax() == wanted
+    tried = {name: decisions[name][[row] * 4000] for name in DECISIONS}
+    tried["chances"], tried["usual"] = np.zeros((4000, 16)), np.full(4000, 0.5)
+    tried["chances"][:, [struck, other]] = 0.7, 0.3
+    tried["taken"] = rng.choice([struck, other], 4000, p=[0.7, 0.3])
+    tried["outcome"] = rng.random(4000) < 0.5 + gain * (tried["taken"] == other)
+    rollouts, _ = batches_of(decisions | tried, tmp_path / "rollouts.npz")
+    games, network = batches_of(decisions, tmp_path / "game.npz")
+    network.heads.weight.data[-1], network.heads.bias.data[-1] = 0, death
+    Critic(rollouts).overrule(games)
+    assert taught(games.dataset)[row] == VERBS[verb]
 
 
 def test_muon_gives_every_direction_about_the_same_length():

@@ -9,6 +9,8 @@ from contextlib import nullcontext
 import pytest
 
 from rag_agent.arms.registry import ARMS
+from rag_agent.runner.job import Job
+from rag_agent.runner.one_game import lost_game
 from rag_agent.runner.resources import Resources
 from rag_agent.runner.resources.policies import POLICIES
 from rag_agent.runner.run import Run
@@ -18,6 +20,7 @@ from rag_base.settings import read_settings
 from rag_eval.analysis.comparison import compare
 from rag_eval.report.exports import figure_fields
 from rag_eval.studies.headline import playing, tables
+from rag_eval.studies.headline.ratios import ratio_table
 from rag_eval.studies.headline.summary import write_summary
 from wiki_index.build import build_index
 
@@ -45,7 +48,7 @@ def study(resources, tmp_path_factory):
     return play(resources, tmp_path_factory.mktemp("headline"))
 
 
-def test_it_plays_every_arm_and_scenario_and_full_games_for_three():
+def test_it_plays_every_arm_and_scenario_and_full_games_for_the_main_ones():
     runs = {name: it.jobs() for name, it in playing.Design(1, 3, 1, 1, 0, 100).studies().items()}
     trials = [job for name in tables.PARTS[:3] for job in runs[name]]
     played = {job.knowledge.partition(":")[0] for job in trials if job.policy == "reader"}
@@ -54,7 +57,7 @@ def test_it_plays_every_arm_and_scenario_and_full_games_for_three():
     assert {job.scenario for job in trials} == {*SCENARIOS}
     assert Counter((job.arm, job.character) for job in runs["games"]) == {
         (arm, character): 3
-        for arm in ("on", "off", "scripted")
+        for arm in ("on", "off", "shuffled", "rules", "parser", "memorizer", "scripted")
         for character in ("val-dwa-law-fem", "@")
     }
 
@@ -74,6 +77,19 @@ def test_the_summary_needs_only_the_tables_which_hold_no_page_text(study, resour
     cells = " ".join(path.read_text() for path in copy.iterdir())
     index = resources.open_index()
     assert not any(it.text in cells for name in index.entities() for it in index.all_lines(name))
+
+
+def test_on_is_given_as_a_multiple_of_each_other_arm():
+    def games(arm, factor):
+        played = (lost_game(Job(seed=seed, arm=arm, stratum="val")) for seed in range(21))
+        return [
+            it.model_copy(update={"score": factor * (1 + it.seed), "progression": factor / 10})
+            for it in played
+        ]
+
+    on, off, dead = ratio_table([*games("on", 6), *games("off", 2), *games("dead", 0)]).rows[:3]
+    assert on[3].startswith("66 [") and off[3].startswith("22 [")
+    assert [it.split()[0] for it in off[4:]] == ["3.00", "3.00"] and on[4:] == dead[4:] == ("", "")
 
 
 def test_keywords_embeddings_and_two_words_are_baselines(study, tmp_path):

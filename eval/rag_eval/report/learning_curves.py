@@ -22,7 +22,6 @@ _RATES = {
     "options": "option as the teacher's",
     "goals": "aim as the teacher's",
     "urges": "urge as the teacher's",
-    "gain": "survival gained in fights",
     "success": "trials passed",
     "progression": "progression",
 }

@@ -52,7 +52,7 @@ def arm_plot(rows: Sequence[Row], colors: Colors) -> str:
 def headline_plot(trials: Sequence[Row], games: Sequence[Row], colors: Colors) -> str:
     """Plot the scenarios beside the full games of each character."""
     characters = list(dict.fromkeys(row.metric for row in games))
-    figure = Figure(figsize=(WIDTH, 3.3))
+    figure = Figure(figsize=(WIDTH, max(3.3, 1.6 + 0.8 * _ROW_HEIGHT * len(games))))
     panels = figure.subplot_mosaic([[SUCCESS, metric] for metric in characters])
     _means(panels[SUCCESS], trials, colors)
     panels[SUCCESS].set_title(f"Scenarios (n = {trials[0].n})", weight="bold")

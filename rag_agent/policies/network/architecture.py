@@ -10,7 +10,7 @@ from rag_base.settings import Settings
 
 class Architecture(Settings):
     reads: bool = True  # or else it is `memorizer`, which recalls the facts from each name
-    width: int = Field(96, ge=HEADS, le=1024, strict=True)
+    width: int = Field(64, ge=HEADS, le=1024, strict=True)
     layers: int = Field(1, ge=1, le=12, strict=True)  # in each stream
     passages: bool = True  # it is given a vector of each thing's passages, besides the answers
     hierarchy: bool = True  # the options are shown the goal that it has picked

@@ -62,6 +62,7 @@ class Scene:
     def __init__(
         self, situation: Situation, options: Sequence[Option], evidence: Evidence, pack: PackView
     ) -> None:
+        self.situation, self.things = situation, pack.things
         self.late = has_begun(situation, pack.items)
         foes = size_up(situation, evidence, pack.items, self.late)
         self.threats = Threats(foes, situation, evidence, pack.items, self.late)

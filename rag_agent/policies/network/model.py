@@ -39,13 +39,14 @@ class Features(nn.Module):
         super().__init__()
         marks = [mark for it in layouts for mark in [False] * it.flags + [True] * it.amounts]
         self.register_buffer("amounts", torch.tensor(marks).nonzero()[:, 0], persistent=False)
-        self.register_buffer("edges", torch.arange(BINS).float(), persistent=False)
+        self.register_buffer("edges", torch.arange(BINS) / BINS, persistent=False)
         self.plain = nn.Linear(len(marks), width)
         self.binned = nn.Linear(BINS * sum(marks), width, bias=False)
 
     def forward(self, rows: Tensor) -> Tensor:
-        filled = BINS * rows.index_select(-1, self.amounts)[..., None] - self.edges
-        result: Tensor = self.plain(rows) + self.binned(filled.clamp(0, 1).flatten(-2)) / 2
+        filled = (rows.index_select(-1, self.amounts)[..., None] - self.edges).clamp(0.0, 1 / BINS)
+        # The scale is put on the weights, where a compiler applies it once and for all.
+        result: Tensor = self.plain(rows) + filled.flatten(-2) @ (self.binned.weight.T * BINS / 2)
         return result
 
 
@@ -83,9 +84,9 @@ class PolicyNetwork(nn.Module):
         super().__init__()
         self.architecture, width, layers = architecture, architecture.width, architecture.layers
         self.planner = Planner(min(width, PLANNER_WIDTH))
-        self.thing = mlp(things.SIZE, 2 * width, width)
+        self.thing = mlp(things.SIZE, 3 * width, width)
         self.hero = nn.Sequential(
-            Features(STATE, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
+            Features(STATE, 3 * width), nn.ReLU(), nn.Linear(3 * width, width)
         )
         self.monster = Features((features.MONSTER,), width)
         self.option = Features((features.OPTION,), width)

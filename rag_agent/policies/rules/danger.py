@@ -98,7 +98,9 @@ def _judge(
         harmful = harmful or (petrifying and not items.weapon)
     elif likely(passive) or suspect:
         # A touch that petrifies does no harm through a weapon, but its bite must be stopped.
-        harmful = harmful or not (petrifying and items.weapon)
+        # A mere fear of that is no reason to think that the monster's defence is nothing else.
+        petrifier = likely(evidence.value(name, catalogue.PETRIFIES))
+        harmful = harmful or not (petrifier and items.weapon)
     pursuing = threat.speed > NORMAL_SPEED and threat.closing  # there is no keeping away
     forced = (name in situation.attackers or pursuing) and not paralysing
     dire = late and (

@@ -42,6 +42,10 @@ ARMS = (
     *("monsters", "items", "infobox", "prose", "perfect"),
 )
 REPLAYED_ARM = "scripted"  # so that the recorded games favour no arm of the reader
+IN_FULL_GAMES = {
+    "arms": ("on", "off", "shuffled"),
+    "references": (*READING_REFERENCES, MEMORIZER, REPLAYED_ARM),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +67,7 @@ class Design:
 
         pages = ready("baselines", arms=ARMS, pairs=self.pairs)
         others = [it for it in SCENARIOS if it not in pages.scenarios]
-        games = {"games": self.games, "max_steps": self.max_steps}
+        games = {"games": self.games, "max_steps": self.max_steps, **IN_FULL_GAMES}
         characters = defaults.CHARACTER, RANDOM
         simpler = partial(ready, "baselines", arms="on", references=(), pairs=self.pairs)
         return {
@@ -73,9 +77,7 @@ class Design:
             # These have few subjects, which more trials would only repeat.
             ITEMS: ready("baselines", arms=ARMS, scenarios=others, pairs=max(self.pairs // 4, 1)),
             EDITED: ready("edited-page", pairs=self.pairs),
-            GAMES: ready(
-                "on-off", references=REPLAYED_ARM, scenarios=(), character=characters, **games
-            ),
+            GAMES: ready("on-off", scenarios=(), character=characters, **games),
         }
 
 

@@ -28,6 +28,7 @@ from rag_eval.report.exports import as_markdown
 from rag_eval.report.files import check_replaceable
 from rag_eval.report.tables import Table, means_table, size, tested_table, twin_table
 from rag_eval.studies.headline import tables
+from rag_eval.studies.headline.ratios import ratio_table
 from rag_eval.studies.headline.tables import (
     EDITED,
     GAMES,
@@ -92,6 +93,7 @@ def write_summary(source: Path, folder: Path) -> list[str]:
         "## Full games",
         _by_arm(rows[GAMES], "progression"),
         means_table(more),
+        ratio_table(played[GAMES]),
         "![Heroes alive, by turn](survival.svg)",
         "## Deaths",
         _deaths(played[GAMES]),
