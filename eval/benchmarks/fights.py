@@ -84,12 +84,8 @@ def main(
     torch.set_num_threads(1)
     resources, fights = Resources(index, "cpu"), list[Fight]()
     for game in (it for run in runs for it in Run.open(run).results()):
-        if (
-            game.ending is Ending.DIED
-            and game.record
-            and game.knowledge == "on"
-            and not game.scenario
-        ):
+        ours = game.policy in (READER, RULES) and game.knowledge == "on" and not game.scenario
+        if ours and game.record and game.ending is Ending.DIED:
             fights += fights_of(Path(game.record), game.cause, resources, checkpoint, rollouts)
     groups = {"All": fights, "With a held-out killer": [it for it in fights if it.held_out]}
     for player in dict.fromkeys(it.player for it in fights):

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-import torch
 from typer import Argument, Option
 
 from benchmarks.figures import markdown
@@ -44,7 +43,6 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "width-32": {"width": 32},
     "width-128": {"width": 128},
 }
-_CHUNK = 256  # decisions
 
 
 def mistakes(network: PolicyNetwork, game: Path) -> tuple[int, int]:
@@ -54,10 +52,9 @@ def mistakes(network: PolicyNetwork, game: Path) -> tuple[int, int]:
     """
     batches, missed = Batches(network.eval(), [game], 0), 0
     rows = np.flatnonzero(~np.isnan(batches.dataset["death"]))
-    for start in range(0, len(rows), _CHUNK):
-        _, labels, outputs = batches.judge(rows[start : start + _CHUNK])
-        ranks = labels["ranks"].where(labels["ranks"] > 0, torch.inf).floor()
-        wrong = ranks.gather(1, outputs.options.argmax(-1, True))[:, 0] > ranks.amin(-1)
+    for batch in batches.judge(rows):
+        ranks = batch.ranks.floor()
+        wrong = ranks.gather(1, batch.outputs.options.argmax(-1, True))[:, 0] > ranks.amin(-1)
         missed += int(wrong.sum())
     return missed, len(rows)
 
@@ -72,7 +69,6 @@ def _trained(
         "network": Architecture(**VARIANTS[name]),
         "cloning": {"games": 0, "trials": 0, "steps": steps},
         "dagger": {"rounds": 0},
-        "fights": {"deaths": 0},
     }
     config = TrainingConfig.model_validate(settings, context=Path())
     list(train(config, resources, out / name, play, _unshown))

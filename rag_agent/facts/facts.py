@@ -49,9 +49,7 @@ class Facts:
     def _read(self, name: str, fact: Fact) -> Answer:
         if not self.reader.reads:
             return self.reader.answer(name, fact, ())
-        lines = tuple(
-            self.knowledge.lines(Query(name, fact, fact.depth if self.reader.deep else 1))
-        )
+        lines = tuple(self.retrieve(Query(name, fact, fact.depth if self.reader.deep else 1)))
         notes = tuple(line for line in lines if line.is_note)
         answer = self.reader.answer(name, fact, tuple(it for it in lines if not it.is_note))
         answer = self._implied(name, fact, answer)

@@ -1,6 +1,6 @@
 """Draw batches of decisions from the dataset, and run the policy network on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from rag_agent.policies.network.model import Outputs, PolicyNetwork
 from rag_agent.training.dataset import DECISIONS, NUMBERED, concatenate
 from rag_agent.training.weighting import scarcity, weighted
 
-BATCH, AIM_BATCH = 384, 192
+BATCH, AIM_BATCH, JUDGED_AT_ONCE = 384, 192, 2048
 SEQUENCE = 8  # successive decisions, through which a recurrent core learns
 # A row is drawn by its weight, and by its loss when it was last drawn: from this much, up to 1.
 EASIEST, UNSEEN = 0.04, 0.25
@@ -32,6 +32,11 @@ class Batch(NamedTuple):
     rows: Rows
     labels: dict[str, Tensor]  # the dataset's arrays, by name
     outputs: Outputs
+
+    @property
+    def ranks(self) -> Tensor:
+        """The teacher's ranks. That of an option which it would never take is infinite."""
+        return self.labels["ranks"].where(self.labels["ranks"] > 0, torch.inf)
 
 
 class Sampler:
@@ -77,11 +82,13 @@ class Batches:
         return self.run([part for part in (rows[few], rows[~few]) if len(part)])
 
     @torch.no_grad()
-    def judge(self, rows: Rows) -> Batch:
-        """Run the network on these rows with no gradient, and give one result for each."""
-        [(_, labels, outputs)], last = self.run([rows]), slice(self._steps - 1, None, self._steps)
-        kept = Outputs(*(it[last] for it in outputs))._replace(core=outputs.core)
-        return Batch(rows, {name: it[last] for name, it in labels.items()}, kept)
+    def judge(self, rows: Rows) -> Iterator[Batch]:
+        """Run the network on these rows with no gradient, in parts, with a result for each."""
+        last = slice(self._steps - 1, None, self._steps)
+        for some in (rows[at : at + JUDGED_AT_ONCE] for at in range(0, len(rows), JUDGED_AT_ONCE)):
+            [(_, labels, outputs)] = self.run([some])
+            kept = Outputs(*(it[last] for it in outputs))._replace(core=outputs.core)
+            yield Batch(some, {name: it[last] for name, it in labels.items()}, kept)
 
     def run(self, parts: Sequence[Rows]) -> list[Batch]:
         """Run the network on these rows or, with a recurrent core, on the sequences up to them."""

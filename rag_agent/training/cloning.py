@@ -54,7 +54,7 @@ class Cloning(nn.Module):
 
     def _losses(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         labels, outputs = batch.labels, batch.outputs
-        logits, ranks = outputs.options, labels["ranks"].where(labels["ranks"] > 0, torch.inf)
+        logits, ranks = outputs.options, batch.ranks
         best = _least(ranks.floor())
         rest = ranks.floor().masked_fill(best, torch.inf)
         second = _miss(logits.masked_fill(best, MASKED), _least(rest)) * rest.amin(-1).isfinite()

@@ -35,13 +35,14 @@ class CloningStage(Settings):
 class DaggerStage(Settings):
     rounds: Rounds = 6
     games: Count = 20
+    relays: Count = 8  # games that the rules begin, and the network takes over late
     trials: Count = 200
     steps: Steps = 1300
     learning_rate: Rate = 4e-3
 
 
 class FightsStage(Settings):
-    deaths: Count = 200  # the most that are cut into trials; 0 skips the stage
+    deaths: Count = 0  # the most that are cut into trials; 0 skips the stage
     rollouts: Annotated[StrictInt, Field(ge=4, le=200)] = 60  # of each trial; more would look hung
     steps: Steps = 1200
     learning_rate: Rate = 3e-3
@@ -56,7 +57,7 @@ class TrainingConfig(Settings):
     seed: Rounds = 0
     start: Existing | None = None  # a checkpoint to go on from
     decisions: tuple[Existing, ...] = ()  # folders of another training's, to learn from as well
-    max_steps: Steps = 40_000  # of a full game
+    max_steps: Steps = 60_000  # of a full game
     network: Architecture = Architecture()
     reading: ReadingStage = ReadingStage()
     cloning: CloningStage = CloningStage()

@@ -4,7 +4,6 @@ One rollout says little, and a training has few fights, which the network itself
 heart. So the critic is only a ridge regression on the network's last layer.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,15 +15,13 @@ from torch.nn.functional import one_hot
 from rag_agent.policies.network import features
 from rag_agent.policies.network.inputs import VERBS
 from rag_agent.policies.rules.priorities import Priority
-from rag_agent.training.batches import Batch, Batches, Rows
+from rag_agent.training.batches import Batch, Batches
 from rag_agent.training.exploring import OF_A_FIGHT
 
 RIDGE, VERB_SCALE, HIDDEN_SCALE = 3000, 3, 0.5
 # The teacher is overruled where the network gives death this chance, and the critic this gain.
 DANGER, MARGIN = 0.002, 0.02
 FIRST_OVERRULED = Priority.ESCAPE_BY_STAIRS  # cures, prayers and the like are left to the teacher
-_CALM = features.HERO.size + features.SURROUNDINGS.size  # the flag's place in the state
-_CHUNK = 2048  # decisions
 
 
 class Critic:
@@ -33,10 +30,11 @@ class Critic:
     def __init__(self, tried: Batches) -> None:
         """Fit it to the decisions of rollouts, with the network that it will later be used with."""
         data = tried.dataset
-        self._spread = next(_chunks(tried, np.arange(len(data["taken"])))).outputs.hidden.std()
+        judged = list(tried.judge(np.arange(len(data["taken"]))))
+        self._spread = judged[0].outputs.hidden.std()
         # Only how the option taken differs from what was to be expected is down to chance.
         surprises = []
-        for batch in _chunks(tried, np.arange(len(data["taken"]))):
+        for batch in judged:
             chances = torch.from_numpy(data["chances"][batch.rows]).to(self._spread)
             taken = one_hot(torch.from_numpy(data["taken"][batch.rows]).long(), chances.shape[1])
             luck = taken.to(chances) - chances / chances.sum(-1, True)
@@ -49,13 +47,12 @@ class Critic:
         gains -= given @ _ridge(given, gains, 10)
         self._weights = torch.from_numpy(_ridge(np.concatenate(surprises), gains, RIDGE))
 
-    def overrule(self, batches: Batches) -> int:
-        """Rank the critic's option first wherever it is clearly the better, and count the rows."""
-        ranks, count = batches.dataset["ranks"], 0
-        for batch in _chunks(batches, np.flatnonzero(batches.dataset["state"][:, _CALM] == 0)):
-            given = batch.labels["ranks"]
-            best, taught = given.where(given > 0, torch.inf).min(-1)
-            values = self._describe(batch, taught) @ self._weights.to(given)
+    def overrule(self, batches: Batches) -> None:
+        """Rank the critic's option first wherever it is clearly the better."""
+        ranks, calm = batches.dataset["ranks"], batches.dataset["state"][:, features.CALM]
+        for batch in batches.judge(np.flatnonzero(calm == 0)):
+            best, taught = batch.ranks.min(-1)
+            values = self._describe(batch, taught) @ self._weights.to(best)
             gains = values - values.gather(1, taught[:, None])
             gain, better = gains.masked_fill(~_contenders(batch, taught), 0).max(-1)
             in_danger = batch.outputs.death.sigmoid() > DANGER
@@ -63,8 +60,6 @@ class Critic:
             rows = batch.rows[sure]
             ranks[rows, better.cpu().numpy()[sure]] = best.floor().cpu().numpy()[sure] - 1
             batches.decisions.note(rows, torch.ones(len(rows)))
-            count += len(rows)
-        return count
 
     def _describe(self, batch: Batch, usual: Tensor) -> Tensor:
         """Give each option's features. `usual` is the one that would otherwise be taken."""
@@ -84,10 +79,6 @@ def _contenders(batch: Batch, taught: Tensor) -> Tensor:
     )
     fighting = torch.isin(verbs, verbs.new_tensor([*OF_A_FIGHT]))
     return fighting & ~beaten & (verbs != verbs.gather(1, taught[:, None]))
-
-
-def _chunks(batches: Batches, rows: Rows) -> Iterator[Batch]:
-    return (batches.judge(rows[at : at + _CHUNK]) for at in range(0, len(rows), _CHUNK))
 
 
 def _ridge(given: NDArray[Any], wanted: NDArray[Any], penalty: float) -> NDArray[Any]:

@@ -15,10 +15,7 @@ from rag_agent.runner.job import Job
 from rag_base.atomic import write
 
 SUFFIX = ".death"
-CRITICAL, WELL = (
-    0.4,
-    0.7,
-)  # shares of the hit points: a close call is a fall from the second to the first
+WELL, CRITICAL = 0.7, 0.4  # of the hit points: a close call is a fall from one to the other
 LAST_FIGHT = 10  # decisions before a death
 
 

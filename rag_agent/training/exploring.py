@@ -21,7 +21,7 @@ from rag_agent.training.teacher import Teacher
 
 LEADS = 14, 9, 5, 2  # decisions before a crisis, at which trials begin
 PROBES = 4  # rollouts that show whether a trial is too easy or too hard
-TRIED, CURIOSITY = 10, 0.35  # the decisions of a rollout that may differ, and the chance of each
+FREE_DECISIONS, CURIOSITY = 10, 0.35  # of a rollout, that may differ; and the chance that each does
 CONTENDERS = 10
 SHORTEST, LONGEST = 15, 50  # turns of a rollout, which ends early once the hero is safe
 RECOVERED = 0.5  # of the hit points
@@ -92,7 +92,7 @@ class ExploringPolicy(NetworkPolicy):
 
     def explore(self, position: Position, dice: int) -> Rollout | None:
         """Play a rollout, which uses the policy up. Give None if it has nothing to teach."""
-        self._left, self._chance, self._began = TRIED, random.Random(dice), position.turn
+        self._left, self._chance, self._began = FREE_DECISIONS, random.Random(dice), position.turn
         outcome = position.play_on(self, self._is_over)
         if isnan(outcome) or not self._rows:
             return None

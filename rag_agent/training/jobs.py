@@ -52,6 +52,17 @@ def training_jobs(
     return [it.model_copy(update={"arm": str(actor), "knowledge": _arm(it, rng)}) for it in jobs]
 
 
+def relay_jobs(base: Job, rng: random.Random, games: int) -> list[Job]:
+    """Plan games that the student takes over late. Only a Valkyrie who reads often gets so far."""
+    first = FIRST_TRAINING_SEED + rng.randrange(_SEEDS)
+    arms = ("off",) if base.knowledge == "off" else ("on", "on", "perfect")
+    relay = {"arm": str(Actor.RELAY), "character": defaults.CHARACTER}
+    return [
+        base.model_copy(update={"seed": first + at, "knowledge": arms[at % len(arms)], **relay})
+        for at in range(games)
+    ]
+
+
 def validation_jobs(base: Job, settings: Validation) -> list[Job]:
     """Plan a validation. A scenario whose pages the wiki may lack is played on the field guide."""
     jobs = _full_games(base, FIRST_VALIDATION_SEED, settings.games)

@@ -22,6 +22,7 @@ SOON = 30  # turns before a death
 # after so many mistakes, of which each decision forgives a part.
 MOST_MISTAKES, FORGIVEN, HELPED_FOR = 8, 0.05, 20
 MOST_WRONG_AIMS = 10  # in a row
+HANDOVERS = 7, 8, 9, 10  # the experience levels at which a relay passes to the student, by seed
 
 
 class Actor(StrEnum):
@@ -29,6 +30,7 @@ class Actor(StrEnum):
 
     TEACHER = "teacher"  # for behaviour cloning
     STUDENT = "student"  # for DAgger
+    RELAY = "relay"  # the teacher's, unrecorded, and then the student's: DAgger in the late game
 
 
 class LabellingPolicy(NetworkPolicy):
@@ -39,13 +41,19 @@ class LabellingPolicy(NetworkPolicy):
         self._unplayed: list[Sample] = []  # decisions that were made up, which no death follows
         self._reviews: list[Sample] = []
         self._mistakes, self._help_left, self._wrong_aims = 0.0, 0, 0
+        self._handover = HANDOVERS[seed % len(HANDOVERS)]
 
     def choose(self, situation: Situation, options: Sequence[Option], evidence: Evidence) -> Choice:
+        if self._actor is Actor.RELAY and situation.hero.xp_level >= self._handover:
+            self._actor = Actor.STUDENT
         self._teacher.observe(situation, self._course)
-        return super().choose(situation, options, evidence)
+        choice = super().choose(situation, options, evidence)
+        if self._actor is Actor.RELAY:
+            self._decisions, self._reviews = [], []
+        return choice
 
     def dataset(self, died_on: int | None) -> Dataset | None:
-        """Give the game's decisions, or None if all were held out. `died_on` is a turn."""
+        """Give the game's decisions, or None if none was kept. `died_on` is a turn."""
         for sample in self._decisions:
             sample["death"] = float(died_on is not None and died_on - sample["turn"] <= SOON)
         rows = self._decisions + self._unplayed

@@ -30,7 +30,7 @@ from rag_agent.training.batches import Batches
 from rag_agent.training.cloning import Cloning
 from rag_agent.training.config import CLONING, DAGGER, FIGHTS, READING, TrainingConfig
 from rag_agent.training.critic import Critic
-from rag_agent.training.jobs import base_job, training_jobs, validation_jobs
+from rag_agent.training.jobs import base_job, relay_jobs, training_jobs, validation_jobs
 from rag_agent.training.labelling import Actor
 from rag_agent.training.log import Stage, TrainingLog, check_folder, open_log, write_log
 from rag_agent.training.marking import validation_accuracy
@@ -156,6 +156,8 @@ class _StageRun:
         base = self._save(self._decisions / _PLAYER)
         with self.show(f"{self.name}: playing") as progress:
             jobs = training_jobs(base, actor, self.rng, stage.games, stage.trials)
+            if actor is Actor.STUDENT:
+                jobs = relay_jobs(base, self.rng, self.config.dagger.relays) + jobs
             self.play(jobs, self._decisions, progress)
         return self._learn(stage.steps, stage.learning_rate)
 

@@ -44,6 +44,8 @@ class VaryingPolicy(LabellingPolicy):
         before = copy(self)
         before._teacher = copy(self._teacher)
         choice = super().choose(situation, options, evidence)
+        if self._actor is Actor.RELAY:
+            return choice
         count = 1 + bool(situation.fight.tracks)
         count = count if options[choice.index].verb in COMMON_VERBS else RARE_VARIATIONS
         for _ in range(self._variations * count):

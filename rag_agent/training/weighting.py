@@ -30,7 +30,7 @@ def weighted(path: Path) -> Dataset:
 @cache  # each round of DAgger learns from all the games so far
 def _weighted(path: Path, written: int) -> Dataset:
     game = read_dataset(path)
-    chosen = np.where(game["ranks"] > 0, game["ranks"], np.inf).min(1).astype(int)
+    chosen = _ranks(game).min(1).astype(int)
     weight = _rarity(chosen, game["mistake"], game["urge"], game["verdicts"][:, 0])
     urgent = (chosen > Priority.FREE_ACTION) & (chosen <= LAST_SURVIVAL)
     weight[urgent | (game["death"] > 0.5)] *= DEADLY
@@ -46,15 +46,16 @@ def _weighted(path: Path, written: int) -> Dataset:
 
 def scarcity(dataset: Dataset) -> NDArray[np.float64]:
     """Give a factor for each decision, which is large if few in any game have a choice like it."""
-    ranks, rows = (
-        np.where(dataset["ranks"] > 0, dataset["ranks"], np.inf),
-        np.arange(len(dataset["ranks"])),
-    )
+    ranks, rows = _ranks(dataset), np.arange(len(dataset["ranks"]))
     best = ranks.argmin(1)
     classes = dataset["things"][:, PASSAGES.stop :][:, : len(Category)].argmax(1)
     kinds = ranks[rows, best].astype(int) * len(Category) + classes[dataset["means"][rows, best]]
     factors: NDArray[np.float64] = np.sqrt(SCARCE * len(rows) / np.bincount(kinds)[kinds])
     return factors.clip(1, MOST_FACTOR)
+
+
+def _ranks(dataset: Dataset) -> NDArray[np.float32]:
+    return np.where(dataset["ranks"] > 0, dataset["ranks"], np.inf)
 
 
 def _rarity(*columns: NDArray[Any]) -> NDArray[np.float64]:

@@ -32,7 +32,7 @@ from rag_agent.training.critic import Critic
 from rag_agent.training.dataset import DECISIONS, read_dataset, write_dataset
 from rag_agent.training.held_out import held_out_of, is_held_out, names_of
 from rag_agent.training.inventions import Inventor
-from rag_agent.training.jobs import training_jobs, validation_jobs
+from rag_agent.training.jobs import relay_jobs, training_jobs, validation_jobs
 from rag_agent.training.labelling import Actor, LabellingPolicy
 from rag_agent.training.log import read_log
 from rag_agent.training.rollouts import rollout_workers
@@ -48,7 +48,7 @@ max_steps = 150
 network = { reads = false }  # of the usual shape, whose graph the other tests need too
 reading = { steps = 25 }
 cloning = { games = 2, trials = 6, steps = 10 }
-dagger = { rounds = 1, games = 1, trials = 4, steps = 5 }
+dagger = { rounds = 1, games = 1, relays = 1, trials = 4, steps = 5 }
 fights = { deaths = 1, rollouts = 4, steps = 5 }
 validation = { pairs = 1, games = 1 }
 """
@@ -163,6 +163,7 @@ def test_a_misspelt_key_is_refused_with_the_nearest_one(tmp_path):
 def test_training_and_validation_keep_to_their_own_seeds():
     player = Job(seed=0)
     taught = training_jobs(player, Actor.TEACHER, random.Random(0), 4, 40)
+    taught += relay_jobs(player, random.Random(0), 4)
     assert {splits.of_seed(job.seed) for job in taught} == {splits.Split.TRAINING}
     checked = validation_jobs(player, Validation())
     assert {splits.of_seed(job.seed) for job in checked} == {splits.Split.VALIDATION}
@@ -198,10 +199,10 @@ JACKAL = 'MONSTER: "jackal", (5,2), hostile'
 
 @pytest.fixture
 def labelled(level, play, resources):
-    def label(contents, variations=0, died_on=None):
+    def label(contents, variations=0, died_on=None, actor=Actor.TEACHER):
         runtime = resources.checkpoint(str(SHIPPED / "reader.safetensors")).runtime
         facts = Facts(NoKnowledge(), ExactReader(true_values))
-        given = runtime, facts, Actor.TEACHER, 0
+        given = runtime, facts, actor, 0
         labelling = VaryingPolicy(*given, variations) if variations else LabellingPolicy(*given)
         return play(level(contents), 40, labelling, facts), labelling.dataset(died_on)
 
@@ -212,6 +213,16 @@ def taught(dataset):
     """Give the verb of the teacher's choice at each decision."""
     best = np.where(dataset["ranks"] > 0, dataset["ranks"], np.inf).argmin(1)
     return dataset["verbs"][np.arange(len(best)), best].tolist()
+
+
+def test_a_relay_is_played_by_the_rules_and_recorded_only_after_the_handover(
+    labelled, level, play, monkeypatch
+):
+    played, decisions = labelled(JACKAL, 1, actor=Actor.RELAY)
+    assert decisions is None and played.verbs == play(level(JACKAL), 40).verbs
+    monkeypatch.setattr("rag_agent.training.labelling.HANDOVERS", (1,))
+    relay, student = (labelled(JACKAL, 1, actor=it)[1] for it in (Actor.RELAY, Actor.STUDENT))
+    np.testing.assert_equal(relay, student)
 
 
 def test_decisions_are_stored_with_the_option_of_the_rules(labelled, level, play, tmp_path):

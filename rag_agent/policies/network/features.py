@@ -39,6 +39,7 @@ SURROUNDINGS = Layout(flags=24, amounts=0)
 FIGHT = Layout(flags=15, amounts=16)
 MONSTER = Layout(flags=44, amounts=9)
 OPTION = Layout(flags=18, amounts=2)
+CALM = HERO.size + SURROUNDINGS.size  # the state's flag that says that there is no fight
 TOWARDS = 0  # the option's flag that says whether it leads to the aim
 _NO_THREAT, _NO_SHOT, _NO_EXIT = (0,) * 14, (0,) * 7, (0,) * 5
 
