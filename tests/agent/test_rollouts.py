@@ -120,9 +120,9 @@ def test_rollouts_take_other_options_as_often_as_their_stored_chances_say(
     monkeypatch.setattr(exploring, "PROBES", 10)  # so that some live and some die
     monkeypatch.setattr(exploring, "LEADS", range(1, 5))
     runtime = resources.checkpoint(checkpoint_of(Job(seed=0))).runtime
-    tried = try_options(death.model_copy(update={"dice": [*range(0, 1200, 100)]}), exact, runtime)
+    tried = try_options(death.model_copy(update={"dice": [*range(0, 4800, 100)]}), exact, runtime)
     chances, taken = tried["chances"], tried["taken"]
     assert chances[np.arange(len(taken)), taken].all()
     assert chances.sum(1) == pytest.approx(1, abs=0.01)
-    assert (taken != chances.argmax(1)).mean() == pytest.approx(CURIOSITY, abs=0.15)
+    assert (taken != chances.argmax(1)).mean() == pytest.approx(CURIOSITY, abs=0.11)
     assert set(tried["death"]) == {0, 1} and not tried["outcome"][tried["death"] == 1].any()
